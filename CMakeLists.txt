@@ -1,0 +1,57 @@
+cmake_minimum_required(VERSION 3.21)
+
+file(STRINGS include/nearfit.h version_line REGEX "define NF_VERSION ")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+project(nearfit VERSION ${version} DESCRIPTION "Exact local polynomial regression in linear time"
+        LANGUAGES C)
+
+option(NEARFIT_CLI "Build the nearfit command" ON)
+option(NEARFIT_TESTS "Build the tests and benchmarks" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_compile_options(-Wall -Wextra -Wshadow -Wvla)
+
+include(GNUInstallDirs)
+find_package(Threads REQUIRED)
+
+file(GLOB core_sources CONFIGURE_DEPENDS src/*/*.c)
+
+# One set of objects serves both libraries.
+add_library(nearfit_static STATIC $<TARGET_OBJECTS:nearfit_objects>)
+add_library(nearfit_objects OBJECT ${core_sources})
+target_include_directories(nearfit_objects PRIVATE include src)
+target_compile_definitions(nearfit_objects PRIVATE NF_BUILD_SHARED)
+target_compile_options(nearfit_objects PRIVATE -ffp-contract=fast -fno-math-errno)
+add_library(nearfit_shared SHARED $<TARGET_OBJECTS:nearfit_objects>)
+
+foreach(library nearfit_static nearfit_shared)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME nearfit)
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                               $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(${library} PRIVATE Threads::Threads m)
+endforeach()
+set_target_properties(nearfit_shared PROPERTIES EXPORT_NAME nearfit VERSION ${PROJECT_VERSION}
+                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+if(SKBUILD)
+  set_target_properties(nearfit_shared PROPERTIES EXCLUDE_FROM_ALL ON)
+  add_subdirectory(python)
+  return()
+endif()
+
+include(cmake/install.cmake)
+if(NEARFIT_TESTS)
+  enable_testing()
+  add_subdirectory(tests/c)
+  add_subdirectory(bench/c)
+endif()
+if(NEARFIT_CLI)
+  add_subdirectory(cli)
+endif()

@@ -1,0 +1,307 @@
+/* nearfit: exact local polynomial regression in linear time.
+ *
+ * Every computation takes columns (nf_data) and options (nf_options) and gives
+ * named tables and facts (nf_result). The library keeps no global state, never
+ * prints and never aborts, so any number of threads may call it at once.
+ * docs/definitions.md defines what is computed. */
+#ifndef NEARFIT_H
+#define NEARFIT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define NF_VERSION "0.1.0"
+
+#ifdef NF_BUILD_SHARED
+#define NF_API __attribute__((visibility("default")))
+#else
+#define NF_API
+#endif
+
+/* The version of the library that is linked. */
+NF_API const char *nf_version(void);
+
+/* ---- Errors ------------------------------------------------------------ */
+
+typedef enum nf_code {
+    NF_OK = 0,
+    NF_BAD_OPTION, /* an option, or a pair of them, is not valid */
+    NF_BAD_DATA,   /* the data cannot be fitted */
+    NF_NO_MEMORY,
+    NF_CANCELLED /* the progress callback asked to stop */
+} nf_code;
+
+/* Explains a failure. Every function accepts NULL in its place. */
+typedef struct nf_error {
+    char message[256];
+    size_t row; /* the input row at fault, counted from 1; 0 if there is none */
+} nf_error;
+
+/* ---- Data -------------------------------------------------------------- */
+
+#define NF_MAX_ROWS ((size_t)INT32_MAX - 64)
+#define NF_MAX_DEGREE 7
+#define NF_MAX_PREDICTORS 4
+
+/* Borrowed columns of `rows` values each. NaN is a missing value and NULL an
+ * absent column. Several columns lie one after another (column-major). */
+typedef struct nf_data {
+    size_t rows;
+    const double *x;
+    const double *y;
+    size_t predictors; /* columns in x; 0 means 1 */
+    size_t responses;  /* columns in y; 0 means 1 */
+    const double *weights;
+    const double *trials;     /* binomial: y counts successes out of these */
+    const double *exposure;   /* poisson */
+    const double *cluster;    /* equal numbers mark one cluster */
+    const double *time;       /* serial order, when it is not x */
+    const double *treatment;  /* nf_rd: makes the design fuzzy */
+    const double *covariates; /* nf_rd */
+    size_t covariate_count;
+} nf_data;
+
+/* ---- Options ----------------------------------------------------------- */
+
+/* Whole-number and named options hold NF_UNSET until they are given, and real
+ * ones NaN. That is how an option that does not apply is refused, not ignored. */
+#define NF_UNSET (-1)
+#define NF_DEGREE_AUTO (-2)
+
+typedef enum nf_kernel {
+    NF_EPANECHNIKOV,
+    NF_BIWEIGHT,
+    NF_TRIWEIGHT,
+    NF_TRIANGULAR,
+    NF_TRICUBE,
+    NF_UNIFORM,
+    NF_GAUSSIAN
+} nf_kernel;
+
+typedef enum nf_selector { NF_AUTO, NF_ROT, NF_PLUGIN, NF_CV, NF_GCV, NF_AICC } nf_selector;
+
+typedef enum nf_variance { NF_HC0, NF_HC1, NF_HC2, NF_HC3, NF_NN, NF_CONSTANT, NF_HAC } nf_variance;
+
+typedef enum nf_family { NF_NORMAL, NF_BINOMIAL, NF_POISSON } nf_family;
+
+/* Bits of nf_options.intervals. */
+enum { NF_NO_INTERVALS = 0, NF_CONFIDENCE = 1, NF_PREDICTION = 2, NF_BAND = 4 };
+
+/* Bits of nf_options.extras: results that are computed only on request. */
+enum {
+    NF_CORRECTED = 1, /* the columns corrected and robust_se */
+    NF_RESIDUALS = 2  /* the table "rows", and the effective degrees of freedom */
+};
+
+typedef enum nf_instructions { NF_BASELINE, NF_AVX2, NF_AVX512 } nf_instructions;
+
+/* Borrowed numbers. A count of 0 means that the option is not given. */
+typedef struct nf_list {
+    const double *values;
+    size_t count;
+} nf_list;
+
+typedef enum nf_type {
+    NF_REAL,    /* double; NaN is missing */
+    NF_INTEGER, /* int32_t */
+    NF_STATUS,  /* int32_t holding nf_flag bits */
+    NF_TEXT     /* const char *, owned by the result */
+} nf_type;
+
+/* Hears that `fraction` of the current stage is done, on the calling thread, at
+ * most every 50 ms. Returning true cancels the call. */
+typedef bool (*nf_progress)(void *context, const char *stage, double fraction);
+
+/* Supplies the storage of a numeric result column, on the calling thread. The
+ * caller keeps ownership, also when the call fails. NULL means out of memory. */
+typedef void *(*nf_column_allocator)(void *context, nf_type type, size_t count);
+
+/* Start from nf_default_options(). docs/options.md describes each one. */
+typedef struct nf_options {
+    /* Targets: at most one of these. */
+    nf_list at;  /* column-major with several predictors */
+    int at_data; /* 1: every input row; by name, at = "data" */
+    int grid;
+
+    int degree; /* 0 to NF_MAX_DEGREE, or NF_DEGREE_AUTO */
+    int deriv;
+    int kernel; /* nf_kernel */
+
+    /* The window: at most one of these. */
+    double bandwidth;
+    nf_list bandwidths;     /* one per target, or per axis; by name, bandwidth = a list */
+    int bandwidth_selector; /* nf_selector; by name, bandwidth = "cv" */
+    double span;
+    int span_selector; /* nf_selector; by name, span = "cv" */
+    int neighbors;
+
+    int robust;
+    int family; /* nf_family */
+    nf_list quantile;
+
+    int intervals; /* NF_CONFIDENCE | NF_PREDICTION | NF_BAND, or NF_NO_INTERVALS */
+    double level;
+    int variance; /* nf_variance */
+    int extras;   /* NF_CORRECTED | NF_RESIDUALS */
+
+    /* Several predictors. */
+    double tolerance;
+    int scale; /* 0 leaves the predictors in their own units */
+
+    /* nf_rd. */
+    double cutoff;
+
+    /* Theory and simulation. */
+    double boundary;
+
+    /* How the call runs. */
+    int threads;
+    int instructions; /* nf_instructions: the widest set that may be used */
+    nf_progress progress;
+    nf_column_allocator allocate_column;
+    void *context; /* handed to both callbacks */
+} nf_options;
+
+NF_API nf_options nf_default_options(void);
+
+/* Set an option by its public name. Text is a word ("gaussian", "data"), words
+ * joined by commas ("confidence,band") or "true"/"false"; it is not kept.
+ * Numbers stay borrowed until the options' last use. */
+NF_API nf_code nf_set_text(nf_options *options, const char *name, const char *text,
+                           nf_error *error);
+NF_API nf_code nf_set_numbers(nf_options *options, const char *name, const double *values,
+                              size_t count, nf_error *error);
+
+/* Bits of nf_option_info.commands. */
+enum {
+    NF_FOR_FIT = 1,
+    NF_FOR_BANDWIDTH = 2,
+    NF_FOR_WEIGHTS = 4,
+    NF_FOR_RD = 8,
+    NF_FOR_KERNEL = 16,
+    NF_FOR_SIMULATE = 32,
+    NF_FOR_TARGET = 64,
+    NF_FOR_DESIGN = 128
+};
+
+/* One form of an option. A name with several forms has an entry for each. */
+typedef struct nf_option_info {
+    const char *name;
+    unsigned commands;
+    const char *const *words; /* what it accepts, ending in NULL; NULL if only numbers */
+    const char *help;
+} nf_option_info;
+
+/* The options in order, for help texts; NULL past the last. */
+NF_API const nf_option_info *nf_option_at(size_t index);
+
+/* ---- Results ----------------------------------------------------------- */
+
+/* Bits of a target's status; 0 is "ok". */
+typedef enum nf_flag {
+    NF_EMPTY = 1,
+    NF_REDUCED = 2,
+    NF_UNSTABLE = 4,
+    NF_EXTRAPOLATED = 8,
+    NF_WIDENED = 16,
+    NF_UNCONVERGED = 32
+} nf_flag;
+#define NF_FLAG_COUNT 6
+
+/* The name of flag 1 << bit; NULL if there is none. */
+NF_API const char *nf_flag_name(int bit);
+
+/* rows × width values, column-major. The width exceeds 1 where there is a value
+ * for each response, quantile, predictor or axis. */
+typedef struct nf_column {
+    const char *name;
+    nf_type type;
+    size_t width;
+    void *values;
+} nf_column;
+
+typedef struct nf_table {
+    const char *name;
+    size_t rows;
+    size_t column_count;
+    nf_column *columns;
+} nf_table;
+
+/* One item of the summary: text if `text` is not NULL, else a number. */
+typedef struct nf_fact {
+    const char *name;
+    double number;
+    const char *text;
+} nf_fact;
+
+/* The first table is the main one. Notices are sentences that a user should
+ * read, such as the counts of flagged targets. */
+typedef struct nf_result {
+    size_t table_count;
+    nf_table *tables;
+    size_t fact_count;
+    nf_fact *facts;
+    size_t notice_count;
+    const char **notices;
+} nf_result;
+
+/* Look-ups by name, which give NULL (or NaN) for what is absent. nf_reals and
+ * nf_integers search the tables in order. */
+NF_API const nf_table *nf_find_table(const nf_result *result, const char *name);
+NF_API const nf_column *nf_find_column(const nf_table *table, const char *name);
+NF_API const nf_fact *nf_find_fact(const nf_result *result, const char *name);
+NF_API const double *nf_reals(const nf_result *result, const char *column);
+NF_API const int32_t *nf_integers(const nf_result *result, const char *column);
+NF_API double nf_number(const nf_result *result, const char *fact);
+
+/* Accepts NULL. */
+NF_API void nf_result_free(nf_result *result);
+
+/* ---- Computations ------------------------------------------------------
+ * On success *result is the caller's to free. On failure it is NULL and nothing
+ * is left allocated. NULL options are the defaults. */
+
+/* The local polynomial fit (Fan and Gijbels 1996; Cleveland 1979).
+ *
+ * Table "fit", a row per target: x, estimate, [se, lower, upper, pred_lower,
+ * pred_upper, band_lower, band_upper, corrected, robust_se,] bandwidth, count,
+ * status. Table "rows", on request, a row per input row: fitted, residual,
+ * leverage. Facts: rows, dropped, degree, deriv, kernel, and the window.
+ *
+ * Time O((rows + targets) log rows), memory O(rows + targets). */
+NF_API nf_code nf_fit(const nf_data *data, const nf_options *options, nf_result **result,
+                      nf_error *error);
+
+/* Selects a bandwidth or a span without fitting.
+ *
+ * Facts: value, method, at_bound. Table "criterion": each candidate and its
+ * score; no rows for a selector that has no criterion. */
+NF_API nf_code nf_bandwidth(const nf_data *data, const nf_options *options, nf_result **result,
+                            nf_error *error);
+
+/* The weights ℓ for which each estimate is Σ ℓ y. Only a selector needs y.
+ *
+ * Table "targets": x, sum, first_moment, negative_mass, sum_of_squares,
+ * effective_rows, bandwidth, count, status. Table "weights", a row per input
+ * row: x, and weight with one column per target.
+ *
+ * Time and memory O(rows × targets). */
+NF_API nf_code nf_prediction_weights(const nf_data *data, const nf_options *options,
+                                     nf_result **result, nf_error *error);
+
+/* ---- Discontinuities --------------------------------------------------- */
+
+/* ---- Theory ------------------------------------------------------------ */
+
+/* ---- Data in pieces ---------------------------------------------------- */
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,12 @@
+#ifndef NF_BASE_DISTRIBUTIONS_H
+#define NF_BASE_DISTRIBUTIONS_H
+
+/* P(Z > z) for a standard normal Z. */
+double nf_normal_tail(double z);
+double nf_normal_quantile(double probability);
+
+/* Student's t, for any df > 0; INFINITY gives the normal. */
+double nf_t_tail(double t, double df);
+double nf_t_quantile(double probability, double df);
+
+#endif

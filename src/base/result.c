@@ -1,0 +1,178 @@
+#include "base/result.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_TABLES = 8, MOST_COLUMNS = 32, MOST_FACTS = 64, MOST_NOTICES = 16, NOTICE_BYTES = 400 };
+
+typedef struct owned_result {
+    nf_result view; /* first, so that the two convert */
+    nf_run memory;
+    nf_column_allocator allocate_column;
+    void *context;
+    nf_table tables[MOST_TABLES];
+    nf_fact facts[MOST_FACTS];
+    const char *notices[MOST_NOTICES];
+} owned_result;
+
+static nf_code out_of_memory(nf_run *run) {
+    return nf_fail(run, NF_NO_MEMORY, "out of memory for the result");
+}
+
+static void *keep(nf_result *result, size_t count, size_t size) {
+    return nf_allocate(&((owned_result *)result)->memory, count, size);
+}
+
+static const char *keep_text(nf_result *result, const char *text) {
+    size_t bytes = strlen(text) + 1;
+    char *copy = keep(result, bytes, 1);
+    return copy ? memcpy(copy, text, bytes) : NULL;
+}
+
+nf_code nf_result_new(nf_run *run, const nf_options *options, nf_result **result) {
+    owned_result *owned = malloc(sizeof *owned);
+    if (!owned)
+        return out_of_memory(run);
+    owned->view =
+        (nf_result){.tables = owned->tables, .facts = owned->facts, .notices = owned->notices};
+    owned->memory = (nf_run){0};
+    owned->allocate_column = options->allocate_column;
+    owned->context = options->context;
+    *result = &owned->view;
+    return NF_OK;
+}
+
+void nf_result_free(nf_result *result) {
+    if (!result)
+        return;
+    nf_release(&((owned_result *)result)->memory, NULL);
+    free(result);
+}
+
+nf_code nf_add_table(nf_run *run, nf_result *result, const char *name, size_t rows,
+                     nf_table **table) {
+    nf_column *columns = keep(result, MOST_COLUMNS, sizeof *columns);
+    if (!columns || result->table_count == MOST_TABLES)
+        return out_of_memory(run);
+    *table = &result->tables[result->table_count++];
+    **table = (nf_table){.name = name, .rows = rows, .columns = columns};
+    return NF_OK;
+}
+
+static void *add_column(nf_result *result, nf_table *table, nf_column column, size_t size) {
+    const owned_result *owned = (owned_result *)result;
+    size_t count = 0;
+    if (table->column_count == MOST_COLUMNS ||
+        __builtin_mul_overflow(table->rows, column.width, &count))
+        return NULL;
+    column.values = owned->allocate_column && column.type != NF_TEXT
+                        ? owned->allocate_column(owned->context, column.type, count)
+                        : keep(result, count, size);
+    table->columns[table->column_count++] = column;
+    return column.values;
+}
+
+nf_code nf_add_reals(nf_run *run, nf_result *result, nf_table *table, const char *name,
+                     size_t width, double **values) {
+    *values = add_column(result, table, (nf_column){name, NF_REAL, width, NULL}, sizeof **values);
+    return *values ? NF_OK : out_of_memory(run);
+}
+
+nf_code nf_add_integers(nf_run *run, nf_result *result, nf_table *table, const char *name,
+                        size_t width, int32_t **values) {
+    *values =
+        add_column(result, table, (nf_column){name, NF_INTEGER, width, NULL}, sizeof **values);
+    return *values ? NF_OK : out_of_memory(run);
+}
+
+nf_code nf_add_status(nf_run *run, nf_result *result, nf_table *table, size_t width,
+                      int32_t **values) {
+    *values =
+        add_column(result, table, (nf_column){"status", NF_STATUS, width, NULL}, sizeof **values);
+    return *values ? NF_OK : out_of_memory(run);
+}
+
+nf_code nf_add_texts(nf_run *run, nf_result *result, nf_table *table, const char *name,
+                     const char ***values) {
+    *values = add_column(result, table, (nf_column){name, NF_TEXT, 1, NULL}, sizeof **values);
+    return *values ? NF_OK : out_of_memory(run);
+}
+
+static nf_code add_fact(nf_run *run, nf_result *result, nf_fact fact) {
+    if (result->fact_count == MOST_FACTS)
+        return out_of_memory(run);
+    result->facts[result->fact_count++] = fact;
+    return NF_OK;
+}
+
+nf_code nf_add_number(nf_run *run, nf_result *result, const char *name, double number) {
+    return add_fact(run, result, (nf_fact){name, number, NULL});
+}
+
+nf_code nf_add_text(nf_run *run, nf_result *result, const char *name, const char *text) {
+    const char *copy = keep_text(result, text);
+    return copy ? add_fact(run, result, (nf_fact){name, NAN, copy}) : out_of_memory(run);
+}
+
+nf_code nf_add_notice(nf_run *run, nf_result *result, const char *format, ...) {
+    char text[NOTICE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    /* Many responses can raise the same notice. */
+    for (size_t i = 0; i < result->notice_count; i++)
+        if (strcmp(result->notices[i], text) == 0)
+            return NF_OK;
+    const char *copy = keep_text(result, text);
+    if (!copy || result->notice_count == MOST_NOTICES)
+        return out_of_memory(run);
+    result->notices[result->notice_count++] = copy;
+    return NF_OK;
+}
+
+const nf_table *nf_find_table(const nf_result *result, const char *name) {
+    for (size_t i = 0; result && i < result->table_count; i++)
+        if (strcmp(result->tables[i].name, name) == 0)
+            return &result->tables[i];
+    return NULL;
+}
+
+const nf_column *nf_find_column(const nf_table *table, const char *name) {
+    for (size_t i = 0; table && i < table->column_count; i++)
+        if (strcmp(table->columns[i].name, name) == 0)
+            return &table->columns[i];
+    return NULL;
+}
+
+const nf_fact *nf_find_fact(const nf_result *result, const char *name) {
+    for (size_t i = 0; result && i < result->fact_count; i++)
+        if (strcmp(result->facts[i].name, name) == 0)
+            return &result->facts[i];
+    return NULL;
+}
+
+static const nf_column *first_column(const nf_result *result, const char *name) {
+    const nf_column *column = NULL;
+    for (size_t i = 0; result && !column && i < result->table_count; i++)
+        column = nf_find_column(&result->tables[i], name);
+    return column;
+}
+
+const double *nf_reals(const nf_result *result, const char *column) {
+    const nf_column *found = first_column(result, column);
+    return found && found->type == NF_REAL ? found->values : NULL;
+}
+
+const int32_t *nf_integers(const nf_result *result, const char *column) {
+    const nf_column *found = first_column(result, column);
+    return found && (found->type == NF_INTEGER || found->type == NF_STATUS) ? found->values : NULL;
+}
+
+double nf_number(const nf_result *result, const char *fact) {
+    const nf_fact *found = nf_find_fact(result, fact);
+    return found ? found->number : NAN;
+}

@@ -1,0 +1,73 @@
+#define _GNU_SOURCE
+#include "base/run.h"
+
+#include <sched.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+static const double SECONDS_BETWEEN_REPORTS = 0.05;
+
+static nf_instructions widest_instructions(void) {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512vl"))
+        return NF_AVX512;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        return NF_AVX2;
+#endif
+    return NF_BASELINE;
+}
+
+static int available_cores(void) {
+#ifdef __linux__
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return CPU_COUNT(&allowed);
+#endif
+    long online = sysconf(_SC_NPROCESSORS_ONLN);
+    return online > 1 ? (int)online : 1;
+}
+
+nf_run nf_run_begin(const nf_options *options) {
+    nf_run run = {.threads = options->threads > 0 ? options->threads : available_cores(),
+                  .instructions = widest_instructions(),
+                  .progress = options->progress,
+                  .context = options->context,
+                  .stage = "fitting"};
+    if (options->instructions >= 0 && options->instructions < (int)run.instructions)
+        run.instructions = (nf_instructions)options->instructions;
+    return run;
+}
+
+nf_code nf_run_end(nf_run *run, nf_code code, nf_error *error) {
+    nf_release(run, NULL);
+    if (code != NF_OK && error)
+        *error = run->error;
+    return code;
+}
+
+void nf_explain(nf_error *error, size_t row, const char *format, ...) {
+    if (!error)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+    error->row = row;
+}
+
+nf_code nf_report(nf_run *run, double fraction) {
+    if (!run->progress)
+        return NF_OK;
+    struct timespec clock;
+    clock_gettime(CLOCK_MONOTONIC, &clock);
+    double now = (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
+    if (now < run->next_report)
+        return NF_OK;
+    run->next_report = now + SECONDS_BETWEEN_REPORTS;
+    if (run->progress(run->context, run->stage, fraction))
+        return nf_fail(run, NF_CANCELLED, "cancelled");
+    return NF_OK;
+}

@@ -1,0 +1,246 @@
+/* Vectors of doubles, for code that is written once and built per instruction set.
+ *
+ * Such code lives in a header. Three small source files each define one of
+ * NF_BUILD_BASELINE, NF_BUILD_AVX2 and NF_BUILD_AVX512, include this file and
+ * that header, and close with NF_END_TARGET. Entry points are named through
+ * NF_PER_SET, declared with NF_DECLARE_SETS and picked with NF_CHOOSE
+ * (base/dispatch.h). Other processors build all three as the baseline. */
+#ifndef NF_BASE_VECTOR_H
+#define NF_BASE_VECTOR_H
+
+#include <float.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#define NF_PRAGMA(text) _Pragma(#text)
+
+#if defined(NF_BUILD_AVX512)
+#define NF_PER_SET(name) name##_avx512
+#elif defined(NF_BUILD_AVX2)
+#define NF_PER_SET(name) name##_avx2
+#else
+#define NF_PER_SET(name) name##_baseline
+#endif
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+#ifdef __clang__
+#define NF_BEGIN_TARGET(features)                                                                  \
+    NF_PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
+#define NF_POP_TARGET NF_PRAGMA(clang attribute pop)
+#define NF_UNROLL
+#else
+#define NF_BEGIN_TARGET(features) NF_PRAGMA(GCC push_options) NF_PRAGMA(GCC target(features))
+#define NF_POP_TARGET NF_PRAGMA(GCC pop_options)
+/* R builds at -O2, where GCC does not unroll by itself. */
+#define NF_UNROLL NF_PRAGMA(GCC unroll 16)
+#endif
+
+#if defined(__x86_64__) && defined(NF_BUILD_AVX512)
+#define NF_LANES 8
+#define NF_END_TARGET NF_POP_TARGET
+NF_BEGIN_TARGET("avx2,fma,avx512f,avx512dq,avx512vl")
+#elif defined(__x86_64__) && defined(NF_BUILD_AVX2)
+#define NF_LANES 4
+#define NF_END_TARGET NF_POP_TARGET
+NF_BEGIN_TARGET("avx2,fma")
+#else
+#define NF_LANES 2
+#define NF_END_TARGET
+#endif
+
+#define NF_INLINE static inline __attribute__((always_inline))
+
+typedef double vec __attribute__((vector_size(8 * NF_LANES), may_alias));
+/* Also what comparisons give: -1 for true, 0 for false. */
+typedef __typeof__((vec){0} < (vec){0}) ivec;
+typedef int32_t ivec32 __attribute__((vector_size(4 * NF_LANES)));
+
+NF_INLINE vec vec_all(double value) {
+    return value - (vec){0};
+}
+
+NF_INLINE vec vec_load(const double *from) {
+    vec loaded;
+    memcpy(&loaded, from, sizeof loaded);
+    return loaded;
+}
+
+NF_INLINE void vec_store(double *to, vec value) {
+    memcpy(to, &value, sizeof value);
+}
+
+/* 0, 1, 2, ... */
+NF_INLINE vec vec_lanes(void) {
+    static const double LANES[] = {0, 1, 2, 3, 4, 5, 6, 7};
+    return vec_load(LANES);
+}
+
+NF_INLINE vec vec_select(ivec condition, vec yes, vec no) {
+    return (vec)((condition & (ivec)yes) | (~condition & (ivec)no));
+}
+
+/* 0 where the condition is false. */
+NF_INLINE vec vec_keep(ivec condition, vec value) {
+    return (vec)(condition & (ivec)value);
+}
+
+/* Reads no more than `count` values; the other lanes get `filler`. */
+NF_INLINE vec vec_load_some(const double *from, size_t count, double filler) {
+    if (count >= NF_LANES)
+        return vec_load(from);
+#if NF_LANES == 8
+    return _mm512_mask_loadu_pd(vec_all(filler), (__mmask8)((1U << count) - 1), from);
+#else
+    vec loaded = vec_all(filler);
+    for (size_t lane = 0; lane < count; lane++)
+        loaded[lane] = from[lane];
+    return loaded;
+#endif
+}
+
+NF_INLINE vec vec_abs(vec value) {
+    return (vec)((ivec)value & INT64_MAX);
+}
+
+/* Both give `b` where either is NaN. */
+NF_INLINE vec vec_max(vec a, vec b) {
+#if NF_LANES == 8
+    return _mm512_max_pd(a, b);
+#elif NF_LANES == 4
+    return _mm256_max_pd(a, b);
+#else
+    return vec_select(a > b, a, b);
+#endif
+}
+
+NF_INLINE vec vec_min(vec a, vec b) {
+#if NF_LANES == 8
+    return _mm512_min_pd(a, b);
+#elif NF_LANES == 4
+    return _mm256_min_pd(a, b);
+#else
+    return vec_select(a < b, a, b);
+#endif
+}
+
+NF_INLINE vec vec_sqrt(vec value) {
+#if NF_LANES == 8
+    return _mm512_sqrt_pd(value);
+#elif NF_LANES == 4
+    return _mm256_sqrt_pd(value);
+#else
+    return (vec){sqrt(value[0]), sqrt(value[1])};
+#endif
+}
+
+/* One bit per lane. */
+NF_INLINE unsigned vec_bits(ivec condition) {
+#if NF_LANES == 8
+    return _mm512_movepi64_mask((__m512i)condition);
+#elif NF_LANES == 4
+    return (unsigned)_mm256_movemask_pd((vec)condition);
+#else
+    return (unsigned)((condition[0] & 1) | (condition[1] & 2));
+#endif
+}
+#define NF_ALL_LANES ((1U << NF_LANES) - 1)
+
+#ifdef __clang__
+#define NF_SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define NF_SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (ivec){__VA_ARGS__})
+#endif
+
+/* The even and the odd lanes of a, then those of b. */
+#if NF_LANES == 8
+#define NF_EVENS(a, b) NF_SHUFFLE(a, b, 0, 2, 4, 6, 8, 10, 12, 14)
+#define NF_ODDS(a, b) NF_SHUFFLE(a, b, 1, 3, 5, 7, 9, 11, 13, 15)
+#elif NF_LANES == 4
+#define NF_EVENS(a, b) NF_SHUFFLE(a, b, 0, 2, 4, 6)
+#define NF_ODDS(a, b) NF_SHUFFLE(a, b, 1, 3, 5, 7)
+#else
+#define NF_EVENS(a, b) NF_SHUFFLE(a, b, 0, 2)
+#define NF_ODDS(a, b) NF_SHUFFLE(a, b, 1, 3)
+#endif
+
+NF_INLINE double vec_sum(vec value) {
+    NF_UNROLL
+    for (int width = 1; width < NF_LANES; width *= 2)
+        value = NF_EVENS(value, value) + NF_ODDS(value, value);
+    return value[0];
+}
+
+NF_INLINE double vec_greatest(vec value) {
+    NF_UNROLL
+    for (int width = 1; width < NF_LANES; width *= 2)
+        value = vec_max(NF_EVENS(value, value), NF_ODDS(value, value));
+    return value[0];
+}
+
+NF_INLINE double vec_least(vec value) {
+    return -vec_greatest(-value);
+}
+
+/* Swaps block[i][j] with block[j][i]. */
+NF_INLINE void vec_transpose(vec block[NF_LANES]) {
+#if NF_LANES == 4
+    /* AVX2 has no cheap two-source shuffle across its halves. */
+    vec a = NF_SHUFFLE(block[0], block[1], 0, 4, 2, 6),
+        b = NF_SHUFFLE(block[0], block[1], 1, 5, 3, 7);
+    vec c = NF_SHUFFLE(block[2], block[3], 0, 4, 2, 6),
+        d = NF_SHUFFLE(block[2], block[3], 1, 5, 3, 7);
+    block[0] = NF_SHUFFLE(a, c, 0, 1, 4, 5);
+    block[1] = NF_SHUFFLE(b, d, 0, 1, 4, 5);
+    block[2] = NF_SHUFFLE(a, c, 2, 3, 6, 7);
+    block[3] = NF_SHUFFLE(b, d, 2, 3, 6, 7);
+#else
+    NF_UNROLL
+    for (int width = 1; width < NF_LANES; width *= 2) {
+        vec dealt[NF_LANES];
+        NF_UNROLL
+        for (size_t i = 0; i < NF_LANES / 2; i++) {
+            dealt[i] = NF_EVENS(block[2 * i], block[2 * i + 1]);
+            dealt[i + NF_LANES / 2] = NF_ODDS(block[2 * i], block[2 * i + 1]);
+        }
+        NF_UNROLL
+        for (size_t i = 0; i < NF_LANES; i++)
+            block[i] = dealt[i];
+    }
+#endif
+}
+
+/* e^x within 2 ulp, for x clamped to ±700: 2^n × a Taylor series in x - n ln 2. */
+NF_INLINE vec vec_exp(vec x) {
+    static const double ROUNDER = 0x1.8p52, LOG2_E = 0x1.71547652b82fep0;
+    static const double LN2_HIGH = 0x1.62e42feep-1, LN2_LOW = 0x1.a39ef35793c76p-33;
+    static const double TERMS[] = {1.0 / 6227020800,
+                                   1.0 / 479001600,
+                                   1.0 / 39916800,
+                                   1.0 / 3628800,
+                                   1.0 / 362880,
+                                   1.0 / 40320,
+                                   1.0 / 5040,
+                                   1.0 / 720,
+                                   1.0 / 120,
+                                   1.0 / 24,
+                                   1.0 / 6,
+                                   0.5,
+                                   1,
+                                   1};
+    x = vec_min(vec_all(700), vec_max(vec_all(-700), x));
+    vec shifted = x * LOG2_E + ROUNDER;
+    vec n = shifted - ROUNDER;
+    vec rest = (x - n * LN2_HIGH) - n * LN2_LOW;
+    vec series = vec_all(TERMS[0]);
+    NF_UNROLL
+    for (size_t i = 1; i < sizeof TERMS / sizeof *TERMS; i++)
+        series = series * rest + TERMS[i];
+    return series * (vec)((((ivec)shifted + 1023) & 2047) << 52);
+}
+
+#endif

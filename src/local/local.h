@@ -1,0 +1,70 @@
+/* The engine: exact local polynomial fits to sorted rows at sorted targets.
+ * docs/engine.md explains how it works. */
+#ifndef NF_LOCAL_LOCAL_H
+#define NF_LOCAL_LOCAL_H
+
+#include "base/run.h"
+
+/* Finite rows in ascending order of x. */
+typedef struct nf_rows {
+    size_t n;
+    const double *x;
+    const double *w;  /* positive and at most about 1; NULL if all are 1 */
+    const double *y;  /* n × responses, column-major */
+    size_t responses; /* may be 0 */
+} nf_rows;
+
+/* Sizes each window by the first of neighbors, bandwidths and bandwidth that is not 0. */
+typedef struct nf_window_rule {
+    nf_kernel kernel;
+    size_t neighbors;
+    const double *bandwidths; /* one per target, in the targets' order */
+    double bandwidth;
+    /* If given, the ascending x that neighbours are counted among and that sets
+     * the range of x, so that radii stay as they were when rows are left out. */
+    const double *ruler;
+    size_t ruler_count;
+} nf_window_rule;
+
+enum { NF_MOST_VARIANCES = 2 };
+
+typedef struct nf_local_job {
+    nf_rows rows;
+    nf_window_rule window;
+    int degree, deriv;
+    const double *at; /* finite and ascending */
+    size_t targets;
+    /* Values v ≥ 0, one per row, for nf_local_fits.variance; NULL means all 1. */
+    const double *row_variance[NF_MOST_VARIANCES];
+} nf_local_job;
+
+/* Where the results go. Nothing is computed for a column that is NULL. With the
+ * prediction weights ℓ of a target: */
+typedef struct nf_local_fits {
+    const uint32_t *slot; /* target i is written at slot[i]; NULL for at i */
+    size_t stride;        /* between the estimates of successive responses */
+    double *estimate;     /* Σ ℓ y */
+    double *bandwidth;
+    int32_t *count;
+    int32_t *status;
+    double *leverage;                    /* ℓ of a row of weight 1 at the target; deriv 0 only */
+    double *variance[NF_MOST_VARIANCES]; /* Σ ℓ² v, to 1e-8 */
+    double *fourth_power; /* Σ ℓ⁴, roughly; this one costs a microsecond a target */
+} nf_local_fits;
+
+/* O(rows + targets × log rows) time. */
+nf_code nf_local_fit(nf_run *run, const nf_local_job *job, const nf_local_fits *fits);
+
+/* The prediction weights of one target. */
+typedef struct nf_local_weights {
+    size_t begin, end; /* the rows that carry weight */
+    double *values;    /* ℓ of row i at [i - begin]; NaN if there is no estimate */
+    double bandwidth;
+    int32_t status;
+} nf_local_weights;
+
+/* O(window) time. The values are allocated from the run: release them between targets. */
+nf_code nf_local_weigh(nf_run *run, const nf_local_job *job, size_t target,
+                       nf_local_weights *weights);
+
+#endif

@@ -1,0 +1,27 @@
+/* The table "fit", which every kind of fit with one predictor fills in. */
+#ifndef NF_SMOOTH_TABLE_H
+#define NF_SMOOTH_TABLE_H
+
+#include "base/result.h"
+#include "smooth/targets.h"
+
+/* Each column holds targets->listed × curves values; those not asked for are NULL. */
+typedef struct nf_fit_columns {
+    double *estimate, *se, *lower, *upper, *pred_lower, *pred_upper, *band_lower, *band_upper;
+    double *corrected, *robust_se, *bandwidth;
+    int32_t *count, *status;
+} nf_fit_columns;
+
+/* Adds the table with the columns that the options call for. It fills in x, and
+ * the rows of missing targets. */
+nf_code nf_add_fit_table(nf_run *run, nf_result *result, const nf_options *options,
+                         const nf_targets *targets, size_t curves, nf_fit_columns *columns);
+
+/* The same columns from curve number `curve` on. */
+nf_fit_columns nf_fit_columns_of(nf_fit_columns columns, const nf_targets *targets, size_t curve);
+
+/* Adds the facts rows, dropped, degree, deriv and kernel, and the window if it was given. */
+nf_code nf_add_fit_facts(nf_run *run, nf_result *result, const nf_options *options,
+                         size_t input_rows, size_t kept_rows, int degree);
+
+#endif

@@ -1,0 +1,58 @@
+#include "support/check.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+nf_result *must(computation *compute, const nf_data *data, const nf_options *options) {
+    nf_result *result = NULL;
+    nf_error error;
+    if (compute(data, options, &result, &error) != NF_OK)
+        fail_msg("%s", error.message);
+    return result;
+}
+
+void must_fail(computation *compute, const nf_data *data, const nf_options *options, nf_code code,
+               const char *words) {
+    nf_result *result = NULL;
+    nf_error error = {0};
+    assert_int_equal(compute(data, options, &result, &error), code);
+    assert_null(result);
+    if (!strstr(error.message, words))
+        fail_msg("\"%s\" does not mention \"%s\"", error.message, words);
+}
+
+static const char *next_cell(const char *cell) {
+    const char *comma = strchr(cell, ',');
+    return comma ? comma + 1 : NULL;
+}
+
+size_t read_column(const char *path, const char *name, double values[CSV_MOST_ROWS]) {
+    char line[1024];
+    (void)snprintf(line, sizeof line, "%s/%s", PROJECT_ROOT, path);
+    FILE *file = fopen(line, "r");
+    if (!file && strstr(path, "../shared/") == path) {
+        print_message("skipped: %s is absent\n", path);
+        skip();
+    }
+    assert_non_null(file);
+    assert_non_null(fgets(line, sizeof line, file));
+    size_t index = 0, length = strlen(name);
+    const char *cell = line;
+    for (; cell && !(strncmp(cell, name, length) == 0 && strchr(",\r\n", cell[length])); index++)
+        cell = next_cell(cell);
+    assert_non_null(cell);
+
+    size_t rows = 0;
+    while (fgets(line, sizeof line, file)) {
+        assert_true(rows < CSV_MOST_ROWS);
+        cell = line;
+        for (size_t i = 0; cell && i < index; i++)
+            cell = next_cell(cell);
+        char *end = NULL;
+        double value = cell ? strtod(cell, &end) : NAN;
+        values[rows++] = end == cell ? NAN : value;
+    }
+    (void)fclose(file);
+    return rows;
+}

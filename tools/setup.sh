@@ -1,0 +1,39 @@
+#!/bin/sh
+# Installs the Debian packages that the named parts need, if any are missing.
+# Usage: tools/setup.sh build|test|lint|bench ...
+set -eu
+
+packages_for() {
+    case $1 in
+    build) echo gcc g++ libc6-dev cmake ninja-build pkg-config zlib1g-dev libfast-float-dev \
+        libjansson-dev libcairo2-dev fonts-dejavu-core libcmocka-dev ;;
+    test) echo python3-dev python3-venv git r-base-dev r-cran-testthat r-cran-ggplot2 r-cran-broom \
+        r-cran-mass ;;
+    lint) echo clang clang-format clang-tidy libclang-rt-dev ;;
+    bench) echo time r-cran-kernsmooth r-cran-mgcv r-cran-locfit r-cran-quantreg \
+        r-cran-data.table ;;
+    *) echo "tools/setup.sh: no part is called $1" >&2 && exit 2 ;;
+    esac
+}
+
+if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian: tools/setup.sh lists the packages to install by hand."
+    exit 0
+fi
+
+missing=
+for part in "$@"; do
+    wanted=$(packages_for "$part")
+    for package in $wanted; do
+        dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
+            missing="$missing $package"
+    done
+done
+[ -n "$missing" ] || exit 0
+
+echo "Installing the missing Debian packages:$missing"
+as_root=
+[ "$(id -u)" = 0 ] || as_root=sudo
+$as_root apt-get update -qq
+# shellcheck disable=SC2086
+$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing

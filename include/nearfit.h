@@ -85,6 +85,21 @@ typedef enum nf_kernel {
 
 typedef enum nf_selector { NF_AUTO, NF_ROT, NF_PLUGIN, NF_CV, NF_GCV, NF_AICC } nf_selector;
 
+/* nf_rd: least mean squared error (MSE) or coverage error (CER) of the difference (RD),
+ * of each side (TWO) or of the sum; COMB1 is the lesser of RD and SUM, COMB2 the median of all. */
+typedef enum nf_rd_selector {
+    NF_MSERD,
+    NF_MSETWO,
+    NF_MSESUM,
+    NF_MSECOMB1,
+    NF_MSECOMB2,
+    NF_CERRD,
+    NF_CERTWO,
+    NF_CERSUM,
+    NF_CERCOMB1,
+    NF_CERCOMB2
+} nf_rd_selector;
+
 typedef enum nf_variance { NF_HC0, NF_HC1, NF_HC2, NF_HC3, NF_NN, NF_CONSTANT, NF_HAC } nf_variance;
 
 typedef enum nf_family { NF_NORMAL, NF_BINOMIAL, NF_POISSON } nf_family;
@@ -155,6 +170,12 @@ typedef struct nf_options {
 
     /* nf_rd. */
     double cutoff;
+    int rd_selector;        /* nf_rd_selector; by name, bandwidth = "msetwo" */
+    nf_list bias_bandwidth; /* one, or one per side */
+    int bias_degree;
+    int mass_points; /* 0 selects bandwidths as if no x were tied */
+    int sensitivity; /* 1 adds the table "sensitivity" */
+    int bins;        /* on each side, in the table "bins" */
 
     /* Theory and simulation. */
     double boundary;
@@ -295,6 +316,27 @@ NF_API nf_code nf_prediction_weights(const nf_data *data, const nf_options *opti
                                      nf_result **result, nf_error *error);
 
 /* ---- Discontinuities --------------------------------------------------- */
+
+/* The jump in derivative `deriv` of the mean of y at the cutoff, right minus left,
+ * with robust bias-corrected inference (Calonico, Cattaneo and Titiunik 2014).
+ * With a treatment column, it is that jump over the treatment's. See docs/rd.md.
+ *
+ * Table "effect", one row: estimate, se, corrected, robust_se, lower, upper, z,
+ * p_value, conventional_lower, conventional_upper, bandwidth, bias_bandwidth, count.
+ * The two bandwidths have a width of 2 (left, right) if each side has its own.
+ * Table "sides", left then right: side, the limit of y as estimate, se, corrected
+ * and robust_se, then bandwidth, bias_bandwidth, count, bias_count, rows, distinct[, clusters].
+ * Table "stages", if fuzzy, the jumps of y and of the treatment: stage, estimate to
+ * conventional_upper. Table "covariates", if any: coefficient[, treatment_coefficient].
+ * Table "sensitivity", on request: "effect" at multiples of the bandwidths, with multiple.
+ * For plots, in ascending x and with side as "left" or "right": table "bins" (side, x,
+ * y, count) holds binned means and table "curves" (side, x, estimate) the two local fits.
+ * Facts: design, cutoff, rows, dropped, degree, bias_degree, deriv, kernel, method,
+ * variance, level.
+ *
+ * Time and memory O(rows). */
+NF_API nf_code nf_rd(const nf_data *data, const nf_options *options, nf_result **result,
+                     nf_error *error);
 
 /* ---- Theory ------------------------------------------------------------ */
 

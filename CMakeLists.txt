@@ -7,6 +7,7 @@ project(nearfit VERSION ${version} DESCRIPTION "Exact local polynomial regressio
 
 option(NEARFIT_CLI "Build the nearfit command" ON)
 option(NEARFIT_TESTS "Build the tests and benchmarks" OFF)
+option(NEARFIT_PYTHON "Build the Python extension into python/nearfit" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -54,4 +55,7 @@ if(NEARFIT_TESTS)
 endif()
 if(NEARFIT_CLI)
   add_subdirectory(cli)
+endif()
+if(NEARFIT_PYTHON)
+  add_subdirectory(python)
 endif()

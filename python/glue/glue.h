@@ -1,0 +1,51 @@
+/* Converts between Python objects and the library's data, options and results.
+ * A function that gives NULL or false has set an exception. */
+#ifndef NF_PYTHON_GLUE_H
+#define NF_PYTHON_GLUE_H
+
+#define Py_LIMITED_API 0x030B0000
+#include <Python.h>
+
+#define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
+#define PY_ARRAY_UNIQUE_SYMBOL glue_numpy
+#ifndef GLUE_IMPORTS_NUMPY
+#define NO_IMPORT_ARRAY
+#endif
+#include <numpy/arrayobject.h>
+
+#include "nearfit.h"
+
+#define GLUE_COUNT(array) (sizeof(array) / sizeof *(array))
+
+enum { GLUE_MOST_OPTIONS = 64 };
+
+/* One call into the library. `data` and `options` point into what it keeps alive. */
+typedef struct glue_call {
+    nf_data data;
+    nf_options options;
+    nf_error error;
+    PyObject *arrays;
+    double numbers[GLUE_MOST_OPTIONS];
+    PyThreadState *thread;
+    size_t reports;
+} glue_call;
+
+extern PyObject *glue_option_error, *glue_data_error;
+
+/* Reads two dicts, of columns and of options, passing over values that are None.
+ * glue_end must follow, whatever the outcome. */
+bool glue_begin(glue_call *call, PyObject *columns, PyObject *options);
+void glue_end(glue_call *call);
+
+/* Bracket the library call. Between them the GIL is free and Ctrl-C cancels;
+ * glue_resume raises the exception for a code that is not NF_OK. */
+void glue_suspend(glue_call *call);
+bool glue_resume(glue_call *call, nf_code code);
+
+/* Raises the exception for `code` and `error`, unless it is NF_OK. */
+bool glue_check(nf_code code, const nf_error *error);
+
+/* (tables, facts, notices). Its arrays share the result's memory and take over freeing it. */
+PyObject *glue_result(nf_result *result);
+
+#endif

@@ -1,0 +1,35 @@
+"""Exact local polynomial regression (LOESS, kernel smoothing) in linear time."""
+
+import importlib
+from types import ModuleType
+
+from nearfit._bandwidth import Bandwidth, bandwidth
+from nearfit._call import NearfitWarning
+from nearfit._core import DataError, OptionError, version
+from nearfit._fit import Curve, Fit, fit
+from nearfit._result import Result, Status
+from nearfit._weights import Weights, prediction_weights
+
+__version__ = version
+
+__all__ = [
+    "Bandwidth",
+    "Curve",
+    "DataError",
+    "Fit",
+    "NearfitWarning",
+    "OptionError",
+    "Result",
+    "Status",
+    "Weights",
+    "bandwidth",
+    "fit",
+    "prediction_weights",
+]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """Submodules load on first use, because some need optional packages."""
+    if name in ("compat", "dask", "sklearn", "theory"):
+        return importlib.import_module(f"nearfit.{name}")
+    raise AttributeError(f"module 'nearfit' has no attribute {name!r}")

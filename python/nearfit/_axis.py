@@ -1,0 +1,135 @@
+"""Predictors that a double cannot hold: dates, durations and whole numbers beyond 2^53."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nearfit._columns import as_array, as_numbers, fits_a_double
+from nearfit._core import DataError, OptionError
+
+# The options, result columns and facts that are in the units of x.
+POSITIONS = frozenset({"x", "at", "cutoff"})
+LENGTHS = frozenset({"bandwidth", "bias_bandwidth"})
+
+SECOND = np.timedelta64(1, "s")
+DAY = np.timedelta64(1, "D")
+CENTURY = 36525 * DAY
+
+
+@dataclass(frozen=True)
+class IntegerAxis:
+    """The core sees x - origin, subtracted as whole numbers."""
+
+    origin: Any
+
+    def positions(self, values: Any, name: str) -> NDArray[np.float64]:
+        """From the user's units to the core's."""
+        array = as_array(values, name)
+        if array.dtype.kind not in "iu":
+            return as_numbers(array, name) - float(self.origin)
+        # In halves, which cannot overflow whatever the signs and types.
+        high, low = divmod(int(self.origin), 2**32)
+        wide = array if array.itemsize == 8 else array.astype(np.int64)
+        return ((wide >> 32).astype(np.float64) - high) * 2.0**32 + (
+            (wide & 0xFFFFFFFF).astype(np.float64) - low
+        )
+
+    def lengths(self, values: Any, name: str) -> NDArray[np.float64]:
+        """From the user's units to the core's."""
+        return as_numbers(values, name)
+
+    def restore_positions(self, offsets: NDArray[np.float64]) -> NDArray[Any]:
+        """To the nearest whole number, which is closer than the nearest double."""
+        if not np.all(np.abs(offsets) < 2.0**62):
+            return float(self.origin) + offsets
+        whole = np.rint(offsets).astype(np.int64).astype(self.origin.dtype)
+        return np.asarray(np.add(self.origin, whole))
+
+    def restore_lengths(self, lengths: NDArray[np.float64]) -> NDArray[Any]:
+        """From the core's units to the user's."""
+        return lengths
+
+
+@dataclass(frozen=True)
+class TimeAxis:
+    """The core sees (x - origin) / per, with the origin subtracted as whole numbers."""
+
+    origin: Any
+    per: np.timedelta64
+    zone: Any = None
+
+    def positions(self, values: Any, name: str) -> NDArray[np.float64]:
+        """From the user's units to the core's."""
+        array = as_array(values, name)
+        if array.dtype.kind != self.origin.dtype.kind:
+            kind = "dates" if self.origin.dtype.kind == "M" else "durations"
+            raise OptionError(f"x holds {kind}, so {name} must too")
+        array = _in_fixed_units(array)
+        exact = (array - self.origin) / self.per
+        if name == "x":
+            return np.asarray(exact)
+        # A target centuries from the data wraps round in nanoseconds, but not in seconds.
+        seconds = array.dtype.kind + "8[s]"
+        rough = array.astype(seconds) - self.origin.astype(seconds)
+        return np.where(abs(rough) < CENTURY, exact, rough / SECOND * (SECOND / self.per))
+
+    def lengths(self, values: Any, name: str) -> NDArray[np.float64]:
+        """From the user's units to the core's."""
+        return np.asarray(as_durations(values, name) / self.per)
+
+    def restore_positions(self, offsets: NDArray[np.float64]) -> NDArray[Any]:
+        """From the core's units to the user's."""
+        return np.asarray(self.origin + self.restore_lengths(offsets))
+
+    def restore_lengths(self, lengths: NDArray[np.float64]) -> NDArray[Any]:
+        """In microseconds, or the ticks of x if they are finer."""
+        dtype = np.result_type(self.origin - self.origin, np.timedelta64(1, "us"))
+        ticks = lengths * (self.per / np.ones((), dtype))
+        held = np.abs(ticks) < 2.0**63
+        # Digits past the fifteenth are rounding, and would turn midnight into 23:59:59.999.
+        step = 10 ** max(0, len(str(int(np.abs(ticks).max(where=held, initial=0)))) - 15)
+        return np.asarray(np.rint(np.where(held, ticks, np.nan) / step).astype(dtype) * step)
+
+
+Axis = IntegerAxis | TimeAxis
+
+
+def axis_for(x: NDArray[Any], per: Any = None, zone: Any = None) -> Axis | None:
+    """None if doubles hold x as it is."""
+    if x.dtype.kind in "Mm" and x.ndim:
+        if x.size != len(x):
+            raise DataError("x, having several columns, must hold numbers")
+        origin = _middle(_in_fixed_units(x))
+        step = DAY if per is None else as_durations(per, "per")[()]
+        if step.shape or not step > np.timedelta64(0, "s"):
+            raise OptionError("per must be one positive duration")
+        return TimeAxis(origin, step, zone)
+    if per is not None:
+        raise OptionError("per cannot be used unless x holds dates or durations")
+    if x.dtype.kind in "iu" and x.ndim and x.size == len(x) and not fits_a_double(x):
+        return IntegerAxis(x.min())
+    return None
+
+
+def as_durations(values: Any, name: str) -> NDArray[Any]:
+    """Refuses bare numbers, whose unit would be a guess."""
+    array = as_array(values, name)
+    if array.dtype.kind != "m" or np.datetime_data(array.dtype)[0] == "generic":
+        raise OptionError(f"{name} must be a duration, such as numpy.timedelta64(30, 'D')")
+    return _in_fixed_units(array)
+
+
+def _in_fixed_units(times: NDArray[Any]) -> NDArray[Any]:
+    """Months and years become their first days, or as durations their mean lengths."""
+    if np.datetime_data(times.dtype)[0] in ("Y", "M", "generic"):
+        return times.astype(times.dtype.kind + "8[s]")
+    return times
+
+
+def _middle(times: NDArray[Any]) -> Any:
+    """No difference from the middle of the range can overflow."""
+    ticks = times[~np.isnat(times)].astype(np.int64)
+    middle = (int(ticks.min()) + int(ticks.max())) // 2 if ticks.size else 0
+    return np.array(middle).astype(times.dtype.newbyteorder("="))[()]

@@ -1,0 +1,229 @@
+"""The local polynomial fit."""
+
+import copy
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from nearfit._call import Answer, Request
+from nearfit._columns import look_up, side_by_side
+from nearfit._core import DataError, OptionError
+from nearfit._result import Result
+from nearfit._types import (
+    Column,
+    Duration,
+    Family,
+    Floats,
+    Kernel,
+    Selector,
+    Targets,
+    Variance,
+    Window,
+    Words,
+)
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+ROWS_WATCHED = 256
+
+
+class Curve(Result):
+    """A fitted curve or surface. Each array has a row per target.
+
+    With several responses or quantiles, it has a column for each of them. Columns that
+    were not asked for are absent.
+    """
+
+    x: NDArray[Any]
+    estimate: Floats
+    se: Floats
+    lower: Floats
+    upper: Floats
+    pred_lower: Floats
+    pred_upper: Floats
+    band_lower: Floats
+    band_upper: Floats
+    corrected: Floats
+    robust_se: Floats
+    bandwidth: NDArray[Any]
+    count: NDArray[np.int32]
+    status: NDArray[np.int32]
+    fitted: Floats
+    residual: Floats
+    leverage: Floats
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draws the curve with its intervals and flags; for two predictors, a contour map."""
+        from nearfit._plot import plot_fit
+
+        return plot_fit(self, None, ax)
+
+
+class Fit(Curve):
+    """A `Curve` that refers to its data, so that it can be evaluated at new targets."""
+
+    def __init__(self, answer: Answer, request: Request) -> None:
+        super().__init__(answer, request)
+        self._request = request
+        self._watched = _watch(request)
+
+    def __call__(self, at: Targets) -> Floats:
+        """The estimates alone at new targets, which are exact and not interpolated."""
+        changes = {"intervals": "none", "level": None, "extras": None}
+        return self._again(at, changes).estimate
+
+    def predict(self, at: Targets, **changes: Any) -> "Fit":
+        """The same fit at new targets, with any options of `fit` changed."""
+        return self._again(at, changes)
+
+    def plot(self, ax: "Axes | None" = None, *, points: bool = True) -> "Axes":
+        """Draws the rows, the curve, its intervals and flags; for two predictors, a contour map."""
+        from nearfit._plot import plot_fit
+
+        return plot_fit(self, self._request if points else None, ax)
+
+    def _again(self, at: Targets, changes: dict[str, Any]) -> "Fit":
+        if _watch(self._request) != self._watched:
+            raise DataError("the data were changed after the fit; give fit() copies of them")
+        request = copy.copy(self._request)
+        request.options = {k: v for k, v in request.options.items() if k not in ("at", "grid")}
+        request.original_at = None
+        if WINDOWS & changes.keys():
+            request.options = {k: v for k, v in request.options.items() if k not in WINDOWS}
+        elif self.x.ndim == 1 and np.size(request.options.get("bandwidth")) > 1:
+            raise OptionError("each target had its own bandwidth, so predict() needs new ones")
+        for name, value in {**changes, "at": self._pick_predictors(at)}.items():
+            request.options.pop(name, None)
+            if value is not None:
+                request.set_option(name, value)
+        request.check_targets()
+        return Fit(request.run("fit", warn_from=3), request)
+
+    def _pick_predictors(self, at: Any) -> Any:
+        if isinstance(at, dict) and "x" in self._names:
+            return side_by_side([look_up(at, name) for name in self._names["x"]], "at")
+        return at
+
+
+WINDOWS = frozenset({"bandwidth", "span", "neighbors"})
+
+
+def _watch(request: Request) -> list[bytes]:
+    """A sample of the borrowed columns: enough to notice a sort or a rescaling in place."""
+    step = 1 + len(request.columns["x"]) // ROWS_WATCHED
+    return [column[::step].tobytes() for column in request.columns.values()]
+
+
+def fit(
+    x: Column,
+    y: Column,
+    *,
+    data: Any = None,
+    at: Targets | None = None,
+    grid: int | None = None,
+    degree: int | Literal["auto"] | None = None,
+    deriv: int | None = None,
+    per: Duration | None = None,
+    kernel: Kernel | None = None,
+    bandwidth: Window | None = None,
+    span: float | Selector | None = None,
+    neighbors: int | None = None,
+    weights: Column | None = None,
+    robust: int | None = None,
+    family: Family | None = None,
+    trials: Column | None = None,
+    exposure: Column | None = None,
+    quantile: ArrayLike | None = None,
+    intervals: Words | None = None,
+    level: float | None = None,
+    variance: Variance | None = None,
+    cluster: Column | None = None,
+    time: Column | None = None,
+    extras: Words | None = None,
+    tolerance: float | None = None,
+    scale: bool | None = None,
+    threads: int | None = None,
+    instructions: str | None = None,
+) -> Fit:
+    """Fit a local polynomial of y on x, exactly, in linear time.
+
+    None leaves an option at its default. One that does not apply is refused, not ignored.
+
+    Parameters
+    ----------
+    x : array_like
+        The predictor, as numbers, dates or durations; or a matrix of two to four predictors.
+    y : array_like
+        The response, or a matrix with a column for each. Rows with missing values are dropped.
+    data : data frame or mapping
+        Lets every column be given by its name, and a matrix by a list of names.
+    at : array_like or "data"
+        The targets, or every input row in input order.
+    grid : int
+        That many even steps across the range of x. The default is 200.
+    degree : int or "auto"
+        From 0 to 7. The default is deriv + 1.
+    deriv : int
+        The derivative to estimate; 0 is the curve itself.
+    per : timedelta
+        When x holds dates, the unit of time of a derivative. The default is one day.
+    kernel : str
+        The default is "tricube" with span or neighbors, else "epanechnikov".
+    bandwidth : float, timedelta, array_like or str
+        The window's radius in the units of x: one, one per target or one per predictor.
+        Or a selector: "auto" (the default), "rot", "plugin", "cv", "gcv" or "aicc".
+    span : float or str
+        Instead, the share of the rows in each window, or a selector for it.
+    neighbors : int
+        Instead, the number of rows in each window.
+    weights : array_like
+        Relative prior weights.
+    robust : int
+        The number of passes that weigh outliers down.
+    family : {"normal", "binomial", "poisson"}
+        Local likelihood, with results on the scale of the response.
+    trials, exposure : array_like
+        What a binomial or a Poisson y counts out of.
+    quantile : float or array_like
+        Fit these quantiles in place of the mean.
+    intervals : str or list of str
+        Any of "confidence" (the default), "prediction" and "band"; or "none", the fastest.
+    level : float
+        The intervals' coverage. The default is 0.95.
+    variance : str
+        "hc0" to "hc3", "nn", "constant" or "hac".
+    cluster : array_like
+        Labels of any type. Errors may be correlated within a cluster.
+    time : array_like
+        The serial order, when it is not x.
+    extras : str or list of str
+        "corrected" adds `corrected` and `robust_se`; "residuals" adds `fitted`, `residual`,
+        `leverage` and the effective degrees of freedom.
+    tolerance : float
+        With several predictors, allows an interpolated surface with this error.
+    scale : bool
+        False leaves several predictors in their own units.
+    threads : int
+        The default is every core. Results do not depend on it.
+    instructions : {"baseline", "avx2", "avx512"}
+        The widest vector instructions that may be used.
+
+    Returns
+    -------
+    Fit
+        With `x`, `estimate`, `bandwidth`, `count`, `status` and the intervals as arrays.
+
+    Raises
+    ------
+    OptionError, DataError
+        Both are kinds of ValueError.
+
+    Warns
+    -----
+    NearfitWarning
+        Once a call, if targets are flagged or the fit has something else to report.
+    """
+    request = Request(locals())
+    return Fit(request.run("fit"), request)

@@ -1,0 +1,143 @@
+"""What every computation returns."""
+
+import enum
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nearfit._axis import TimeAxis
+from nearfit._call import Answer, Request, Table
+
+if TYPE_CHECKING:
+    import pandas
+
+ROWS_SHOWN = 10
+COLUMNS_SHOWN = 14
+
+
+class Status(enum.IntFlag):
+    """The bits of a target's `status`. docs/definitions.md says when each is set."""
+
+    OK = 0
+    EMPTY = 1
+    REDUCED = 2
+    UNSTABLE = 4
+    EXTRAPOLATED = 8
+    WIDENED = 16
+    UNCONVERGED = 32
+
+    @property
+    def label(self) -> str:
+        """As the command prints it: `ok`, or names joined by `+`."""
+        return "+".join(str(flag.name) for flag in self).lower() or "ok"
+
+
+class Result:
+    """Named tables of NumPy arrays, facts and notices.
+
+    Each column and fact is also an attribute. Where they share a name, the column is.
+    """
+
+    tables: dict[str, Table]
+    facts: dict[str, Any]
+    notices: list[str]
+
+    def __init__(self, answer: Answer, request: Request | None = None) -> None:
+        self.tables, self.facts, self.notices = answer
+        self._names = request.names if request else {}
+        self._axis = request.axis if request else None
+
+    def __getattr__(self, name: str) -> Any:
+        if not name.startswith("_") and "tables" in self.__dict__:
+            for table in self.tables.values():
+                if name in table:
+                    return table[name]
+            if name in self.facts:
+                return _whole_if_counted(name, self.facts[name])
+            raise AttributeError(
+                f"{name!r} is not among what this call computed: {', '.join(self._items())}",
+                name=name,
+                obj=self,
+            )
+        raise AttributeError(name)
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._items()]
+
+    def _items(self) -> dict[str, None]:
+        return dict.fromkeys(name for part in (*self.tables.values(), self.facts) for name in part)
+
+    def to_pandas(self, table: str | None = None) -> "pandas.DataFrame":
+        """A table, by default the first. A matrix becomes several columns, and `status` text."""
+        import pandas
+
+        frame = pandas.DataFrame(self._flat(self.tables[table] if table else self._main(), None))
+        if isinstance(self._axis, TimeAxis) and self._axis.zone and "x" in frame:
+            frame["x"] = frame["x"].dt.tz_localize("UTC").dt.tz_convert(self._axis.zone)
+        return frame
+
+    def __repr__(self) -> str:
+        facts = ", ".join(f"{name}={_text(value)}" for name, value in self.facts.items())
+        lines = [f"{type(self).__name__}({facts})", *self._table_lines()]
+        return "\n".join([*lines, *(f"Note: {notice}" for notice in self.notices)])
+
+    def _main(self) -> Table:
+        return next(iter(self.tables.values()), {})
+
+    def _part_names(self, column: str, width: int) -> list[str]:
+        """What tells the columns of a matrix apart."""
+        names = self._names.get("x" if column == "x" else "y", [])
+        return names if len(names) == width else [str(i) for i in range(width)]
+
+    def _flat(self, table: Table, rows: NDArray[Any] | None) -> Table:
+        flat = {}
+        for name, values in table.items():
+            if rows is not None:
+                values = values[rows]
+            if name == "status":
+                values = _STATUS_LABELS[values]
+            if values.ndim == 1:
+                flat[name] = values
+            else:
+                parts = self._part_names(name, values.shape[1])
+                flat.update({f"{name}_{part}": values[:, i] for i, part in enumerate(parts)})
+        return flat
+
+    def _table_lines(self) -> list[str]:
+        count = len(next(iter(self._main().values()), ()))
+        if not count:
+            return []
+        half = ROWS_SHOWN // 2
+        cut = count > ROWS_SHOWN
+        rows = np.r_[:half, count - half : count] if cut else np.arange(count)
+        flat = self._flat(self._main(), rows)
+        columns = [[name, *map(_text, flat[name])] for name in list(flat)[:COLUMNS_SHOWN]]
+        widths = [max(map(len, column)) for column in columns]
+        lines = ["  ".join(map(str.rjust, row, widths)) for row in zip(*columns, strict=True)]
+        if cut:
+            lines.insert(1 + half, f"... {count - ROWS_SHOWN} more rows")
+        if len(flat) > COLUMNS_SHOWN:
+            lines.append(f"... {len(flat) - COLUMNS_SHOWN} more columns")
+        return lines
+
+
+_STATUS_LABELS = np.array([Status(bits).label for bits in range(2 ** len(Status))], dtype=object)
+
+_COUNTS = frozenset({"rows", "dropped", "flagged", "degree", "deriv", "neighbors", "robust"})
+
+
+def _whole_if_counted(name: str, value: Any) -> Any:
+    return int(value) if name in _COUNTS and value.is_integer() else value
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.0f}" if value.is_integer() and abs(value) < 1e15 else f"{value:.6g}"
+    if isinstance(value, np.datetime64):
+        return str(np.datetime_as_string(value, unit="auto"))
+    if isinstance(value, np.timedelta64) and not np.isnat(value):
+        for unit in ("D", "h", "m", "s", "ms", "us", "ns"):
+            if abs(count := value / np.timedelta64(1, unit)) >= 1:
+                return f"{count:.6g}{'min' if unit == 'm' else unit.lower()}"
+    return str(value)

@@ -88,9 +88,9 @@ static bool set_option(glue_call *call, const char *name, PyObject *value, size_
                                error);
 }
 
-typedef bool (*setter)(glue_call *call, const char *name, PyObject *value, size_t position);
+typedef bool (*item_setter)(glue_call *call, const char *name, PyObject *value, size_t position);
 
-static bool set_each(glue_call *call, PyObject *dict, setter set) {
+static bool set_each(glue_call *call, PyObject *dict, item_setter set) {
     PyObject *key = NULL, *value = NULL;
     Py_ssize_t cursor = 0;
     size_t position = 0;

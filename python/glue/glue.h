@@ -13,6 +13,8 @@
 #endif
 #include <numpy/arrayobject.h>
 
+#include <string.h>
+
 #include "nearfit.h"
 
 #define GLUE_COUNT(array) (sizeof(array) / sizeof *(array))

@@ -73,7 +73,8 @@ class TimeAxis:
         # A target centuries from the data wraps round in nanoseconds, but not in seconds.
         seconds = array.dtype.kind + "8[s]"
         rough = array.astype(seconds) - self.origin.astype(seconds)
-        return np.where(abs(rough) < CENTURY, exact, rough / SECOND * (SECOND / self.per))
+        far = rough / SECOND * (SECOND / self.per)
+        return np.asarray(np.where(abs(rough) < CENTURY, exact, far))
 
     def lengths(self, values: Any, name: str) -> NDArray[np.float64]:
         """From the user's units to the core's."""
@@ -102,7 +103,7 @@ def axis_for(x: NDArray[Any], per: Any = None, zone: Any = None) -> Axis | None:
         if x.size != len(x):
             raise DataError("x, having several columns, must hold numbers")
         origin = _middle(_in_fixed_units(x))
-        step = DAY if per is None else as_durations(per, "per")[()]
+        step: Any = DAY if per is None else as_durations(per, "per")[()]
         if step.shape or not step > np.timedelta64(0, "s"):
             raise OptionError("per must be one positive duration")
         return TimeAxis(origin, step, zone)

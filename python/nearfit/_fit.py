@@ -92,7 +92,7 @@ class Fit(Curve):
         request.original_at = None
         if WINDOWS & changes.keys():
             request.options = {k: v for k, v in request.options.items() if k not in WINDOWS}
-        elif self.x.ndim == 1 and np.size(request.options.get("bandwidth")) > 1:
+        elif self.x.ndim == 1 and np.size(request.options.get("bandwidth", 0)) > 1:
             raise OptionError("each target had its own bandwidth, so predict() needs new ones")
         for name, value in {**changes, "at": self._pick_predictors(at)}.items():
             request.options.pop(name, None)

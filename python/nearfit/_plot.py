@@ -1,0 +1,164 @@
+"""Pictures of results, with matplotlib."""
+
+from typing import TYPE_CHECKING, Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, LogNorm
+from matplotlib.tri import Triangulation
+from numpy.typing import NDArray
+
+from nearfit._call import Request
+from nearfit._result import Result, Status
+
+if TYPE_CHECKING:
+    from nearfit._fit import Curve
+
+# Okabe and Ito's colours, which the colour-blind can tell apart.
+COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"]
+GREY = "#707070"
+DENSITY_SHADES = LinearSegmentedColormap.from_list("density", ["#e8e8e8", "#505050"])
+
+MOST_POINTS = 5000  # more are drawn as a density
+DENSITY_CELLS = (240, 160)
+MOST_VERTICES = 20_000  # far more than a figure has pixels across
+MOST_IN_LEGEND = 8
+
+# The columns' prefix, the name and the opacity of each interval, widest first.
+INTERVALS = [("pred_", "prediction", 0.10), ("band_", "band", 0.14), ("", "confidence", 0.25)]
+
+
+def new_axes(ax: Axes | None) -> Axes:
+    """The given axes, or those of a new figure."""
+    return ax or plt.subplots(layout="constrained")[1]
+
+
+def plot_fit(fit: "Curve", request: Request | None, ax: Axes | None) -> Axes:
+    """The rows are drawn too if `request` is given."""
+    predictors = fit.x.size // len(fit.x)
+    if predictors == 1:
+        return _plot_curves(fit, request, new_axes(ax))
+    if predictors == 2 and fit.estimate.size == len(fit.x):
+        return _plot_surface(fit, request, new_axes(ax))
+    raise ValueError("plot() draws curves of one predictor, or one surface of two")
+
+
+def plot_criterion(choice: Result, ax: Axes | None) -> Axes:
+    """Each candidate's score."""
+    (name, candidates), (_, scores), *_ = choice.tables["criterion"].items()
+    if not len(candidates):
+        raise ValueError(f"the method {choice.method} has no criterion to plot")
+    value = choice.value
+    if candidates.dtype.kind == "m":
+        day = np.timedelta64(1, "D")
+        name, candidates, value = f"{name} (days)", candidates / day, value / day
+    ax = new_axes(ax)
+    order = np.argsort(candidates)
+    ax.plot(candidates[order], scores[order], ".-", color=COLOURS[0])
+    ax.axvline(value, color=COLOURS[1], linestyle="--", label=f"chosen: {value:.4g}")
+    ax.set(xscale="log", xlabel=name, ylabel=choice.method)
+    ax.legend(frameon=False)
+    return ax
+
+
+def _plot_curves(fit: "Curve", request: Request | None, ax: Axes) -> Axes:
+    x = fit.x.ravel()
+    order = np.argsort(x, kind="stable")[: np.count_nonzero(x == x)]
+    order = np.append(order[:-1][:: 1 + len(order) // MOST_VERTICES], order[-1:])
+    table = {name: values.reshape(len(x), -1)[order] for name, values in fit._main().items()}
+    curves = table["estimate"].shape[1]
+    if request and not fit.facts.get("deriv"):
+        _draw_rows(ax, request)
+    names = ["fit"] if curves == 1 else fit._part_names("estimate", curves)
+    for curve, name in enumerate(names):
+        columns = {key: values[:, curve % values.shape[1]] for key, values in table.items()}
+        _draw_curve(ax, columns, name, COLOURS[curve % len(COLOURS)], fit.facts, curve == 0)
+    ax.set(xlabel=fit._names.get("x", ["x"])[0], ylabel=_response_label(fit))
+    if curves <= MOST_IN_LEGEND:
+        ax.legend(frameon=False)
+    return ax
+
+
+def _draw_curve(
+    ax: Axes, table: dict[str, Any], name: str, colour: str, facts: dict[str, Any], first: bool
+) -> None:
+    x, estimate = table["x"], table["estimate"]
+    level = f"{100 * facts['level']:g}% " if "level" in facts else ""
+    ax.plot(x, estimate, color=colour, linewidth=1.8, label=name, zorder=3)
+    for prefix, kind, opacity in INTERVALS:
+        if f"{prefix}lower" in table:
+            limits = table[f"{prefix}lower"], table[f"{prefix}upper"]
+            label = level + kind if first else None
+            ax.fill_between(x, *limits, color=colour, alpha=opacity, linewidth=0, label=label)
+    flagged = table["status"] != 0
+    if flagged.any():
+        flags = Status(int(np.bitwise_or.reduce(table["status"]))).label.replace("+", ", ")
+        # Along the bottom edge, since an empty window has no estimate to mark.
+        ax.plot(
+            x[flagged],
+            np.full(flagged.sum(), 0.01),
+            "|",
+            color=COLOURS[1],
+            transform=ax.get_xaxis_transform(),
+            label=flags if first else None,
+        )
+
+
+def _draw_rows(ax: Axes, request: Request) -> None:
+    columns = request.columns
+    x = columns["x"].ravel()
+    y = columns["y"].reshape(len(x), -1)
+    out_of = columns.get("trials", columns.get("exposure"))
+    if out_of is not None:
+        y = y / np.where(out_of > 0, out_of, np.nan)[:, None]
+    if "weights" in columns:
+        y = np.where(columns["weights"][:, None] > 0, y, np.nan)
+    shown = request.axis.restore_positions if request.axis else np.asarray
+    if y.size <= MOST_POINTS:
+        for i, response in enumerate(y.T):
+            colour = GREY if y.shape[1] == 1 else COLOURS[i % len(COLOURS)]
+            kept = np.isfinite(x + response)
+            ax.scatter(shown(x[kept]), response[kept], s=9, color=colour, alpha=0.4, linewidths=0)
+    elif y.shape[1] == 1:
+        kept = np.isfinite(x + y[:, 0])
+        counts, across, up = np.histogram2d(x[kept], y[kept, 0], DENSITY_CELLS)
+        ax.pcolormesh(
+            shown(across), up, counts.T, norm=LogNorm(), cmap=DENSITY_SHADES, rasterized=True
+        )
+
+
+def _response_label(fit: "Curve") -> str:
+    names = fit._names.get("y", [])
+    name = names[0] if len(names) == 1 else "y"
+    deriv = int(fit.facts.get("deriv", 0))
+    return f"derivative {deriv} of {name}" if deriv else name
+
+
+def _triangles(targets: NDArray[Any]) -> Triangulation:
+    """Found on the unit square, so that the predictors' units do not make slivers."""
+    unit = (targets - targets.min(axis=0)) / np.ptp(targets, axis=0)
+    return Triangulation(targets[:, 0], targets[:, 1], Triangulation(*unit.T).triangles)
+
+
+def _plot_surface(fit: "Curve", request: Request | None, ax: Axes) -> Axes:
+    placed = np.isfinite(fit.x).all(axis=1)
+    targets, estimate = fit.x[placed], fit.estimate.ravel()[placed]
+    flagged = fit.status.ravel()[placed] != 0
+    mesh = _triangles(targets)
+    mesh.set_mask(np.isnan(estimate)[mesh.triangles].any(axis=1))
+    # Extrapolated corners must not use up the colours.
+    trusted = estimate if flagged.all() else estimate[~flagged]
+    levels = plt.MaxNLocator(12).tick_values(np.nanmin(trusted), np.nanmax(trusted))
+    filled = ax.tricontourf(mesh, estimate, levels=levels, cmap="viridis", extend="both")
+    ax.tricontour(mesh, estimate, levels=levels, colors="white", linewidths=0.4, linestyles="-")
+    ax.figure.colorbar(filled, ax=ax, label=_response_label(fit))
+    if flagged.any():
+        ax.tricontourf(mesh, 1.0 * flagged, levels=[0.5, 2], colors="white", alpha=0.6)
+        ax.set_title("paler where flagged", loc="right", fontsize="small")
+    if request and len(request.columns["x"]) <= MOST_POINTS:
+        rows = request.columns["x"]
+        ax.scatter(rows[:, 0], rows[:, 1], s=4, color="black", alpha=0.5, linewidths=0)
+    across, up = fit._part_names("x", 2)
+    ax.set(xlabel=across, ylabel=up)
+    return ax

@@ -6,7 +6,7 @@ set -eu
 packages_for() {
     case $1 in
     build) echo gcc g++ libc6-dev cmake ninja-build pkg-config zlib1g-dev libfast-float-dev \
-        libjansson-dev libcairo2-dev fonts-dejavu-core libcmocka-dev ;;
+        libjansson-dev libcairo2-dev libpango1.0-dev fonts-dejavu-core libcmocka-dev ;;
     test) echo python3-dev python3-venv git r-base-dev r-cran-testthat r-cran-ggplot2 r-cran-broom \
         r-cran-mass ;;
     lint) echo clang clang-format clang-tidy libclang-rt-dev ;;

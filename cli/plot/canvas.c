@@ -1,0 +1,150 @@
+#include "plot/canvas.h"
+
+#include <cairo-pdf.h>
+#include <cairo-svg.h>
+#include <errno.h>
+#include <math.h>
+
+static const double PIXELS_PER_POINT = 3;
+
+bool plot_format_of(const char *path, plot_format *format) {
+    static const char *const ENDINGS[] = {[PLOT_PNG] = ".png", ".svg", ".pdf"};
+    const char *ending = strrchr(path, '.');
+    for (*format = PLOT_PNG; ending && *format <= PLOT_PDF; ++*format)
+        if (g_ascii_strcasecmp(ending, ENDINGS[*format]) == 0)
+            return true;
+    return false;
+}
+
+colour ramp_colour(double fraction) {
+    /* Viridis (van der Walt and Smith), at nine even steps. */
+    static const colour STOPS[] = {0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c,
+                                   0x28ae80, 0x5ec962, 0xaddc30, 0xfde725};
+    size_t last = G_N_ELEMENTS(STOPS) - 1;
+    double place = fmin(fmax(fraction, 0), 1) * (double)last;
+    size_t stop = MIN((size_t)place, last - 1);
+    colour mixed = 0;
+    for (int shift = 0; shift < 24; shift += 8) {
+        double from = STOPS[stop] >> shift & 0xff, to = STOPS[stop + 1] >> shift & 0xff;
+        mixed |= (colour)lround(from + (to - from) * (place - (double)stop)) << shift;
+    }
+    return mixed;
+}
+
+colour series_colour(size_t index, size_t count) {
+    /* Okabe and Ito's, with a darker yellow that shows on white. */
+    static const colour PALETTE[PALETTE_SIZE] = {0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7,
+                                                 0xe69f00, 0x56b4e9, 0x000000, 0x999933};
+    return count <= PALETTE_SIZE ? PALETTE[index]
+                                 : ramp_colour(0.9 * (double)index / (double)(count - 1));
+}
+
+static cairo_status_t write_bytes(void *out, const unsigned char *bytes, unsigned count) {
+    return fwrite(bytes, 1, count, out) == count ? CAIRO_STATUS_SUCCESS : CAIRO_STATUS_WRITE_ERROR;
+}
+
+static cairo_surface_t *new_surface(plot_format format, double width, double height, FILE *out) {
+    if (format == PLOT_SVG) {
+        cairo_surface_t *svg = cairo_svg_surface_create_for_stream(write_bytes, out, width, height);
+        cairo_svg_surface_set_document_unit(svg, CAIRO_SVG_UNIT_PT);
+        return svg;
+    }
+    if (format == PLOT_PDF)
+        return cairo_pdf_surface_create_for_stream(write_bytes, out, width, height);
+    return cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)ceil(width * PIXELS_PER_POINT),
+                                      (int)ceil(height * PIXELS_PER_POINT));
+}
+
+/* Without hinting, text has the same extent in every format. */
+static PangoLayout *new_layout(cairo_t *cairo) {
+    PangoLayout *layout = pango_cairo_create_layout(cairo);
+    PangoContext *context = pango_layout_get_context(layout);
+    cairo_font_options_t *options = cairo_font_options_create();
+    cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_NONE);
+    cairo_font_options_set_hint_metrics(options, CAIRO_HINT_METRICS_OFF);
+    cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
+    pango_cairo_context_set_font_options(context, options);
+    cairo_font_options_destroy(options);
+    pango_context_set_round_glyph_positions(context, FALSE);
+    pango_layout_set_ellipsize(layout, PANGO_ELLIPSIZE_MIDDLE);
+    pango_layout_set_alignment(layout, PANGO_ALIGN_CENTER);
+    return layout;
+}
+
+canvas canvas_open(plot_format format, double width, double height, FILE *out) {
+    cairo_surface_t *surface = new_surface(format, width, height, out);
+    canvas page = {.cairo = cairo_create(surface), .format = format, .out = out};
+    cairo_surface_destroy(surface);
+    page.text = new_layout(page.cairo);
+    if (format == PLOT_PNG)
+        cairo_scale(page.cairo, PIXELS_PER_POINT, PIXELS_PER_POINT);
+    canvas_use(&page, WHITE, 1);
+    cairo_paint(page.cairo);
+    cairo_set_line_join(page.cairo, CAIRO_LINE_JOIN_ROUND);
+    return page;
+}
+
+void canvas_discard(canvas *page) {
+    g_object_unref(page->text);
+    cairo_destroy(page->cairo);
+}
+
+bool canvas_close(canvas *page, nf_error *error) {
+    cairo_surface_t *surface = cairo_get_target(page->cairo);
+    cairo_status_t status = cairo_status(page->cairo);
+    if (!status && page->format == PLOT_PNG)
+        status = cairo_surface_write_to_png_stream(surface, write_bytes, page->out);
+    cairo_surface_finish(surface);
+    if (!status)
+        status = cairo_surface_status(surface);
+    if (!status && ferror(page->out))
+        status = CAIRO_STATUS_WRITE_ERROR;
+    if (status)
+        g_snprintf(error->message, sizeof error->message, "cannot write the plot: %s",
+                   status == CAIRO_STATUS_WRITE_ERROR ? g_strerror(errno)
+                                                      : cairo_status_to_string(status));
+    canvas_discard(page);
+    return !status;
+}
+
+void canvas_use(const canvas *page, colour ink, double opacity) {
+    cairo_set_source_rgba(page->cairo, (ink >> 16) / 255.0, (ink >> 8 & 0xff) / 255.0,
+                          (ink & 0xff) / 255.0, opacity);
+}
+
+void canvas_fill(const canvas *page, box area) {
+    cairo_rectangle(page->cairo, area.left, area.top, area.right - area.left,
+                    area.bottom - area.top);
+    cairo_fill(page->cairo);
+}
+
+static PangoRectangle lay_out(const canvas *page, caption words) {
+    PangoFontDescription *font = pango_font_description_from_string("sans-serif");
+    pango_font_description_set_absolute_size(font, words.size * PANGO_SCALE);
+    pango_layout_set_font_description(page->text, font);
+    pango_font_description_free(font);
+    pango_layout_set_width(page->text,
+                           words.most_width ? (int)(words.most_width * PANGO_SCALE) : -1);
+    pango_layout_set_text(page->text, words.text, -1);
+    PangoRectangle extent;
+    pango_layout_get_extents(page->text, NULL, &extent);
+    return extent;
+}
+
+double canvas_text_width(const canvas *page, caption words) {
+    return (double)lay_out(page, words).width / PANGO_SCALE;
+}
+
+void canvas_text(const canvas *page, caption words, double x, double y) {
+    PangoRectangle extent = lay_out(page, words);
+    cairo_save(page->cairo);
+    canvas_use(page, INK, 1);
+    cairo_translate(page->cairo, x, y);
+    if (words.upright)
+        cairo_rotate(page->cairo, -G_PI_2);
+    cairo_move_to(page->cairo, -(extent.x + words.hold_x * extent.width) / PANGO_SCALE,
+                  -(extent.y + words.hold_y * extent.height) / PANGO_SCALE);
+    pango_cairo_show_layout(page->cairo, page->text);
+    cairo_new_path(page->cairo);
+    cairo_restore(page->cairo);
+}

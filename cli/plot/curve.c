@@ -1,0 +1,164 @@
+#include "plot/curve.h"
+
+#include <math.h>
+
+#include "plot/trace.h"
+
+/* Fewer targets do not trace a curve, so they are drawn as dots with bars. */
+enum { LEAST_LINE_TARGETS = 12 };
+
+/* An interval this many times the median width may run off the panel. */
+static const double WIDE = 3;
+
+typedef struct traced {
+    trace path;
+    const double *x;
+    const int32_t *status;
+} traced;
+
+static bool has_flag(const traced *line, size_t i, int32_t flags) {
+    return line->status[line->path.rows[i]] & flags;
+}
+
+static int ascending(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* An invisible copy of the interval where it is not unusually wide, which sets the range. */
+static void hold_usual_widths(figure *picture, panel *frame, layer interval) {
+    double *widths = figure_numbers(picture, interval.count);
+    double *lower = figure_numbers(picture, interval.count);
+    double *upper = figure_numbers(picture, interval.count);
+    size_t known = 0;
+    for (size_t i = 0; i < interval.count; i++)
+        if (isfinite(interval.y_end[i] - interval.y[i]))
+            widths[known++] = interval.y_end[i] - interval.y[i];
+    qsort(widths, known, sizeof *widths, ascending);
+    for (size_t i = 0; known && i < interval.count; i++)
+        if (interval.y_end[i] - interval.y[i] <= WIDE * widths[known / 2]) {
+            lower[i] = interval.y[i];
+            upper[i] = interval.y_end[i];
+        }
+    panel_add(frame,
+              (layer){.mark = MARK_NONE, .count = interval.count, .y = lower, .y_end = upper});
+}
+
+static void add_intervals(figure *picture, panel *frame, const curve *fit, const traced *line) {
+    static const struct {
+        const char *lower, *upper, *name;
+        double opacity, bar_width; /* an outline if there is no opacity */
+    } KINDS[] = {{"lower", "upper", "confidence interval", 0.27, 1.8},
+                 {"band_lower", "band_upper", "simultaneous band", 0, 1},
+                 {"pred_lower", "pred_upper", "prediction interval", 0.1, 0.5}};
+    for (size_t k = 0; k < G_N_ELEMENTS(KINDS); k++) {
+        const double *lower = column_part(fit->table, KINDS[k].lower, fit->part);
+        const double *upper = column_part(fit->table, KINDS[k].upper, fit->part);
+        if (!lower)
+            continue;
+        layer interval = {
+            .mark = MARK_RIBBON,
+            .count = line->path.count,
+            .x = line->x,
+            .y = trace_values(picture, line->path, lower, fit->scale),
+            .y_end = trace_values(picture, line->path, upper, fit->scale),
+            .colour = fit->colour,
+            .opacity = KINDS[k].opacity * (fit->count > 1 ? 0.75 : 1),
+            .reach = REACH_SOME,
+            .label = figure_text(picture, "%.10g%% %s", 100 * fit->level, KINDS[k].name),
+            .neutral_key = fit->count > 1,
+        };
+        hold_usual_widths(picture, frame, interval);
+        if (line->path.count < LEAST_LINE_TARGETS) {
+            interval.mark = MARK_BAR;
+            interval.opacity = 1;
+            interval.width = KINDS[k].bar_width;
+        } else if (!KINDS[k].opacity) {
+            interval.mark = MARK_LINE;
+            interval.dash = DOTTED;
+            interval.width = 1;
+            panel_add(frame, interval);
+            interval.y = interval.y_end;
+        }
+        panel_add(frame, interval);
+    }
+}
+
+/* Each run of flagged targets, out to halfway to its neighbours. */
+static layer flagged_stretches(figure *picture, const traced *line, int32_t flags) {
+    size_t count = line->path.count, runs = 0;
+    double *begin = figure_numbers(picture, count), *end = figure_numbers(picture, count);
+    bool apart = count < LEAST_LINE_TARGETS;
+    for (size_t i = 0; i < count; i++) {
+        if (!has_flag(line, i, flags))
+            continue;
+        if (apart || i == 0 || !has_flag(line, i - 1, flags))
+            begin[runs++] = line->x[i] / 2 + line->x[apart || i == 0 ? i : i - 1] / 2;
+        end[runs - 1] = line->x[i] / 2 + line->x[apart || i + 1 == count ? i : i + 1] / 2;
+    }
+    return (layer){.count = runs, .x = begin, .x_end = end};
+}
+
+static void add_flags(figure *picture, panel *frame, const curve *fit, const traced *line) {
+    layer doubts = flagged_stretches(picture, line, ~NF_WIDENED);
+    doubts.mark = fit->count > 1 ? MARK_UNDERLINE : MARK_STRETCH;
+    doubts.colour = fit->count > 1 ? fit->colour : CAUTION;
+    doubts.opacity = fit->count > 1 ? 1 : 0.17;
+    doubts.label =
+        figure_text(picture, "flagged: %s", flag_names(picture, fit->flags & ~NF_WIDENED));
+    layer widened = flagged_stretches(picture, line, NF_WIDENED);
+    widened.mark = MARK_UNDERLINE;
+    widened.colour = fit->colour;
+    widened.opacity = 0.35;
+    widened.label = "bandwidth widened";
+    widened.lane = doubts.lane = fit->index;
+    widened.neutral_key = doubts.neutral_key = fit->count > 1;
+    if (doubts.count)
+        panel_add(frame, doubts);
+    if (widened.count)
+        panel_add(frame, widened);
+}
+
+/* Solid where it is trusted, and dashed where it is flagged. */
+static void add_estimate(figure *picture, panel *frame, const curve *fit, const traced *line,
+                         const double *estimate) {
+    size_t count = line->path.count;
+    double *trusted = trace_values(picture, line->path, estimate, fit->scale);
+    double *doubtful = trace_values(picture, line->path, estimate, fit->scale);
+    for (size_t i = 0; i < count; i++) {
+        bool flagged = has_flag(line, i, ~NF_WIDENED);
+        if (flagged)
+            trusted[i] = NAN;
+        else if (!(i && has_flag(line, i - 1, ~NF_WIDENED)) &&
+                 !(i + 1 < count && has_flag(line, i + 1, ~NF_WIDENED)))
+            doubtful[i] = NAN;
+    }
+    layer item = {.mark = count < LEAST_LINE_TARGETS ? MARK_DOT : MARK_LINE,
+                  .count = count,
+                  .x = line->x,
+                  .y = trusted,
+                  .colour = fit->colour,
+                  .width = count < LEAST_LINE_TARGETS  ? 5.5
+                           : fit->count > PALETTE_SIZE ? 0.8
+                                                       : 0,
+                  .label = fit->label};
+    panel_add(frame, item);
+    item.y = doubtful;
+    item.dash = DASHED;
+    item.reach = REACH_SOME;
+    item.label = NULL;
+    panel_add(frame, item);
+}
+
+void add_curve(figure *picture, panel *frame, const curve *fit) {
+    const double *x = column_part(fit->table, "x", 0);
+    const double *estimate = column_part(fit->table, "estimate", fit->part);
+    traced line = {.status = column_part(fit->table, "status", fit->part)};
+    line.path = trace_curve(picture, fit->table->rows, x, estimate, line.status);
+    line.x = trace_values(picture, line.path, x, 1);
+    add_estimate(picture, frame, fit, &line, estimate);
+    /* More than this, and they would bury the curves. */
+    if (fit->count <= PALETTE_SIZE) {
+        add_intervals(picture, frame, fit, &line);
+        add_flags(picture, frame, fit, &line);
+    }
+}

@@ -1,0 +1,19 @@
+/* One fitted curve with its intervals and flags, as layers. */
+#ifndef CLI_PLOT_CURVE_H
+#define CLI_PLOT_CURVE_H
+
+#include "plot/figure.h"
+
+typedef struct curve {
+    const nf_table *table; /* "fit" */
+    size_t part;           /* of its wide columns */
+    double scale, level;
+    colour colour;
+    const char *label;
+    size_t index, count; /* among the panel's curves */
+    int32_t flags;       /* of all the figure's curves, for the legend */
+} curve;
+
+void add_curve(figure *picture, panel *frame, const curve *fit);
+
+#endif

@@ -104,6 +104,27 @@ typedef enum nf_variance { NF_HC0, NF_HC1, NF_HC2, NF_HC3, NF_NN, NF_CONSTANT, N
 
 typedef enum nf_family { NF_NORMAL, NF_BINOMIAL, NF_POISSON } nf_family;
 
+/* The models of nf_simulate; docs/theory.md gives their formulas. */
+typedef enum nf_mean {
+    NF_MEAN_EXPONENTIAL,
+    NF_MEAN_LINE,
+    NF_MEAN_QUADRATIC,
+    NF_MEAN_SINE,
+    NF_MEAN_BUMP
+} nf_mean;
+typedef enum nf_design {
+    NF_DESIGN_UNIFORM,
+    NF_DESIGN_EVEN,
+    NF_DESIGN_RISING,
+    NF_DESIGN_SKEWED
+} nf_design;
+typedef enum nf_noise {
+    NF_NOISE_NORMAL,
+    NF_NOISE_SKEWED,
+    NF_NOISE_HEAVY,
+    NF_NOISE_GROWING
+} nf_noise;
+
 /* Bits of nf_options.intervals. */
 enum { NF_NO_INTERVALS = 0, NF_CONFIDENCE = 1, NF_PREDICTION = 2, NF_BAND = 4 };
 
@@ -179,6 +200,17 @@ typedef struct nf_options {
 
     /* Theory and simulation. */
     double boundary;
+    nf_list support;
+    int order;
+    nf_list truth;
+    nf_list sigma;
+    int mean;        /* nf_mean */
+    int design;      /* nf_design */
+    int noise;       /* nf_noise */
+    nf_list degrees; /* by name, degree = a list */
+    nf_list rows;
+    int replications;
+    int seed;
 
     /* How the call runs. */
     int threads;
@@ -338,7 +370,55 @@ NF_API nf_code nf_prediction_weights(const nf_data *data, const nf_options *opti
 NF_API nf_code nf_rd(const nf_data *data, const nf_options *options, nf_result **result,
                      nf_error *error);
 
-/* ---- Theory ------------------------------------------------------------ */
+/* ---- Theory ------------------------------------------------------------
+ * docs/theory.md defines each table and column. */
+
+/* The constants of a kernel, degree and derivative (Fan and Gijbels 1996), in the
+ * interior, at `boundary` bandwidths from the left end, or where the data cover
+ * the `support` in u. `data` is NULL.
+ *
+ * Table "moments": order, moment, squared_moment, equivalent_moment. Table
+ * "matrix": order, and moment and inverse with a column per order. Table "kernels":
+ * kernel, factor, [bandwidth,] efficiency. Table "equivalent": u, kernel, equivalent.
+ * Facts: kernel, degree, deriv, lower, upper, bias_order, bias_constant,
+ * variance_constant, bandwidth_constant, relative_variance, negative_mass. */
+NF_API nf_code nf_kernel_constants(const nf_data *data, const nf_options *options,
+                                   nf_result **result, nf_error *error);
+
+/* Called on the calling thread. A value that is not finite ends the call as an error. */
+typedef double (*nf_function)(void *context, double x);
+
+typedef struct nf_population {
+    nf_function mean;
+    nf_function density; /* of x, up to a constant factor */
+    void *context;
+} nf_population;
+
+/* The fit that unlimited data would give, at a given bandwidth, with x in `support`.
+ * It is within 1e-10 of the mean's size for piecewise smooth functions, or else
+ * flagged as unconverged.
+ *
+ * Table "target", a row per target: x, target, status. */
+NF_API nf_code nf_population_target(const nf_population *population, const nf_options *options,
+                                    nf_result **result, nf_error *error);
+
+/* The exact bias and variance of a fit with a given window, given the rows' x.
+ * y holds the true mean at each row, `truth` what each target should estimate, and
+ * `sigma` the noise's standard deviation (one, or one per row).
+ *
+ * Table "error", a row per target: x, expected, variance, [bias, mse,]
+ * sum_of_squares, bandwidth, count, status. Time as nf_fit. */
+NF_API nf_code nf_conditional_error(const nf_data *data, const nf_options *options,
+                                    nf_result **result, nf_error *error);
+
+/* A seeded Monte Carlo study of nf_fit, the same for any number of threads. `data` is NULL.
+ *
+ * Table "simulation", a row per target, degree, sample size and bandwidth: x, degree,
+ * rows, bandwidth, bias, bias_error, population_bias, asymptotic_bias, the same four
+ * for spread, [coverage, coverage_error,] samples, flagged. Table "slopes": x, degree,
+ * quantity, slope, slope_error, population_slope, asymptotic_slope. */
+NF_API nf_code nf_simulate(const nf_data *data, const nf_options *options, nf_result **result,
+                           nf_error *error);
 
 /* ---- Data in pieces ---------------------------------------------------- */
 

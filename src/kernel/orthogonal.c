@@ -69,3 +69,20 @@ void nf_dual_powers(const nf_dual_polynomial *dual, double powers[NF_MOST_TERMS]
         advance(&pi, dual, k);
     }
 }
+
+void nf_remove_polynomial(const nf_dual_polynomial *dual, const double *node, const double *weight,
+                          size_t count, double *y, double *scratch) {
+    nf_dual_polynomial pi = *dual;
+    for (pi.degree = 0; pi.degree <= dual->degree; pi.degree++) {
+        memset(pi.coefficient, 0, sizeof pi.coefficient);
+        pi.coefficient[pi.degree] = 1;
+        double norm = 0, projection = 0;
+        for (size_t i = 0; i < count; i++) {
+            scratch[i] = nf_dual_at(&pi, node[i]);
+            norm += weight[i] * scratch[i] * scratch[i];
+            projection += weight[i] * scratch[i] * y[i];
+        }
+        for (size_t i = 0; i < count; i++)
+            y[i] -= projection / norm * scratch[i];
+    }
+}

@@ -25,4 +25,9 @@ double nf_dual_at(const nf_dual_polynomial *dual, double u);
 /* P(u) = Σ powers[j] u^j. */
 void nf_dual_powers(const nf_dual_polynomial *dual, double powers[NF_MOST_TERMS]);
 
+/* Subtracts from y its least-squares polynomial over the nodes and weights that gave `dual`.
+ * `scratch` holds count numbers. */
+void nf_remove_polynomial(const nf_dual_polynomial *dual, const double *node, const double *weight,
+                          size_t count, double *y, double *scratch);
+
 #endif

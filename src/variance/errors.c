@@ -1,0 +1,128 @@
+#include "variance/errors.h"
+
+#include "variance/design.h"
+
+#include <math.h>
+
+/* A residual is enlarged by at most 1 / (1 - this) for its group's pull on the fit. */
+static const double MOST_SHARED_LEVERAGE = 0.6;
+
+static bool is_along_x(const nf_dependence *dependence) {
+    return !dependence->cluster && !dependence->time && dependence->kind == NF_HAC;
+}
+
+/* Leaves each row's group out of its fit, approximately, as hc3 leaves out the row. */
+static nf_code enlarge_residuals(nf_run *run, const nf_rows *rows, const nf_residuals *residuals,
+                                 nf_errors *errors) {
+    /* A box this many bandwidths in radius has the area of a typical kernel. */
+    static const double BOX_RADIUS = 2.0 / 3;
+    nf_block *mark = nf_mark(run);
+    double *radius, *companions;
+    NF_NEW(run, radius, rows->n);
+    NF_NEW(run, companions, rows->n);
+    for (size_t i = 0; i < rows->n; i++)
+        radius[i] = BOX_RADIUS * residuals->bandwidth[i];
+    NF_TRY(nf_count_companions(run, rows, &errors->groups, radius, companions));
+    /* A long correlated stretch pulls on the fit too, but lowers the variance only once. */
+    double stretch = is_along_x(&errors->dependence) ? (1 + errors->serial.inflation) / 2 : 1;
+    for (size_t i = 0; i < rows->n; i++) {
+        double own = residuals->leverage[i];
+        double shared = fmax(own, fmin(MOST_SHARED_LEVERAGE, own * companions[i] * stretch));
+        errors->error[i] = nf_has_residual(own) ? residuals->residual[i] / (1 - shared)
+                                                : sqrt(errors->variance[i]);
+        errors->variance[i] = errors->error[i] * errors->error[i];
+    }
+    nf_release(run, mark);
+    return NF_OK;
+}
+
+/* Tied rows have ℓ in proportion to w, so this variance makes Σ ℓ² v equal (Σ ℓ e)² for each. */
+static void pool_ties(const nf_rows *rows, nf_errors *errors) {
+    const nf_groups *ties = &errors->groups;
+    for (size_t tie = 0; tie < ties->count; tie++) {
+        double sum = 0, squares = 0;
+        for (size_t i = ties->first[tie]; i < ties->first[tie + 1]; i++) {
+            sum += nf_weight_of(rows, i) * errors->error[i];
+            squares += nf_weight_of(rows, i) * nf_weight_of(rows, i);
+        }
+        for (size_t i = ties->first[tie]; i < ties->first[tie + 1]; i++)
+            errors->variance[i] = sum * sum / squares;
+    }
+}
+
+nf_code nf_errors_from(nf_run *run, const nf_rows *rows, const nf_residuals *residuals,
+                       const nf_dependence *dependence, nf_errors *errors) {
+    *errors = (nf_errors){.dependence = *dependence, .serial = {.inflation = 1, .df = INFINITY}};
+    bool grouped = dependence->cluster || dependence->kind == NF_HAC;
+    NF_NEW(run, errors->variance, rows->n);
+    NF_TRY(nf_row_variances(run, rows, residuals, grouped ? NF_HC3 : dependence->kind,
+                            errors->variance));
+    if (!grouped)
+        return NF_OK;
+
+    bool along_x = is_along_x(dependence);
+    const double *labels = along_x ? rows->x : dependence->time;
+    NF_TRY(nf_groups_find(run, labels ? labels : dependence->cluster, rows->n, &errors->groups));
+    if (labels) {
+        double absorbed = nf_groups_follow_x(&errors->groups, rows->n) ? residuals->trace : 0;
+        NF_TRY(nf_serial_measure(run, rows, residuals->residual, &errors->groups, absorbed,
+                                 &errors->serial));
+    }
+    NF_NEW(run, errors->error, rows->n);
+    NF_TRY(enlarge_residuals(run, rows, residuals, errors));
+    if (along_x)
+        pool_ties(rows, errors);
+    return NF_OK;
+}
+
+/* Satterthwaite's degrees of freedom for a variance estimated along a series. */
+static double serial_df(const nf_serial *serial, double independent_df) {
+    double square = serial->correlation * serial->correlation;
+    return 1 / ((1 + square) / (1 - square) / independent_df + 1 / serial->df);
+}
+
+static void allow_for_series(const nf_errors *errors, size_t n, size_t targets, double *variance,
+                             double *df) {
+    double periods_per_row = (double)errors->groups.count / (double)n;
+    for (size_t i = 0; i < targets; i++) {
+        df[i] *= periods_per_row;
+        variance[i] *= nf_serial_inflation(&errors->serial, df[i]);
+    }
+}
+
+nf_code nf_standard_errors(nf_run *run, const nf_local_job *job, const nf_errors *errors,
+                           double *estimate, double *se, double *df) {
+    const nf_dependence *dependence = &errors->dependence;
+    bool by_design = dependence->cluster || dependence->time, along_x = is_along_x(dependence);
+    nf_block *mark = nf_mark(run);
+    if (!df && (along_x || by_design))
+        NF_NEW(run, df, job->targets);
+
+    nf_local_job weighted = *job;
+    weighted.rows.responses = estimate ? 1 : 0;
+    weighted.row_variance[0] = errors->variance;
+    weighted.row_variance[1] = NULL;
+    nf_local_fits fits = {.estimate = estimate, .variance = {se}};
+    if (by_design) {
+        NF_NEW(run, fits.bandwidth, job->targets);
+        NF_NEW(run, fits.count, job->targets);
+    } else if (df) {
+        NF_NEW(run, fits.variance[1], job->targets);
+        fits.fourth_power = df;
+    }
+    NF_TRY(nf_local_fit(run, &weighted, &fits));
+
+    if (by_design)
+        NF_TRY(nf_apply_design_effects(run, job, errors, &fits, df));
+    for (size_t i = 0; fits.fourth_power && i < job->targets; i++)
+        df[i] = fits.variance[1][i] / df[i] * fits.variance[1][i];
+    if (along_x)
+        allow_for_series(errors, job->rows.n, job->targets, se, df);
+    for (size_t i = 0; i < job->targets; i++) {
+        se[i] = sqrt(se[i]);
+        if (df)
+            df[i] = fmax(1, dependence->kind == NF_HAC ? serial_df(&errors->serial, df[i]) : df[i]);
+    }
+    nf_release(run, mark);
+    return NF_OK;
+}

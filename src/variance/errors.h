@@ -1,0 +1,30 @@
+/* A model of the rows' errors, and the standard errors that it gives to any local fit. */
+#ifndef NF_VARIANCE_ERRORS_H
+#define NF_VARIANCE_ERRORS_H
+
+#include "variance/serial.h"
+
+/* Which errors are related. The labels are in the rows' order. */
+typedef struct nf_dependence {
+    const double *cluster, *time; /* at most one */
+    nf_variance kind;             /* NF_HAC is along time if that is given, else along x */
+} nf_dependence;
+
+typedef struct nf_errors {
+    nf_dependence dependence;
+    double *variance; /* of each row */
+    /* For clusters and series. */
+    nf_groups groups;
+    double *error; /* each residual, enlarged by what the fit took from its group */
+    nf_serial serial;
+} nf_errors;
+
+nf_code nf_errors_from(nf_run *run, const nf_rows *rows, const nf_residuals *residuals,
+                       const nf_dependence *dependence, nf_errors *errors);
+
+/* At each target of `job`, in its order: the standard error and, unless they are NULL, the
+ * estimate and the degrees of freedom for a t quantile. Linear time. */
+nf_code nf_standard_errors(nf_run *run, const nf_local_job *job, const nf_errors *errors,
+                           double *estimate, double *se, double *df);
+
+#endif

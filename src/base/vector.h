@@ -33,11 +33,13 @@
     NF_PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
 #define NF_POP_TARGET NF_PRAGMA(clang attribute pop)
 #define NF_UNROLL
+#define NF_UNROLL_FEW
 #else
 #define NF_BEGIN_TARGET(features) NF_PRAGMA(GCC push_options) NF_PRAGMA(GCC target(features))
 #define NF_POP_TARGET NF_PRAGMA(GCC pop_options)
 /* R builds at -O2, where GCC does not unroll by itself. */
-#define NF_UNROLL NF_PRAGMA(GCC unroll 16)
+#define NF_UNROLL NF_PRAGMA(GCC unroll 20)
+#define NF_UNROLL_FEW NF_PRAGMA(GCC unroll 4)
 #endif
 
 #if defined(__x86_64__) && defined(NF_BUILD_AVX512)
@@ -55,9 +57,9 @@ NF_BEGIN_TARGET("avx2,fma")
 
 #define NF_INLINE static inline __attribute__((always_inline))
 
-typedef double vec __attribute__((vector_size(8 * NF_LANES), may_alias));
+typedef double vec __attribute__((vector_size(8 * NF_LANES)));
 /* Also what comparisons give: -1 for true, 0 for false. */
-typedef __typeof__((vec){0} < (vec){0}) ivec;
+typedef int64_t ivec __attribute__((vector_size(8 * NF_LANES)));
 typedef int32_t ivec32 __attribute__((vector_size(4 * NF_LANES)));
 
 NF_INLINE vec vec_all(double value) {
@@ -113,6 +115,8 @@ NF_INLINE vec vec_max(vec a, vec b) {
     return _mm512_max_pd(a, b);
 #elif NF_LANES == 4
     return _mm256_max_pd(a, b);
+#elif defined(__x86_64__)
+    return _mm_max_pd(a, b);
 #else
     return vec_select(a > b, a, b);
 #endif
@@ -123,6 +127,8 @@ NF_INLINE vec vec_min(vec a, vec b) {
     return _mm512_min_pd(a, b);
 #elif NF_LANES == 4
     return _mm256_min_pd(a, b);
+#elif defined(__x86_64__)
+    return _mm_min_pd(a, b);
 #else
     return vec_select(a < b, a, b);
 #endif
@@ -138,12 +144,21 @@ NF_INLINE vec vec_sqrt(vec value) {
 #endif
 }
 
+/* value^power for a power from 0 to 3. */
+NF_INLINE vec vec_small_power(vec value, int power) {
+    if (power < 2)
+        return power ? value : vec_all(1);
+    return power == 2 ? value * value : value * value * value;
+}
+
 /* One bit per lane. */
 NF_INLINE unsigned vec_bits(ivec condition) {
 #if NF_LANES == 8
     return _mm512_movepi64_mask((__m512i)condition);
 #elif NF_LANES == 4
     return (unsigned)_mm256_movemask_pd((vec)condition);
+#elif defined(__x86_64__)
+    return (unsigned)_mm_movemask_pd((vec)condition);
 #else
     return (unsigned)((condition[0] & 1) | (condition[1] & 2));
 #endif
@@ -184,6 +199,25 @@ NF_INLINE double vec_greatest(vec value) {
 
 NF_INLINE double vec_least(vec value) {
     return -vec_greatest(-value);
+}
+
+/* The first `count` lanes in reverse order; the others are unspecified. */
+NF_INLINE vec vec_reverse(vec value, size_t count) {
+#if NF_LANES == 8
+    return _mm512_permutexvar_pd((__m512i)((long)count - 1 - (ivec){0, 1, 2, 3, 4, 5, 6, 7}),
+                                 value);
+#else
+    vec reversed = value;
+    if (count == NF_LANES) {
+        NF_UNROLL
+        for (size_t lane = 0; lane < NF_LANES; lane++)
+            reversed[lane] = value[NF_LANES - 1 - lane];
+        return reversed;
+    }
+    for (size_t lane = 0; lane < count; lane++)
+        reversed[lane] = value[count - 1 - lane];
+    return reversed;
+#endif
 }
 
 /* Swaps block[i][j] with block[j][i]. */

@@ -9,9 +9,11 @@
 typedef struct nf_rows {
     size_t n;
     const double *x;
-    const double *w;  /* positive and at most about 1; NULL if all are 1 */
+    const double *w;  /* positive and at most 1; NULL if all are 1 */
     const double *y;  /* n × responses, column-major */
     size_t responses; /* may be 0 */
+    /* If each row pools several of the same x: their Σw² / (Σw)², for the status. */
+    const double *square_share;
 } nf_rows;
 
 /* Sizes each window by the first of neighbors, bandwidths and bandwidth that is not 0. */
@@ -48,7 +50,7 @@ typedef struct nf_local_fits {
     int32_t *count;
     int32_t *status;
     double *leverage;                    /* ℓ of a row of weight 1 at the target; deriv 0 only */
-    double *variance[NF_MOST_VARIANCES]; /* Σ ℓ² v, to 1e-8 */
+    double *variance[NF_MOST_VARIANCES]; /* Σ ℓ² v, to 1e-8 and 1e-13 of Σ ℓ² max v */
     double *fourth_power; /* Σ ℓ⁴, roughly; this one costs a microsecond a target */
 } nf_local_fits;
 

@@ -1,0 +1,18 @@
+/* The direct fit: one target at a time, and exact on any window. It alone decides
+ * the flags `empty`, `reduced` and `unstable`. */
+#ifndef NF_LOCAL_DIRECT_H
+#define NF_LOCAL_DIRECT_H
+
+#include "local/tree.h"
+
+/* Scratch that lasts between calls; it starts as {0}. */
+typedef struct nf_direct_space {
+    nf_points points;
+    nf_pieces runs;   /* the rows that a group of windows shares, as they are cut up */
+    nf_pieces pieces; /* those that were replaced by stand-ins */
+} nf_direct_space;
+
+/* Fits the batch's pending targets. With cells, those that need rows stay pending. */
+nf_code nf_fit_directly(nf_run *run, const nf_plan *plan, nf_batch *batch, nf_direct_space *space);
+
+#endif

@@ -1,0 +1,150 @@
+#include "local/estimate.h"
+
+#include <math.h>
+
+/* a + b as a rounded sum and its error (Knuth). */
+static void exact_sum(double a, double b, double parts[2]) {
+    double sum = a + b, b_part = sum - a;
+    parts[0] = sum;
+    parts[1] = (a - (sum - b_part)) + (b - b_part);
+}
+
+nf_window nf_window_of(const nf_plan *plan, const nf_batch *batch, size_t target) {
+    const nf_window_rule *rule = &plan->job.window;
+    double at = batch->at[target], bandwidth[2] = {batch->bandwidth[target], 0};
+    if (rule->neighbors) {
+        /* Rounding the distance to the k-th row would upset the weights of rows close to it. */
+        const double *nearest = rule->ruler + batch->nearest[target];
+        double other[2];
+        exact_sum(at, -nearest[0], bandwidth);
+        exact_sum(nearest[rule->neighbors - 1], -at, other);
+        if (other[0] > bandwidth[0] || (other[0] == bandwidth[0] && other[1] > bandwidth[1])) {
+            bandwidth[0] = other[0];
+            bandwidth[1] = other[1];
+        }
+    }
+    nf_window window = {.kernel = batch->flat[target] ? NF_UNIFORM : rule->kernel,
+                        .at = at,
+                        .scale = bandwidth[0] >= DBL_MIN ? bandwidth[0] : 1};
+    exact_sum(at, -bandwidth[0], window.left);
+    exact_sum(at, bandwidth[0], window.right);
+    window.left[1] -= bandwidth[1];
+    window.right[1] += bandwidth[1];
+    return window;
+}
+
+int nf_supported_terms(const nf_plan *plan, const nf_batch *batch, size_t target) {
+    const double *x = plan->job.rows.x;
+    size_t row = (size_t)batch->begin[target], end = (size_t)batch->end[target];
+    double same = NF_SAME_X * batch->bandwidth[target];
+    int degree = plan->job.degree, terms = 1;
+    /* Rows at even ranks nearly always settle it. */
+    size_t step = degree ? (end - 1 - row) / (size_t)degree : 0;
+    for (const double *probe = x + row; terms <= degree && probe[step] - probe[0] > same;
+         probe += step)
+        terms++;
+    if (terms > degree)
+        return terms;
+    for (terms = 1; terms <= degree && x[end - 1] - x[row] > same; terms++) {
+        double first = x[row];
+        for (size_t beyond = end - 1; row < beyond;) {
+            size_t half = row + (beyond - row) / 2;
+            if (x[half] - first > same)
+                beyond = half;
+            else
+                row = half + 1;
+        }
+    }
+    return terms;
+}
+
+void nf_factor_window(const nf_plan *plan, nf_points *points, const nf_window *window, int terms,
+                      nf_basis *basis) {
+    basis->terms = terms;
+    plan->routines->form_gram(plan, points, window, basis);
+    for (int j = 0; j < terms; j++) {
+        double *row = basis->lower[j], scaled[NF_MOST_TERMS], diagonal = row[j];
+        for (int k = 0; k < j; k++) {
+            scaled[k] = row[k];
+            for (int i = 0; i < k; i++)
+                scaled[k] -= scaled[i] * basis->lower[k][i];
+            row[k] = scaled[k] * basis->inverse_diagonal[k];
+            diagonal -= scaled[k] * row[k];
+        }
+        /* A pivot that cancels to exactly 0 is as good as its rounding error. */
+        basis->inverse_diagonal[j] = 1 / (diagonal != 0 ? diagonal : DBL_EPSILON * row[j]);
+    }
+}
+
+/* Solves G c = e, where e holds each basis polynomial's Taylor coefficient of order
+ * `deriv` at the target, so that ℓ = w K Σ c q. Returns e · c. */
+static double solve_weights(const nf_basis *basis, int terms, int deriv, double *c) {
+    double taylor[NF_MOST_TERMS] = {1}, product = 0;
+    for (int j = 0; j < terms; j++) {
+        c[j] = taylor[deriv];
+        for (int k = 0; k < j; k++)
+            c[j] -= basis->lower[j][k] * c[k];
+        for (int order = deriv; j + 1 < terms && order >= 0; order--)
+            taylor[order] = taylor[order] * basis->from_pivot[j] + (order ? taylor[order - 1] : 0);
+    }
+    for (int j = terms - 1; j >= 0; j--) {
+        product += c[j] * c[j] * basis->inverse_diagonal[j];
+        c[j] *= basis->inverse_diagonal[j];
+        for (int k = j + 1; k < terms; k++)
+            c[j] -= basis->lower[k][j] * c[k];
+    }
+    return product;
+}
+
+static int32_t range_flag(const nf_plan *plan, double at) {
+    return at < plan->least || at > plan->greatest ? NF_EXTRAPOLATED : 0;
+}
+
+void nf_blank_target(const nf_plan *plan, nf_batch *batch, size_t target, nf_flag reason) {
+    for (size_t r = 0; r < plan->job.rows.responses; r++)
+        batch->estimate[r * batch->stride + target] = NAN;
+    for (size_t v = 0; v < NF_MOST_VARIANCES; v++)
+        batch->variance[v][target] = NAN;
+    batch->leverage[target] = batch->fourth_power[target] = NAN;
+    batch->status[target] = (int32_t)reason | range_flag(plan, batch->at[target]);
+}
+
+double nf_derivative_unit(int deriv, double scale) {
+    double unit = 1;
+    for (int order = 1; order <= deriv; order++)
+        unit *= order / scale;
+    return unit;
+}
+
+static void write_sums(const nf_plan *plan, const nf_points *points, const nf_direct_sums *sums,
+                       double unit, nf_batch *batch, size_t target) {
+    for (size_t r = 0; r < plan->job.rows.responses; r++) {
+        double centre = plan->job.deriv ? 0 : plan->channels[r + 1].values[points->centre];
+        batch->estimate[r * batch->stride + target] = centre + unit * sums->response[r];
+    }
+    for (size_t v = 0; v < NF_MOST_VARIANCES; v++)
+        if (plan->variance_channel[v])
+            batch->variance[v][target] = NF_MAX(0, sums->variance[v]) * unit * unit;
+    if (plan->wants_fourth_power)
+        batch->fourth_power[target] = fabs(sums->fourth_powers) * (unit * unit) * (unit * unit);
+}
+
+void nf_estimate_target(const nf_plan *plan, nf_points *points, const nf_window *window,
+                        const nf_basis *basis, nf_batch *batch, size_t target) {
+    int deriv = plan->job.deriv;
+    int32_t status = range_flag(plan, window->at);
+    for (int terms = basis->terms; terms > deriv; terms--) {
+        double coefficients[NF_MOST_TERMS];
+        nf_direct_sums sums;
+        batch->leverage[target] = solve_weights(basis, terms, deriv, coefficients);
+        plan->routines->sum_weights(plan, points, terms, coefficients, &sums);
+        double instability = sums.squares * (deriv ? nf_instability_scale(plan, terms - 1) : 1);
+        if (!isfinite(instability) || (instability > NF_REDUCE_ABOVE && !status))
+            continue;
+        write_sums(plan, points, &sums, nf_derivative_unit(deriv, window->scale), batch, target);
+        batch->status[target] = status | (terms <= plan->job.degree ? NF_REDUCED : 0) |
+                                (instability > NF_UNSTABLE_ABOVE ? NF_UNSTABLE : 0);
+        return;
+    }
+    nf_blank_target(plan, batch, target, NF_REDUCED);
+}

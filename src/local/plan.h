@@ -1,0 +1,175 @@
+/* What the parts of the engine share: the job as a set of sums, and the windows. */
+#ifndef NF_LOCAL_PLAN_H
+#define NF_LOCAL_PLAN_H
+
+#include <float.h>
+
+#include "kernel/kernel.h"
+#include "local/local.h"
+
+enum {
+    NF_MOST_TERMS = NF_MAX_DEGREE + 1,
+    NF_MOST_RESPONSES = 16, /* in one plan; more are taken in turns */
+    NF_MOST_CHANNELS = 1 + NF_MOST_RESPONSES + NF_MOST_VARIANCES + 2,
+    NF_MOST_STAND_INS = 40,
+    NF_BATCH = 2048, /* most targets that one worker takes at a time */
+    NF_PADDING = 32  /* room past the end of an array for whole vectors */
+};
+
+/* The thresholds of docs/definitions.md. */
+static const double NF_SAME_X = 1e-7;
+static const double NF_UNSTABLE_ABOVE = 10;
+static const double NF_REDUCE_ABOVE = 1e8;
+
+/* Stand-ins follow a Gaussian to 1e-13 over this many bandwidths. */
+static const double NF_WIDEST_GAUSSIAN_PIECE = 0.6;
+
+/* Something that is summed over rows: w^power × value, where the value of a
+ * response is taken less that of some row in the window. That way a huge y
+ * outside the window, or a large level inside it, costs no precision. */
+typedef struct nf_channel {
+    const double *values; /* NULL for 1 */
+    int power;            /* 1, 2 or 4; the kernel is raised to it too */
+    bool centred;
+} nf_channel;
+
+typedef struct nf_routines nf_routines;
+
+/* Any run of rows can be replaced by a few stand-ins at its Chebyshev points, with
+ * signed weights that give the same sum for every polynomial of lower degree than
+ * their number. The tree holds them for runs of 2^level leaves. */
+typedef struct nf_tree {
+    size_t stand_ins;                /* a multiple of 8 */
+    double place[NF_MOST_STAND_INS]; /* from 0 to 1 across a run */
+    double *from_moments;            /* stand_ins²: weights from Chebyshev moments */
+    size_t leaf_rows, leaves;        /* no leaves if the windows are too small to need them */
+    double *level[32];               /* nodes of channels × stand_ins weights */
+} nf_tree;
+
+typedef struct nf_plan {
+    nf_local_job job;
+    const nf_routines *routines;
+    nf_kernel_shape shape;
+    bool kinked;            /* the kernel is another polynomial on each side of the target */
+    double least, greatest; /* the range of x */
+    double greatest_weight; /* or more */
+
+    /* Channel 0 is the weight, and 1 to job.rows.responses are the responses. */
+    nf_channel channels[NF_MOST_CHANNELS];
+    size_t channel_count;
+    size_t variance_channel[NF_MOST_VARIANCES]; /* 0 if not wanted */
+    size_t square_channel, fourth_channel;      /* w² and w⁴; 0 if they equal w */
+    bool wants_fourth_power;
+
+    /* Each "row" may be a cell from x to last_x whose sums are a leaf of the tree. */
+    bool of_cells;
+    const double *last_x;
+    double widest_cell;
+    size_t cell_terms;
+
+    nf_tree tree;
+} nf_plan;
+
+/* Rows and stand-ins gathered for one sum. A point lies at base + offset, kept in
+ * two parts so that differences stay exact far from the origin. */
+typedef struct nf_points {
+    size_t count, capacity;
+    double *base, *offset;
+    double *mass;   /* a row's weight, or an even share of its run's: never negative */
+    double *values; /* a column of `capacity` for each channel */
+    double *work;   /* degree + 3 such columns */
+    size_t centre;  /* the row whose responses the others are taken less */
+} nf_points;
+
+/* The windows of up to NF_BATCH targets, and their results, in the targets' order. */
+typedef struct nf_batch {
+    size_t first, count;
+    double *at, *bandwidth;
+    double *radius; /* rows carry weight up to and including this distance */
+    int32_t *begin, *end;
+    int32_t *middle;  /* where the kernel changes side */
+    int32_t *nearest; /* the first of the k nearest on the ruler */
+    int32_t *flat;    /* no row is nearer than the bandwidth, so those at it count alike */
+    int32_t *pending; /* has no result yet */
+    int32_t *status;
+    double *estimate; /* a column of `stride` for each response */
+    double *leverage, *variance[NF_MOST_VARIANCES], *fourth_power;
+    size_t stride;
+} nf_batch;
+
+/* One window as the direct fit sees it. Edges are in two parts, like points. */
+typedef struct nf_window {
+    nf_kernel kernel;
+    double at, scale;
+    double left[2], right[2];
+} nf_window;
+
+/* The Gram matrix in the Newton basis q[j + 1] = q[j] × (x - pivot[j]) / scale. */
+typedef struct nf_basis {
+    int terms;
+    double from_pivot[NF_MOST_TERMS];           /* (target - pivot) / scale */
+    double lower[NF_MOST_TERMS][NF_MOST_TERMS]; /* the matrix, then the L of L D Lᵀ */
+    double inverse_diagonal[NF_MOST_TERMS];
+} nf_basis;
+
+/* Σ ℓ (y - centre), Σ ℓ² v, Σ ℓ² and Σ ℓ⁴. */
+typedef struct nf_direct_sums {
+    double response[NF_MOST_RESPONSES], variance[NF_MOST_VARIANCES], squares, fourth_powers;
+} nf_direct_sums;
+
+/* ℓ / w of each point, after sum_weights. */
+static inline double *nf_unit_weights(const nf_plan *plan, const nf_points *points) {
+    return points->work + (size_t)(plan->job.degree + 2) * points->capacity;
+}
+
+/* Holds the scratch of the vectorised fit. */
+typedef struct nf_tile_space nf_tile_space;
+
+/* The loops that are built for each instruction set. */
+struct nf_routines {
+    /* points_simd.h */
+    void (*append_rows)(const nf_plan *, nf_points *, size_t begin, size_t end);
+    void (*append_node)(const nf_plan *, nf_points *, const double *node, size_t begin, size_t end);
+    void (*condense)(const nf_plan *, nf_points *, size_t from, size_t begin, size_t end,
+                     double *node);
+    /* windows_simd.h */
+    void (*find_windows)(const nf_plan *, nf_batch *);
+    /* moments_simd.h */
+    nf_code (*fit_by_moments)(nf_run *, const nf_plan *, nf_batch *, nf_points *, nf_tile_space **);
+    /* direct_simd.h */
+    void (*form_gram)(const nf_plan *, nf_points *, const nf_window *, nf_basis *);
+    double (*influence)(const nf_points *, const nf_basis *, size_t from, size_t count);
+    void (*sum_weights)(const nf_plan *, nf_points *, int terms, const double *coefficients,
+                        nf_direct_sums *sums);
+};
+
+/* Fills in all but the tree. The job has at most NF_MOST_RESPONSES responses. */
+nf_code nf_plan_prepare(nf_run *run, const nf_local_job *job, const nf_local_fits *fits,
+                        nf_plan *plan);
+
+nf_code nf_batch_new(nf_run *run, const nf_plan *plan, size_t capacity, nf_batch *batch);
+
+/* Turns the Σℓ² of a Taylor coefficient in units of the bandwidth into the A of
+ * the status flags. */
+double nf_instability_scale(const nf_plan *plan, int degree);
+
+/* The uniform kernel counts a row within rounding of its edge as on it: rounding
+ * at the size of x, or inherited from the far end of an even sequence. */
+static const double NF_EDGE_ROUNDING = 4 * DBL_EPSILON;
+static const double NF_EDGE_LEAST_SLACK = 1e-11, NF_EDGE_MOST_SLACK = 1e-3;
+
+static inline double nf_binomial(int n, int k) {
+    double value = 1;
+    for (int i = 1; i <= k; i++)
+        value = value * (n - k + i) / i;
+    return value;
+}
+
+static inline double nf_factorial(int n) {
+    double value = 1;
+    for (int i = 2; i <= n; i++)
+        value *= i;
+    return value;
+}
+
+#endif

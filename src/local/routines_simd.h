@@ -1,0 +1,19 @@
+/* The engine's vectorised loops for one instruction set. Each part uses those before it. */
+#include "base/vector.h"
+
+#include "local/points_simd.h"
+
+#include "local/direct_simd.h"
+#include "local/solve_simd.h"
+#include "local/windows_simd.h"
+
+#include "local/sweep_simd.h"
+#include "local/tile_simd.h"
+
+#include "local/moments_simd.h"
+
+const nf_routines *NF_PER_SET(nf_local_routines)(void) {
+    static const nf_routines ROUTINES = {append_rows,    append_node, condense,  find_windows,
+                                         fit_by_moments, form_gram,   influence, sum_weights};
+    return &ROUTINES;
+}

@@ -1,0 +1,354 @@
+/* The moments of a tile: neighbouring targets whose windows share most of their rows.
+ *
+ * Power sums are taken once, in one coordinate v for the whole tile. The shared rows
+ * come from the tree. The others come from running sums that grow outward from the
+ * shared rows and are never subtracted from. Each target's kernel is a polynomial in v,
+ * which turns its power sums into moments. */
+#include "base/vector.h"
+#include "local/tree.h"
+
+enum {
+    MOST_TILED = 256,
+    MOST_FRINGE = 512, /* rows in one running sum */
+    FIXED_SERIES = 16,
+    VARYING_SERIES = 24, /* the Gaussian's degree, by whether h varies */
+    MOST_POWERS = 40,
+    MOST_VECTORS = MOST_POWERS / NF_LANES
+};
+
+/* A Gaussian tile measures v in this many bandwidths, where its moments stay near 1. */
+static const double GAUSSIAN_UNIT = 2;
+/* Of the stand-ins for a Gaussian, relative to their weight without the kernel. */
+static const double GAUSSIAN_PIECE_ERROR = 2e-15;
+
+typedef struct tile {
+    size_t first, count;
+    size_t lowest, begin, least_middle, greatest_middle, end, highest; /* rows, in this order */
+    double least_bandwidth, greatest_bandwidth;
+    double origin, scale; /* v = (x - origin) / scale */
+} tile;
+
+/* Row i of a running sum holds the powers' sums over its first i rows. */
+typedef struct running_sums {
+    vec *left, *right, *middle;
+} running_sums;
+
+NF_INLINE int kernel_degree(const nf_plan *plan, const tile *targets, int power) {
+    if (plan->job.window.kernel != NF_GAUSSIAN)
+        return plan->shape.inner * plan->shape.outer * power;
+    return targets->least_bandwidth < targets->greatest_bandwidth ? VARYING_SERIES : FIXED_SERIES;
+}
+
+/* The part of a Gaussian that is the same for the whole tile goes with the rows. */
+NF_INLINE vec common_factor(vec v, int power) {
+    return vec_exp(-0.5 * power * GAUSSIAN_UNIT * GAUSSIAN_UNIT * v * v);
+}
+
+/* Σ value × v^j over the points from `from` to `to`, as `vectors` vectors. */
+static void sum_powers(const double *v, const double *values, size_t from, size_t to, size_t powers,
+                       vec *result) {
+    vec sums[MOST_POWERS];
+    size_t vectors = (powers + NF_LANES - 1) / NF_LANES;
+    for (size_t j = 0; j < vectors * NF_LANES; j++)
+        sums[j] = vec_all(0);
+    for (size_t i = from; i < to; i += BLOCK_POINTS) {
+        vec place[BLOCK], term[BLOCK];
+        NF_UNROLL
+        for (size_t b = 0; b < BLOCK; b++) {
+            place[b] = vec_load(v + i + b * NF_LANES);
+            term[b] = vec_keep(vec_lanes() + (double)(b * NF_LANES) < (double)(to - i),
+                               vec_load(values + i + b * NF_LANES));
+        }
+        for (size_t j = 0; j < powers; j++) {
+            sums[j] += (term[0] + term[1]) + (term[2] + term[3]);
+            NF_UNROLL
+            for (size_t b = 0; b < BLOCK; b++)
+                term[b] *= place[b];
+        }
+    }
+    for (size_t j = 0; j < vectors; j++)
+        result[j] = sum_each(sums + j * NF_LANES);
+}
+
+/* Extends sums[0] over `count` rows from `row` on, or back from it. */
+NF_INLINE void run_sums_as(const nf_plan *plan, const tile *targets, const nf_channel *source,
+                           size_t row, size_t count, bool backward, size_t vectors, vec *sums) {
+    const nf_channel channel = *source;
+    const double *x = plan->job.rows.x, *w = plan->job.rows.w;
+    double centre = channel_centre(&channel, targets->begin);
+    double origin = targets->origin, inverse = 1 / targets->scale;
+    bool gaussian = plan->job.window.kernel == NF_GAUSSIAN;
+    vec total[MOST_VECTORS];
+    NF_UNROLL_FEW
+    for (size_t j = 0; j < vectors; j++)
+        total[j] = sums[j];
+    for (size_t done = 0; done < count; done += NF_LANES, sums += vectors * NF_LANES) {
+        size_t rows = NF_MIN(count - done, NF_LANES);
+        size_t from = backward ? row - done - rows : row + done;
+        vec v = (vec_load_some(x + from, rows, origin) - origin) * inverse;
+        vec term = load_channel(&channel, w, from, rows, centre);
+        if (backward) {
+            v = vec_reverse(v, rows);
+            term = vec_reverse(term, rows);
+        }
+        if (gaussian)
+            term *= common_factor(v, channel.power);
+        vec square = v * v, odd_term = term * v;
+        NF_UNROLL_FEW
+        for (size_t j = 0; j < vectors; j++) {
+            vec block[NF_LANES];
+            NF_UNROLL
+            for (size_t lane = 0; lane < NF_LANES; lane += 2, term *= square, odd_term *= square) {
+                block[lane] = term;
+                block[lane + 1] = odd_term;
+            }
+            vec_transpose(block);
+            NF_UNROLL
+            for (size_t lane = 0; lane < NF_LANES; lane++)
+                sums[(lane + 1) * vectors + j] = total[j] += block[lane];
+        }
+    }
+}
+
+static void run_sums(const nf_plan *plan, const tile *targets, const nf_channel *channel,
+                     size_t row, size_t count, bool backward, size_t vectors, vec *sums) {
+    if (vectors == 1)
+        run_sums_as(plan, targets, channel, row, count, backward, 1, sums);
+    else if (vectors == 2)
+        run_sums_as(plan, targets, channel, row, count, backward, 2, sums);
+    else
+        run_sums_as(plan, targets, channel, row, count, backward, vectors, sums);
+}
+
+/* The power sums of a vector of targets, and with a kink those with rows on the left negated. */
+NF_INLINE void look_up_sums(const nf_batch *batch, const tile *targets, running_sums sums,
+                            size_t first, size_t vectors, bool kinked, vec *plain, vec *signs) {
+    for (size_t j = 0; j < vectors; j++) {
+        vec block[NF_LANES], signed_block[NF_LANES];
+        NF_UNROLL
+        for (size_t lane = 0; lane < NF_LANES; lane++) {
+            size_t target = first + lane;
+            vec left = sums.left[(targets->begin - (size_t)batch->begin[target]) * vectors + j];
+            vec right = sums.right[((size_t)batch->end[target] - targets->end) * vectors + j];
+            block[lane] = right + left;
+            if (kinked) {
+                size_t passed = (size_t)batch->middle[target] - targets->least_middle;
+                signed_block[lane] = (right - left) - 2 * sums.middle[passed * vectors + j];
+            }
+        }
+        vec_transpose(block);
+        if (kinked)
+            vec_transpose(signed_block);
+        NF_UNROLL
+        for (size_t lane = 0; lane < NF_LANES; lane++) {
+            plain[j * NF_LANES + lane] = block[lane];
+            if (kinked)
+                signs[j * NF_LANES + lane] = signed_block[lane];
+        }
+    }
+}
+
+/* A vector of targets, for which u = a + b v, and the moments that are wanted of it. */
+typedef struct expansion {
+    vec a, b;
+    const vec *plain, *signs;
+    size_t count;
+    vec *moments;
+} expansion;
+
+/* Binomial coefficients as constants, so that each kernel compiles to straight-line code. */
+static const double PASCAL[19][19] = {
+    {1},
+    {1, 1},
+    {1, 2, 1},
+    {1, 3, 3, 1},
+    {1, 4, 6, 4, 1},
+    {1, 5, 10, 10, 5, 1},
+    {1, 6, 15, 20, 15, 6, 1},
+    {1, 7, 21, 35, 35, 21, 7, 1},
+    {1, 8, 28, 56, 70, 56, 28, 8, 1},
+    {1, 9, 36, 84, 126, 126, 84, 36, 9, 1},
+    {1, 10, 45, 120, 210, 252, 210, 120, 45, 10, 1},
+    {1, 11, 55, 165, 330, 462, 462, 330, 165, 55, 11, 1},
+    {1, 12, 66, 220, 495, 792, 924, 792, 495, 220, 66, 12, 1},
+    {1, 13, 78, 286, 715, 1287, 1716, 1716, 1287, 715, 286, 78, 13, 1},
+    {1, 14, 91, 364, 1001, 2002, 3003, 3432, 3003, 2002, 1001, 364, 91, 14, 1},
+    {1, 15, 105, 455, 1365, 3003, 5005, 6435, 6435, 5005, 3003, 1365, 455, 105, 15, 1},
+    {1, 16, 120, 560, 1820, 4368, 8008, 11440, 12870, 11440, 8008, 4368, 1820, 560, 120, 16, 1},
+    {1, 17, 136, 680, 2380, 6188, 12376, 19448, 24310, 24310, 19448, 12376, 6188, 2380, 680, 136,
+     17, 1},
+    {1, 18, 153, 816, 3060, 8568, 18564, 31824, 43758, 48620, 43758, 31824, 18564, 8568, 3060, 816,
+     153, 18, 1}};
+
+/* Expands (1 - |u|^inner)^outer in v. Its odd powers of |u| go with the signed sums.
+ * Returns the error of a moment. */
+NF_INLINE vec apply_polynomial(const expansion *at, int inner, int outer) {
+    enum { MOST_COEFFICIENTS = 19 };
+    const int degree = inner * outer;
+    const int plain_degree = degree % 2 ? degree - inner : degree;
+    const int signed_degree = inner % 2 == 0 ? -1 : degree % 2 ? degree : degree - inner;
+    vec a_power[MOST_COEFFICIENTS], plain[MOST_COEFFICIENTS], signs[MOST_COEFFICIENTS];
+    a_power[0] = vec_all(1);
+    NF_UNROLL
+    for (int i = 1; i <= degree; i++)
+        a_power[i] = i == 1 ? at->a : a_power[i / 2] * a_power[i - i / 2];
+    vec b_power = vec_all(1);
+    NF_UNROLL
+    for (int i = 0; i <= degree; i++, b_power *= at->b) {
+        vec even = vec_all(-0.0), odd = even;
+        NF_UNROLL
+        for (int r = 0; r <= outer; r++) {
+            int n = inner * r;
+            if (n >= i)
+                *(n % 2 ? &odd : &even) +=
+                    (r % 2 ? -1 : 1) * PASCAL[outer][r] * PASCAL[n][i] * a_power[n - i];
+        }
+        plain[i] = even * b_power;
+        signs[i] = odd * b_power;
+    }
+    for (size_t j = 0; j < at->count; j++) {
+        vec even = vec_all(-0.0), odd = even;
+        NF_UNROLL
+        for (int i = 0; i <= degree; i++) {
+            if (i <= plain_degree)
+                even += plain[i] * at->plain[(size_t)i + j];
+            if (i <= signed_degree)
+                odd += signs[i] * at->signs[(size_t)i + j];
+        }
+        at->moments[j] = even + odd;
+    }
+    vec growth = 1 + vec_small_power(vec_abs(at->a) + at->b, inner),
+        error = MOMENT_ROUNDING * at->plain[0];
+    NF_UNROLL
+    for (int r = 0; r < outer; r++)
+        error *= growth;
+    return error;
+}
+
+/* What is left of exp(-power u²/2) after the common factor is exp(α v + β v²), whose
+ * series obeys (i + 1) e[i + 1] = α e[i] + 2 β e[i - 1]. */
+static vec apply_gaussian(const expansion *at, int power, int degree) {
+    vec series[VARYING_SERIES + 1];
+    vec alpha = -(double)power * at->a * at->b;
+    vec twice_beta = (double)power * (GAUSSIAN_UNIT - at->b) * (GAUSSIAN_UNIT + at->b);
+    series[0] = vec_exp(-0.5 * power * at->a * at->a);
+    series[1] = alpha * series[0];
+    for (int i = 1; i < degree; i++)
+        series[i + 1] = (alpha * series[i] + twice_beta * series[i - 1]) * (1.0 / (i + 1));
+    for (size_t j = 0; j < at->count; j++) {
+        const vec *sums = at->plain + j;
+        vec even = series[degree] * sums[degree], odd = {0};
+        for (int i = degree - 2; i >= 0; i -= 2) {
+            odd += series[i + 1] * sums[i + 1];
+            even += series[i] * sums[i];
+        }
+        at->moments[j] = even + odd;
+    }
+    /* Even power sums bound the odd ones between them; the last terms bound the rest. */
+    size_t last = (at->count - 1) / 2 * 2;
+    vec size = {0}, term = {0};
+    for (int i = 0; i <= degree; i += 2) {
+        vec around = vec_abs(series[i]) + (i < degree ? vec_abs(series[i + 1]) : vec_all(0));
+        term = (around + (i ? vec_abs(series[i - 1]) : vec_all(0))) *
+               (vec_abs(at->plain[i]) + vec_abs(at->plain[(size_t)i + last]));
+        size += term;
+    }
+    return MOMENT_ROUNDING * size + term;
+}
+
+static vec apply_kernel(const nf_plan *plan, const tile *targets, const expansion *at, int power) {
+    bool once = power == 1;
+    switch (plan->job.window.kernel) {
+    case NF_EPANECHNIKOV:
+        return once ? apply_polynomial(at, 2, 1) : apply_polynomial(at, 2, 2);
+    case NF_BIWEIGHT:
+        return once ? apply_polynomial(at, 2, 2) : apply_polynomial(at, 2, 4);
+    case NF_TRIWEIGHT:
+        return once ? apply_polynomial(at, 2, 3) : apply_polynomial(at, 2, 6);
+    case NF_TRIANGULAR:
+        return once ? apply_polynomial(at, 1, 1) : apply_polynomial(at, 1, 2);
+    case NF_TRICUBE:
+        return once ? apply_polynomial(at, 3, 3) : apply_polynomial(at, 3, 6);
+    case NF_UNIFORM:
+        return apply_polynomial(at, 2, 0);
+    default:
+        return apply_gaussian(at, power, kernel_degree(plan, targets, power));
+    }
+}
+
+/* Gathers the shared rows, with v in the first work column. `left` counts those before the kink. */
+static nf_code gather_tile(nf_run *run, const nf_plan *plan, const tile *targets, nf_points *points,
+                           size_t *left) {
+    double widest = plan->job.window.kernel == NF_GAUSSIAN
+                        ? NF_WIDEST_GAUSSIAN_PIECE * targets->least_bandwidth
+                        : INFINITY;
+    points->count = 0;
+    points->centre = targets->begin;
+    NF_TRY(nf_gather_rows(run, plan, points, targets->begin, targets->least_middle, widest, NULL));
+    *left = points->count;
+    NF_TRY(nf_gather_rows(run, plan, points, targets->least_middle, targets->end, widest, NULL));
+    pad_points(plan, points, BLOCK_POINTS);
+    double inverse = 1 / targets->scale;
+    for (size_t i = 0; i < points->count + BLOCK_POINTS; i += NF_LANES) {
+        size_t some = points->count + BLOCK_POINTS - i;
+        vec base = vec_load_some(points->base + i, some, targets->origin);
+        vec_store(points->work + i,
+                  ((base - targets->origin) + vec_load_some(points->offset + i, some, 0)) *
+                      inverse);
+    }
+    return NF_OK;
+}
+
+/* Applies the common factor to a channel's points, and returns the error of their stand-ins. */
+static double weigh_gaussian_points(const nf_plan *plan, nf_points *points, size_t channel) {
+    double *values = channel_column(points, channel);
+    vec size = {0};
+    for (size_t i = 0; i < points->count; i += NF_LANES) {
+        vec value = vec_load(values + i);
+        size += vec_abs(value);
+        vec_store(values + i,
+                  value * common_factor(vec_load(points->work + i), plan->channels[channel].power));
+    }
+    return plan->tree.leaves ? GAUSSIAN_PIECE_ERROR * vec_sum(size) : 0;
+}
+
+/* Writes one channel's moments for each vector of targets, `stride` apart. */
+static void tile_channel(const nf_plan *plan, const nf_batch *batch, const tile *targets,
+                         nf_points *points, size_t left, size_t c, running_sums sums, vec *moments,
+                         size_t stride) {
+    const nf_channel *channel = &plan->channels[c];
+    size_t count = moment_count(plan, c);
+    size_t powers = count + (size_t)kernel_degree(plan, targets, channel->power);
+    size_t vectors = (powers + NF_LANES - 1) / NF_LANES;
+    double piece_error =
+        plan->job.window.kernel == NF_GAUSSIAN ? weigh_gaussian_points(plan, points, c) : 0;
+    sum_powers(points->work, channel_column(points, c), 0, left, powers, sums.left);
+    sum_powers(points->work, channel_column(points, c), left, points->count, powers, sums.right);
+    run_sums(plan, targets, channel, targets->begin, targets->begin - targets->lowest, true,
+             vectors, sums.left);
+    run_sums(plan, targets, channel, targets->end, targets->highest - targets->end, false, vectors,
+             sums.right);
+    if (plan->kinked) {
+        memset(sums.middle, 0, vectors * sizeof *sums.middle);
+        run_sums(plan, targets, channel, targets->least_middle,
+                 targets->greatest_middle - targets->least_middle, false, vectors, sums.middle);
+    }
+    for (size_t i = targets->first; i < targets->first + targets->count;
+         i += NF_LANES, moments += stride) {
+        vec plain[MOST_POWERS], signs[MOST_POWERS];
+        if (plan->kinked)
+            look_up_sums(batch, targets, sums, i, vectors, true, plain, signs);
+        else
+            look_up_sums(batch, targets, sums, i, vectors, false, plain, signs);
+        vec inverse = 1 / vec_load(batch->bandwidth + i);
+        expansion at = {(targets->origin - vec_load(batch->at + i)) * inverse,
+                        targets->scale * inverse,
+                        plain,
+                        signs,
+                        count,
+                        moments};
+        vec error = apply_kernel(plan, targets, &at, channel->power);
+        if (!channel->centred)
+            moments[count] = error + piece_error;
+    }
+}

@@ -1,0 +1,44 @@
+/* Builds the tree of stand-ins, and gathers any run of rows from it. */
+#ifndef NF_LOCAL_TREE_H
+#define NF_LOCAL_TREE_H
+
+#include "local/plan.h"
+
+/* Chooses how many stand-ins the plan's sums need. The tree has no leaves yet. */
+nf_code nf_tree_prepare(nf_run *run, nf_plan *plan, size_t least_stand_ins);
+
+/* Makes room for leaves of `leaf_rows` rows. */
+nf_code nf_tree_allocate(nf_run *run, nf_plan *plan, size_t leaf_rows);
+
+/* Fills in the nodes; with cells, the leaves are there already. O(rows). */
+nf_code nf_tree_build(nf_run *run, nf_plan *plan);
+
+static inline double *nf_tree_node(const nf_plan *plan, int level, size_t index) {
+    return plan->tree.level[level] + index * plan->channel_count * plan->tree.stand_ins;
+}
+
+/* Makes room for `more` points. Points start as {0}. */
+nf_code nf_points_reserve(nf_run *run, const nf_plan *plan, nf_points *points, size_t more);
+
+/* A run of rows, and the first of the stand-ins that replace it. */
+typedef struct nf_piece {
+    size_t begin, end, point;
+} nf_piece;
+
+typedef struct nf_pieces {
+    nf_piece *items;
+    size_t count, capacity;
+} nf_pieces;
+
+nf_code nf_pieces_add(nf_run *run, nf_pieces *pieces, nf_piece piece);
+
+/* Appends O(log rows) points that stand for rows begin to end, from nodes no wider
+ * than `widest`. It lists those nodes in `pieces`, if given. */
+nf_code nf_gather_rows(nf_run *run, const nf_plan *plan, nf_points *points, size_t begin,
+                       size_t end, double widest, nf_pieces *pieces);
+
+/* The same as a single piece, which takes longer to make and less time to use. */
+nf_code nf_gather_condensed(nf_run *run, const nf_plan *plan, nf_points *points, size_t begin,
+                            size_t end, nf_pieces *pieces);
+
+#endif

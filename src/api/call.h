@@ -16,6 +16,9 @@ nf_code nf_call(unsigned command, nf_computation compute, const nf_data *data,
 
 nf_code nf_check_options(nf_run *run, const nf_options *options, unsigned command);
 
+/* In any of its forms. The name is `length` characters long. */
+bool nf_option_is_given(const nf_options *options, const char *name, size_t length);
+
 /* Refuses, by name, whichever of the space-separated options and data columns
  * is given: "<name> cannot be used <reason>". */
 nf_code nf_refuse(nf_run *run, const nf_data *data, const nf_options *options, const char *names,

@@ -1,0 +1,10 @@
+/* The kinds of fit that nf_fit chooses among. Each gets settled options. */
+#ifndef NF_API_FIT_H
+#define NF_API_FIT_H
+
+#include "api/call.h"
+
+/* Least squares with one predictor. */
+nf_code nf_fit_curve(nf_run *run, nf_data *data, nf_options *options, nf_result *result);
+
+#endif

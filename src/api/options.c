@@ -1,0 +1,316 @@
+/* The one table of options: their names, ranges and help, and access by name. */
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "api/call.h"
+#include "kernel/kernel.h"
+
+typedef enum option_kind {
+    WHOLE, /* int */
+    REAL,  /* double */
+    LIST,  /* nf_list */
+    WORD,  /* int: which of the words */
+    WORDS  /* int: a bit for each word but the last, which is "none" */
+} option_kind;
+
+typedef struct option_range {
+    double least, greatest;
+    const char *description;
+} option_range;
+
+typedef struct option {
+    nf_option_info info;
+    size_t offset;
+    option_kind kind;
+    const option_range *range;
+    int first_word; /* the value that the first word stands for */
+} option;
+
+#define LEAST_POSITIVE 0x1p-1022
+#define GREATEST_FINITE 0x1.fffffffffffffp1023
+
+static const option_range FINITE = {-GREATEST_FINITE, GREATEST_FINITE, "a finite number"};
+static const option_range FINITE_OR_MISSING = {-GREATEST_FINITE, GREATEST_FINITE, "finite"};
+static const option_range POSITIVE = {LEAST_POSITIVE, GREATEST_FINITE, "a positive number"};
+static const option_range NOT_NEGATIVE = {0, INFINITY, "0 or more"};
+static const option_range FRACTION = {LEAST_POSITIVE, 1, "above 0 and at most 1"};
+static const option_range PROBABILITY = {LEAST_POSITIVE, 1 - 0x1p-53, "between 0 and 1"};
+static const option_range COUNT = {1, INT32_MAX, "a whole number from 1 up"};
+static const option_range DEGREE = {0, NF_MAX_DEGREE, "a whole number from 0 to 7"};
+static const option_range PASSES = {0, 100, "a whole number from 0 to 100"};
+static const option_range STEPS = {1, 1e8, "a whole number from 1 to 100,000,000"};
+static const option_range SWITCH = {0, 1, "true or false"};
+
+#define WORD_LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define FIELD(name) .offset = offsetof(nf_options, name)
+
+static const char *const SELECTORS[] = {"auto", "rot", "plugin", "cv", "gcv", "aicc", NULL};
+static const char *const BOOLEANS[] = {"false", "true", NULL};
+
+enum {
+    FIT = NF_FOR_FIT,
+    TARGETED = NF_FOR_FIT | NF_FOR_WEIGHTS | NF_FOR_DESIGN,
+    SELECTING = NF_FOR_FIT | NF_FOR_WEIGHTS | NF_FOR_BANDWIDTH,
+    ALL = 0xffff
+};
+
+/* clang-format off */
+static const option OPTIONS[] = {
+    {{"at", TARGETED, NULL, "the targets"},
+     FIELD(at), .kind = LIST, .range = &FINITE_OR_MISSING},
+    {{"at", TARGETED, WORD_LIST("data"), "fit at every input row"},
+     FIELD(at_data), .kind = WORD, .first_word = 1},
+    {{"grid", TARGETED, NULL, "this many even targets from the least to the greatest x (200)"},
+     FIELD(grid), .kind = WHOLE, .range = &STEPS},
+    {{"degree", ALL, WORD_LIST("auto"), "degree of the local polynomial (deriv + 1)"},
+     FIELD(degree), .kind = WHOLE, .range = &DEGREE, .first_word = NF_DEGREE_AUTO},
+    {{"deriv", ALL, NULL, "which derivative to estimate (0)"},
+     FIELD(deriv), .kind = WHOLE, .range = &DEGREE},
+    {{"kernel", ALL, NF_KERNEL_NAMES, "tricube with span or neighbors, else epanechnikov"},
+     FIELD(kernel), .kind = WORD},
+    {{"bandwidth", TARGETED, NULL, "half-width of the window, in the units of x"},
+     FIELD(bandwidth), .kind = REAL, .range = &POSITIVE},
+    {{"bandwidth", TARGETED, NULL, "one for each target, or for each axis"},
+     FIELD(bandwidths), .kind = LIST, .range = &POSITIVE},
+    {{"bandwidth", SELECTING, SELECTORS, "how to select the bandwidth (auto)"},
+     FIELD(bandwidth_selector), .kind = WORD},
+    {{"method", NF_FOR_BANDWIDTH, SELECTORS, "how to select the bandwidth (auto)"},
+     FIELD(bandwidth_selector), .kind = WORD},
+    {{"span", TARGETED, NULL, "each window holds this fraction of the rows"},
+     FIELD(span), .kind = REAL, .range = &FRACTION},
+    {{"span", SELECTING, SELECTORS, "how to select the span"},
+     FIELD(span_selector), .kind = WORD},
+    {{"neighbors", TARGETED, NULL, "each window reaches to this many rows"},
+     FIELD(neighbors), .kind = WHOLE, .range = &COUNT},
+    {{"robust", SELECTING, NULL, "number of passes that discount outliers (0)"},
+     FIELD(robust), .kind = WHOLE, .range = &PASSES},
+    {{"family", FIT, WORD_LIST("gaussian", "binomial", "poisson"), "kind of response (gaussian)"},
+     FIELD(family), .kind = WORD},
+    {{"quantile", FIT, NULL, "fit these quantiles in place of the mean"},
+     FIELD(quantile), .kind = LIST, .range = &PROBABILITY},
+    {{"intervals", FIT, WORD_LIST("confidence", "prediction", "band", "none"),
+      "which intervals to compute (confidence)"},
+     FIELD(intervals), .kind = WORDS},
+    {{"level", FIT, NULL, "coverage of the intervals (0.95)"},
+     FIELD(level), .kind = REAL, .range = &PROBABILITY},
+    {{"variance", FIT, WORD_LIST("hc0", "hc1", "hc2", "hc3", "nn", "constant", "hac"),
+      "how to estimate the variance (hc3, or hac if errors are correlated)"},
+     FIELD(variance), .kind = WORD},
+    {{"extras", FIT, WORD_LIST("corrected", "residuals", "none"), "further results to compute"},
+     FIELD(extras), .kind = WORDS},
+    {{"tolerance", FIT, NULL, "several predictors: the error allowed to an interpolated surface"},
+     FIELD(tolerance), .kind = REAL, .range = &NOT_NEGATIVE},
+    {{"scale", FIT, BOOLEANS, "several predictors: put them on a common scale (true)"},
+     FIELD(scale), .kind = WHOLE, .range = &SWITCH},
+    {{"cutoff", NF_FOR_RD, NULL, "where the treatment starts (0)"},
+     FIELD(cutoff), .kind = REAL, .range = &FINITE},
+    {{"boundary", NF_FOR_KERNEL, NULL, "distance from the boundary, in bandwidths"},
+     FIELD(boundary), .kind = REAL, .range = &NOT_NEGATIVE},
+    {{"threads", ALL, NULL, "most threads to use (all cores)"},
+     FIELD(threads), .kind = WHOLE, .range = &COUNT},
+    {{"instructions", ALL, WORD_LIST("baseline", "avx2", "avx512"),
+      "widest instruction set to use (the processor's widest)"},
+     FIELD(instructions), .kind = WORD},
+};
+/* clang-format on */
+
+#define EACH_OPTION(entry)                                                                         \
+    for (const option *entry = OPTIONS; (entry) < OPTIONS + NF_COUNT(OPTIONS); (entry)++)
+
+#define VALUE(type, options, entry) (*(type *)((char *)(options) + (entry)->offset))
+
+const nf_option_info *nf_option_at(size_t index) {
+    return index < NF_COUNT(OPTIONS) ? &OPTIONS[index].info : NULL;
+}
+
+static void unset(nf_options *options, const option *entry) {
+    if (entry->kind == REAL)
+        VALUE(double, options, entry) = NAN;
+    else if (entry->kind == LIST)
+        VALUE(nf_list, options, entry) = (nf_list){NULL, 0};
+    else
+        VALUE(int, options, entry) = NF_UNSET;
+}
+
+static bool is_given(const nf_options *options, const option *entry) {
+    if (entry->kind == REAL)
+        return !isnan(VALUE(const double, options, entry));
+    if (entry->kind == LIST)
+        return VALUE(const nf_list, options, entry).count > 0;
+    return VALUE(const int, options, entry) != NF_UNSET;
+}
+
+nf_options nf_default_options(void) {
+    nf_options options = {0};
+    EACH_OPTION(entry) {
+        unset(&options, entry);
+    }
+    return options;
+}
+
+static bool is_named(const char *name, const char *text, size_t length) {
+    return name[0] == text[0] && strncmp(name, text, length) == 0 && !name[length];
+}
+
+bool nf_option_is_given(const nf_options *options, const char *name, size_t length) {
+    EACH_OPTION(entry) {
+        if (is_named(entry->info.name, name, length) && is_given(options, entry))
+            return true;
+    }
+    return false;
+}
+
+static int word_count(const option *entry) {
+    int count = 0;
+    while (entry->info.words && entry->info.words[count])
+        count++;
+    return count;
+}
+
+/* Says what all the forms of the option accept. */
+static nf_code reject(nf_error *error, const char *name, const char *given) {
+    const char *numbers = NULL;
+    char words[160] = "";
+    size_t length = 0;
+    EACH_OPTION(entry) {
+        if (strcmp(entry->info.name, name) != 0)
+            continue;
+        if (entry->range && !numbers)
+            numbers = entry->range->description;
+        for (int i = 0; entry->range != &SWITCH && i < word_count(entry); i++)
+            if (length < sizeof words)
+                length += (size_t)snprintf(words + length, sizeof words - length, "%s%s",
+                                           length ? ", " : "", entry->info.words[i]);
+    }
+    if (!numbers && !length)
+        nf_explain(error, 0, "there is no option called \"%.60s\"", name);
+    else
+        nf_explain(error, 0, "%s must be %s%s%s%s, not %.60s", name, numbers ? numbers : "",
+                   numbers && length ? " or " : "", strchr(words, ',') ? "one of " : "", words,
+                   given);
+    return NF_BAD_OPTION;
+}
+
+static nf_code reject_number(nf_error *error, const char *name, double given) {
+    char text[32];
+    (void)snprintf(text, sizeof text, "%.15g", given);
+    return reject(error, name, text);
+}
+
+static bool in_range(const option *entry, double value) {
+    if (isnan(value))
+        return entry->range == &FINITE_OR_MISSING;
+    return value >= entry->range->least && value <= entry->range->greatest &&
+           (entry->kind != WHOLE || value == floor(value));
+}
+
+/* The last form to be set is the one that counts. */
+static void unset_every_form(nf_options *options, const char *name) {
+    EACH_OPTION(entry) {
+        if (strcmp(entry->info.name, name) == 0)
+            unset(options, entry);
+    }
+}
+
+static bool parse_words(const option *entry, const char *text, int *value) {
+    int count = word_count(entry);
+    bool none = false;
+    *value = 0;
+    do {
+        text += strspn(text, " ");
+        size_t length = entry->kind == WORDS ? strcspn(text, ", ") : strlen(text);
+        int word = 0;
+        while (word < count && !is_named(entry->info.words[word], text, length))
+            word++;
+        if (word == count)
+            return false;
+        if (entry->kind != WORDS)
+            *value = entry->first_word + word;
+        else if (word == count - 1)
+            none = true;
+        else
+            *value |= 1 << word;
+        text += length + (text[length] == ',');
+    } while (*text);
+    return !(none && *value);
+}
+
+nf_code nf_set_text(nf_options *options, const char *name, const char *text, nf_error *error) {
+    EACH_OPTION(entry) {
+        int value = 0;
+        if (strcmp(entry->info.name, name) == 0 && parse_words(entry, text, &value)) {
+            unset_every_form(options, name);
+            VALUE(int, options, entry) = value;
+            return NF_OK;
+        }
+    }
+    char quoted[60];
+    (void)snprintf(quoted, sizeof quoted, "\"%.56s\"", text);
+    return reject(error, name, quoted);
+}
+
+nf_code nf_set_numbers(nf_options *options, const char *name, const double *values, size_t count,
+                       nf_error *error) {
+    EACH_OPTION(entry) {
+        if (strcmp(entry->info.name, name) != 0 || !entry->range ||
+            (entry->kind == LIST ? count == 0 : count != 1))
+            continue;
+        /* Lists are checked when they are used. */
+        if (entry->kind != LIST && !in_range(entry, values[0]))
+            return reject_number(error, name, values[0]);
+        unset_every_form(options, name);
+        if (entry->kind == LIST)
+            VALUE(nf_list, options, entry) = (nf_list){values, count};
+        else if (entry->kind == REAL)
+            VALUE(double, options, entry) = values[0];
+        else
+            VALUE(int, options, entry) = (int)values[0];
+        return NF_OK;
+    }
+    return count == 1 ? reject_number(error, name, values[0])
+                      : reject(error, name, count ? "a list" : "an empty list");
+}
+
+static nf_code check_value(nf_error *error, const nf_options *options, const option *entry) {
+    const char *name = entry->info.name;
+    if (entry->kind == REAL) {
+        double value = VALUE(const double, options, entry);
+        return in_range(entry, value) ? NF_OK : reject_number(error, name, value);
+    }
+    if (entry->kind == LIST) {
+        nf_list list = VALUE(const nf_list, options, entry);
+        if (!list.values || list.count > NF_MAX_ROWS)
+            return reject(error, name, list.values ? "so long a list" : "NULL");
+        for (size_t i = 0; i < list.count; i++)
+            if (!in_range(entry, list.values[i]))
+                return reject_number(error, name, list.values[i]);
+        return NF_OK;
+    }
+    int value = VALUE(const int, options, entry);
+    int choices = entry->kind == WORDS ? (1 << word_count(entry)) / 2 : word_count(entry);
+    bool is_word = value >= entry->first_word && value < entry->first_word + choices;
+    return is_word || (entry->range && in_range(entry, value)) ? NF_OK
+                                                               : reject_number(error, name, value);
+}
+
+/* Another name may stand for the same field in this command. */
+static bool applies(const option *given, unsigned command) {
+    EACH_OPTION(entry) {
+        if (entry->offset == given->offset && (entry->info.commands & command))
+            return true;
+    }
+    return false;
+}
+
+nf_code nf_check_options(nf_run *run, const nf_options *options, unsigned command) {
+    EACH_OPTION(entry) {
+        if (!is_given(options, entry))
+            continue;
+        if (!applies(entry, command))
+            return nf_fail(run, NF_BAD_OPTION, "%s (%s) does not apply here", entry->info.name,
+                           entry->info.help);
+        NF_TRY(check_value(&run->error, options, entry));
+    }
+    return NF_OK;
+}

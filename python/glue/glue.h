@@ -50,4 +50,6 @@ bool glue_check(nf_code code, const nf_error *error);
 /* (tables, facts, notices). Its arrays share the result's memory and take over freeing it. */
 PyObject *glue_result(nf_result *result);
 
+PyObject *glue_population_target(PyObject *module, PyObject *arguments);
+
 #endif

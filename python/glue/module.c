@@ -11,6 +11,9 @@ static const struct {
     {"fit", nf_fit},
     {"bandwidth", nf_bandwidth},
     {"prediction_weights", nf_prediction_weights},
+    {"kernel_constants", nf_kernel_constants},
+    {"conditional_error", nf_conditional_error},
+    {"simulate", nf_simulate},
 };
 
 static computation find_computation(const char *name) {
@@ -49,6 +52,8 @@ static PyObject *call_by_name(PyObject *module, PyObject *arguments) {
 
 static PyMethodDef FUNCTIONS[] = {
     {"call", call_by_name, METH_VARARGS, "call(name, columns, options) -> tables, facts, notices"},
+    {"population_target", glue_population_target, METH_VARARGS,
+     "population_target(mean, density, columns, options) -> tables, facts, notices"},
     {NULL, NULL, 0, NULL},
 };
 

@@ -116,7 +116,7 @@ static nf_code settle_intervals(nf_run *run, const nf_data *data, nf_options *op
     return NF_OK;
 }
 
-nf_code nf_settle_smoothing(nf_run *run, const nf_data *data, nf_options *options) {
+nf_code nf_settle_options(nf_run *run, const nf_data *data, nf_options *options) {
     NF_TRY(check_targets_and_window(run, options));
     NF_TRY(nf_refuse(run, data, NULL, "treatment covariates", "outside rd"));
     NF_TRY(settle_degree(run, options));
@@ -133,6 +133,11 @@ nf_code nf_settle_smoothing(nf_run *run, const nf_data *data, nf_options *option
         NF_TRY(nf_refuse(run, data, NULL, "trials", "unless the family is binomial"));
     if (options->family != NF_POISSON)
         NF_TRY(nf_refuse(run, data, NULL, "exposure", "unless the family is poisson"));
+    return NF_OK;
+}
+
+nf_code nf_settle_smoothing(nf_run *run, const nf_data *data, nf_options *options) {
+    NF_TRY(nf_settle_options(run, data, options));
     if (data->rows == 0)
         return nf_fail(run, NF_BAD_DATA, "there are no rows to fit");
     return data->x ? NF_OK : nf_fail(run, NF_BAD_DATA, "x is missing");

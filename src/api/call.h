@@ -26,6 +26,9 @@ nf_code nf_refuse(nf_run *run, const nf_data *data, const nf_options *options, c
 
 /* Refuses conflicting targets and windows, then fills in the defaults of degree,
  * deriv, kernel, robust, family, intervals, level and extras. */
+nf_code nf_settle_options(nf_run *run, const nf_data *data, nf_options *options);
+
+/* The same, for a computation that needs rows. */
 nf_code nf_settle_smoothing(nf_run *run, const nf_data *data, nf_options *options);
 
 #endif

@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "api/call.h"
+#include "kernel/constants.h"
 #include "kernel/kernel.h"
+#include "theory/models.h"
 
 typedef enum option_kind {
     WHOLE, /* int */
@@ -40,6 +42,10 @@ static const option_range COUNT = {1, INT32_MAX, "a whole number from 1 up"};
 static const option_range DEGREE = {0, NF_MAX_DEGREE, "a whole number from 0 to 7"};
 static const option_range PASSES = {0, 100, "a whole number from 0 to 100"};
 static const option_range STEPS = {1, 1e8, "a whole number from 1 to 100,000,000"};
+static const option_range EXTENDED = {-INFINITY, INFINITY, "numbers"};
+static const option_range ORDER = {0, NF_MOST_MOMENT, "a whole number from 0 to 20"};
+static const option_range SAMPLES = {2, 1e8, "a whole number from 2 to 100,000,000"};
+static const option_range SEED = {0, INT32_MAX, "a whole number from 0 to 2,147,483,647"};
 static const option_range SWITCH = {0, 1, "true or false"};
 
 #define WORD_LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -89,12 +95,12 @@ static const option OPTIONS[] = {
      FIELD(family), .kind = WORD},
     {{"quantile", FIT, NULL, "fit these quantiles in place of the mean"},
      FIELD(quantile), .kind = LIST, .range = &PROBABILITY},
-    {{"intervals", FIT, WORD_LIST("confidence", "prediction", "band", "none"),
+    {{"intervals", FIT | NF_FOR_SIMULATE, WORD_LIST("confidence", "prediction", "band", "none"),
       "which intervals to compute (confidence)"},
      FIELD(intervals), .kind = WORDS},
-    {{"level", FIT, NULL, "coverage of the intervals (0.95)"},
+    {{"level", FIT | NF_FOR_SIMULATE, NULL, "coverage of the intervals (0.95)"},
      FIELD(level), .kind = REAL, .range = &PROBABILITY},
-    {{"variance", FIT, WORD_LIST("hc0", "hc1", "hc2", "hc3", "nn", "constant", "hac"),
+    {{"variance", FIT | NF_FOR_SIMULATE, WORD_LIST("hc0", "hc1", "hc2", "hc3", "nn", "constant", "hac"),
       "how to estimate the variance (hc3, or hac if errors are correlated)"},
      FIELD(variance), .kind = WORD},
     {{"extras", FIT, WORD_LIST("corrected", "residuals", "none"), "further results to compute"},
@@ -107,6 +113,48 @@ static const option OPTIONS[] = {
      FIELD(cutoff), .kind = REAL, .range = &FINITE},
     {{"boundary", NF_FOR_KERNEL, NULL, "distance from the boundary, in bandwidths"},
      FIELD(boundary), .kind = REAL, .range = &NOT_NEGATIVE},
+    {{"support", NF_FOR_KERNEL, NULL, "the least and greatest u that the data cover"},
+     FIELD(support), .kind = LIST, .range = &EXTENDED},
+    {{"support", NF_FOR_TARGET, NULL, "the least and greatest x (the whole line)"},
+     FIELD(support), .kind = LIST, .range = &EXTENDED},
+    {{"order", NF_FOR_KERNEL, NULL, "the highest moment to list (those that the fit uses)"},
+     FIELD(order), .kind = WHOLE, .range = &ORDER},
+    {{"bandwidth", NF_FOR_KERNEL, NULL, "convert this bandwidth to each other kernel"},
+     FIELD(bandwidth), .kind = REAL, .range = &POSITIVE},
+    {{"grid", NF_FOR_KERNEL, NULL, "list the equivalent kernel at this many even u (200)"},
+     FIELD(grid), .kind = WHOLE, .range = &STEPS},
+    {{"at", NF_FOR_KERNEL, NULL, "list the equivalent kernel at these u"},
+     FIELD(at), .kind = LIST, .range = &FINITE_OR_MISSING},
+    {{"at", NF_FOR_TARGET, NULL, "the targets"},
+     FIELD(at), .kind = LIST, .range = &FINITE_OR_MISSING},
+    {{"at", NF_FOR_SIMULATE, NULL, "the targets, from 0 to 1 (0,0.5)"},
+     FIELD(at), .kind = LIST, .range = &FINITE_OR_MISSING},
+    {{"bandwidth", NF_FOR_TARGET | NF_FOR_SIMULATE, NULL, "half-width of the window"},
+     FIELD(bandwidth), .kind = REAL, .range = &POSITIVE},
+    {{"bandwidth", NF_FOR_TARGET, NULL, "one for each target"},
+     FIELD(bandwidths), .kind = LIST, .range = &POSITIVE},
+    {{"bandwidth", NF_FOR_SIMULATE, NULL, "several to compare (0.05,0.1,0.2,0.4)"},
+     FIELD(bandwidths), .kind = LIST, .range = &POSITIVE},
+    {{"degree", NF_FOR_SIMULATE, NULL, "several for a simulation to compare (deriv, deriv + 1)"},
+     FIELD(degrees), .kind = LIST, .range = &DEGREE},
+    {{"rows", NF_FOR_SIMULATE, NULL, "the sizes of the samples (500,2000)"},
+     FIELD(rows), .kind = LIST, .range = &SAMPLES},
+    {{"mean", NF_FOR_SIMULATE, NF_MEAN_NAMES, "the true curve (exponential)"},
+     FIELD(mean), .kind = WORD},
+    {{"design", NF_FOR_SIMULATE, NF_DESIGN_NAMES, "how x is spread (uniform)"},
+     FIELD(design), .kind = WORD},
+    {{"noise", NF_FOR_SIMULATE, NF_NOISE_NAMES, "the kind of noise (normal)"},
+     FIELD(noise), .kind = WORD},
+    {{"sigma", NF_FOR_SIMULATE, NULL, "standard deviation of the noise (0.2)"},
+     FIELD(sigma), .kind = LIST, .range = &FINITE_OR_MISSING},
+    {{"sigma", NF_FOR_DESIGN, NULL, "standard deviation of the noise, or one for each row (1)"},
+     FIELD(sigma), .kind = LIST, .range = &FINITE_OR_MISSING},
+    {{"truth", NF_FOR_DESIGN, NULL, "what the fit should give at each target"},
+     FIELD(truth), .kind = LIST, .range = &FINITE_OR_MISSING},
+    {{"replications", NF_FOR_SIMULATE, NULL, "samples to draw for each setting (400)"},
+     FIELD(replications), .kind = WHOLE, .range = &SAMPLES},
+    {{"seed", NF_FOR_SIMULATE, NULL, "the same seed gives the same figures (1)"},
+     FIELD(seed), .kind = WHOLE, .range = &SEED},
     {{"threads", ALL, NULL, "most threads to use (all cores)"},
      FIELD(threads), .kind = WHOLE, .range = &COUNT},
     {{"instructions", ALL, WORD_LIST("baseline", "avx2", "avx512"),

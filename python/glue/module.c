@@ -14,6 +14,7 @@ static const struct {
     {"kernel_constants", nf_kernel_constants},
     {"conditional_error", nf_conditional_error},
     {"simulate", nf_simulate},
+    {"rd", nf_rd},
 };
 
 static computation find_computation(const char *name) {

@@ -7,6 +7,7 @@ from nearfit._bandwidth import Bandwidth, bandwidth
 from nearfit._call import NearfitWarning
 from nearfit._core import DataError, OptionError, version
 from nearfit._fit import Curve, Fit, fit
+from nearfit._rd import Discontinuity, rd
 from nearfit._result import Result, Status
 from nearfit._weights import Weights, prediction_weights
 
@@ -16,6 +17,7 @@ __all__ = [
     "Bandwidth",
     "Curve",
     "DataError",
+    "Discontinuity",
     "Fit",
     "NearfitWarning",
     "OptionError",
@@ -25,6 +27,7 @@ __all__ = [
     "bandwidth",
     "fit",
     "prediction_weights",
+    "rd",
 ]
 
 

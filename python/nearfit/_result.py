@@ -105,20 +105,23 @@ class Result:
         return flat
 
     def _table_lines(self) -> list[str]:
-        count = len(next(iter(self._main().values()), ()))
+        return self._lines_of(self._main())
+
+    def _lines_of(self, table: Table, most_columns: int = COLUMNS_SHOWN) -> list[str]:
+        count = len(next(iter(table.values()), ()))
         if not count:
             return []
         half = ROWS_SHOWN // 2
         cut = count > ROWS_SHOWN
         rows = np.r_[:half, count - half : count] if cut else np.arange(count)
-        flat = self._flat(self._main(), rows)
-        columns = [[name, *map(_text, flat[name])] for name in list(flat)[:COLUMNS_SHOWN]]
+        flat = self._flat(table, rows)
+        columns = [[name, *map(_text, flat[name])] for name in list(flat)[:most_columns]]
         widths = [max(map(len, column)) for column in columns]
         lines = ["  ".join(map(str.rjust, row, widths)) for row in zip(*columns, strict=True)]
         if cut:
             lines.insert(1 + half, f"... {count - ROWS_SHOWN} more rows")
-        if len(flat) > COLUMNS_SHOWN:
-            lines.append(f"... {len(flat) - COLUMNS_SHOWN} more columns")
+        if len(flat) > most_columns:
+            lines.append(f"... {len(flat) - most_columns} more columns")
         return lines
 
 

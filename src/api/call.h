@@ -14,6 +14,9 @@ typedef nf_code (*nf_computation)(nf_run *run, nf_data *data, nf_options *option
 nf_code nf_call(unsigned command, nf_computation compute, const nf_data *data,
                 const nf_options *options, nf_result **result, nf_error *error);
 
+/* Ends in NULL. */
+extern const char *const NF_VARIANCE_NAMES[];
+
 nf_code nf_check_options(nf_run *run, const nf_options *options, unsigned command);
 
 /* In any of its forms. The name is `length` characters long. */

@@ -6,6 +6,7 @@
 #include "api/call.h"
 #include "kernel/constants.h"
 #include "kernel/kernel.h"
+#include "rd/select.h"
 #include "theory/models.h"
 
 typedef enum option_kind {
@@ -40,6 +41,8 @@ static const option_range FRACTION = {LEAST_POSITIVE, 1, "above 0 and at most 1"
 static const option_range PROBABILITY = {LEAST_POSITIVE, 1 - 0x1p-53, "between 0 and 1"};
 static const option_range COUNT = {1, INT32_MAX, "a whole number from 1 up"};
 static const option_range DEGREE = {0, NF_MAX_DEGREE, "a whole number from 0 to 7"};
+static const option_range BIAS_DEGREE = {1, NF_MAX_DEGREE + 1, "a whole number from 1 to 8"};
+static const option_range BINS = {1, 1e4, "a whole number from 1 to 10,000"};
 static const option_range PASSES = {0, 100, "a whole number from 0 to 100"};
 static const option_range STEPS = {1, 1e8, "a whole number from 1 to 100,000,000"};
 static const option_range EXTENDED = {-INFINITY, INFINITY, "numbers"};
@@ -51,11 +54,13 @@ static const option_range SWITCH = {0, 1, "true or false"};
 #define WORD_LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define FIELD(name) .offset = offsetof(nf_options, name)
 
+const char *const NF_VARIANCE_NAMES[] = {"hc0", "hc1", "hc2", "hc3", "nn", "constant", "hac", NULL};
 static const char *const SELECTORS[] = {"auto", "rot", "plugin", "cv", "gcv", "aicc", NULL};
 static const char *const BOOLEANS[] = {"false", "true", NULL};
 
 enum {
     FIT = NF_FOR_FIT,
+    RD = NF_FOR_RD,
     TARGETED = NF_FOR_FIT | NF_FOR_WEIGHTS | NF_FOR_DESIGN,
     SELECTING = NF_FOR_FIT | NF_FOR_WEIGHTS | NF_FOR_BANDWIDTH,
     ALL = 0xffff
@@ -73,14 +78,21 @@ static const option OPTIONS[] = {
      FIELD(degree), .kind = WHOLE, .range = &DEGREE, .first_word = NF_DEGREE_AUTO},
     {{"deriv", ALL, NULL, "which derivative to estimate (0)"},
      FIELD(deriv), .kind = WHOLE, .range = &DEGREE},
-    {{"kernel", ALL, NF_KERNEL_NAMES, "tricube with span or neighbors, else epanechnikov"},
+    {{"kernel", ALL, NF_KERNEL_NAMES,
+      "tricube with span or neighbors, triangular in rd, else epanechnikov"},
      FIELD(kernel), .kind = WORD},
-    {{"bandwidth", TARGETED, NULL, "half-width of the window, in the units of x"},
+    {{"bandwidth", TARGETED | RD, NULL, "half-width of the window, in the units of x"},
      FIELD(bandwidth), .kind = REAL, .range = &POSITIVE},
     {{"bandwidth", TARGETED, NULL, "one for each target, or for each axis"},
      FIELD(bandwidths), .kind = LIST, .range = &POSITIVE},
+    {{"bandwidth", RD, NULL, "one for each side of the cutoff"},
+     FIELD(bandwidths), .kind = LIST, .range = &POSITIVE},
     {{"bandwidth", SELECTING, SELECTORS, "how to select the bandwidth (auto)"},
      FIELD(bandwidth_selector), .kind = WORD},
+    {{"bandwidth", RD, WORD_LIST("auto"), "the same as mserd"},
+     FIELD(bandwidth_selector), .kind = WORD},
+    {{"bandwidth", RD, NF_RD_SELECTOR_NAMES, "how to select rd's bandwidths (mserd)"},
+     FIELD(rd_selector), .kind = WORD},
     {{"method", NF_FOR_BANDWIDTH, SELECTORS, "how to select the bandwidth (auto)"},
      FIELD(bandwidth_selector), .kind = WORD},
     {{"span", TARGETED, NULL, "each window holds this fraction of the rows"},
@@ -98,10 +110,13 @@ static const option OPTIONS[] = {
     {{"intervals", FIT | NF_FOR_SIMULATE, WORD_LIST("confidence", "prediction", "band", "none"),
       "which intervals to compute (confidence)"},
      FIELD(intervals), .kind = WORDS},
-    {{"level", FIT | NF_FOR_SIMULATE, NULL, "coverage of the intervals (0.95)"},
+    {{"level", FIT | NF_FOR_SIMULATE | RD, NULL, "coverage of the intervals (0.95)"},
      FIELD(level), .kind = REAL, .range = &PROBABILITY},
-    {{"variance", FIT | NF_FOR_SIMULATE, WORD_LIST("hc0", "hc1", "hc2", "hc3", "nn", "constant", "hac"),
+    {{"variance", FIT | NF_FOR_SIMULATE, NF_VARIANCE_NAMES,
       "how to estimate the variance (hc3, or hac if errors are correlated)"},
+     FIELD(variance), .kind = WORD},
+    {{"variance", RD, WORD_LIST("hc0", "hc1", "hc2", "hc3", "nn"),
+      "how to estimate the variance (nn, or hc1 with clusters)"},
      FIELD(variance), .kind = WORD},
     {{"extras", FIT, WORD_LIST("corrected", "residuals", "none"), "further results to compute"},
      FIELD(extras), .kind = WORDS},
@@ -111,6 +126,16 @@ static const option OPTIONS[] = {
      FIELD(scale), .kind = WHOLE, .range = &SWITCH},
     {{"cutoff", NF_FOR_RD, NULL, "where the treatment starts (0)"},
      FIELD(cutoff), .kind = REAL, .range = &FINITE},
+    {{"bias_bandwidth", RD, NULL, "of the fits that estimate the bias: one, or one for each side"},
+     FIELD(bias_bandwidth), .kind = LIST, .range = &POSITIVE},
+    {{"bias_degree", RD, NULL, "of the fits that estimate the bias (degree + 1)"},
+     FIELD(bias_degree), .kind = WHOLE, .range = &BIAS_DEGREE},
+    {{"mass_points", RD, BOOLEANS, "allow for tied x in selecting bandwidths (true)"},
+     FIELD(mass_points), .kind = WHOLE, .range = &SWITCH},
+    {{"sensitivity", RD, BOOLEANS, "tabulate the effect against the bandwidth (false)"},
+     FIELD(sensitivity), .kind = WHOLE, .range = &SWITCH},
+    {{"bins", RD, NULL, "binned means to plot on each side (from the data)"},
+     FIELD(bins), .kind = WHOLE, .range = &BINS},
     {{"boundary", NF_FOR_KERNEL, NULL, "distance from the boundary, in bandwidths"},
      FIELD(boundary), .kind = REAL, .range = &NOT_NEGATIVE},
     {{"support", NF_FOR_KERNEL, NULL, "the least and greatest u that the data cover"},
@@ -219,11 +244,13 @@ static int word_count(const option *entry) {
 /* Says what all the forms of the option accept. */
 static nf_code reject(nf_error *error, const char *name, const char *given) {
     const char *numbers = NULL;
+    const option *previous = NULL;
     char words[160] = "";
     size_t length = 0;
     EACH_OPTION(entry) {
-        if (strcmp(entry->info.name, name) != 0)
+        if (strcmp(entry->info.name, name) != 0 || (previous && previous->offset == entry->offset))
             continue;
+        previous = entry;
         if (entry->range && !numbers)
             numbers = entry->range->description;
         for (int i = 0; entry->range != &SWITCH && i < word_count(entry); i++)

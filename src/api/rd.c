@@ -1,0 +1,128 @@
+#include "api/call.h"
+#include "kernel/kernel.h"
+#include "rd/picture.h"
+#include "rd/select.h"
+#include "rd/tables.h"
+
+#include <math.h>
+
+static nf_code check_columns(nf_run *run, const nf_data *data, const nf_options *options) {
+    if (!data->x || !data->y)
+        return nf_fail(run, NF_BAD_DATA, "rd needs x and y");
+    if (data->predictors > 1 || data->responses > 1)
+        return nf_fail(run, NF_BAD_DATA, "rd takes one column of x and one of y");
+    return nf_refuse(run, data, options, "trials exposure time", "with rd");
+}
+
+static nf_code settle_degrees(nf_run *run, nf_options *options) {
+    if (options->deriv == NF_UNSET)
+        options->deriv = 0;
+    if (options->degree == NF_DEGREE_AUTO)
+        return nf_fail(run, NF_BAD_OPTION, "degree = auto cannot be used with rd");
+    if (options->degree == NF_UNSET)
+        options->degree = NF_MIN(options->deriv + 1, NF_MAX_DEGREE);
+    if (options->bias_degree == NF_UNSET)
+        options->bias_degree = options->degree + 1;
+    if (options->deriv > options->degree)
+        return nf_fail(run, NF_BAD_OPTION, "deriv (%d) cannot exceed degree (%d)", options->deriv,
+                       options->degree);
+    if (options->bias_degree <= options->degree)
+        return nf_fail(run, NF_BAD_OPTION, "bias_degree (%d) must exceed degree (%d)",
+                       options->bias_degree, options->degree);
+    return NF_OK;
+}
+
+static nf_code settle_variance(nf_run *run, const nf_data *data, nf_options *options) {
+    if (options->variance == NF_UNSET)
+        options->variance = data->cluster ? NF_HC1 : NF_NN;
+    if (options->variance > NF_NN)
+        return nf_fail(run, NF_BAD_OPTION, "with rd, variance must be nn, hc0, hc1, hc2 or hc3");
+    if (options->variance == NF_NN && data->cluster)
+        return nf_fail(run, NF_BAD_OPTION, "variance = nn cannot be used with cluster");
+    return NF_OK;
+}
+
+static nf_list given_bandwidths(const nf_options *options) {
+    return isnan(options->bandwidth) ? options->bandwidths : (nf_list){&options->bandwidth, 1};
+}
+
+static nf_code settle_window(nf_run *run, const nf_data *data, nf_options *options) {
+    int forms = !isnan(options->bandwidth) + (options->bandwidths.count > 0) +
+                (options->rd_selector != NF_UNSET) + (options->bandwidth_selector != NF_UNSET);
+    if (options->bandwidth_selector > NF_AUTO)
+        return nf_fail(run, NF_BAD_OPTION,
+                       "with rd, the bandwidth selectors are mserd, msetwo, cerrd and their like");
+    if (forms > 1)
+        return nf_fail(run, NF_BAD_OPTION, "bandwidth is given in more than one way");
+    if (options->bandwidths.count > NF_SIDES || options->bias_bandwidth.count > NF_SIDES)
+        return nf_fail(run, NF_BAD_OPTION,
+                       "with rd, a bandwidth is one number, or two for the left and the right");
+    if (given_bandwidths(options).count)
+        return nf_refuse(run, data, options, "mass_points", "with a given bandwidth");
+    if (options->rd_selector == NF_UNSET)
+        options->rd_selector = NF_MSERD;
+    return nf_refuse(run, data, options, "bias_bandwidth", "unless bandwidth is a number too");
+}
+
+static nf_code choose_bandwidths(nf_run *run, const nf_options *options, nf_rd_report *report,
+                                 nf_rd_bandwidths *bandwidths) {
+    nf_list main = given_bandwidths(options);
+    nf_list bias = options->bias_bandwidth.count ? options->bias_bandwidth : main;
+    if (!main.count) {
+        int method = options->rd_selector % NF_CERRD;
+        report->per_side = method == NF_MSETWO || method == NF_MSECOMB2;
+        return nf_rd_select(run, report->design, (nf_rd_selector)options->rd_selector,
+                            options->mass_points != 0, report->result, bandwidths);
+    }
+    report->per_side = main.count > 1 || bias.count > 1;
+    *bandwidths = (nf_rd_bandwidths){{main.values[0], main.values[main.count - 1]},
+                                     {bias.values[0], bias.values[bias.count - 1]}};
+    return NF_OK;
+}
+
+static nf_code add_facts(nf_run *run, const nf_data *data, const nf_options *options, size_t rows,
+                         nf_result *result) {
+    static const char *const DESIGNS[2][2] = {{"sharp", "sharp kink"}, {"fuzzy", "fuzzy kink"}};
+    bool selected = options->rd_selector != NF_UNSET;
+    NF_TRY(
+        nf_add_text(run, result, "design", DESIGNS[data->treatment != NULL][options->deriv > 0]));
+    NF_TRY(nf_add_number(run, result, "cutoff", options->cutoff));
+    NF_TRY(nf_add_number(run, result, "rows", (double)rows));
+    NF_TRY(nf_add_number(run, result, "dropped", (double)(data->rows - rows)));
+    NF_TRY(nf_add_number(run, result, "degree", options->degree));
+    NF_TRY(nf_add_number(run, result, "bias_degree", options->bias_degree));
+    NF_TRY(nf_add_number(run, result, "deriv", options->deriv));
+    NF_TRY(nf_add_text(run, result, "kernel", NF_KERNEL_NAMES[options->kernel]));
+    NF_TRY(nf_add_text(run, result, "method",
+                       selected ? NF_RD_SELECTOR_NAMES[options->rd_selector] : "given"));
+    NF_TRY(nf_add_text(run, result, "variance", NF_VARIANCE_NAMES[options->variance]));
+    return nf_add_number(run, result, "level", options->level);
+}
+
+static nf_code compute_rd(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
+    NF_TRY(check_columns(run, data, options));
+    NF_TRY(settle_degrees(run, options));
+    NF_TRY(settle_variance(run, data, options));
+    NF_TRY(settle_window(run, data, options));
+    options->kernel = options->kernel == NF_UNSET ? NF_TRIANGULAR : options->kernel;
+    options->cutoff = isnan(options->cutoff) ? 0 : options->cutoff;
+    options->level = isnan(options->level) ? 0.95 : options->level;
+
+    nf_rd_design design;
+    nf_rd_bandwidths bandwidths;
+    nf_rd_estimate estimate;
+    nf_rd_report report = {.result = result, .design = &design, .level = options->level};
+    NF_TRY(nf_rd_prepare(run, data, options, &design));
+    NF_TRY(choose_bandwidths(run, options, &report, &bandwidths));
+    run->stage = "fitting";
+    NF_TRY(nf_rd_estimate_at(run, &design, bandwidths, &estimate));
+    NF_TRY(nf_rd_add_tables(run, &report, &estimate));
+    if (options->sensitivity == 1)
+        NF_TRY(nf_rd_add_sensitivity(run, &report, bandwidths));
+    NF_TRY(nf_rd_add_picture(run, result, &design, &estimate, options->bins));
+    return add_facts(run, data, options, design.n, result);
+}
+
+nf_code nf_rd(const nf_data *data, const nf_options *options, nf_result **result, nf_error *error) {
+    return nf_call(NF_FOR_RD, compute_rd, data, options, result, error);
+}

@@ -1,0 +1,42 @@
+/* Sums over rows. Each keeps several partial sums, so that additions do not wait for each other. */
+#ifndef NF_RD_SUMS_H
+#define NF_RD_SUMS_H
+
+#include "base/vector.h"
+
+enum { NF_SUM_STEP = 4 * NF_LANES };
+
+/* Σ a b c, where a NULL c stands for ones. */
+NF_INLINE double nf_sum_products(const double *a, const double *b, const double *c, size_t count) {
+    vec partial[NF_SUM_STEP / NF_LANES] = {0};
+    size_t i = 0;
+    for (; i + NF_SUM_STEP <= count; i += NF_SUM_STEP) {
+        NF_UNROLL
+        for (size_t k = 0; k < NF_SUM_STEP / NF_LANES; k++) {
+            size_t at = i + k * NF_LANES;
+            vec product = vec_load(a + at) * vec_load(b + at);
+            if (c)
+                product *= vec_load(c + at);
+            partial[k] += product;
+        }
+    }
+    double sum = vec_sum((partial[0] + partial[1]) + (partial[2] + partial[3]));
+    for (; i < count; i++)
+        sum += c ? a[i] * b[i] * c[i] : a[i] * b[i];
+    return sum;
+}
+
+NF_INLINE double nf_dot(const double *a, const double *b, size_t count) {
+    return nf_sum_products(a, b, NULL, count);
+}
+
+/* to += factor × from. */
+NF_INLINE void nf_add_multiple(double *to, double factor, const double *from, size_t count) {
+    size_t i = 0;
+    for (; i + NF_LANES <= count; i += NF_LANES)
+        vec_store(to + i, vec_load(to + i) + factor * vec_load(from + i));
+    for (; i < count; i++)
+        to[i] += factor * from[i];
+}
+
+#endif

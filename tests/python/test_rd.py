@@ -1,0 +1,199 @@
+"""nearfit.rd, against rdrobust and as users call it."""
+
+import pickle
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import nearfit
+
+pytestmark = pytest.mark.filterwarnings("ignore::nearfit.NearfitWarning")
+
+DATA = Path(__file__).parents[3] / "shared" / "data"
+PEER_NAMES = {
+    "cutoff": "c",
+    "treatment": "fuzzy",
+    "covariates": "covs",
+    "degree": "p",
+    "bias_degree": "q",
+    "bias_bandwidth": "b",
+    "variance": "vce",
+}
+
+
+def simulate(n=1500, seed=0):
+    rng = np.random.default_rng(seed)
+    x = 2 * rng.beta(2, 3, n) - 0.9
+    z = rng.normal(size=(n, 3)) + x[:, None]
+    cluster = rng.integers(60, size=n)
+    treatment = 1.0 * (rng.random(n) < 0.2 + 0.1 * x + 0.55 * (x >= 0))
+    noise = rng.normal(size=n) * (0.4 + 0.2 * x) + 0.2 * rng.normal(size=60)[cluster]
+    y = np.sin(3 * x) + x * x * (x > 0) + treatment + z @ [0.3, -0.2, 0] + noise
+    dose = 2 * np.maximum(x, 0) + 0.1 * rng.normal(size=n)
+    columns = {"covariates": z, "cluster": cluster, "weights": rng.uniform(0.2, 3, n)}
+    return x, y, {**columns, "treatment": treatment, "dose": dose}
+
+
+def peer(x, y, **options):
+    rdrobust = pytest.importorskip("rdrobust")
+    options = {PEER_NAMES.get(name, name): value for name, value in options.items()}
+    if "bandwidth" in options:
+        bandwidth = options.pop("bandwidth")
+        options["bwselect" if isinstance(bandwidth, str) else "h"] = bandwidth
+    if not options.pop("mass_points", True):
+        options["masspoints"] = "off"
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return rdrobust.rdrobust(y, x, **options)
+
+
+def assert_matches_peer(x, y, **options):
+    ours, theirs = nearfit.rd(x, y, **options), peer(x, y, **options)
+    sides = ours.tables["sides"]
+    np.testing.assert_allclose(
+        [*sides["bandwidth"], *sides["bias_bandwidth"]], np.ravel(theirs.bws), rtol=1e-7
+    )
+    np.testing.assert_allclose(
+        [ours.estimate, ours.corrected, ours.se, ours.robust_se],
+        np.ravel(theirs.Estimate),
+        rtol=1e-7,
+    )
+    np.testing.assert_allclose([ours.lower, ours.upper], theirs.ci.iloc[2], rtol=1e-6)
+    assert list(sides["count"]) == list(theirs.N_h)
+    return ours, theirs
+
+
+@pytest.mark.parametrize(("name", "outcome"), [("senate", "vote"), ("lee08", "voteshare")])
+@pytest.mark.parametrize(
+    "options", [{}, {"deriv": 1}, {"bandwidth": "certwo"}, {"mass_points": False}], ids=str
+)
+def test_real_data(name, outcome, options):
+    if not DATA.exists():
+        pytest.skip("the real data sets are absent")
+    frame = pd.read_csv(DATA / f"{name}.csv")
+    assert_matches_peer(frame["margin"], frame[outcome], **options)
+
+
+@pytest.mark.parametrize("deriv", [0, 1])
+@pytest.mark.parametrize(
+    "used",
+    [
+        "",
+        "treatment",
+        "covariates",
+        "cluster",
+        "weights",
+        "treatment covariates",
+        "treatment covariates cluster weights",
+    ],
+)
+def test_designs(used, deriv):
+    x, y, columns = simulate()
+    if deriv:
+        columns["treatment"] = columns["dose"]
+    assert_matches_peer(x, y, deriv=deriv, **{name: columns[name] for name in used.split()})
+
+
+@pytest.mark.parametrize("kind", ["mse", "cer"])
+@pytest.mark.parametrize("target", ["rd", "two", "sum", "comb1", "comb2"])
+def test_selectors(kind, target):
+    x, y, columns = simulate(seed=1)
+    assert_matches_peer(x, y, bandwidth=kind + target)
+    assert_matches_peer(x, y, bandwidth=kind + target, cluster=columns["cluster"])
+
+
+@pytest.mark.parametrize("variance", ["hc0", "hc1", "hc2", "hc3"])
+@pytest.mark.parametrize("window", [{}, {"bandwidth": 0.5, "bias_bandwidth": 0.4}], ids=str)
+def test_variances(variance, window):
+    x, y, columns = simulate(600, seed=2)
+    options = {"variance": variance, "weights": columns["weights"], **window}
+    assert_matches_peer(x, y, **options)
+    if variance != "hc0":
+        assert_matches_peer(x, y, cluster=columns["cluster"], **options)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"kernel": "uniform"},
+        {"kernel": "epanechnikov"},
+        {"degree": 0},
+        {"degree": 2},
+        {"deriv": 2},
+        {"bias_degree": 3},
+        {"cutoff": 0.2},
+        {"bandwidth": 0.3},
+        {"bandwidth": [0.3, 0.4], "bias_bandwidth": [0.5, 0.45]},
+    ],
+    ids=str,
+)
+def test_options(options):
+    x, y, _ = simulate(seed=3)
+    assert_matches_peer(x, y, **options)
+
+
+@pytest.mark.parametrize("steps", [10, 20, 100])
+@pytest.mark.parametrize(
+    "options", [{}, {"bandwidth": "msetwo"}, {"kernel": "uniform"}, {"variance": "hc1"}], ids=str
+)
+def test_mass_points(steps, options):
+    x, y, _ = simulate(4000, seed=4)
+    ours, _ = assert_matches_peer(np.floor(x * steps), y, **options)
+    assert "mass points" in ours.notices[0]
+
+
+def test_one_sided_compliance_and_the_first_stage():
+    x, y, columns = simulate(seed=5)
+    ours, theirs = assert_matches_peer(x, y, treatment=columns["treatment"] * (x >= 0))
+    stages = ours.to_pandas("stages").set_index("stage")
+    assert stages.estimate["treatment"] == pytest.approx(np.ravel(theirs.tau_T)[0])
+    assert stages.robust_se["treatment"] == pytest.approx(np.ravel(theirs.se_T)[2])
+    assert ours.estimate == pytest.approx(stages.estimate["outcome"] / stages.estimate["treatment"])
+
+
+def test_a_full_set_of_dummies_loses_one():
+    x, y, columns = simulate(seed=6)
+    dummies = np.eye(3)[columns["cluster"] % 3]
+    ours, _ = assert_matches_peer(x, y, covariates=dummies)
+    assert np.isnan(ours.coefficient).tolist() == [False, False, True]
+
+
+def test_names_dates_and_pickling():
+    x, y, columns = simulate()
+    start = np.datetime64("2020-01-01", "ms")
+    frame = pd.DataFrame({"day": start + (x * 864e7).astype("m8[ms]"), "y": y})
+    frame["state"] = [f"s{label}" for label in columns["cluster"]]
+    dated = nearfit.rd("day", "y", data=frame, cutoff=start, cluster="state")
+    plain = nearfit.rd(x, y, cluster=columns["cluster"])
+    assert dated.robust_se == pytest.approx(plain.robust_se)
+    assert dated.bandwidth / np.timedelta64(100, "D") == pytest.approx(plain.bandwidth)
+    assert type(plain.estimate) is type(plain.bandwidth) is float
+    assert pickle.loads(pickle.dumps(plain)).upper == plain.upper
+
+
+def test_the_summary_shows_every_table_of_numbers():
+    x, y, columns = simulate()
+    result = nearfit.rd(x, y, treatment=columns["treatment"], bandwidth="msetwo", sensitivity=True)
+    assert result.bandwidth.shape == (2,)
+    for word in ("robust_se", "bias_bandwidth_right", "bias_count", "treatment", "multiple"):
+        assert word in repr(result)
+
+
+def test_plots():
+    pytest.importorskip("matplotlib").use("agg")
+    x, y, _ = simulate()
+    result = nearfit.rd(x, y, sensitivity=True)
+    left, right, _ = result.plot().lines
+    assert right.get_ydata()[0] - left.get_ydata()[-1] == pytest.approx(result.estimate)
+    assert result.estimate in result.plot_sensitivity().lines[0].get_ydata()
+    with pytest.raises(ValueError, match="sensitivity=True"):
+        nearfit.rd(x, y).plot_sensitivity()
+
+
+def test_too_little_data_names_the_side():
+    x, y, _ = simulate()
+    with pytest.raises(nearfit.DataError, match="too little data to the right"):
+        nearfit.rd(x, y, cutoff=np.sort(x)[-3])

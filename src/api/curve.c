@@ -1,30 +1,232 @@
+/* The least-squares fit with one predictor: choose, estimate, then say how sure that is. */
+#include "api/choice.h"
 #include "api/fit.h"
-#include "smooth/table.h"
+#include "inference/intervals.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char *const VARIANCE_NAMES[] = {"hc0", "hc1", "hc2", "hc3", "nn", "constant", "hac"};
+
+typedef struct row_columns {
+    double *fitted, *residual, *leverage;
+} row_columns;
+
+typedef struct curves {
+    const nf_data *data;
+    const nf_options *options;
+    nf_sample sample;
+    nf_targets targets;
+    nf_fit_columns columns;
+    row_columns rows; /* NULL unless asked for */
+} curves;
+
+/* What the facts and notices say of one response. */
+typedef struct summary {
+    bool selected, correlated;
+    nf_selection selection;
+    const char *variance; /* NULL without intervals */
+    nf_serial serial;
+    double effective_df, residual_sd; /* NaN without residuals */
+} summary;
+
+static nf_code estimate(nf_run *run, const curves *all, const nf_local_job *job,
+                        const bool *widened, const nf_fit_columns *columns) {
+    const nf_targets *targets = &all->targets;
+    nf_local_fits fits = {.slot = targets->slot,
+                          .stride = targets->listed,
+                          .estimate = columns->estimate,
+                          .bandwidth = columns->bandwidth,
+                          .count = columns->count,
+                          .status = columns->status};
+    run->stage = "fitting";
+    NF_TRY(nf_local_fit(run, job, &fits));
+    for (size_t i = 0; widened && i < targets->count; i++)
+        if (widened[i])
+            columns->status[nf_target_slot(targets, i)] |= NF_WIDENED;
+    return NF_OK;
+}
+
+static nf_code add_row_table(nf_run *run, nf_result *result, curves *all) {
+    nf_table *table;
+    size_t width = all->data->responses;
+    NF_TRY(nf_add_table(run, result, "rows", all->data->rows, &table));
+    NF_TRY(nf_add_reals(run, result, table, "fitted", width, &all->rows.fitted));
+    NF_TRY(nf_add_reals(run, result, table, "residual", width, &all->rows.residual));
+    NF_TRY(nf_add_reals(run, result, table, "leverage", width, &all->rows.leverage));
+    for (size_t i = 0; i < width * table->rows; i++)
+        all->rows.fitted[i] = all->rows.residual[i] = all->rows.leverage[i] = NAN;
+    return NF_OK;
+}
+
+static void record_residuals(const curves *all, size_t response, const nf_rows *rows,
+                             const nf_residuals *residuals, summary *about) {
+    double squares = 0, weight = 0, n = (double)rows->n;
+    for (size_t i = 0; i < rows->n; i++) {
+        squares += nf_weight_of(rows, i) * residuals->residual[i] * residuals->residual[i];
+        weight += nf_weight_of(rows, i);
+    }
+    about->effective_df = residuals->trace;
+    if (nf_has_residual(residuals->trace / n))
+        about->residual_sd = sqrt(squares / weight * n / (n - residuals->trace));
+    for (size_t i = 0; all->rows.fitted && i < rows->n; i++) {
+        size_t cell = response * all->data->rows + nf_sample_source(&all->sample, i);
+        all->rows.fitted[cell] = rows->y[i] - residuals->residual[i];
+        all->rows.residual[cell] = residuals->residual[i];
+        all->rows.leverage[cell] = residuals->leverage[i];
+    }
+}
+
+static nf_code add_uncertainty(nf_run *run, const curves *all, const nf_choice *choice,
+                               nf_interval_job *job, const nf_fit_columns *columns,
+                               summary *about) {
+    const nf_options *options = all->options;
+    nf_adaptive adaptive = choice->selection.adaptive;
+    job->adaptive = &adaptive;
+    job->smoother = &adaptive.estimate;
+    if (!choice->selected || choice->selection.method != NF_AUTO) {
+        job->smoother = &choice->selection.smoother;
+        nf_request request = nf_request_of(options, choice->cluster);
+        request.degree = job->smoother->degree;
+        NF_TRY(nf_select_adaptive(run, &job->fit.rows, &request, &adaptive));
+    }
+    nf_variance usual = choice->time || adaptive.serial ? NF_HAC : NF_HC3;
+    job->dependence =
+        (nf_dependence){choice->cluster, choice->time,
+                        options->variance == NF_UNSET ? usual : (nf_variance)options->variance};
+    about->variance = choice->cluster ? "cluster" : VARIANCE_NAMES[job->dependence.kind];
+    about->correlated = adaptive.serial;
+    return nf_add_intervals(run, job, columns, &about->serial);
+}
+
+static nf_code fit_response(nf_run *run, const curves *all, size_t response, summary *about) {
+    const nf_options *options = all->options;
+    const nf_targets *targets = &all->targets;
+    nf_fit_columns columns = nf_fit_columns_of(all->columns, targets, response);
+    nf_choice choice;
+    NF_TRY(nf_choose(run, all->data, options, &all->sample, response, targets, &choice));
+    *about = (summary){choice.selected, choice.selection.adaptive.serial, choice.selection,
+                       .effective_df = NAN, .residual_sd = NAN};
+    const nf_rows *rows = &choice.rows;
+    nf_interval_job job = {.observed = rows->y, .targets = targets, .level = options->level};
+    const bool *widened;
+    NF_TRY(nf_chosen_job(run, &choice, options, targets, &job.fit, &widened));
+    NF_TRY(estimate(run, all, &job.fit, widened, &columns));
+    if (!options->intervals && !options->extras)
+        return NF_OK;
+
+    nf_window_rule window;
+    nf_residuals residuals;
+    NF_TRY(
+        nf_smoother_window(run, rows, &choice.selection.smoother, rows->x, rows->n, &window, NULL));
+    NF_TRY(nf_residuals_of(run, rows, &window, job.fit.degree, &residuals));
+    record_residuals(all, response, rows, &residuals, about);
+    job.residuals = &residuals;
+    return columns.se ? add_uncertainty(run, all, &choice, &job, &columns, about) : NF_OK;
+}
+
+static nf_code describe_correlation(nf_run *run, nf_result *result, const nf_options *options,
+                                    const summary *about) {
+    bool hac = about->variance == VARIANCE_NAMES[NF_HAC];
+    if (hac) {
+        NF_TRY(nf_add_number(run, result, "serial_correlation", about->serial.correlation));
+        NF_TRY(nf_add_number(run, result, "variance_inflation", about->serial.inflation));
+    }
+    if (!about->correlated || options->variance == NF_HAC)
+        return NF_OK;
+    bool automatic = about->selected && about->selection.method == NF_AUTO;
+    if (!about->variance)
+        return nf_add_notice(run, result,
+                             "the errors are correlated along x; the bandwidth allows for that");
+    if (!hac)
+        return nf_add_notice(run, result,
+                             "the errors are correlated along x, so intervals by variance=%s are "
+                             "too narrow; use hac",
+                             about->variance);
+    return nf_add_notice(run, result,
+                         "the errors are serially correlated (%.2f between neighbours); the "
+                         "%sintervals allow for that%s",
+                         about->serial.correlation, automatic ? "bandwidth and the " : "",
+                         about->selected && !automatic ? ", but only bandwidth=auto does" : "");
+}
+
+static nf_code describe(nf_run *run, nf_result *result, const nf_options *options,
+                        const summary *about) {
+    if (about->selected)
+        NF_TRY(nf_describe_selection(run, result, &about->selection,
+                                     about->selection.smoother.neighbors ? "span" : "bandwidth"));
+    if (!isnan(about->effective_df)) {
+        NF_TRY(nf_add_number(run, result, "effective_df", about->effective_df));
+        NF_TRY(nf_add_number(run, result, "residual_sd", about->residual_sd));
+    }
+    if (about->variance)
+        NF_TRY(nf_add_text(run, result, "variance", about->variance));
+    return describe_correlation(run, result, options, about);
+}
+
+/* With nothing but estimates to compute, the responses share the windows and the Gram matrices. */
+static nf_code estimate_together(nf_run *run, const curves *all) {
+    const nf_targets *targets = &all->targets;
+    const nf_fit_columns *first = &all->columns;
+    nf_local_job job = {.rows = all->sample.rows,
+                        .degree = all->options->degree,
+                        .deriv = all->options->deriv,
+                        .at = targets->at,
+                        .targets = targets->count};
+    NF_TRY(nf_given_window(run, all->options, job.rows.n, targets, &job.window));
+    NF_TRY(estimate(run, all, &job, NULL, first));
+    for (size_t response = 1; response < job.rows.responses; response++) {
+        nf_fit_columns columns = nf_fit_columns_of(*first, targets, response);
+        memcpy(columns.bandwidth, first->bandwidth, targets->listed * sizeof *first->bandwidth);
+        memcpy(columns.count, first->count, targets->listed * sizeof *first->count);
+        memcpy(columns.status, first->status, targets->listed * sizeof *first->status);
+    }
+    return NF_OK;
+}
+
+static nf_code fit_each_response(nf_run *run, nf_result *result, const curves *all) {
+    size_t responses = all->data->responses, correlated = 0;
+    int degree = 0;
+    summary about = {0};
+    for (size_t response = 0; response < responses; response++) {
+        nf_block *mark = nf_mark(run);
+        NF_TRY(fit_response(run, all, response, &about));
+        nf_release(run, mark);
+        correlated += about.correlated;
+        int own = about.selection.smoother.degree;
+        degree = response == 0 || own == degree ? own : NF_DEGREE_AUTO;
+    }
+    NF_TRY(
+        nf_add_fit_facts(run, result, all->options, all->data->rows, all->sample.rows.n, degree));
+    if (all->options->intervals)
+        NF_TRY(nf_add_number(run, result, "level", all->options->level));
+    if (responses == 1)
+        return describe(run, result, all->options, &about);
+    if (correlated == 0)
+        return NF_OK;
+    return nf_add_notice(run, result,
+                         "the errors of %zu of the %zu responses are correlated along x",
+                         correlated, responses);
+}
 
 nf_code nf_fit_curve(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
-    if (!nf_window_is_given(options) || options->intervals || options->extras || options->robust ||
-        options->degree == NF_DEGREE_AUTO)
-        return nf_fail(run, NF_BAD_OPTION, "give a window and a degree, and intervals=none");
-    nf_sample sample;
-    NF_TRY(nf_sample_prepare(run, data, &sample));
-    const nf_rows *rows = &sample.rows;
-    nf_targets targets;
-    NF_TRY(nf_targets_prepare(run, data, options, &sample, rows->x[0], rows->x[rows->n - 1],
-                              &targets));
-    nf_local_job job = {.rows = *rows,
-                        .degree = options->degree,
-                        .deriv = options->deriv,
-                        .at = targets.at,
-                        .targets = targets.count};
-    NF_TRY(nf_given_window(run, options, rows->n, &targets, &job.window));
-    nf_fit_columns columns;
-    NF_TRY(nf_add_fit_table(run, result, options, &targets, 1, &columns));
-    nf_local_fits fits = {.slot = targets.slot,
-                          .estimate = columns.estimate,
-                          .bandwidth = columns.bandwidth,
-                          .count = columns.count,
-                          .status = columns.status};
-    NF_TRY(nf_local_fit(run, &job, &fits));
-    NF_TRY(nf_add_fit_facts(run, result, options, data->rows, rows->n, options->degree));
-    return nf_add_flag_summary(run, result, columns.status, targets.listed);
+    if (options->robust)
+        return nf_fail(run, NF_BAD_OPTION, "robust passes are not available");
+    curves all = {.data = data, .options = options};
+    NF_TRY(nf_sample_prepare(run, data, &all.sample));
+    const nf_rows *rows = &all.sample.rows;
+    NF_TRY(nf_targets_prepare(run, data, options, &all.sample, rows->x[0], rows->x[rows->n - 1],
+                              &all.targets));
+    NF_TRY(nf_add_fit_table(run, result, options, &all.targets, data->responses, &all.columns));
+    if (options->extras & NF_RESIDUALS)
+        NF_TRY(add_row_table(run, result, &all));
+    if (nf_window_is_given(options) && options->degree != NF_DEGREE_AUTO && !options->intervals &&
+        !options->extras && !options->robust) {
+        NF_TRY(estimate_together(run, &all));
+        NF_TRY(nf_add_fit_facts(run, result, options, data->rows, rows->n, options->degree));
+    } else {
+        NF_TRY(fit_each_response(run, result, &all));
+    }
+    return nf_add_flag_summary(run, result, all.columns.status,
+                               all.targets.listed * data->responses);
 }

@@ -1,0 +1,46 @@
+#include "api/choice.h"
+
+nf_code nf_choose(nf_run *run, const nf_data *data, const nf_options *options,
+                  const nf_sample *sample, size_t response, const nf_targets *targets,
+                  nf_choice *choice) {
+    if (data->cluster)
+        NF_TRY(nf_refuse(run, data, options, "time variance", "with cluster"));
+    if (options->variance != NF_UNSET && options->variance != NF_HAC)
+        NF_TRY(nf_refuse(run, data, options, "time", "unless the variance is hac"));
+    const nf_rows *rows = &choice->rows;
+    *choice = (nf_choice){.rows = sample->rows, .selected = !nf_window_is_given(options)};
+    if (rows->responses) {
+        choice->rows.y += response * rows->n;
+        choice->rows.responses = 1;
+    } else if (choice->selected || options->degree == NF_DEGREE_AUTO) {
+        return nf_fail(run, NF_BAD_DATA, "y is needed to select a window or a degree");
+    }
+    NF_TRY(nf_sample_column(run, sample, data->cluster, &choice->cluster));
+    NF_TRY(nf_sample_column(run, sample, data->time, &choice->time));
+    if (choice->selected)
+        return nf_select_window(run, rows, options, choice->cluster, &choice->selection);
+
+    nf_smoother *smoother = &choice->selection.smoother;
+    NF_TRY(nf_given_window(run, options, rows->n, targets, &choice->given));
+    NF_TRY(nf_smoother_given(run, &choice->given, options->degree, targets->at, targets->count,
+                             smoother));
+    if (options->degree == NF_DEGREE_AUTO)
+        NF_TRY(nf_select_degree(run, rows, options->deriv, smoother));
+    return NF_OK;
+}
+
+nf_code nf_chosen_job(nf_run *run, const nf_choice *choice, const nf_options *options,
+                      const nf_targets *targets, nf_local_job *job, const bool **widened) {
+    const nf_smoother *smoother = &choice->selection.smoother;
+    *job = (nf_local_job){.rows = choice->rows,
+                          .window = choice->given,
+                          .degree = smoother->degree,
+                          .deriv = options->deriv,
+                          .at = targets->at,
+                          .targets = targets->count};
+    *widened = NULL;
+    if (!choice->selected)
+        return NF_OK;
+    return nf_smoother_window(run, &choice->rows, smoother, job->at, job->targets, &job->window,
+                              widened);
+}

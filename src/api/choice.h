@@ -1,0 +1,28 @@
+/* What a fit, nf_bandwidth and nf_prediction_weights share before they part: the choice of a window
+ * and a degree for one response. */
+#ifndef NF_API_CHOICE_H
+#define NF_API_CHOICE_H
+
+#include "api/call.h"
+#include "bandwidth/select.h"
+#include "smooth/targets.h"
+
+typedef struct nf_choice {
+    nf_rows rows;          /* with one response */
+    const double *cluster; /* in their order, or NULL */
+    const double *time;
+    bool selected;
+    nf_selection selection; /* only its smoother is set unless the window was selected */
+    nf_window_rule given;   /* at the targets, unless the window was selected */
+} nf_choice;
+
+/* `targets` may be NULL if the window is to be selected. */
+nf_code nf_choose(nf_run *run, const nf_data *data, const nf_options *options,
+                  const nf_sample *sample, size_t response, const nf_targets *targets,
+                  nf_choice *choice);
+
+/* The job of the estimate. `widened` is as nf_smoother_window gives it. */
+nf_code nf_chosen_job(nf_run *run, const nf_choice *choice, const nf_options *options,
+                      const nf_targets *targets, nf_local_job *job, const bool **widened);
+
+#endif

@@ -1,0 +1,233 @@
+#include "bandwidth/ladder.h"
+
+#include "bandwidth/chain.h"
+#include "bandwidth/widen.h"
+#include "base/parallel.h"
+
+#include <math.h>
+
+/* A longer mesh is taken in parts, which bounds the memory and feeds the threads. */
+enum { PART_NODES = 4096 };
+
+static const double RUNG_RATIO = 1.35;
+/* In ranges of x. A window this wide is all but a global polynomial. */
+static const double TOP_RUNG = 2;
+/* The price of a degree of freedom. Cp's own 2 undersmooths whenever the noise happens to look like
+ * signal, which costs more than the opposite mistake. */
+static const double PENALTY = 2.5;
+/* Risk, in units of the noise variance, per unit of log likelihood; and the moves expected. */
+static const double PILOT_TEMPERATURE = 2;
+static const double PILOT_MOVES = 1;
+static const double REFINED_TEMPERATURE = 1;
+static const double REFINED_MOVES = 2;
+/* The cautious bandwidth is the posterior's power mean of minus this order. */
+static const double CAUTION = 2;
+/* The share of the pilot's extra variance that is taken to be noise in the estimated bias. */
+static const double BIAS_NOISE = 0.5;
+/* A window that grew faster than this with x would reach back over what made it narrow. */
+static const double STEEPEST = 1;
+
+typedef struct ladder {
+    size_t rungs;
+    double height[NF_MOST_RUNGS];
+    double *least; /* at each node */
+} ladder;
+
+/* What the pilot says at each node. */
+typedef struct reference {
+    double *mean, *target, *variance, *leverage;
+} reference;
+
+typedef struct search {
+    const nf_mesh *mesh;
+    int degree, deriv;
+    const reference *truth; /* NULL for Cp */
+    size_t parts;
+    double *bandwidth, *cautious, *evidence;
+} search;
+
+static nf_code build_ladder(nf_run *run, const nf_mesh *mesh, int degree, ladder *steps) {
+    /* Fits stay exact at any bandwidth, but a rung this far down could only serve near-ties. */
+    static const double LOWEST_SHARE = 1e-12;
+    const nf_rows *nodes = &mesh->nodes;
+    double top = TOP_RUNG * fmax(nodes->x[nodes->n - 1] - nodes->x[0], LOWEST_SHARE), bottom = top;
+    NF_NEW(run, steps->least, nodes->n);
+    for (size_t node = 0; node < nodes->n; node++)
+        steps->least[node] = top * LOWEST_SHARE;
+    nf_widen(nodes, NF_EPANECHNIKOV, mesh->tied ? NF_MAX(-1, degree - 2) : degree, nodes->x,
+             nodes->n, steps->least, NULL);
+    for (size_t node = 0; node < nodes->n; node++)
+        bottom = fmin(bottom, fmax(steps->least[node], mesh->tied ? top / 1e4 : 0));
+    double ratio = fmax(RUNG_RATIO, pow(top / bottom, 1.0 / (NF_MOST_RUNGS - 2)));
+    steps->rungs = 1 + (size_t)ceil(log(top / bottom) / log(ratio));
+    for (size_t rung = steps->rungs; rung-- > 0; top /= ratio)
+        steps->height[rung] = top;
+    return NF_OK;
+}
+
+static void cp_costs(const nf_mesh *mesh, const nf_local_fits *fits, size_t stride, double *cost) {
+    const nf_rows *nodes = &mesh->nodes;
+    for (size_t i = 0; i < nodes->n; i++) {
+        double residual = nodes->y[i] - fits->estimate[i];
+        double optimism = PENALTY * nodes->w[i] * fits->leverage[i] * mesh->own_variance[i];
+        cost[i * stride] =
+            (residual * residual + optimism) / (mesh->variance[i] * PILOT_TEMPERATURE);
+    }
+}
+
+/* In units in which the pilot's own variance sums to its degrees of freedom, as Cp's does. */
+static void risk_costs(const nf_mesh *mesh, const reference *truth, const nf_local_fits *fits,
+                       size_t stride, double *cost) {
+    for (size_t i = 0; i < mesh->nodes.n; i++) {
+        double bias = fits->estimate[i] - truth->target[i], variance = fits->variance[0][i];
+        double excess = truth->variance[i] - variance;
+        double risk = bias * bias + variance - (excess > 0 ? BIAS_NOISE * excess : 0);
+        double share = mesh->nodes.w[i] * truth->leverage[i];
+        cost[i * stride] = risk / truth->variance[i] * share / REFINED_TEMPERATURE;
+    }
+}
+
+static nf_code price_rungs(nf_run *run, const search *all, nf_range range, const ladder *steps,
+                           double *cost) {
+    nf_mesh part = nf_mesh_part(all->mesh, range.begin, range.end);
+    size_t count = part.nodes.n;
+    double *bandwidths, *second;
+    nf_local_fits fits = {0};
+    NF_NEW(run, bandwidths, count);
+    NF_NEW(run, fits.estimate, count);
+    NF_NEW(run, second, count);
+    *(all->truth ? &fits.variance[0] : &fits.leverage) = second;
+    nf_local_job job = {.rows = part.nodes,
+                        .degree = all->degree,
+                        .deriv = all->deriv,
+                        .at = part.nodes.x,
+                        .targets = count,
+                        .row_variance = {part.variance}};
+    reference truth = {0};
+    if (all->truth) {
+        truth = (reference){all->truth->mean + range.begin, all->truth->target + range.begin,
+                            all->truth->variance + range.begin, all->truth->leverage + range.begin};
+        job.rows.y = truth.mean;
+    }
+    for (size_t rung = 0; rung < steps->rungs; rung++) {
+        for (size_t i = 0; i < count; i++)
+            bandwidths[i] = NF_MAX(steps->height[rung], steps->least[i]);
+        job.window.bandwidths = bandwidths;
+        NF_TRY(nf_local_fit(run, &job, &fits));
+        if (all->truth)
+            risk_costs(&part, &truth, &fits, steps->rungs, cost + rung);
+        else
+            cp_costs(&part, &fits, steps->rungs, cost + rung);
+    }
+    return NF_OK;
+}
+
+/* The posterior's geometric mean at each node, and its cautious one. */
+static void summarise(const nf_chain *chain, const ladder *steps, double *bandwidth,
+                      double *cautious) {
+    double logarithm[NF_MOST_RUNGS], power[NF_MOST_RUNGS];
+    for (size_t rung = 0; rung < steps->rungs; rung++) {
+        logarithm[rung] = log(steps->height[rung]);
+        power[rung] = exp(-CAUTION * logarithm[rung]);
+    }
+    for (size_t node = 0; node < chain->nodes; node++) {
+        const double *belief = chain->belief + node * chain->rungs;
+        double least = log(steps->least[node]), least_power = exp(-CAUTION * least);
+        double mean = 0, mean_power = 0;
+        for (size_t rung = 0; rung < chain->rungs; rung++) {
+            mean += belief[rung] * NF_MAX(logarithm[rung], least);
+            mean_power += belief[rung] * NF_MIN(power[rung], least_power);
+        }
+        bandwidth[node] = exp(mean);
+        if (cautious)
+            cautious[node] = pow(mean_power, -1 / CAUTION);
+    }
+}
+
+static nf_code search_part(nf_run *run, void *job, size_t index) {
+    const search *all = job;
+    size_t nodes = all->mesh->nodes.n;
+    nf_range range = {index * nodes / all->parts, (index + 1) * nodes / all->parts};
+    nf_mesh part = nf_mesh_part(all->mesh, range.begin, range.end);
+    nf_block *mark = nf_mark(run);
+    ladder steps;
+    NF_TRY(build_ladder(run, &part, all->degree, &steps));
+    nf_chain chain = {.nodes = part.nodes.n,
+                      .rungs = steps.rungs,
+                      .moves = all->truth ? REFINED_MOVES : PILOT_MOVES};
+    NF_NEW(run, chain.belief, chain.nodes * chain.rungs);
+    NF_TRY(price_rungs(run, all, range, &steps, chain.belief));
+    NF_TRY(nf_chain_solve(run, &chain, &all->evidence[index]));
+    summarise(&chain, &steps, all->bandwidth + range.begin,
+              all->cautious ? all->cautious + range.begin : NULL);
+    nf_release(run, mark);
+    return NF_OK;
+}
+
+static void limit_slope(const nf_rows *nodes, double *bandwidth) {
+    const double *x = nodes->x;
+    for (size_t i = 1; i < nodes->n; i++)
+        bandwidth[i] = fmin(bandwidth[i], bandwidth[i - 1] + STEEPEST * (x[i] - x[i - 1]));
+    for (size_t i = nodes->n - 1; i-- > 0;)
+        bandwidth[i] = fmin(bandwidth[i], bandwidth[i + 1] + STEEPEST * (x[i + 1] - x[i]));
+}
+
+static nf_code run_search(nf_run *run, search *all, double *evidence) {
+    static const double NANOSECONDS_PER_NODE = 1500;
+    const nf_rows *nodes = &all->mesh->nodes;
+    all->parts = nf_chunk_count(nodes->n, PART_NODES);
+    NF_NEW(run, all->evidence, all->parts);
+    NF_TRY(nf_parallel(run, all->parts, NANOSECONDS_PER_NODE * (double)nodes->n, search_part, all));
+    *evidence = 0;
+    for (size_t part = 0; part < all->parts; part++)
+        *evidence += all->evidence[part];
+    limit_slope(nodes, all->bandwidth);
+    if (all->cautious)
+        limit_slope(nodes, all->cautious);
+    return NF_OK;
+}
+
+nf_code nf_pilot_select(nf_run *run, const nf_mesh *mesh, int degree, nf_pilot *pilot) {
+    *pilot = (nf_pilot){.degree = degree};
+    NF_NEW(run, pilot->bandwidth, mesh->nodes.n);
+    NF_NEW(run, pilot->cautious, mesh->nodes.n);
+    search all = {
+        .mesh = mesh, .degree = degree, .bandwidth = pilot->bandwidth, .cautious = pilot->cautious};
+    return run_search(run, &all, &pilot->evidence);
+}
+
+nf_code nf_pilot_fit(nf_run *run, const nf_mesh *mesh, const nf_pilot *pilot, int deriv,
+                     const nf_local_fits *fits) {
+    nf_local_job job = {.rows = mesh->nodes,
+                        .window.bandwidths = pilot->bandwidth,
+                        .degree = pilot->degree,
+                        .deriv = deriv,
+                        .at = mesh->nodes.x,
+                        .targets = mesh->nodes.n,
+                        .row_variance = {mesh->variance}};
+    return nf_local_fit(run, &job, fits);
+}
+
+nf_code nf_pilot_refine(nf_run *run, const nf_mesh *mesh, const nf_pilot *pilot, int degree,
+                        int deriv, double *bandwidth) {
+    nf_block *mark = nf_mark(run);
+    reference truth;
+    NF_NEW(run, truth.mean, mesh->nodes.n);
+    NF_NEW(run, truth.variance, mesh->nodes.n);
+    NF_NEW(run, truth.leverage, mesh->nodes.n);
+    truth.target = truth.mean;
+    nf_local_fits fits = {
+        .estimate = truth.mean, .leverage = truth.leverage, .variance = {truth.variance}};
+    NF_TRY(nf_pilot_fit(run, mesh, pilot, 0, &fits));
+    if (deriv > 0) {
+        NF_NEW(run, truth.target, mesh->nodes.n);
+        fits = (nf_local_fits){.estimate = truth.target, .variance = {truth.variance}};
+        NF_TRY(nf_pilot_fit(run, mesh, pilot, deriv, &fits));
+    }
+    search all = {
+        .mesh = mesh, .degree = degree, .deriv = deriv, .truth = &truth, .bandwidth = bandwidth};
+    double evidence;
+    NF_TRY(run_search(run, &all, &evidence));
+    nf_release(run, mark);
+    return NF_OK;
+}

@@ -1,0 +1,86 @@
+#include "bandwidth/widen.h"
+
+#include "base/sort.h"
+
+#include <math.h>
+
+/* A window holds degree + 1 distinct x, and this many rows more than that. */
+enum { SPARE_ROWS = 2 };
+
+/* Each margin gives the farthest row that is needed some weight. */
+static const double DISTINCT_MARGIN = 1.1;
+static const double ROW_MARGIN = 1.2;
+/* The Gaussian's weight falls as low at this many bandwidths as the others' near their edge. */
+static const double GAUSSIAN_REACH = 2.5;
+
+/* The first row after `row` with a greater x. */
+static size_t skip_ties_up(const double *x, size_t n, size_t row) {
+    if (row + 1 == n || x[row + 1] != x[row])
+        return row + 1;
+    return row + nf_count_below(x + row, n - row, nextafter(x[row], INFINITY));
+}
+
+/* The first row with the same x as `row`. */
+static size_t skip_ties_down(const double *x, size_t row) {
+    return row == 0 || x[row - 1] != x[row] ? row : nf_count_below(x, row, x[row]);
+}
+
+/* Walks outward from the target, which lies just before row `next`. Adding the distance to the
+ * nearest row makes a window in a gap reach as far into the data as it has to extrapolate. */
+static double least_bandwidth(const nf_rows *rows, size_t terms, double target, size_t next) {
+    const double *x = rows->x;
+    size_t begin = next, end = next, distinct = 0;
+    double nearest = 0, for_distinct = 0, for_rows = 0;
+    while ((distinct < terms || end - begin < terms + SPARE_ROWS) && end - begin < rows->n) {
+        double left = begin > 0 ? target - x[begin - 1] : INFINITY;
+        double right = end < rows->n ? x[end] - target : INFINITY;
+        double distance = NF_MIN(left, right);
+        nearest = distinct == 0 ? distance : nearest;
+        for_distinct = distinct++ < terms ? distance : for_distinct;
+        for_rows = end - begin < terms + SPARE_ROWS ? distance : for_rows;
+        if (end == rows->n || left < right)
+            begin = skip_ties_down(x, begin - 1);
+        else
+            end = skip_ties_up(x, rows->n, end);
+    }
+    return nearest + NF_MAX(DISTINCT_MARGIN * for_distinct, ROW_MARGIN * for_rows);
+}
+
+/* True for most targets, at the cost of a few comparisons that predict well. */
+static bool is_plainly_wide(const nf_rows *rows, size_t terms, double target, size_t next,
+                            double reach) {
+    size_t last = next + terms + SPARE_ROWS - 1;
+    if (last >= rows->n || (1 + ROW_MARGIN) * (rows->x[last] - target) > reach)
+        return false;
+    bool distinct = true;
+    for (size_t row = next + 1; row < next + terms; row++)
+        distinct &= rows->x[row] != rows->x[row - 1];
+    return distinct;
+}
+
+size_t nf_widen(const nf_rows *rows, nf_kernel kernel, int degree, const double *at, size_t targets,
+                double *bandwidths, bool *widened) {
+    /* Beyond this many rows a target, searching is quicker than stepping. */
+    enum { SPARSE_TARGETS = 32 };
+    bool search = targets < rows->n / SPARSE_TARGETS;
+    double reach = kernel == NF_GAUSSIAN ? GAUSSIAN_REACH : 1, least = 0, least_at = NAN;
+    size_t terms = (size_t)degree + 1, next = 0, count = 0;
+    for (size_t i = 0; i < targets; i++) {
+        if (search)
+            next = nf_count_below(rows->x, rows->n, at[i]);
+        while (next < rows->n && rows->x[next] < at[i])
+            next++;
+        if (at[i] != least_at &&
+            !is_plainly_wide(rows, terms, at[i], next, reach * bandwidths[i])) {
+            least = least_bandwidth(rows, terms, at[i], next) / reach;
+            least_at = at[i];
+        }
+        bool raise = at[i] == least_at && least > bandwidths[i];
+        if (raise)
+            bandwidths[i] = least;
+        if (widened)
+            widened[i] = raise;
+        count += raise;
+    }
+    return count;
+}

@@ -1,0 +1,255 @@
+#include "inference/intervals.h"
+
+#include "bandwidth/widen.h"
+#include "base/distributions.h"
+#include "inference/band.h"
+#include "inference/limits.h"
+#include "inference/scatter.h"
+
+#include <math.h>
+
+/* The corrected fit, and the confidence limits built on it, in the targets' ascending order. */
+typedef struct correction {
+    nf_local_job fit;
+    nf_residuals residuals; /* from a window no wider than auto's */
+    nf_errors errors;
+    double *center, *se, *df;
+    double *lower, *upper;
+} correction;
+
+static bool is_automatic(const nf_interval_job *job) {
+    return job->smoother == &job->adaptive->estimate;
+}
+
+/* Lowers `bandwidths` to `limits`. A radius of 0, which tied neighbours give, is no limit. */
+static void narrow(double *bandwidths, const double *limits, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        bandwidths[i] = limits[i] > 0 ? NF_MIN(bandwidths[i], limits[i]) : bandwidths[i];
+}
+
+/* Auto's window for intervals, or the user's where that is narrower. */
+static nf_code corrected_fit_at(nf_run *run, const nf_interval_job *job, const double *at,
+                                size_t targets, nf_local_job *fit) {
+    const nf_smoother *interval = &job->adaptive->interval;
+    const nf_rows *rows = &job->fit.rows;
+    double *bandwidths;
+    NF_NEW(run, bandwidths, targets);
+    nf_profile_at(&interval->bandwidth, at, targets, bandwidths);
+    if (!is_automatic(job)) {
+        nf_block *mark = nf_mark(run);
+        double *own;
+        NF_NEW(run, own, targets);
+        NF_TRY(nf_smoother_bandwidths(run, rows, job->smoother, at, targets, own));
+        narrow(bandwidths, own, targets);
+        nf_release(run, mark);
+    }
+    nf_widen(rows, interval->kernel, interval->degree, at, targets, bandwidths, NULL);
+    *fit = (nf_local_job){.rows = *rows,
+                          .window = {.kernel = interval->kernel, .bandwidths = bandwidths},
+                          .degree = interval->degree,
+                          .deriv = job->fit.deriv,
+                          .at = at,
+                          .targets = targets};
+    return NF_OK;
+}
+
+/* A window wider than auto's leaves part of the curve in its residuals. */
+static nf_code clean_residuals(nf_run *run, const nf_interval_job *job, nf_residuals *residuals) {
+    *residuals = *job->residuals;
+    if (is_automatic(job))
+        return NF_OK;
+    const nf_rows *rows = &job->fit.rows;
+    double *bandwidths;
+    NF_NEW(run, bandwidths, rows->n);
+    NF_TRY(
+        nf_smoother_bandwidths(run, rows, &job->adaptive->estimate, rows->x, rows->n, bandwidths));
+    bool wider = false;
+    for (size_t i = 0; i < rows->n; i++)
+        wider |= job->residuals->bandwidth[i] > bandwidths[i];
+    if (!wider)
+        return NF_OK;
+    narrow(bandwidths, job->residuals->bandwidth, rows->n);
+    nf_window_rule window = {.kernel = job->smoother->kernel, .bandwidths = bandwidths};
+    return nf_residuals_of(run, rows, &window, job->smoother->degree, residuals);
+}
+
+static void put(const nf_targets *targets, const double *values, const double *estimate,
+                double *column) {
+    for (size_t i = 0; column && i < targets->count; i++) {
+        size_t slot = nf_target_slot(targets, i);
+        column[slot] = isnan(estimate[slot]) ? NAN : values[i];
+    }
+}
+
+/* Independent errors take the estimate's own residuals, as the variance formulas define them.
+ * Related ones cannot, since they would read any misfit as correlation. */
+static nf_code add_standard_errors(nf_run *run, const nf_interval_job *job, const correction *fixed,
+                                   const nf_fit_columns *columns) {
+    nf_block *mark = nf_mark(run);
+    nf_errors errors = fixed->errors;
+    if (fixed->residuals.residual != job->residuals->residual && !errors.error)
+        NF_TRY(nf_errors_from(run, &job->fit.rows, job->residuals, &job->dependence, &errors));
+    double *se;
+    NF_NEW(run, se, job->targets->count);
+    NF_TRY(nf_standard_errors(run, &job->fit, &errors, NULL, se, NULL));
+    put(job->targets, se, columns->estimate, columns->se);
+    nf_release(run, mark);
+    return NF_OK;
+}
+
+static nf_code correct(nf_run *run, const nf_interval_job *job, const double *estimate,
+                       correction *fixed) {
+    size_t count = job->targets->count;
+    NF_TRY(corrected_fit_at(run, job, job->targets->at, count, &fixed->fit));
+    NF_NEW(run, fixed->center, count);
+    NF_NEW(run, fixed->se, count);
+    NF_NEW(run, fixed->df, count);
+    NF_NEW(run, fixed->lower, count);
+    NF_NEW(run, fixed->upper, count);
+    NF_TRY(
+        nf_standard_errors(run, &fixed->fit, &fixed->errors, fixed->center, fixed->se, fixed->df));
+    double *multiplier = fixed->upper;
+    nf_t_multipliers((1 - job->level) / 2, fixed->df, count, multiplier);
+    for (size_t i = 0; i < count; i++) {
+        double reach = multiplier[i] * fixed->se[i],
+               inner = estimate[nf_target_slot(job->targets, i)];
+        nf_stretch(fixed->center[i], reach, reach, inner, inner, &fixed->lower[i],
+                   &fixed->upper[i]);
+    }
+    return NF_OK;
+}
+
+/* Points a fraction of a window apart, from the least x to the greatest. Gives their number, and
+ * only that if `path` is NULL. */
+static size_t trace_path(const nf_rows *rows, const double *bandwidths, double *path) {
+    static const double STEPS_PER_BANDWIDTH = 5;
+    const double *x = rows->x;
+    size_t count = 0;
+    double offset = 0;
+    for (size_t i = 1; i < rows->n; i++) {
+        double step = fmax(bandwidths[i], x[i] - x[i - 1]) / STEPS_PER_BANDWIDTH;
+        for (; offset < x[i] - x[0]; count++) {
+            if (path)
+                path[count] = fmin(x[0] + offset, x[i]);
+            offset = fmax(offset + step, nextafter(offset, INFINITY));
+        }
+    }
+    if (path)
+        path[count] = x[rows->n - 1];
+    return count + 1;
+}
+
+static nf_code add_band(nf_run *run, const nf_interval_job *job, const correction *fixed,
+                        const nf_fit_columns *columns) {
+    nf_block *mark = nf_mark(run);
+    const nf_rows *rows = &job->fit.rows;
+    nf_local_job at_rows, on_path;
+    NF_TRY(corrected_fit_at(run, job, rows->x, rows->n, &at_rows));
+    double *path, *multiplier, length;
+    NF_NEW(run, path, trace_path(rows, at_rows.window.bandwidths, NULL));
+    size_t steps = trace_path(rows, at_rows.window.bandwidths, path);
+    NF_TRY(corrected_fit_at(run, job, path, steps, &on_path));
+    NF_TRY(nf_tube_length(run, &on_path, &length));
+
+    NF_NEW(run, multiplier, job->targets->count);
+    nf_t_multipliers(nf_band_tail(length, job->level), fixed->df, job->targets->count, multiplier);
+    for (size_t i = 0; i < job->targets->count; i++) {
+        size_t slot = nf_target_slot(job->targets, i);
+        double reach = multiplier[i] * fixed->se[i];
+        nf_stretch(fixed->center[i], reach, reach, fixed->lower[i], fixed->upper[i],
+                   &columns->band_lower[slot], &columns->band_upper[slot]);
+    }
+    nf_release(run, mark);
+    return NF_OK;
+}
+
+/* Each row's error as a row of mean weight would have it. `units` turn a residual into that. */
+static void scale_errors(const nf_rows *rows, const correction *fixed, double *units,
+                         double *error) {
+    double mean_weight = 0;
+    for (size_t i = 0; i < rows->n; i++)
+        mean_weight += nf_weight_of(rows, i) / (double)rows->n;
+    for (size_t i = 0; i < rows->n; i++) {
+        double leverage = fixed->residuals.leverage[i],
+               weight = nf_weight_of(rows, i) / mean_weight;
+        bool known = nf_has_residual(leverage);
+        units[i] = sqrt(known ? weight / (1 - leverage) : weight);
+        error[i] = known ? fixed->residuals.residual[i]
+                         : (i % 2 ? 1 : -1) * sqrt(fixed->errors.variance[i]);
+        error[i] *= units[i];
+    }
+}
+
+static nf_code add_prediction(nf_run *run, const nf_interval_job *job, const correction *fixed,
+                              const nf_fit_columns *columns) {
+    nf_block *mark = nf_mark(run);
+    const nf_rows *rows = &job->fit.rows;
+    double *units, *error, *scale, down, up;
+    NF_NEW(run, units, rows->n);
+    NF_NEW(run, error, rows->n);
+    NF_NEW(run, scale, NF_MAX(rows->n, job->targets->count));
+    scale_errors(rows, fixed, units, error);
+    nf_profile local, raised;
+    NF_TRY(nf_profile_constant(run, 1, &local));
+    raised = local;
+    if (job->dependence.kind != NF_CONSTANT)
+        NF_TRY(nf_scatter_scale(run, &(nf_rows){.n = rows->n, .x = rows->x, .y = error}, &local,
+                                &raised));
+
+    nf_profile_at(&local, rows->x, rows->n, scale);
+    for (size_t i = 0; i < rows->n; i++)
+        error[i] = (error[i] + (job->observed[i] - rows->y[i]) * units[i]) / scale[i];
+    nf_scatter_quantiles(error, rows->n, job->level, &down, &up);
+
+    nf_profile_at(&raised, job->targets->at, job->targets->count, scale);
+    double normal = -nf_normal_quantile((1 - job->level) / 2);
+    for (size_t i = 0; i < job->targets->count; i++) {
+        size_t slot = nf_target_slot(job->targets, i);
+        double doubt = normal * fixed->se[i];
+        nf_stretch(fixed->center[i], hypot(down * scale[i], doubt), hypot(up * scale[i], doubt),
+                   fixed->lower[i], fixed->upper[i], &columns->pred_lower[slot],
+                   &columns->pred_upper[slot]);
+    }
+    nf_release(run, mark);
+    return NF_OK;
+}
+
+static void leave_unknown(const nf_targets *targets, const nf_fit_columns *columns) {
+    double *all[] = {columns->se,         columns->lower,      columns->upper,
+                     columns->pred_lower, columns->pred_upper, columns->band_lower,
+                     columns->band_upper, columns->corrected,  columns->robust_se};
+    for (size_t column = 0; column < NF_COUNT(all); column++)
+        for (size_t i = 0; all[column] && i < targets->listed; i++)
+            all[column][i] = NAN;
+}
+
+nf_code nf_add_intervals(nf_run *run, const nf_interval_job *job, const nf_fit_columns *columns,
+                         nf_serial *serial) {
+    const nf_rows *rows = &job->fit.rows;
+    *serial = (nf_serial){.inflation = 1};
+    /* If either fit passes through every row, nothing shows the noise. */
+    if (rows->n <= (size_t)job->adaptive->interval.degree + 1 ||
+        !nf_has_residual(job->residuals->trace / (double)rows->n)) {
+        leave_unknown(job->targets, columns);
+        return NF_OK;
+    }
+    nf_block *mark = nf_mark(run);
+    run->stage = "building intervals";
+    correction fixed;
+    NF_TRY(clean_residuals(run, job, &fixed.residuals));
+    NF_TRY(nf_errors_from(run, rows, &fixed.residuals, &job->dependence, &fixed.errors));
+    *serial = fixed.errors.serial;
+    if (columns->se)
+        NF_TRY(add_standard_errors(run, job, &fixed, columns));
+    NF_TRY(correct(run, job, columns->estimate, &fixed));
+    put(job->targets, fixed.lower, columns->estimate, columns->lower);
+    put(job->targets, fixed.upper, columns->estimate, columns->upper);
+    put(job->targets, fixed.center, columns->estimate, columns->corrected);
+    put(job->targets, fixed.se, columns->estimate, columns->robust_se);
+    if (columns->band_lower)
+        NF_TRY(add_band(run, job, &fixed, columns));
+    if (columns->pred_lower)
+        NF_TRY(add_prediction(run, job, &fixed, columns));
+    nf_release(run, mark);
+    return NF_OK;
+}

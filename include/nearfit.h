@@ -380,7 +380,7 @@ NF_API nf_code nf_rd(const nf_data *data, const nf_options *options, nf_result *
  * Table "moments": order, moment, squared_moment, equivalent_moment. Table
  * "matrix": order, and moment and inverse with a column per order. Table "kernels":
  * kernel, factor, [bandwidth,] efficiency. Table "equivalent": u, kernel, equivalent.
- * Facts: kernel, degree, deriv, lower, upper, bias_order, bias_constant,
+ * Facts: kernel, degree, deriv, lower, upper, bias_order, bias_constant, design_constant,
  * variance_constant, bandwidth_constant, relative_variance, negative_mass. */
 NF_API nf_code nf_kernel_constants(const nf_data *data, const nf_options *options,
                                    nf_result **result, nf_error *error);

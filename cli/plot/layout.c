@@ -9,7 +9,7 @@ static const double NAME_SIZE = 9.5, SMALL_SIZE = 8, LINE_HEIGHT = 1.25, TICK_LE
 static const double KEY_WIDTH = 16, KEY_HEIGHT = 8, KEY_GAP = 12, LEGEND_LINE = 13;
 static const double MOST_LABEL_WIDTH = 320, BAR_WIDTH = 9, LEAST_TICK_GAP = 9;
 
-enum { LABEL_ORDERS = 3 };
+enum { LABEL_ORDERS = 4 };
 
 typedef struct placed_panel {
     const panel *frame;
@@ -25,7 +25,9 @@ typedef struct placed_panel {
 static int label_order(const layer *item) {
     if (item->mark == MARK_CLOUD)
         return 0;
-    return item->mark == MARK_DOT || (item->mark == MARK_LINE && item->dash == SOLID) ? 1 : 2;
+    if (item->mark == MARK_DOT)
+        return 1;
+    return item->mark == MARK_LINE && item->dash != DOTTED ? 2 : 3;
 }
 
 static gboolean same_label(gconstpointer a, gconstpointer b) {

@@ -2,8 +2,8 @@
 
 #include "plot/contours.h"
 
-static const double CELL = 1.25;             /* of the density's grid, in points */
-static const double LONE_ROW_OPACITY = 0.25; /* so that an outlier among millions still shows */
+static const double CELL = 1.25;            /* of the density's grid, in points */
+static const double LONE_ROW_OPACITY = 0.3; /* so that an outlier among millions still shows */
 static const double LEAST_STRETCH = 1.5, LANE_HEIGHT = 3;
 
 static double given_or(double value, double usual) {
@@ -110,7 +110,7 @@ static void draw_density(const canvas *page, const view *window, const layer *it
     int rows = (int)ceil((area.bottom - area.top) / CELL);
     uint32_t *pixels = g_new0(uint32_t, (size_t)columns * (size_t)rows);
     double greatest = fmax(count_rows(window, item, columns, rows, pixels), 10);
-    double darkest = given_or(item->opacity, 0.85);
+    double darkest = given_or(item->opacity, 1);
     for (uint32_t *pixel = pixels; pixel < pixels + (ptrdiff_t)columns * rows; pixel++) {
         if (!*pixel)
             continue;

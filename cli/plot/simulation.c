@@ -24,6 +24,7 @@ typedef struct series {
     const nf_table *table;
     size_t begin, count;
     colour colour;
+    double dot_width;
     const char *label;
 } series;
 
@@ -52,7 +53,9 @@ static void add_series(figure *picture, panel *frame, const series *run, const q
         upper[i] = y[i] + lower[i];
         lower[i] = fmax(y[i] - lower[i], 0);
     }
-    layer item = {MARK_DOT, path.count, x, y, .colour = run->colour, .label = run->label};
+    layer item = {
+        MARK_DOT,           path.count, x, y, .colour = run->colour, .width = run->dot_width,
+        .label = run->label};
     panel_add(frame, item);
     panel_add(frame, (layer){MARK_BAR, path.count, x, lower, .y_end = upper, .colour = run->colour,
                              .reach = shown->population ? REACH_NONE : REACH_ALL,
@@ -97,6 +100,8 @@ static void add_panel(figure *picture, const nf_result *result, size_t begin, si
             run.count++;
         /* Degrees 1 and 0 take the first two colours, as in the kernel's plot. */
         run.colour = series_colour((size_t)degree[first] ^ (degree[first] < 2), PALETTE_SIZE);
+        /* An even degree often coincides with the next, and must show behind it. */
+        run.dot_width = degree[first] % 2 ? 3.4 : 5.4;
         run.label = figure_text(picture, "degree %d", degree[first]);
         if (shown->by_rows || rows[first] == most_rows)
             add_series(picture, frame, &run, shown, rows[first]);

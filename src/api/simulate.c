@@ -8,10 +8,10 @@
 enum { DEFAULT_REPLICATIONS = 400, MOST_TABLE_ROWS = 10000, MOST_SAMPLE_ROWS = 100000000 };
 
 /* x runs from 0 to 1, and the means are of order 1. */
-static const double DEFAULT_SIGMA = 0.2, GREATEST_SIGMA = 1e50;
+static const double DEFAULT_SIGMA = 1, GREATEST_SIGMA = 1e50;
 static const double LEAST_BANDWIDTH = 1e-9, GREATEST_BANDWIDTH = 1e6;
 static const double DEFAULT_AT[] = {0, 0.5}, DEFAULT_ROWS[] = {500, 2000};
-static const double DEFAULT_BANDWIDTHS[] = {0.05, 0.1, 0.2, 0.4};
+static const double DEFAULT_BANDWIDTHS[] = {0.05, 0.1, 0.2};
 
 static nf_list or_default(nf_list given, const double *values, size_t count) {
     return given.count ? given : (nf_list){values, count};

@@ -92,6 +92,20 @@ nf_equivalent_kernel nf_equivalent(nf_kernel kernel, int degree, int deriv, doub
     return result;
 }
 
+/* ∫ u π K* / (p + 1)!, where π is u^(p+1) less its own fit. Of that fit, only the term in
+ * u^(ν-1) counts, and it is the bias of derivative ν - 1. */
+double nf_design_bias(const nf_equivalent_kernel *equivalent) {
+    int degree = equivalent->polynomial.degree, deriv = equivalent->deriv;
+    if (equivalent->bias_order == degree + 1)
+        return 0;
+    double constant = equivalent->bias_order * equivalent->bias;
+    if (deriv > 0)
+        constant -= deriv * nf_equivalent(equivalent->kernel, degree, deriv - 1, equivalent->lower,
+                                          equivalent->upper)
+                                .bias;
+    return constant;
+}
+
 double nf_equivalent_at(const nf_equivalent_kernel *equivalent, double u) {
     if (u < equivalent->lower || u > equivalent->upper)
         return 0;

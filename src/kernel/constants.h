@@ -22,7 +22,7 @@ void nf_kernel_moments(nf_kernel kernel, int power, double lower, double upper, 
  *     bias     ≈ bias × m^(r) h^(r-ν),
  *     variance ≈ variance × σ² / (n f h^(2ν+1)).
  * r is p + 1, unless symmetry cancels that term (p - ν even, in the interior). Then r is p + 2,
- * and a sloping density turns m^(r) into m^(r) + r m^(r-1) f'/f. */
+ * and a sloping density adds nf_design_bias × m^(r-1) (f'/f) h^(r-ν). */
 typedef struct nf_equivalent_kernel {
     nf_kernel kernel;
     double lower, upper; /* cut to the kernel's reach */
@@ -37,6 +37,9 @@ typedef struct nf_equivalent_kernel {
 /* For deriv ≤ degree < NF_MOST_TERMS and lower < upper. Takes about a microsecond. */
 nf_equivalent_kernel nf_equivalent(nf_kernel kernel, int degree, int deriv, double lower,
                                    double upper);
+
+/* 0 unless r is p + 2. */
+double nf_design_bias(const nf_equivalent_kernel *equivalent);
 
 /* K*(u). */
 double nf_equivalent_at(const nf_equivalent_kernel *equivalent, double u);

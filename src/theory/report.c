@@ -167,6 +167,7 @@ nf_code nf_report_kernel(nf_run *run, const nf_equivalent_kernel *equivalent, in
         {.name = "upper", .number = equivalent->upper},
         {.name = "bias_order", .number = equivalent->bias_order},
         {.name = "bias_constant", .number = equivalent->bias},
+        {.name = "design_constant", .number = nf_design_bias(equivalent)},
         {.name = "variance_constant", .number = equivalent->variance},
         {.name = "bandwidth_constant", .number = equivalent->bandwidth_constant},
         {.name = "relative_variance", .number = equivalent->variance / interior.variance},

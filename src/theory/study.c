@@ -41,11 +41,11 @@ static void expect_asymptotic(const nf_study *study, nf_setting setting, double 
     nf_equivalent_kernel limit =
         nf_equivalent(study->fit_options.kernel, setting.degree, deriv, -at / h, (1 - at) / h);
     int r = limit.bias_order;
-    double curvature = nf_model_mean(model, r, at);
-    if (r == setting.degree + 2)
-        curvature += r * nf_model_mean(model, r - 1, at) * nf_model_density_slope(model, at);
+    double from_mean = limit.bias * nf_model_mean(model, r, at);
+    double from_design = nf_design_bias(&limit) * nf_model_mean(model, r - 1, at) *
+                         nf_model_density_slope(model, at);
     double rows_per_x = (double)setting.rows * nf_model_density(model, at);
-    finding->bias.asymptotic = limit.bias * curvature * pow(h, r - deriv);
+    finding->bias.asymptotic = (from_mean + from_design) * pow(h, r - deriv);
     finding->spread.asymptotic =
         nf_model_deviation(model, at) * sqrt(limit.variance / (rows_per_x * pow(h, 2 * deriv + 1)));
 }

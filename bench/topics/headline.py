@@ -1,0 +1,169 @@
+"""Estimates on large inputs.
+
+nearfit runs through `nearfit.fit` with `intervals="none"`. locpoly and dpill bin the rows;
+fastlowess, fastloess and the two loess interpolate between a few exact fits. dpill estimates the
+same bandwidth by other pilots, so that row has no exact value.
+"""
+
+import fastloess
+import fastlowess
+import numpy as np
+from scipy.signal import savgol_filter
+from skmisc.loess import loess
+
+import nearfit
+from bench.harness import Case, Data, Python, R, count, curve, local_fit, sample
+from bench.harness.cases import Exact
+
+SPAN = 0.3
+
+
+def at_every_row(kernel: str, degree: int, neighbors: int) -> Exact:
+    def exact(d: Data) -> tuple[object, np.ndarray]:
+        rows = sample(d.x)
+        fit = local_fit(d.x, d.y, d.x[rows], kernel=kernel, degree=degree, neighbors=neighbors)
+        return rows, fit
+
+    return exact
+
+
+def gaussian(rows: int, bandwidth: float) -> Case:
+    def exact(d: Data) -> tuple[object, np.ndarray]:
+        grid = np.linspace(d.x.min(), d.x.max(), 401)
+        chosen = sample(grid, 12)
+        return chosen, local_fit(d.x, d.y, grid[chosen], kernel="gaussian", bandwidth=bandwidth)
+
+    return Case(
+        f"gaussian-{rows}",
+        f"{count(rows)} rows, Gaussian, degree 1, 401 targets",
+        lambda: curve(rows),
+        Python(
+            "nearfit",
+            lambda d: nearfit.fit(
+                d.x, d.y, kernel="gaussian", bandwidth=bandwidth, grid=401, intervals="none"
+            ),
+            lambda fit: fit.estimate,
+        ),
+        [
+            R(
+                "KernSmooth locpoly",
+                f"locpoly(x, y, degree = 1, bandwidth = {bandwidth})",
+                "result$y",
+                "library(KernSmooth)",
+            )
+        ],
+        exact=exact,
+    )
+
+
+def with_span(degree: int) -> Python:
+    return Python(
+        "nearfit",
+        lambda d: nearfit.fit(d.x, d.y, span=SPAN, degree=degree, at="data", intervals="none"),
+        lambda fit: fit.estimate,
+    )
+
+
+def lines(rows: int) -> Case:
+    # Its threads cost more than they save on small inputs, so it runs both ways.
+    def rival(label: str, parallel: bool) -> Python:
+        model = fastlowess.Lowess(
+            SPAN, iterations=0, boundary_policy="noboundary", parallel=parallel
+        )
+        return Python(label, lambda d: model.fit(d.x, d.y), lambda fit: fit.y)
+
+    return Case(
+        f"lines-{rows}",
+        f"{count(rows)} rows, span {SPAN}, degree 1, every row",
+        lambda: curve(rows),
+        with_span(1),
+        [
+            rival("fastlowess", True),
+            rival("fastlowess, one thread", False),
+            R("R lowess", f"lowess(x, y, f = {SPAN}, iter = 0)", "result$y[rank(x)]"),
+        ],
+        exact=at_every_row("tricube", 1, int(SPAN * rows + 1e-9)),
+    )
+
+
+def scikit_misc(d: Data) -> object:
+    # It has no statistics="none".
+    model = loess(d.x, d.y, span=SPAN, degree=2, statistics="approximate", trace_hat="approximate")
+    model.fit()
+    return model.outputs.fitted_values
+
+
+def parabolas(rows: int) -> Case:
+    def rival(label: str, parallel: bool) -> Python:
+        model = fastloess.Loess(
+            SPAN,
+            iterations=0,
+            degree="quadratic",
+            boundary_policy="noboundary",
+            boundary_degree_fallback=False,
+            parallel=parallel,
+        )
+        return Python(label, lambda d: model.fit(d.x, d.y), lambda fit: fit.y)
+
+    return Case(
+        f"parabolas-{rows}",
+        f"{count(rows)} rows, span {SPAN}, degree 2, every row",
+        lambda: curve(rows),
+        with_span(2),
+        [
+            R(
+                "R loess",
+                f"loess(y ~ x, span = {SPAN}, degree = 2, statistics = 'none')",
+                "result$fitted",
+            ),
+            Python("scikit-misc", scikit_misc, np.asarray),
+            rival("fastloess", True),
+            rival("fastloess, one thread", False),
+        ],
+        exact=at_every_row("tricube", 2, int(SPAN * rows + 1e-9)),
+    )
+
+
+def plug_in(rows: int) -> Case:
+    return Case(
+        f"plugin-{rows}",
+        f"{count(rows)} rows, plug-in bandwidth",
+        lambda: curve(rows),
+        Python(
+            "nearfit", lambda d: nearfit.bandwidth(d.x, d.y, method="plugin", kernel="gaussian")
+        ),
+        [R("KernSmooth dpill", "dpill(x, y)", setup="library(KernSmooth)")],
+    )
+
+
+def even(rows: int, neighbors: int) -> Case:
+    return Case(
+        f"even-{rows}-{neighbors}",
+        f"{count(rows)} even rows, uniform, degree 2, {neighbors:,} neighbors",
+        lambda: curve(rows, even=True),
+        Python(
+            "nearfit",
+            lambda d: nearfit.fit(
+                d.x,
+                d.y,
+                kernel="uniform",
+                degree=2,
+                neighbors=neighbors,
+                at="data",
+                intervals="none",
+            ),
+            lambda fit: fit.estimate,
+        ),
+        [Python("scipy savgol_filter", lambda d: savgol_filter(d.y, neighbors, 2), np.asarray)],
+        exact=at_every_row("uniform", 2, neighbors),
+    )
+
+
+CASES = [
+    gaussian(10**7, 0.01),
+    lines(10**6),
+    parabolas(10**6),
+    plug_in(10**6),
+    even(10**6, 51),
+    even(10**6, 1001),
+]

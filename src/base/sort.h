@@ -17,6 +17,9 @@ double nf_select(double *values, size_t count, size_t rank);
 /* The middle value, or the mean of the middle two. Reorders the values. */
 double nf_median(double *values, size_t count);
 
+/* The median of the absolute values, none of them NaN. */
+nf_code nf_median_size(nf_run *run, const double *values, size_t count, double *median);
+
 /* How many of the ascending values are below `key`. */
 static inline size_t nf_count_below(const double *sorted, size_t count, double key) {
     size_t begin = 0;

@@ -249,7 +249,11 @@ static bool cells_suffice(const nf_plan *plan, const nf_direct_space *space,
 /* `shared` is how many of the points stand for the shared rows; 0 if they have to be gathered. */
 static nf_code fit_target(nf_run *run, const nf_plan *plan, const group *all, nf_batch *batch,
                           size_t target, nf_direct_space *space, size_t *shared) {
-    int terms = plan->of_cells ? plan->job.degree + 1 : nf_supported_terms(plan, batch, target);
+    int terms = plan->job.degree + 1;
+    if (!plan->of_cells)
+        terms = nf_distinct_x(plan->job.rows.x + batch->begin[target],
+                              (size_t)(batch->end[target] - batch->begin[target]),
+                              batch->bandwidth[target], terms);
     if (terms <= plan->job.deriv) {
         nf_blank_target(plan, batch, target, NF_REDUCED);
         return NF_OK;

@@ -33,21 +33,21 @@ nf_window nf_window_of(const nf_plan *plan, const nf_batch *batch, size_t target
     return window;
 }
 
-int nf_supported_terms(const nf_plan *plan, const nf_batch *batch, size_t target) {
-    const double *x = plan->job.rows.x;
-    size_t row = (size_t)batch->begin[target], end = (size_t)batch->end[target];
-    double same = NF_SAME_X * batch->bandwidth[target];
-    int degree = plan->job.degree, terms = 1;
+int nf_distinct_x(const double *x, size_t count, double bandwidth, int most) {
+    if (!count || most == 1)
+        return count > 0;
+    double same = NF_SAME_X * bandwidth;
     /* Rows at even ranks nearly always settle it. */
-    size_t step = degree ? (end - 1 - row) / (size_t)degree : 0;
-    for (const double *probe = x + row; terms <= degree && probe[step] - probe[0] > same;
-         probe += step)
-        terms++;
-    if (terms > degree)
-        return terms;
-    for (terms = 1; terms <= degree && x[end - 1] - x[row] > same; terms++) {
+    size_t step = (count - 1) / (size_t)(most - 1);
+    int distinct = 1;
+    for (const double *probe = x; distinct < most && probe[step] - probe[0] > same; probe += step)
+        distinct++;
+    if (distinct == most)
+        return distinct;
+    size_t row = 0;
+    for (distinct = 1; distinct < most && x[count - 1] - x[row] > same; distinct++) {
         double first = x[row];
-        for (size_t beyond = end - 1; row < beyond;) {
+        for (size_t beyond = count - 1; row < beyond;) {
             size_t half = row + (beyond - row) / 2;
             if (x[half] - first > same)
                 beyond = half;
@@ -55,7 +55,7 @@ int nf_supported_terms(const nf_plan *plan, const nf_batch *batch, size_t target
                 row = half + 1;
         }
     }
-    return terms;
+    return distinct;
 }
 
 void nf_factor_window(const nf_plan *plan, nf_points *points, const nf_window *window, int terms,

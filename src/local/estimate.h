@@ -6,9 +6,6 @@
 
 nf_window nf_window_of(const nf_plan *plan, const nf_batch *batch, size_t target);
 
-/* How many coefficients the window's distinct x support, up to degree + 1. */
-int nf_supported_terms(const nf_plan *plan, const nf_batch *batch, size_t target);
-
 /* Chooses the basis, and forms and factors its Gram matrix. */
 void nf_factor_window(const nf_plan *plan, nf_points *points, const nf_window *window, int terms,
                       nf_basis *basis);

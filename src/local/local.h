@@ -48,14 +48,20 @@ typedef struct nf_local_fits {
     double *estimate;     /* Σ ℓ y */
     double *bandwidth;
     int32_t *count;
+    int32_t *first_row; /* of the window */
     int32_t *status;
     double *leverage;                    /* ℓ of a row of weight 1 at the target; deriv 0 only */
     double *variance[NF_MOST_VARIANCES]; /* Σ ℓ² v, to 1e-8 and 1e-13 of Σ ℓ² max v */
-    double *fourth_power; /* Σ ℓ⁴, roughly; this one costs a microsecond a target */
+    double *fourth_power;        /* Σ ℓ⁴, roughly; this one costs a microsecond a target */
+    const double *subtract_from; /* by slot: the first estimate becomes this less Σ ℓ y */
+    size_t *flagged;             /* one number: how many targets have a flag */
 } nf_local_fits;
 
 /* O(rows + targets × log rows) time. */
 nf_code nf_local_fit(nf_run *run, const nf_local_job *job, const nf_local_fits *fits);
+
+/* How many of a window's ascending x count as distinct, up to `most`. */
+int nf_distinct_x(const double *x, size_t count, double bandwidth, int most);
 
 /* The prediction weights of one target. */
 typedef struct nf_local_weights {

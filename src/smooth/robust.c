@@ -1,0 +1,174 @@
+#include "smooth/robust.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "base/parallel.h"
+#include "base/scan.h"
+#include "base/sort.h"
+#include "smooth/reweigh.h"
+
+enum {
+    MEDIANS_PER_SCALE = 6,
+    /* Larger windows take their median over rows rounded inward to a grid of about
+     * this many steps. Neighbours then share it, which keeps the cost linear. */
+    LEAST_TO_ROUND = 64,
+    ROUNDING_STEPS = 8
+};
+
+nf_code nf_robust_scale(nf_run *run, const double *residuals, const double *y, size_t n,
+                        double *scale) {
+    NF_TRY(nf_median_size(run, residuals, n, scale));
+    *scale *= MEDIANS_PER_SCALE;
+    nf_scan scan;
+    NF_TRY(nf_scan_column(run, y, n, &scan));
+    double typical = 0;
+    if (*scale < DBL_EPSILON * fmax(-scan.least, scan.greatest))
+        NF_TRY(nf_median_size(run, y, n, &typical));
+    *scale = fmax(*scale, DBL_EPSILON * typical);
+    return NF_OK;
+}
+
+/* Targets in need of a second look, with the windows that they have among all rows. */
+typedef struct suspects {
+    size_t count;
+    double *at, *bandwidth;
+    uint32_t *slot;
+    int32_t *terms; /* that the weighted rows support */
+    int32_t *begin, *rows;
+} suspects;
+
+static bool is_suspect(const nf_local_fits *fits, size_t target) {
+    return fits->status[fits->slot ? fits->slot[target] : target] & (NF_EMPTY | NF_REDUCED);
+}
+
+static nf_local_job job_at(nf_local_job job, const suspects *thin, size_t first, size_t count) {
+    job.at = thin->at + first;
+    job.targets = count;
+    if (job.window.bandwidths)
+        job.window.bandwidths = thin->bandwidth + first;
+    return job;
+}
+
+static nf_code find_windows(nf_run *run, const nf_local_job *job, suspects *thin) {
+    nf_local_job own = job_at(*job, thin, 0, thin->count);
+    nf_local_fits windows = {.first_row = thin->begin,
+                             .count = thin->rows,
+                             .bandwidth = job->window.bandwidths ? NULL : thin->bandwidth};
+    return nf_local_fit(run, &own, &windows);
+}
+
+static int distinct_x(const nf_local_job *job, const suspects *thin, size_t i) {
+    return nf_distinct_x(job->rows.x + thin->begin[i], (size_t)thin->rows[i], thin->bandwidth[i],
+                         job->degree + 1);
+}
+
+static nf_code find_suspects(nf_run *run, const nf_local_job *job, const nf_local_job *weighted,
+                             const nf_local_fits *fits, suspects *thin) {
+    NF_NEW(run, thin->at, 2 * thin->count);
+    NF_NEW(run, thin->terms, 3 * thin->count);
+    NF_NEW(run, thin->slot, thin->count);
+    thin->bandwidth = thin->at + thin->count;
+    thin->begin = thin->terms + thin->count;
+    thin->rows = thin->begin + thin->count;
+    for (size_t target = 0, i = 0; i < thin->count; target++) {
+        if (!is_suspect(fits, target))
+            continue;
+        thin->at[i] = job->at[target];
+        thin->bandwidth[i] = job->window.bandwidths ? job->window.bandwidths[target] : 0;
+        thin->slot[i++] = fits->slot ? fits->slot[target] : (uint32_t)target;
+    }
+    NF_TRY(find_windows(run, weighted, thin));
+    for (size_t i = 0; i < thin->count; i++)
+        thin->terms[i] = distinct_x(weighted, thin, i);
+    return find_windows(run, job, thin);
+}
+
+static nf_range rows_for_scale(const suspects *thin, size_t i) {
+    size_t begin = (size_t)thin->begin[i], rows = (size_t)thin->rows[i], step = 1;
+    while (rows >= LEAST_TO_ROUND && 2 * step * ROUNDING_STEPS <= rows)
+        step *= 2;
+    return (nf_range){(begin + step - 1) / step * step, (begin + rows) / step * step};
+}
+
+/* Refits the suspects from `*next` on that share one scale, and moves past them. */
+static nf_code refit_with_own_scale(nf_run *run, const nf_local_job *job,
+                                    const nf_robustness *robustness, const suspects *thin,
+                                    const nf_local_fits *fits, size_t *next) {
+    size_t first = *next;
+    nf_range nearby = rows_for_scale(thin, first), rows = nearby;
+    for (; *next < thin->count && thin->terms[*next] < distinct_x(job, thin, *next); ++*next) {
+        nf_range other = rows_for_scale(thin, *next);
+        if (other.begin != nearby.begin || other.end != nearby.end)
+            break;
+        rows.begin = NF_MIN(rows.begin, (size_t)thin->begin[*next]);
+        rows.end = NF_MAX(rows.end, (size_t)(thin->begin[*next] + thin->rows[*next]));
+    }
+    if (*next == first) { /* ties or gaps made it thin, not the weights */
+        ++*next;
+        return NF_OK;
+    }
+    nf_block *mark = nf_mark(run);
+    double scale = 0;
+    NF_TRY(nf_robust_scale(run, robustness->residuals + nearby.begin, job->rows.y + nearby.begin,
+                           nearby.end - nearby.begin, &scale));
+    nf_local_job own = job_at(*job, thin, first, *next - first);
+    NF_TRY(nf_reweigh(run, robustness->residuals, scale, rows, &own));
+    nf_local_fits own_fits = *fits;
+    own_fits.slot = thin->slot + first;
+    NF_TRY(nf_local_fit(run, &own, &own_fits));
+    nf_release(run, mark);
+    return NF_OK;
+}
+
+nf_code nf_robust_fit(nf_run *run, const nf_local_job *job, const nf_robustness *robustness,
+                      const nf_local_fits *fits) {
+    nf_block *mark = nf_mark(run);
+    nf_local_fits with_status = *fits;
+    if (!fits->status) {
+        size_t slots = job->targets;
+        for (size_t i = 0; fits->slot && i < job->targets; i++)
+            slots = NF_MAX(slots, (size_t)fits->slot[i] + 1);
+        NF_NEW(run, with_status.status, slots);
+    }
+    nf_local_job weighted = *job;
+    NF_TRY(nf_reweigh(run, robustness->residuals, robustness->scale, (nf_range){0, job->rows.n},
+                      &weighted));
+    size_t flagged = 0;
+    with_status.flagged = &flagged;
+    NF_TRY(nf_local_fit(run, &weighted, &with_status));
+    with_status.flagged = NULL;
+
+    suspects thin = {0};
+    for (size_t target = 0; flagged && target < job->targets; target++)
+        thin.count += is_suspect(&with_status, target);
+    if (thin.count)
+        NF_TRY(find_suspects(run, job, &weighted, &with_status, &thin));
+    for (size_t next = 0; next < thin.count;)
+        NF_TRY(refit_with_own_scale(run, job, robustness, &thin, &with_status, &next));
+    nf_release(run, mark);
+    return NF_OK;
+}
+
+nf_code nf_robust_passes(nf_run *run, const nf_local_job *job, int passes,
+                         nf_robustness *robustness) {
+    size_t n = job->rows.n;
+    const double *y = job->rows.y;
+    nf_local_job at_rows = {.rows = job->rows,
+                            .window = job->window,
+                            .degree = job->degree,
+                            .at = job->rows.x,
+                            .targets = n};
+    double *next = NULL;
+    NF_NEW(run, next, n);
+    NF_NEW(run, robustness->residuals, n);
+    for (int pass = 0; pass < passes; pass++) {
+        nf_local_fits fits = {.estimate = next, .subtract_from = y};
+        NF_TRY(pass ? nf_robust_fit(run, &at_rows, robustness, &fits)
+                    : nf_local_fit(run, &at_rows, &fits));
+        next = robustness->residuals;
+        robustness->residuals = fits.estimate;
+        NF_TRY(nf_robust_scale(run, robustness->residuals, y, n, &robustness->scale));
+    }
+    return NF_OK;
+}

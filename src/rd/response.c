@@ -128,6 +128,14 @@ static double column_share(const nf_rd_design *design, const nf_rd_adjustment *a
            (design->outcomes > 1 ? mix.treatment * slope[design->covariates] : 0);
 }
 
+double nf_rd_level(const nf_rd_design *design, const nf_rd_adjustment *adjustment, size_t outcome) {
+    nf_rd_mix alone = {outcome == 0, outcome == 1};
+    double level = 0;
+    for (size_t j = 0; j < design->outcomes + design->covariates; j++)
+        level += column_share(design, adjustment, alone, j) * adjustment->centre[j];
+    return level;
+}
+
 nf_code nf_rd_response(nf_run *run, const nf_rd_design *design, const nf_rd_adjustment *adjustment,
                        nf_rd_mix mix, nf_range rows, double **values) {
     size_t count = nf_range_size(rows);

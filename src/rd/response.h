@@ -17,6 +17,9 @@ nf_code nf_rd_adjustment_new(nf_run *run, const nf_rd_design *design, nf_rd_adju
 nf_code nf_rd_adjust(nf_run *run, const nf_rd_design *design, const nf_rd_polynomial *fits,
                      size_t fit_count, nf_rd_adjustment *adjustment);
 
+/* What centring took from an outcome: its adjusted mean where every covariate is 0. */
+double nf_rd_level(const nf_rd_design *design, const nf_rd_adjustment *adjustment, size_t outcome);
+
 /* A combination of the two outcomes. */
 typedef struct nf_rd_mix {
     double y, treatment;

@@ -22,6 +22,9 @@ static const double NORMAL_IQR = 1.349;
 static const double MASS_POINT_SHARE = 0.2;
 enum { MASS_POINT_REACH = 10 };
 
+/* A window that has to reach a row goes √ε past it, so that the row has weight. */
+static const double JUST_PAST = 1 + 0x1p-26;
+
 enum { LEAST_ROWS = 20 };
 enum { PRELIMINARY, BIAS, MAIN, STAGES };
 
@@ -119,7 +122,7 @@ static void choose_pilot(selection *self, bool mass_points) {
     double pilots[NF_SIDES];
     for (nf_side side = NF_LEFT; side <= NF_RIGHT; side++) {
         self->least[side] =
-            mass_points && tied ? nf_rd_distance(design, side, MASS_POINT_REACH) : 0;
+            mass_points && tied ? nf_rd_distance(design, side, MASS_POINT_REACH) * JUST_PAST : 0;
         pilots[side] = fmax(reference, self->least[side]);
     }
     widen_both(self, pilots, self->stages[PRELIMINARY].degree, true);
@@ -169,6 +172,10 @@ static nf_code fit_pilot(nf_run *run, const selection *self, stage step, nf_side
         NF_TRY(measure(run, design, &term, &pilot->adjustment, pilot->mix, &of_y, NULL));
         NF_TRY(measure(run, design, &term, &pilot->adjustment, (nf_rd_mix){0, 1}, &of_treatment,
                        NULL));
+        if (step.order == 0) {
+            of_y += nf_rd_level(design, &pilot->adjustment, 0);
+            of_treatment += nf_rd_level(design, &pilot->adjustment, 1);
+        }
         pilot->mix = nf_rd_linearized_ratio(of_y, of_treatment);
     }
     NF_TRY(measure(run, design, &term, &pilot->adjustment, pilot->mix, &of_y, &pilot->variance));
@@ -305,7 +312,7 @@ nf_code nf_rd_select(nf_run *run, const nf_rd_design *design, nf_rd_selector met
     for (nf_side side = NF_LEFT; side <= NF_RIGHT; side++) {
         for (int index = PRELIMINARY; index < STAGES; index++)
             NF_TRY(fit_pilot(run, &self, self.stages[index], side, &self.pilots[index][side]));
-        NF_TRY(estimate_error(run, &self, PRELIMINARY, side, nf_rd_extent(design, side),
+        NF_TRY(estimate_error(run, &self, PRELIMINARY, side, nf_rd_extent(design, side) * JUST_PAST,
                               &self.preliminary[side]));
     }
     NF_TRY(minimize_error(run, &self, (nf_rd_selector)(method % NF_CERRD), bandwidths));

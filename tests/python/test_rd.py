@@ -54,12 +54,12 @@ def assert_matches_peer(x, y, **options):
     ours, theirs = nearfit.rd(x, y, **options), peer(x, y, **options)
     sides = ours.tables["sides"]
     np.testing.assert_allclose(
-        [*sides["bandwidth"], *sides["bias_bandwidth"]], np.ravel(theirs.bws), rtol=1e-7
+        [*sides["bandwidth"], *sides["bias_bandwidth"]], np.ravel(theirs.bws), rtol=1e-8
     )
     np.testing.assert_allclose(
         [ours.estimate, ours.corrected, ours.se, ours.robust_se],
         np.ravel(theirs.Estimate),
-        rtol=1e-7,
+        rtol=1e-8,
     )
     np.testing.assert_allclose([ours.lower, ours.upper], theirs.ci.iloc[2], rtol=1e-6)
     assert list(sides["count"]) == list(theirs.N_h)
@@ -111,8 +111,32 @@ def test_variances(variance, window):
     x, y, columns = simulate(600, seed=2)
     options = {"variance": variance, "weights": columns["weights"], **window}
     assert_matches_peer(x, y, **options)
-    if variance != "hc0":
+    # rdrobust has no clustered hc0, and the next test covers its 5e-6 error in one hc2.
+    if variance in ("hc1", "hc3") or (variance == "hc2" and not window):
         assert_matches_peer(x, y, cluster=columns["cluster"], **options)
+
+
+def test_clustered_hc2_where_the_bias_fit_gives_rows_no_weight():
+    linalg = pytest.importorskip("scipy.linalg")
+    x, y, columns = simulate(600, seed=2)
+    h, b, cluster = 0.5, 0.4, columns["cluster"]
+    ours = nearfit.rd(x, y, bandwidth=h, bias_bandwidth=b, cluster=cluster, variance="hc2")
+
+    def solve(u, terms, bandwidth):
+        design = np.vander(u, terms, increasing=True)
+        weighted = design.T * np.maximum(0, 1 - abs(u) / bandwidth)
+        return design, np.linalg.solve(weighted @ design, weighted)
+
+    variance = 0
+    for rows in ((x > -h) & (x < 0), (x >= 0) & (x < h)):
+        plain, (design, bias) = solve(x[rows], 2, h)[1][0], solve(x[rows], 3, b)
+        weights = plain - (plain @ x[rows] ** 2) * bias[2]
+        rest = np.eye(rows.sum()) - design @ bias
+        for label in np.unique(cluster[rows]):
+            own = cluster[rows] == label
+            root = linalg.sqrtm(rest[np.ix_(own, own)])
+            variance += (weights[own] @ np.linalg.solve(root, rest[own] @ y[rows])) ** 2
+    assert ours.robust_se == pytest.approx(np.sqrt(variance), rel=1e-9)
 
 
 @pytest.mark.parametrize(
@@ -123,7 +147,7 @@ def test_variances(variance, window):
         {"degree": 0},
         {"degree": 2},
         {"deriv": 2},
-        {"bias_degree": 3},
+        {"bias_degree": 3, "bandwidth": 0.4},
         {"cutoff": 0.2},
         {"bandwidth": 0.3},
         {"bandwidth": [0.3, 0.4], "bias_bandwidth": [0.5, 0.45]},
@@ -157,7 +181,9 @@ def test_one_sided_compliance_and_the_first_stage():
 def test_a_full_set_of_dummies_loses_one():
     x, y, columns = simulate(seed=6)
     dummies = np.eye(3)[columns["cluster"] % 3]
-    ours, _ = assert_matches_peer(x, y, covariates=dummies)
+    fewer, _ = assert_matches_peer(x, y, covariates=dummies[:, :2])
+    ours = nearfit.rd(x, y, covariates=dummies)
+    assert ours.upper == pytest.approx(fewer.upper, rel=1e-12)
     assert np.isnan(ours.coefficient).tolist() == [False, False, True]
 
 

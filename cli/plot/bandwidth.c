@@ -1,4 +1,4 @@
-/* The criterion of nf_bandwidth or, for a selector without one, its window over the data. */
+/* What nf_bandwidth chose: its criterion, its profile along x, or else its window over the data. */
 #include "plot/groups.h"
 #include "plot/trace.h"
 #include "plot/view.h"
@@ -39,6 +39,19 @@ static panel *add_criterion(figure *picture, const nf_result *result, const nf_t
     return frame;
 }
 
+static panel *add_profile(figure *picture, plot_axis along, const nf_table *profile, double scale,
+                          const char *unit) {
+    const double *x = column_part(profile, "x", 0),
+                 *bandwidth = column_part(profile, "bandwidth", 0);
+    trace path = trace_curve(picture, profile->rows, x, bandwidth, NULL);
+    panel *frame = figure_add_panel(picture, along, figure_text(picture, "bandwidth%s", unit));
+    panel_add(frame, (layer){MARK_LINE, path.count, trace_values(picture, path, x, 1),
+                             trace_values(picture, path, bandwidth, scale),
+                             .colour = series_colour(0, 1)});
+    panel_add(frame, (layer){MARK_NONE, 1, .y = figure_number(picture, 0)});
+    return frame;
+}
+
 static panel *add_window(figure *picture, const plot_request *request, const plot_group *group) {
     panel *frame = figure_add_panel(picture, request->x[0], response_name(request, 0));
     layer rows = data_cloud(group->data, 0);
@@ -59,6 +72,8 @@ static panel *add_window(figure *picture, const plot_request *request, const plo
 static panel *add_choice(figure *picture, const plot_request *request, const plot_group *group) {
     const nf_result *result = group->result;
     const nf_table *criterion = nf_find_table(result, "criterion");
+    const nf_table *profile = nf_find_table(result, "profile");
+    bool varies = profile && profile->rows > 1;
     bool is_span = request->options->span_selector != NF_UNSET;
     double scale = is_span || !request->x[0].seconds_per_unit ? 1 : request->x[0].seconds_per_unit;
     const char *unit = is_span || !request->x[0].seconds_per_unit ? "" : " (seconds)";
@@ -68,10 +83,14 @@ static panel *add_choice(figure *picture, const plot_request *request, const plo
     }
     panel *frame = criterion && criterion->rows
                        ? add_criterion(picture, result, criterion, scale, unit)
-                       : add_window(picture, request, group);
+                   : varies ? add_profile(picture, request->x[0], profile, scale, unit)
+                            : add_window(picture, request, group);
     frame->title =
-        figure_text(picture, "%s%s %.4g by %s%s", is_span ? "span" : "bandwidth", unit,
-                    scale * nf_number(result, "value"), nf_find_fact(result, "method")->text,
+        figure_text(picture, "%s%s %.4g by %s%s",
+                    is_span  ? "span"
+                    : varies ? "median bandwidth"
+                             : "bandwidth",
+                    unit, scale * nf_number(result, "value"), nf_find_fact(result, "method")->text,
                     nf_number(result, "at_bound") > 0 ? ", at a bound" : "");
     return frame;
 }

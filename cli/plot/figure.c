@@ -14,12 +14,16 @@ figure *figure_new(void) {
     return picture;
 }
 
-bool figure_write(figure *picture, plot_format format, FILE *out, nf_error *error) {
-    canvas page = draw_figure(picture, format, out);
+void figure_free(figure *picture) {
     for (size_t i = 0; i < picture->panel_count; i++)
         g_array_unref(picture->panels[i].layers);
     g_ptr_array_unref(picture->owned);
     g_free(picture);
+}
+
+bool figure_write(figure *picture, plot_format format, FILE *out, nf_error *error) {
+    canvas page = draw_figure(picture, format, out);
+    figure_free(picture);
     *error = (nf_error){0};
     return canvas_close(&page, error);
 }

@@ -68,6 +68,7 @@ typedef struct figure {
 } figure;
 
 figure *figure_new(void);
+void figure_free(figure *picture);
 
 /* Draws the figure and frees it. */
 bool figure_write(figure *picture, plot_format format, FILE *out, nf_error *error);

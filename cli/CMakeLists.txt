@@ -1,1 +1,31 @@
 # The nearfit command.
+enable_language(CXX)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+
+find_package(ZLIB REQUIRED)
+find_package(FastFloat REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
+
+add_subdirectory(plot)
+
+file(GLOB reader_sources CONFIGURE_DEPENDS support/*.c support/*.cpp read/*.c)
+add_library(nearfit_reader STATIC ${reader_sources})
+target_include_directories(nearfit_reader PUBLIC . PRIVATE ../src)
+target_link_libraries(nearfit_reader PUBLIC nearfit_static
+                      PRIVATE FastFloat::fast_float ZLIB::ZLIB Threads::Threads m)
+
+file(GLOB command_sources CONFIGURE_DEPENDS *.c write/*.c)
+add_executable(nearfit ${command_sources})
+target_link_libraries(nearfit PRIVATE nearfit_reader nearfit_plot PkgConfig::jansson m)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  # Loading the C++ library for one function would double the time of a small fit.
+  target_link_options(nearfit PRIVATE -static-libstdc++ -static-libgcc)
+endif()
+
+install(TARGETS nearfit)
+
+if(NEARFIT_TESTS AND CMAKE_C_COMPILER_ID STREQUAL Clang)
+  add_subdirectory(../tests/fuzz fuzz)
+endif()

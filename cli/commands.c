@@ -1,0 +1,36 @@
+#include "commands.h"
+
+#include "support/memory.h"
+
+static const command COMMANDS[] = {
+    {"fit", NF_FOR_FIT, nf_fit, plot_fit, " rows ",
+     "Fit a curve, or its derivative, with intervals",
+     "  nearfit fit engel.csv -x income -y foodexp --plot engel.png\n"
+     "  nearfit fit co2.csv --bandwidth 5y --degree 1 --deriv 1 --per year\n"
+     "  nearfit fit d.csv --span 0.3 --degree 2 --at data --intervals none\n"
+     "  nearfit fit d.csv --bandwidth 0.5 --kernel gaussian --at=-1,0,2.5\n"
+     "  nearfit fit sales.csv -x date -y units --by shop --append -o fitted.csv\n"},
+    {"bandwidth", NF_FOR_BANDWIDTH, nf_bandwidth, plot_bandwidth, "",
+     "Select a bandwidth or a span, and show the criterion",
+     "  nearfit bandwidth engel.csv --method cv --plot criterion.png\n"
+     "  nearfit bandwidth engel.csv --span gcv --table summary\n"},
+    {"weights", NF_FOR_WEIGHTS, nf_prediction_weights, plot_weights, " weights ",
+     "Show the weight that an estimate gives to each row",
+     "  nearfit weights engel.csv --at 400,1000 --bandwidth 300 --plot weights.png\n"
+     "  nearfit weights engel.csv --at 400 --bandwidth 300 --table weights\n"},
+    {"rd", NF_FOR_RD, nf_rd, plot_rd, " bins curves ", "Estimate a regression discontinuity",
+     "  nearfit rd votes.csv -x margin -y share --cutoff 0 --plot jump.png\n"
+     "  nearfit rd d.csv -x score -y wage --cutoff 60 --treatment admitted --cluster school\n"},
+    {"kernel", NF_FOR_KERNEL, nf_kernel_constants, plot_kernel, " equivalent ",
+     "Show a kernel's moments, equivalent kernel and constants",
+     "  nearfit kernel --kernel tricube --degree 2\n"
+     "  nearfit kernel --degree 1 --boundary 0 --plot edge.png\n"},
+    {"simulate", NF_FOR_SIMULATE, nf_simulate, plot_simulation, "",
+     "Measure bias, spread and coverage by Monte Carlo",
+     "  nearfit simulate --degree 0,1 --at 0 --bandwidth 0.05,0.1,0.2 --plot bias.png\n"
+     "  nearfit simulate --rows 500,2000 --replications 200 --table slopes\n"},
+};
+
+const command *command_at(size_t index) {
+    return index < COUNT(COMMANDS) ? &COMMANDS[index] : NULL;
+}

@@ -1,0 +1,28 @@
+/* The subcommands. */
+#ifndef CLI_COMMANDS_H
+#define CLI_COMMANDS_H
+
+#include "plot/plot.h"
+
+typedef nf_code computation(const nf_data *data, const nf_options *options, nf_result **result,
+                            nf_error *error);
+
+typedef struct command {
+    const char *name;
+    unsigned bit; /* NF_FOR_FIT and so on */
+    computation *compute;
+    plot_function *plot;
+    /* Tables, each between spaces, that are shown only when --table names them. */
+    const char *long_tables;
+    const char *purpose, *examples;
+} command;
+
+enum {
+    FOR_FILES = NF_FOR_FIT | NF_FOR_BANDWIDTH | NF_FOR_WEIGHTS | NF_FOR_RD,
+    FOR_ALL = FOR_FILES | NF_FOR_KERNEL | NF_FOR_SIMULATE
+};
+
+/* NULL past the last. */
+const command *command_at(size_t index);
+
+#endif

@@ -1,0 +1,254 @@
+#define _GNU_SOURCE
+#include "read/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <iconv.h>
+#include <math.h>
+#include <stdint.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "read/cells.h"
+
+enum { LONGEST_LINE = LONGEST_LINE_MIB << 20, UTF8_GROWTH = 4 };
+
+struct source {
+    const char *name, *encoding;
+    gzFile file;       /* zlib passes plain files through */
+    iconv_t converter; /* NULL for UTF-8 */
+    buffer raw;        /* bytes not yet converted */
+    bool ended;        /* nothing is left in the file */
+    buffer head;
+    size_t head_used;
+    buffer carried; /* the start of the record after the last block */
+    source *next_open;
+};
+
+static source *open_sources;
+
+const char *source_name(const char *path) {
+    return same(path, "-") ? "standard input" : path;
+}
+
+double source_size(const char *path) {
+    struct stat status;
+    if (same(path, "-"))
+        return NAN;
+    if (stat(path, &status) != 0)
+        stop(BAD_DATA, "cannot open %s: %s", path, strerror(errno));
+    return S_ISREG(status.st_mode) ? (double)status.st_size : NAN;
+}
+
+static void read_bytes(source *input, buffer *into, size_t wanted) {
+    int got = gzread(input->file, buffer_room(into, wanted + PADDING), (unsigned)wanted);
+    int reason = errno, code = Z_OK;
+    (void)gzerror(input->file, &code);
+    if (code == Z_ERRNO)
+        stop(BAD_DATA, "cannot read %s: %s", input->name, strerror(reason));
+    if (code == Z_MEM_ERROR)
+        stop_for_memory();
+    if (code != Z_OK)
+        stop(BAD_DATA, "%s: the gzip data are damaged or cut short", input->name);
+    into->length += (size_t)got;
+    input->ended = (size_t)got < wanted;
+}
+
+static void convert_raw(source *input, buffer *into) {
+    char *from = input->raw.bytes;
+    size_t left = input->raw.length, room = UTF8_GROWTH * left;
+    char *to = buffer_room(into, room + PADDING);
+    bool failed = iconv(input->converter, &from, &left, &to, &room) == (size_t)-1;
+    if (failed && (errno == EILSEQ || input->ended))
+        stop(BAD_DATA, "%s is not valid %s text", input->name, input->encoding);
+    into->length = (size_t)(to - into->bytes);
+    memmove(input->raw.bytes, from, left);
+    input->raw.length = left;
+}
+
+/* Adds the text of the file's next `wanted` bytes. */
+static void read_text(source *input, buffer *into, size_t wanted) {
+    read_bytes(input, input->converter ? &input->raw : into, wanted);
+    if (input->converter)
+        convert_raw(input, into);
+}
+
+static bool starts_with(const buffer *text, const char *bytes, size_t length) {
+    return text->length >= length && memcmp(text->bytes, bytes, length) == 0;
+}
+
+static void refuse_other_formats(const source *input) {
+    static const struct {
+        const char *signature, *advice;
+    } FORMATS[] = {
+        {"PK\3\4", "a workbook or a zip archive: export the sheet as CSV, or unpack it"},
+        {"\xD0\xCF\x11\xE0", "an Excel workbook: export the sheet as CSV"},
+        {"PAR1\x15", "a Parquet file: export it as CSV, or fit it from Python"},
+        {"\xFD\x37zXZ", "compressed with xz: pipe it through xzcat"},
+        {"\x28\xB5\x2F\xFD", "compressed with zstd: pipe it through zstdcat"},
+        {"BZh91AY", "compressed with bzip2: pipe it through bzcat"},
+    };
+    for (size_t i = 0; i < COUNT(FORMATS); i++)
+        if (starts_with(&input->head, FORMATS[i].signature, strlen(FORMATS[i].signature)))
+            stop(BAD_DATA, "%s is %s", input->name, FORMATS[i].advice);
+}
+
+static void obey_byte_order_mark(source *input) {
+    static const struct {
+        const char *mark;
+        size_t length;
+        const char *encoding;
+    } MARKS[] = {{"\xEF\xBB\xBF", 3, NULL},
+                 {"\xFF\xFE\0\0", 4, "UTF-32LE"},
+                 {"\0\0\xFE\xFF", 4, "UTF-32BE"},
+                 {"\xFF\xFE", 2, "UTF-16LE"},
+                 {"\xFE\xFF", 2, "UTF-16BE"}};
+    buffer *head = &input->head;
+    for (size_t i = 0; i < COUNT(MARKS); i++) {
+        if (starts_with(head, MARKS[i].mark, MARKS[i].length)) {
+            input->encoding = MARKS[i].encoding;
+            head->length -= MARKS[i].length;
+            memmove(head->bytes, head->bytes + MARKS[i].length, head->length);
+            return;
+        }
+    }
+}
+
+static void start_converting(source *input) {
+    iconv_t converter = iconv_open("UTF-8", input->encoding);
+    if ((intptr_t)converter == -1)
+        stop(BAD_USAGE, "there is no encoding called %s; iconv --list names them", input->encoding);
+    input->converter = converter;
+    input->raw = input->head;
+    input->head = (buffer){0};
+    convert_raw(input, &input->head);
+}
+
+source *open_source(const char *path, const char *encoding) {
+    int descriptor = same(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY);
+    if (descriptor < 0)
+        stop(BAD_DATA, "cannot open %s: %s", source_name(path), strerror(errno));
+
+    source *input = allocate(1, sizeof *input);
+    *input = (source){.name = source_name(path),
+                      .encoding = encoding,
+                      .file = gzdopen(descriptor, "rb"),
+                      .next_open = open_sources};
+    if (!input->file)
+        stop_for_memory();
+    open_sources = input;
+
+    read_bytes(input, &input->head, BLOCK_BYTES);
+    refuse_other_formats(input);
+    obey_byte_order_mark(input);
+    if (input->encoding)
+        start_converting(input);
+    return input;
+}
+
+void close_source(source *input) {
+    source **place = &open_sources;
+    while (*place != input)
+        place = &(*place)->next_open;
+    *place = input->next_open;
+    (void)gzclose(input->file);
+    if (input->converter)
+        iconv_close(input->converter);
+    release(input->raw.bytes);
+    release(input->head.bytes);
+    release(input->carried.bytes);
+    release(input);
+}
+
+void close_all_sources(void) {
+    while (open_sources)
+        close_source(open_sources);
+}
+
+static void pad(buffer *text) {
+    memset(buffer_room(text, PADDING), '\n', PADDING);
+}
+
+span source_head(source *input) {
+    for (;;) {
+        pad(&input->head);
+        span head = {input->head.bytes, input->head.bytes + input->head.length};
+        if (input->ended)
+            return head;
+        while (head.end > head.start && !is_line_end(head.end[-1]))
+            head.end--;
+        if (input->head.length - span_length(head) >= LONGEST_LINE)
+            stop(BAD_DATA, "%s has a line longer than the limit of %d MiB", input->name,
+                 LONGEST_LINE_MIB);
+        if (head.end > head.start || !extend_head(input))
+            return head;
+    }
+}
+
+bool head_is_everything(const source *input) {
+    return input->ended;
+}
+
+bool extend_head(source *input) {
+    if (input->ended || input->head.length >= LONGEST_HEAD)
+        return false;
+    read_text(input, &input->head, MAX(input->head.length, (size_t)BLOCK_BYTES));
+    return true;
+}
+
+void start_blocks_at(source *input, size_t offset) {
+    input->head_used = MIN(offset, input->head.length);
+    size_t beyond = offset - input->head_used;
+    if (beyond && !input->converter && gzseek(input->file, (z_off_t)beyond, SEEK_CUR) >= 0)
+        return;
+    while (beyond && !input->ended) {
+        input->head.length = 0;
+        read_text(input, &input->head, BLOCK_BYTES);
+        input->head_used = MIN(beyond, input->head.length);
+        beyond -= input->head_used;
+    }
+}
+
+static bool is_drained(const source *input) {
+    return input->ended && input->head_used == input->head.length;
+}
+
+static void take_text(source *input, buffer *into, size_t wanted) {
+    size_t from_head = MIN(wanted, input->head.length - input->head_used);
+    buffer_add(into, input->head.bytes + input->head_used, from_head);
+    input->head_used += from_head;
+    if (from_head < wanted && !input->ended)
+        read_text(input, into, wanted - from_head);
+}
+
+block_kind next_block(source *input, char separator, buffer *text) {
+    if (is_drained(input))
+        return NO_BLOCK;
+    text->length = 0;
+    buffer_add(text, input->carried.bytes, input->carried.length);
+    input->carried.length = 0;
+
+    size_t whole = 0;
+    while (whole == 0) {
+        if (text->length >= LONGEST_LINE) {
+            input->ended = true;
+            input->head_used = input->head.length;
+            return OVERLONG_BLOCK;
+        }
+        size_t wanted = MAX(text->length, (size_t)BLOCK_BYTES);
+        take_text(input, text, MIN(wanted, LONGEST_LINE - text->length));
+        pad(text);
+        if (is_drained(input))
+            return LAST_BLOCK;
+        whole = whole_records((span){text->bytes, text->bytes + text->length}, separator);
+    }
+    buffer_add(&input->carried, text->bytes + whole, text->length - whole);
+    text->length = whole;
+    pad(text);
+    return MIDDLE_BLOCK;
+}
+
+double source_position(const source *input) {
+    return (double)gzoffset(input->file);
+}

@@ -1,0 +1,163 @@
+#include "report.h"
+
+#include <errno.h>
+#include <math.h>
+#include <unistd.h>
+
+#include "sheets.h"
+#include "write/formats.h"
+
+/* More would scroll the rest out of sight. */
+enum { MOST_GROUPS_SHOWN = 20, MOST_NOTICES_SHOWN = 20 };
+
+static plot_axis plot_axis_of(const field *x) {
+    tick origin = is_temporal(&x->axis) ? x->axis.origin / TICKS_PER_SECOND : x->axis.origin;
+    if (origin != (int64_t)origin)
+        return (plot_axis){formatted("%s, from its first value", x->name), 0, 0};
+    return (plot_axis){x->name, (int64_t)origin, seconds_per_unit(&x->axis)};
+}
+
+void draw_picture(const job *work, destination *out) {
+    plot_group *groups = NULL;
+    size_t group_count = 0;
+    for (const group *part = work->groups; part < work->groups + work->group_count; part++)
+        if (part->result)
+            PUSH(groups, group_count,
+                 (plot_group){part->name, work->input ? &part->data : NULL, part->result});
+    const char **responses = NULL;
+    size_t response_count = 0;
+    for (size_t i = 0; i < count_of(work, OPTION_Y); i++)
+        PUSH(responses, response_count, fields_of(work, OPTION_Y)[i].name);
+
+    plot_request picture = {work->asked->plot_format,
+                            &work->options,
+                            groups,
+                            group_count,
+                            .responses = responses,
+                            .per = work->per,
+                            .deriv_scale = work->deriv_scale};
+    for (size_t i = 0; i < MIN(count_of(work, OPTION_X), COUNT(picture.x)); i++)
+        picture.x[i] = plot_axis_of(&fields_of(work, OPTION_X)[i]);
+    nf_error error;
+    if (!work->asked->command->plot(&picture, out->stream, &error))
+        stop(BAD_DATA, "cannot write %s: %s", out->name,
+             ferror(out->stream) ? strerror(errno) : error.message);
+}
+
+typedef struct report {
+    sheet summary;
+    sheet *tables;
+    size_t table_count;
+    const char **notices;
+    size_t notice_count;
+} report;
+
+static _Noreturn void stop_for_table(const nf_result *result, const char *name) {
+    buffer names = {0};
+    for (size_t i = 0; i < result->table_count; i++)
+        buffer_add_item(&names, result->tables[i].name);
+    buffer_add_item(&names, "summary");
+    stop(BAD_USAGE, "there is no table \"%s\"; this result has %s", name, buffer_string(&names));
+}
+
+/* CSV holds one table. The other formats hold all that are short. */
+static void choose_tables(const job *work, report *all) {
+    const request *asked = work->asked;
+    const nf_result *result = first_result(work);
+    const char *named = asked->given[OPTION_TABLE];
+    if (!named && setting_of(asked, "sensitivity") && nf_find_table(result, "sensitivity") &&
+        asked->format == FORMAT_CSV)
+        named = "sensitivity";
+    if (named && !same(named, "summary") && !nf_find_table(result, named))
+        stop_for_table(result, named);
+    if (asked->given[OPTION_APPEND])
+        PUSH(all->tables, all->table_count, appended_sheet(work));
+    else if (named && !same(named, "summary"))
+        PUSH(all->tables, all->table_count, table_sheet(work, named));
+    if (named || asked->given[OPTION_APPEND])
+        return;
+    for (size_t i = 0; i < (asked->format == FORMAT_CSV ? 1 : result->table_count); i++) {
+        const nf_table *table = &result->tables[i];
+        if (table->rows && !strstr(asked->command->long_tables, formatted(" %s ", table->name)))
+            PUSH(all->tables, all->table_count, table_sheet(work, table->name));
+    }
+}
+
+static void gather_notices(const job *work, report *all) {
+    for (size_t i = 0; work->input && i < work->input->notice_count; i++)
+        PUSH(all->notices, all->notice_count, work->input->notices[i]);
+    for (size_t i = 0; i < work->notice_count; i++)
+        PUSH(all->notices, all->notice_count, work->notices[i]);
+    for (const group *part = work->groups; part < work->groups + work->group_count; part++) {
+        for (size_t i = 0; part->result && i < part->result->notice_count; i++) {
+            const char *notice = part->result->notices[i];
+            PUSH(all->notices, all->notice_count,
+                 part->name ? formatted("group \"%s\": %s", part->name, notice) : notice);
+        }
+    }
+}
+
+static void write_for_reading(destination *out, const sheet *table, int threads) {
+    enum { WIDEST_ROW = 9 };
+    if (table->rows == 1 && table->column_count > WIDEST_ROW)
+        write_upright(out, table, true);
+    else
+        write_aligned(out, table, threads);
+}
+
+static void write_tables(const job *work, const report *all, destination *out) {
+    const sheet *first = all->table_count ? all->tables : &all->summary;
+    if (work->asked->format == FORMAT_JSON) {
+        write_json(out, &all->summary, count_of(work, OPTION_BY), all->notices, all->notice_count,
+                   all->tables, all->table_count, work->threads);
+    } else if (work->asked->format == FORMAT_CSV) {
+        write_csv(out, first, work->threads);
+    } else {
+        write_for_reading(out, first, work->threads);
+        for (size_t i = 1; i < all->table_count; i++) {
+            buffer title = {0};
+            buffer_add_text(&title, formatted("\n%s:\n", all->tables[i].name));
+            write_text(out, &title);
+            write_for_reading(out, &all->tables[i], work->threads);
+        }
+    }
+}
+
+static double total_of(const job *work, const char *fact) {
+    double total = 0;
+    for (const group *part = work->groups; part < work->groups + work->group_count; part++)
+        total += part->result ? fmax(nf_number(part->result, fact), 0) : 0;
+    return total;
+}
+
+static void show_summary(const job *work, const sheet *summary) {
+    destination errors = {.stream = stderr, .name = "standard error"};
+    if (work->asked->format == FORMAT_TABLE && !work->asked->given[OPTION_OUTPUT])
+        say("%s", "");
+    if (!count_of(work, OPTION_BY))
+        write_upright(&errors, summary, isatty(STDERR_FILENO));
+    else if (summary->rows <= MOST_GROUPS_SHOWN)
+        write_aligned(&errors, summary, 1);
+    else
+        say("%zu groups, with %.0f rows and %.0f dropped; --table summary describes each",
+            summary->rows, total_of(work, "rows"), total_of(work, "dropped"));
+}
+
+void write_report(const job *work, destination *out) {
+    report all = {.summary = summary_sheet(work)};
+    choose_tables(work, &all);
+    gather_notices(work, &all);
+    clear_progress();
+    write_tables(work, &all, out);
+    commit_destinations();
+    clear_progress();
+    if (out->closed)
+        return;
+
+    if (!work->asked->given[OPTION_QUIET] && all.table_count)
+        show_summary(work, &all.summary);
+    for (size_t i = 0; i < MIN(all.notice_count, (size_t)MOST_NOTICES_SHOWN); i++)
+        say("note: %s", all.notices[i]);
+    if (all.notice_count > MOST_NOTICES_SHOWN)
+        say("note: --format json lists %zu more notes", all.notice_count - MOST_NOTICES_SHOWN);
+}

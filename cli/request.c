@@ -1,0 +1,266 @@
+#define _GNU_SOURCE
+#include "request.h"
+
+#include <getopt.h>
+#include <stdint.h>
+#include <unistd.h>
+
+#include "help.h"
+#include "write/destination.h"
+
+enum { FOR_CURVES = NF_FOR_FIT | NF_FOR_BANDWIDTH };
+
+const own_option OWN_OPTIONS[OPTION_COUNT] = {
+    [OPTION_X] = {'x', "x", "COLUMNS", FOR_FILES,
+                  "the predictor, or several; by default the first column"},
+    [OPTION_Y] = {'y', "y", "COLUMNS", FOR_FILES,
+                  "the response, or several; by default the next column"},
+    [OPTION_WEIGHTS] = {0, "weights", "COLUMN", FOR_FILES, "the rows' prior weights"},
+    [OPTION_TRIALS] = {0, "trials", "COLUMN", FOR_CURVES, "binomial: y counts successes in these"},
+    [OPTION_EXPOSURE] = {0, "exposure", "COLUMN", FOR_CURVES, "poisson: y counts events in this"},
+    [OPTION_CLUSTER] = {0, "cluster", "COLUMN", FOR_FILES,
+                        "labels of rows whose errors may be correlated"},
+    [OPTION_TIME] = {0, "time", "COLUMN", FOR_CURVES, "the serial order, when it is not x"},
+    [OPTION_TREATMENT] = {0, "treatment", "COLUMN", NF_FOR_RD, "makes the design fuzzy"},
+    [OPTION_COVARIATES] = {0, "covariates", "COLUMNS", NF_FOR_RD, "to adjust for"},
+    [OPTION_BY] = {0, "by", "COLUMNS", FOR_FILES, "treat each group of rows on its own"},
+    [OPTION_APPEND] = {0, "append", NULL, NF_FOR_FIT,
+                       "write the input's own columns, then each row's fit and residual"},
+    [OPTION_PER] = {0, "per", "UNIT", NF_FOR_FIT,
+                    "the time that a derivative is per, such as year or 10min; by default day"},
+    [OPTION_STREAM] = {0, "stream", NULL, NF_FOR_FIT, "use bounded memory, however long the input"},
+    [OPTION_OUTPUT] = {'o', "output", "FILE", FOR_ALL, "write there, whole or not at all"},
+    [OPTION_FORMAT] = {0, "format", "csv|json|table", FOR_ALL,
+                       "by default table on a terminal, json for FILE.json, and else csv"},
+    [OPTION_TABLE] = {0, "table", "NAME", FOR_ALL, "write another table of the result, or summary"},
+    [OPTION_PLOT] = {0, "plot", "FILE", FOR_ALL, "draw a picture in FILE.png, .svg or .pdf"},
+    [OPTION_QUIET] = {'q', "quiet", NULL, FOR_ALL, "leave out the summary and the progress bar"},
+    [OPTION_SEPARATOR] = {0, "separator", "CHARACTER", FOR_FILES,
+                          "between cells; also comma, semicolon, tab or space"},
+    [OPTION_DECIMAL] = {0, "decimal", "point|comma", FOR_FILES, "the decimal mark"},
+    [OPTION_DATE_FORMAT] = {0, "date-format", "FORMAT", FOR_FILES,
+                            "as for strptime, such as %d/%m/%Y; or none"},
+    [OPTION_ENCODING] = {0, "encoding", "NAME", FOR_FILES, "if not UTF-8, such as windows-1252"},
+    [OPTION_SKIP] = {0, "skip", "LINES", FOR_FILES, "ignore this many lines at the top"},
+    [OPTION_HEADER] = {0, "header", "yes|no", FOR_FILES, "whether the first row holds names"},
+    [OPTION_COMMENTS] = {0, "comments", "yes|no", FOR_FILES,
+                         "whether lines that start with # are skipped; by default yes"},
+    [OPTION_MISSING] = {0, "missing", "TEXT", FOR_FILES,
+                        "also marks a missing value, such as -999"},
+    [OPTION_HELP] = {'h', "help", NULL, FOR_ALL, "show this help"},
+};
+
+/* getopt_long gives OWN_CODES + an option_id, or LIBRARY_CODES + an index for nf_option_at. */
+enum { OWN_CODES = 256, LIBRARY_CODES = OWN_CODES + OPTION_COUNT };
+
+char *dashed(const char *name) {
+    char *copy = copy_of(span_of(name));
+    for (char *at = copy; (at = strchr(at, '_'));)
+        *at = '-';
+    return copy;
+}
+
+bool is_switch(const nf_option_info *option) {
+    return option->words && (same(option->words[0], "false") || same(option->words[0], "true"));
+}
+
+const char *setting_of(const request *asked, const char *name) {
+    for (size_t i = 0; i < asked->setting_count; i++)
+        if (same(asked->settings[i].name, name))
+            return asked->settings[i].value;
+    return NULL;
+}
+
+static struct option *long_options_of(const command *chosen) {
+    struct option *list = NULL;
+    size_t count = 0;
+    for (int i = 0; i < OPTION_COUNT; i++) {
+        const own_option *own = &OWN_OPTIONS[i];
+        if (own->commands & chosen->bit)
+            PUSH(list, count,
+                 (struct option){own->name, own->argument != NULL, NULL, OWN_CODES + i});
+    }
+    const nf_option_info *option;
+    for (int i = 0; (option = nf_option_at((size_t)i)); i++) {
+        char *name = dashed(option->name);
+        bool listed = false;
+        for (size_t j = 0; j < count; j++)
+            listed |= same(list[j].name, name);
+        if (!listed && option->commands & chosen->bit)
+            PUSH(list, count,
+                 (struct option){name, is_switch(option) ? optional_argument : required_argument,
+                                 NULL, LIBRARY_CODES + i});
+    }
+    PUSH(list, count, (struct option){0});
+    return list;
+}
+
+/* The last of several values counts. */
+static void add_setting(request *asked, const char *name, const char *value) {
+    for (size_t i = 0; i < asked->setting_count; i++) {
+        if (same(asked->settings[i].name, name)) {
+            asked->settings[i].value = value;
+            return;
+        }
+    }
+    PUSH(asked->settings, asked->setting_count, (setting){name, value});
+}
+
+static void take_own_option(request *asked, int code) {
+    for (int i = 0; i < OPTION_COUNT; i++) {
+        if (code != OWN_CODES + i && code != OWN_OPTIONS[i].letter)
+            continue;
+        if (!(OWN_OPTIONS[i].commands & asked->command->bit))
+            stop(BAD_USAGE, "%s has no option -%c", asked->command->name, code);
+        if (i < OPTION_APPEND && asked->given[i])
+            stop(BAD_USAGE, "--%s is given twice; join several columns with commas",
+                 OWN_OPTIONS[i].name);
+        asked->given[i] = OWN_OPTIONS[i].argument ? optarg : "";
+    }
+}
+
+static void take_options(request *asked, int count, char **arguments) {
+    const struct option *list = long_options_of(asked->command);
+    for (int code; (code = getopt_long(count, arguments, ":x:y:o:qh", list, NULL)) != -1;) {
+        const char *word = arguments[optind - 1];
+        if (code == ':')
+            stop(BAD_USAGE, "%s needs a value", word);
+        if (code == '?')
+            stop(BAD_USAGE, "%s has no option %s; see nearfit %s --help", asked->command->name,
+                 optopt && optopt < OWN_CODES ? formatted("-%c", optopt) : word,
+                 asked->command->name);
+        if (code < LIBRARY_CODES) {
+            take_own_option(asked, code);
+            continue;
+        }
+        if (!optarg && optind < count &&
+            is_one_of(span_of(arguments[optind]), (const char *const[]){"true", "false", NULL}))
+            optarg = arguments[optind++];
+        add_setting(asked, nf_option_at((size_t)(code - LIBRARY_CODES))->name,
+                    optarg ? optarg : "true");
+    }
+    asked->paths = (const char *const *)arguments + optind;
+    asked->path_count = (size_t)(count - optind);
+}
+
+/* The place of the option's value among its words, counted from 1; 0 if it is not given. */
+static int choice_of(const request *asked, option_id id) {
+    const char *value = asked->given[id], *words = OWN_OPTIONS[id].argument;
+    for (int place = 1; value && *words; place++) {
+        span word = {words, words + strcspn(words, "|")};
+        if (is_one_of(word, (const char *const[]){value, NULL}))
+            return place;
+        words = word.end + (*word.end == '|');
+    }
+    if (value)
+        stop(BAD_USAGE, "--%s must be one of %s, not \"%s\"", OWN_OPTIONS[id].name,
+             OWN_OPTIONS[id].argument, value);
+    return 0;
+}
+
+static char separator_of(const char *value) {
+    static const struct {
+        const char *name;
+        char character;
+    } NAMES[] = {{"comma", ','}, {"semicolon", ';'}, {"tab", '\t'}, {"\\t", '\t'}, {"space", ' '}};
+    for (size_t i = 0; i < COUNT(NAMES); i++)
+        if (same(value, NAMES[i].name))
+            return NAMES[i].character;
+    if (strlen(value) != 1 || !strchr(",;\t |:~^!/&", *value))
+        stop(BAD_USAGE, "--separator must be tab, space or one of , ; | : ~ ^ ! / &, not \"%s\"",
+             value);
+    return *value;
+}
+
+static file_options file_options_of(const request *asked) {
+    static const decimal_style STYLES[] = {DECIMAL_UNKNOWN, DECIMAL_POINT, DECIMAL_COMMA};
+    const char *const *given = asked->given;
+    tick skip = 0;
+    if (given[OPTION_SKIP] &&
+        (!read_whole_number(span_of(given[OPTION_SKIP]), &skip) || skip < 0 || skip > INT32_MAX))
+        stop(BAD_USAGE, "--skip must be a number of lines, not \"%s\"", given[OPTION_SKIP]);
+    if (given[OPTION_DATE_FORMAT] && !strchr(given[OPTION_DATE_FORMAT], '%') &&
+        !same(given[OPTION_DATE_FORMAT], "none"))
+        stop(BAD_USAGE, "--date-format must be none or a strptime format, such as %%d/%%m/%%Y");
+    const char *encoding = given[OPTION_ENCODING];
+    bool is_utf8 =
+        !encoding || is_one_of(span_of(encoding), (const char *const[]){"utf-8", "utf8", NULL});
+    return (file_options){
+        .encoding = is_utf8 ? NULL : encoding,
+        .separator = (char)(given[OPTION_SEPARATOR] ? separator_of(given[OPTION_SEPARATOR]) : 0),
+        .skip = (size_t)skip,
+        .header = (header_choice)choice_of(asked, OPTION_HEADER),
+        .no_comments = choice_of(asked, OPTION_COMMENTS) == 2,
+        .decimal = STYLES[choice_of(asked, OPTION_DECIMAL)],
+        .date_format = given[OPTION_DATE_FORMAT],
+        .missing = given[OPTION_MISSING]};
+}
+
+static output_format format_of(const request *asked) {
+    const char *path = asked->given[OPTION_OUTPUT];
+    const char *ending = path && strrchr(path, '.') ? strrchr(path, '.') : "";
+    plot_format picture;
+    if (path && plot_format_of(path, &picture))
+        stop(BAD_USAGE, "-o writes the table; for a picture, give --plot %s", path);
+    if (asked->given[OPTION_FORMAT])
+        return (output_format)(choice_of(asked, OPTION_FORMAT) - 1);
+    if (path)
+        return strcasecmp(ending, ".json") == 0 ? FORMAT_JSON : FORMAT_CSV;
+    return isatty(STDOUT_FILENO) ? FORMAT_TABLE : FORMAT_CSV;
+}
+
+static void check_paths(request *asked) {
+    static const char *const STANDARD_INPUT[] = {"-"};
+    const char *name = asked->command->name, *plot = asked->given[OPTION_PLOT];
+    if (plot && !plot_format_of(plot, &asked->plot_format))
+        stop(BAD_USAGE, "--plot must end in .png, .svg or .pdf, unlike \"%s\"", plot);
+    if (!(asked->command->bit & FOR_FILES)) {
+        if (asked->path_count)
+            stop(BAD_USAGE, "%s reads no file, so \"%s\" has no meaning", name, asked->paths[0]);
+        return;
+    }
+    if (asked->path_count == 0) {
+        if (isatty(STDIN_FILENO))
+            stop(BAD_USAGE, "%s needs a file, or rows on standard input; see nearfit %s --help",
+                 name, name);
+        asked->paths = STANDARD_INPUT;
+        asked->path_count = 1;
+    }
+    const char *output = asked->given[OPTION_OUTPUT], *at = setting_of(asked, "at");
+    for (size_t i = 0; output && i <= asked->path_count; i++) {
+        const char *input = i < asked->path_count ? asked->paths[i]
+                            : at && *at == '@'    ? at + 1
+                                                  : "";
+        if (is_same_file(input, output))
+            stop(BAD_USAGE, "-o %s would overwrite the input; choose another name", output);
+    }
+}
+
+static const command *command_named(const char *name) {
+    const command *next;
+    buffer names = {0};
+    for (size_t i = 0; (next = command_at(i)); i++) {
+        if (same(next->name, name))
+            return next;
+        buffer_add_item(&names, next->name);
+    }
+    stop(BAD_USAGE, "there is no command \"%s\"; the commands are %s", name, buffer_string(&names));
+}
+
+request parse_request(int argument_count, char **arguments) {
+    if (argument_count < 2)
+        stop(BAD_USAGE, "give a command, as in nearfit fit data.csv; see nearfit --help");
+    if (same(arguments[1], "--version") || same(arguments[1], "-V"))
+        show_version();
+    if (is_one_of(span_of(arguments[1]), (const char *const[]){"--help", "-h", "help", NULL}))
+        show_help(argument_count > 2 ? command_named(arguments[2]) : NULL);
+
+    request asked = {.command = command_named(arguments[1])};
+    take_options(&asked, argument_count - 1, arguments + 1);
+    if (asked.given[OPTION_HELP])
+        show_help(asked.command);
+    asked.files = file_options_of(&asked);
+    asked.format = format_of(&asked);
+    check_paths(&asked);
+    return asked;
+}

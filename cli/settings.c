@@ -1,0 +1,184 @@
+#include "settings.h"
+
+#include <math.h>
+
+#include "read/dates.h"
+
+bool is_position(const char *name) {
+    return same(name, "x") || same(name, "at") || same(name, "cutoff");
+}
+
+static bool is_length(const char *name) {
+    return strstr(name, "bandwidth") != NULL;
+}
+
+static void set_numbers(job *work, const char *name, const double *values, size_t count) {
+    nf_error error;
+    nf_code code = nf_set_numbers(&work->options, name, values, count, &error);
+    if (code != NF_OK)
+        stop_for_error(code, &error, NULL);
+}
+
+static void set_text(job *work, const char *name, const char *text) {
+    nf_error error;
+    nf_code code = nf_set_text(&work->options, name, text, &error);
+    if (code != NF_OK)
+        stop_for_error(code, &error, NULL);
+}
+
+static bool read_plain(const char *text, double *value) {
+    return !strchr(text, ' ') && read_number(span_of(text), DECIMAL_PLAIN, value);
+}
+
+static void apply_plain(job *work, setting given) {
+    size_t count;
+    char **pieces = split_list(given.value, &count);
+    double *values = allocate(count, sizeof *values);
+    bool numbers = true;
+    for (size_t i = 0; i < count; i++)
+        numbers &= read_plain(pieces[i], &values[i]);
+    if (numbers)
+        set_numbers(work, given.name, values, count);
+    else
+        set_text(work, given.name, given.value);
+}
+
+static bool depends_on_x(const job *work, setting given) {
+    bool is_word = given.value[0] >= 'a' && given.value[0] <= 'z';
+    return work->asked->command->bit & FOR_FILES && !is_word &&
+           (is_position(given.name) || is_length(given.name));
+}
+
+void apply_plain_settings(job *work) {
+    for (size_t i = 0; i < work->asked->setting_count; i++)
+        if (!depends_on_x(work, work->asked->settings[i]))
+            apply_plain(work, work->asked->settings[i]);
+}
+
+static double length_on(const field *x, const char *name, const char *text) {
+    double value;
+    bool temporal = is_temporal(&x->axis);
+    if (read_plain(text, &value)) {
+        if (temporal && x->axis.kind != AXIS_DATE)
+            stop(BAD_USAGE, "\"%s\" holds times, so --%s %s needs a unit: %s", x->name,
+                 dashed(name), text, DURATION_UNITS);
+        return value;
+    }
+    if (!read_duration(text, &value))
+        stop(BAD_USAGE, "--%s: \"%s\" is not a number%s", dashed(name), text,
+             temporal ? formatted(" with one of the units %s", DURATION_UNITS) : "");
+    if (!temporal)
+        stop(BAD_USAGE, "--%s %s is a length of time, but \"%s\" holds numbers, not dates",
+             dashed(name), text, x->name);
+    return value / seconds_per_unit(&x->axis);
+}
+
+static bool read_target_moment(const job *work, const axis *scale, span text, moment *when) {
+    const char *given = work->asked->files.date_format;
+    if (scale->kind == AXIS_CLOCK)
+        return read_moment(text, TIME_OF_DAY, when);
+    return read_moment(text, YEAR_FIRST, when) || (given && read_moment(text, given, when));
+}
+
+static double position_of(const job *work, const field *x, const char *name, const char *text,
+                          tick *exact) {
+    double value;
+    moment when;
+    *exact = NO_TICK;
+    if (is_temporal(&x->axis)) {
+        if (!read_target_moment(work, &x->axis, span_of(text), &when))
+            stop(BAD_USAGE, "\"%s\" holds dates or times, so --%s needs one like %s, not \"%s\"",
+                 x->name, name, x->axis.kind == AXIS_CLOCK ? "13:30" : "2020-01-31", text);
+        if (when.zoned && !x->axis.zoned)
+            stop(BAD_USAGE, "--%s %s has a time zone, but \"%s\" has none", name, text, x->name);
+        return position_on(&x->axis, *exact = when.ticks);
+    }
+    if (x->axis.kind == AXIS_WHOLE && read_whole_number(span_of(text), exact))
+        return position_on(&x->axis, *exact);
+    if (!read_plain(text, &value))
+        stop(BAD_USAGE, "--%s: \"%s\" is not a number", name, text);
+    return value - (double)x->axis.origin;
+}
+
+static void read_targets(job *work, const char *path) {
+    const file_options *given = &work->asked->files;
+    file_options *options = allocate(1, sizeof *options);
+    *options = (file_options){
+        .encoding = given->encoding, .decimal = given->decimal, .date_format = given->date_format};
+    size_t predictors = count_of(work, OPTION_X);
+    reader *input = open_reader_like(&path, options, fields_of(work, OPTION_X), predictors);
+    input->threads = work->threads;
+    frame targets = read_frame(input);
+    for (size_t i = 0; i < input->notice_count; i++)
+        PUSH(work->notices, work->notice_count, input->notices[i]);
+    work->target_ticks = predictors == 1 ? targets.values[0].ticks : NULL;
+    set_numbers(work, "at", numbers_of(&targets, 0, predictors), targets.rows * predictors);
+}
+
+/* With several predictors a list goes point by point, and the library wants it axis by axis. */
+static void apply_in_x(job *work, setting given) {
+    size_t count, axes = count_of(work, OPTION_X);
+    char **pieces = split_list(given.value, &count);
+    bool is_at = same(given.name, "at");
+    if (is_at && count % axes)
+        stop(BAD_USAGE, "--at needs %zu numbers for each target, one for each predictor", axes);
+    double *values = allocate(count, sizeof *values);
+    tick *ticks = allocate(count, sizeof *ticks);
+    for (size_t i = 0; i < count; i++) {
+        const field *x = &fields_of(work, OPTION_X)[i % axes];
+        values[is_at ? i % axes * (count / axes) + i / axes : i] =
+            is_length(given.name) ? length_on(x, given.name, pieces[i])
+                                  : position_of(work, x, given.name, pieces[i], &ticks[i]);
+    }
+    if (is_at && axes == 1)
+        work->target_ticks = ticks;
+    set_numbers(work, given.name, values, count);
+}
+
+static void apply_per(job *work) {
+    const char *per = work->asked->given[OPTION_PER];
+    const axis *scale = &fields_of(work, OPTION_X)->axis;
+    bool in_time = count_of(work, OPTION_X) == 1 && is_temporal(scale);
+    if (per && !in_time)
+        stop(BAD_USAGE, "--per needs one predictor that holds dates or times");
+    if (per && work->options.deriv < 1)
+        stop(BAD_USAGE, "--per applies to a derivative: give --deriv 1");
+    if (!in_time || work->options.deriv < 1)
+        return;
+    work->per = per ? per : "day";
+    double seconds;
+    if (!read_duration(work->per, &seconds) || !(seconds > 0 && isfinite(seconds)))
+        stop(BAD_USAGE, "--per must be a length of time, such as year or 10min, not \"%s\"", per);
+    work->deriv_scale = pow(seconds / seconds_per_unit(scale), work->options.deriv);
+}
+
+static void apply_row_options(job *work) {
+    const request *asked = work->asked;
+    const char *table = asked->given[OPTION_TABLE];
+    if (asked->given[OPTION_APPEND]) {
+        if (work->options.at.count || setting_of(asked, "grid") || table)
+            stop(BAD_USAGE, "--append fits every row, so it takes no --at, --grid or --table");
+        set_text(work, "at", "data");
+    }
+    bool wants_rows = table && same(table, "rows") && asked->command->bit == NF_FOR_FIT;
+    if (wants_rows || (asked->given[OPTION_APPEND] && work->options.deriv < 1))
+        work->options.extras = MAX(work->options.extras, 0) | NF_RESIDUALS;
+    for (size_t i = 0; i < count_of(work, OPTION_X); i++)
+        fields_of(work, OPTION_X)[i].exact =
+            !asked->given[OPTION_APPEND] && (work->options.at_data == 1 || table);
+}
+
+void apply_settings_in_x(job *work) {
+    if (!work->input)
+        return;
+    for (size_t i = 0; i < work->asked->setting_count; i++) {
+        setting given = work->asked->settings[i];
+        if (same(given.name, "at") && given.value[0] == '@')
+            read_targets(work, given.value + 1);
+        else if (depends_on_x(work, given))
+            apply_in_x(work, given);
+    }
+    if (work->asked->command->bit == NF_FOR_FIT)
+        apply_per(work);
+    apply_row_options(work);
+}

@@ -1,0 +1,16 @@
+/* Hands the library its options, with dates and durations turned into the units of x. */
+#ifndef CLI_SETTINGS_H
+#define CLI_SETTINGS_H
+
+#include "job.h"
+
+/* Those that can be checked before anything is read. */
+void apply_plain_settings(job *work);
+
+/* The rest, once the axes are known. */
+void apply_settings_in_x(job *work);
+
+/* Whether an option, column or fact of this name is a place on the axis of x. */
+bool is_position(const char *name);
+
+#endif

@@ -1,0 +1,27 @@
+/* Everything that goes to standard error. */
+#ifndef CLI_SUPPORT_MESSAGES_H
+#define CLI_SUPPORT_MESSAGES_H
+
+#include <stdbool.h>
+
+typedef enum exit_status { DONE, BAD_DATA, BAD_USAGE } exit_status;
+
+#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
+
+/* Prints a line, in which nothing from a file can act on the terminal. */
+void say(const char *format, ...) PRINTF_LIKE(1);
+
+/* Says why, and leaves. Any thread may call it. */
+_Noreturn void stop(exit_status status, const char *format, ...) PRINTF_LIKE(2);
+
+/* Ends the process and removes its unfinished files. The program supplies it. */
+_Noreturn void leave_with(exit_status status);
+
+/* If standard error is a terminal, shows a bar once a second has passed since this call. */
+void enable_progress(void);
+/* An nf_progress that never cancels, for one thread at a time. NaN is an unknown fraction. */
+bool show_progress(void *context, const char *stage, double fraction);
+/* Safe in a signal handler. */
+void clear_progress(void);
+
+#endif

@@ -1,0 +1,161 @@
+#include <math.h>
+#include <stdio.h>
+
+#include "write/formats.h"
+
+enum {
+    DIGITS = 6,        /* of a column's range */
+    FEWEST_DIGITS = 2, /* of its smallest value */
+    WIDEST_FIXED = 13,
+    WIDEST_PADDING = 60 /* one long text must not widen every row */
+};
+
+typedef struct column_style {
+    sheet_column column;
+    bool fixed;
+    int precision; /* decimals if fixed, and else significant digits */
+    size_t width;
+} column_style;
+
+typedef struct styled_sheet {
+    column_style *styles;
+    size_t count;
+} styled_sheet;
+
+typedef struct spread {
+    double least, greatest, smallest;
+    bool whole;
+} spread;
+
+static spread spread_of(const double *values, size_t rows) {
+    spread all = {INFINITY, -INFINITY, INFINITY, true};
+    for (size_t row = 0; row < rows; row++) {
+        if (!isfinite(values[row]))
+            continue;
+        all.least = fmin(all.least, values[row]);
+        all.greatest = fmax(all.greatest, values[row]);
+        all.smallest = fmin(all.smallest, values[row] == 0 ? INFINITY : fabs(values[row]));
+        all.whole &= values[row] == floor(values[row]) && fabs(values[row]) < 1e15;
+    }
+    return all;
+}
+
+static int leading_place(double value) {
+    return (int)floor(log10(value));
+}
+
+/* Decimal points line up where that leaves the column narrow and its small values legible. */
+static void choose_digits(column_style *style, spread all) {
+    style->fixed = all.whole;
+    if (all.whole)
+        return;
+    double largest = fmax(-all.least, all.greatest), range = all.greatest - all.least;
+    /* A range that is only rounding error is not worth showing. */
+    double scale = range > 1e-9 * largest ? fmin(largest, 100 * range) : largest;
+    int decimals = MAX(DIGITS - 1 - leading_place(scale), 0);
+    style->precision = DIGITS + leading_place(largest) - leading_place(scale);
+    decimals = MAX(decimals, FEWEST_DIGITS - 1 - leading_place(all.smallest));
+    style->fixed = MAX(leading_place(largest), 0) + 2 + decimals <= WIDEST_FIXED;
+    if (style->fixed)
+        style->precision = decimals;
+}
+
+static column_style style_of(const sheet_column *column, size_t rows) {
+    column_style style = {*column, .fixed = false};
+    if (column->kind > CELL_POSITION)
+        return style;
+    spread all = spread_of(column->values, rows);
+    if (column->kind == CELL_REAL)
+        choose_digits(&style, all);
+    else if (!column->ticks && rows > 1)
+        choose_resolution(&style.column, rows,
+                          (all.greatest - all.least) * ticks_per_unit(column->axis) / 20 /
+                              (double)rows);
+    return style;
+}
+
+/* The printable text of a cell, which lasts until the scratch is used again. */
+static const char *cell_text(buffer *scratch, const column_style *style, size_t row) {
+    const sheet_column *column = &style->column;
+    scratch->length = 0;
+    char *start = buffer_room(scratch, LONGEST_CELL);
+    if (column->kind == CELL_TEXT) {
+        buffer_add_text(scratch, text_at(column, row) ? text_at(column, row) : "");
+        make_printable(buffer_string(scratch));
+        return scratch->bytes;
+    }
+    double value = column->kind == CELL_REAL ? ((const double *)column->values)[row] : NAN;
+    if (isnan(value) || (!style->fixed && !style->precision))
+        *write_cell(start, column, row) = '\0';
+    else
+        (void)snprintf(start, LONGEST_CELL, style->fixed ? "%.*f" : "%.*g", style->precision,
+                       value);
+    return start;
+}
+
+static void add_spaces(buffer *out, size_t count) {
+    memset(buffer_room(out, count), ' ', count);
+    out->length += count;
+}
+
+static void add_padded(buffer *out, const styled_sheet *table, size_t index, const char *text) {
+    const column_style *style = &table->styles[index];
+    size_t padding = style->width - MIN(style->width, display_width(text));
+    bool right = holds_numbers(&style->column), last = index + 1 == table->count;
+    add_spaces(out, right ? padding : 0);
+    buffer_add_text(out, text);
+    add_spaces(out, last ? 0 : right ? 2 : padding + 2);
+    if (last)
+        buffer_add_char(out, '\n');
+}
+
+static void add_rows(buffer *out, const void *context, size_t begin, size_t end) {
+    const styled_sheet *table = context;
+    buffer scratch = {0};
+    for (size_t row = begin; row < end; row++)
+        for (size_t i = 0; i < table->count; i++)
+            add_padded(out, table, i, cell_text(&scratch, &table->styles[i], row));
+    release(scratch.bytes);
+}
+
+void write_aligned(destination *out, const sheet *table, int threads) {
+    styled_sheet styled = {allocate(table->column_count, sizeof(column_style)),
+                           table->column_count};
+    buffer header = {0}, scratch = {0};
+    for (size_t i = 0; i < table->column_count; i++) {
+        column_style *style = &styled.styles[i];
+        *style = style_of(&table->columns[i], table->rows);
+        char *name = copy_of(span_of(table->columns[i].name));
+        make_printable(name);
+        size_t width = display_width(name);
+        for (size_t row = 0; row < table->rows; row++) {
+            size_t cell_width = display_width(cell_text(&scratch, style, row));
+            width = MAX(width, cell_width);
+        }
+        style->width = MIN(width, (size_t)WIDEST_PADDING);
+        add_padded(&header, &styled, i, name);
+    }
+    clear_progress();
+    write_text(out, &header);
+    write_rows(out, table, add_rows, &styled, threads);
+}
+
+void write_upright(destination *out, const sheet *table, bool rounded) {
+    size_t width = 0;
+    for (size_t i = 0; i < table->column_count; i++)
+        width = MAX(width, strlen(table->columns[i].name));
+    buffer text = {0}, scratch = {0};
+    for (size_t i = 0; i < table->column_count; i++) {
+        const sheet_column *column = &table->columns[i];
+        column_style style = {*column, .precision = rounded ? DIGITS + 1 : 0};
+        if (column->kind == CELL_REAL && spread_of(column->values, 1).whole)
+            style.precision = 0;
+        char *name = formatted("%-*s  ", (int)width, column->name);
+        make_printable(name);
+        buffer_add_text(&text, name);
+        buffer_add_text(&text, cell_text(&scratch, &style, 0));
+        buffer_add_char(&text, '\n');
+    }
+    clear_progress();
+    write_text(out, &text);
+}

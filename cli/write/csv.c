@@ -1,0 +1,75 @@
+#include "write/formats.h"
+
+/* A spreadsheet runs a cell that starts with one of these, unless it is only a number. */
+static bool looks_like_formula(const char *text) {
+    if (!*text || !strchr("=+-@\t\r", *text))
+        return false;
+    bool signed_number =
+        (*text == '-' || *text == '+') && (is_digit(text[1]) || !text[1] || text[1] == '.');
+    const char *rest = text + 1 + strspn(text + 1, "0123456789.,");
+    if (*rest == 'e' || *rest == 'E') {
+        rest += 1 + (rest[1] == '-' || rest[1] == '+');
+        rest += strspn(rest, "0123456789");
+    }
+    return !signed_number || *rest;
+}
+
+static void add_text(buffer *out, const char *text) {
+    /* Spreadsheets also split at tabs and semicolons, and a # would start a comment. */
+    bool quoted = *text == '#' || text[strcspn(text, ",\"\n\r\t;")];
+    if (quoted)
+        buffer_add_char(out, '"');
+    if (looks_like_formula(text))
+        buffer_add_char(out, '\'');
+    for (const char *quote; quoted && (quote = strchr(text, '"')); text = quote + 1) {
+        buffer_add(out, text, (size_t)(quote - text));
+        buffer_add_text(out, "\"\"");
+    }
+    buffer_add_text(out, text);
+    if (quoted)
+        buffer_add_char(out, '"');
+}
+
+/* Where a column's last cell lies in the text. */
+typedef struct extent {
+    size_t start, length;
+} extent;
+
+static bool repeats(const sheet_column *column, size_t row) {
+    const double *values = column->values;
+    return column->kind == CELL_REAL && values[row] == values[row - 1];
+}
+
+static void add_rows(buffer *out, const void *context, size_t begin, size_t end) {
+    const sheet *table = context;
+    extent *above = allocate(table->column_count, sizeof *above);
+    for (size_t row = begin; row < end; row++) {
+        for (size_t i = 0; i < table->column_count; i++) {
+            const sheet_column *column = &table->columns[i];
+            if (column->kind == CELL_TEXT) {
+                add_text(out, text_at(column, row) ? text_at(column, row) : "");
+            } else {
+                char *start = buffer_room(out, LONGEST_CELL);
+                if (row > begin && repeats(column, row)) {
+                    memcpy(start, out->bytes + above[i].start, above[i].length);
+                } else {
+                    char *after = write_cell(start, column, row);
+                    above[i] = (extent){out->length, (size_t)(after - start)};
+                }
+                out->length += above[i].length;
+            }
+            buffer_add_char(out, i + 1 < table->column_count ? ',' : '\n');
+        }
+    }
+    release(above);
+}
+
+void write_csv(destination *out, const sheet *table, int threads) {
+    buffer header = {0};
+    for (size_t i = 0; i < table->column_count; i++) {
+        add_text(&header, table->columns[i].name);
+        buffer_add_char(&header, i + 1 < table->column_count ? ',' : '\n');
+    }
+    write_text(out, &header);
+    write_rows(out, table, add_rows, table, threads);
+}

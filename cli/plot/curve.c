@@ -3,16 +3,17 @@
 #include <math.h>
 
 #include "plot/trace.h"
+#include "plot/view.h"
 
 /* Fewer targets do not trace a curve, so they are drawn as dots with bars. */
 enum { LEAST_LINE_TARGETS = 12 };
 
-/* An interval this many times the median width may run off the panel. */
-static const double WIDE = 3;
+/* How far intervals may stretch a range at either end, in heights of the curve. */
+static const double MOST_ROOM = 0.6;
 
 typedef struct traced {
     trace path;
-    const double *x;
+    const double *x, *estimate;
     const int32_t *status;
 } traced;
 
@@ -20,27 +21,25 @@ static bool has_flag(const traced *line, size_t i, int32_t flags) {
     return line->status[line->path.rows[i]] & flags;
 }
 
-static int ascending(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-/* An invisible copy of the interval where it is not unusually wide, which sets the range. */
-static void hold_usual_widths(figure *picture, panel *frame, layer interval) {
-    double *widths = figure_numbers(picture, interval.count);
-    double *lower = figure_numbers(picture, interval.count);
-    double *upper = figure_numbers(picture, interval.count);
-    size_t known = 0;
+/* Where no rows set the range, an interval may stretch it, though not so far as to flatten the
+ * curve. */
+static void make_room(figure *picture, panel *frame, const traced *line, layer interval) {
+    span estimates = NO_SPAN, limits = NO_SPAN;
     for (size_t i = 0; i < interval.count; i++)
-        if (isfinite(interval.y_end[i] - interval.y[i]))
-            widths[known++] = interval.y_end[i] - interval.y[i];
-    qsort(widths, known, sizeof *widths, ascending);
-    for (size_t i = 0; known && i < interval.count; i++)
-        if (interval.y_end[i] - interval.y[i] <= WIDE * widths[known / 2]) {
-            lower[i] = interval.y[i];
-            upper[i] = interval.y_end[i];
+        if (!has_flag(line, i, ~NF_WIDENED)) {
+            span_include(&estimates, line->estimate[i]);
+            span_include(&limits, interval.y[i]);
+            span_include(&limits, interval.y_end[i]);
         }
-    panel_add(frame,
-              (layer){.mark = MARK_NONE, .count = interval.count, .y = lower, .y_end = upper});
+    double size = fmax(-estimates.least, estimates.greatest);
+    double room = interval.count < LEAST_LINE_TARGETS
+                      ? INFINITY
+                      : fmax(estimates.greatest - estimates.least, size / 2) * MOST_ROOM;
+    panel_add(
+        frame,
+        (layer){MARK_NONE, 1,
+                .y = figure_number(picture, fmax(limits.least, estimates.least - room)),
+                .y_end = figure_number(picture, fmin(limits.greatest, estimates.greatest + room))});
 }
 
 static void add_intervals(figure *picture, panel *frame, const curve *fit, const traced *line) {
@@ -67,7 +66,8 @@ static void add_intervals(figure *picture, panel *frame, const curve *fit, const
             .label = figure_text(picture, "%.10g%% %s", 100 * fit->level, KINDS[k].name),
             .neutral_key = fit->count > 1,
         };
-        hold_usual_widths(picture, frame, interval);
+        if (!fit->over_rows)
+            make_room(picture, frame, line, interval);
         if (line->path.count < LEAST_LINE_TARGETS) {
             interval.mark = MARK_BAR;
             interval.opacity = 1;
@@ -119,18 +119,15 @@ static void add_flags(figure *picture, panel *frame, const curve *fit, const tra
 }
 
 /* Solid where it is trusted, and dashed where it is flagged. */
-static void add_estimate(figure *picture, panel *frame, const curve *fit, const traced *line,
-                         const double *estimate) {
+static void add_estimate(figure *picture, panel *frame, const curve *fit, const traced *line) {
     size_t count = line->path.count;
-    double *trusted = trace_values(picture, line->path, estimate, fit->scale);
-    double *doubtful = trace_values(picture, line->path, estimate, fit->scale);
+    double *trusted = figure_numbers(picture, count), *doubtful = figure_numbers(picture, count);
     for (size_t i = 0; i < count; i++) {
         bool flagged = has_flag(line, i, ~NF_WIDENED);
-        if (flagged)
-            trusted[i] = NAN;
-        else if (!(i && has_flag(line, i - 1, ~NF_WIDENED)) &&
-                 !(i + 1 < count && has_flag(line, i + 1, ~NF_WIDENED)))
-            doubtful[i] = NAN;
+        bool beside = (i && has_flag(line, i - 1, ~NF_WIDENED)) ||
+                      (i + 1 < count && has_flag(line, i + 1, ~NF_WIDENED));
+        trusted[i] = flagged ? NAN : line->estimate[i];
+        doubtful[i] = flagged || beside ? line->estimate[i] : NAN;
     }
     layer item = {.mark = count < LEAST_LINE_TARGETS ? MARK_DOT : MARK_LINE,
                   .count = count,
@@ -155,7 +152,8 @@ void add_curve(figure *picture, panel *frame, const curve *fit) {
     traced line = {.status = column_part(fit->table, "status", fit->part)};
     line.path = trace_curve(picture, fit->table->rows, x, estimate, line.status);
     line.x = trace_values(picture, line.path, x, 1);
-    add_estimate(picture, frame, fit, &line, estimate);
+    line.estimate = trace_values(picture, line.path, estimate, fit->scale);
+    add_estimate(picture, frame, fit, &line);
     /* More than this, and they would bury the curves. */
     if (fit->count <= PALETTE_SIZE) {
         add_intervals(picture, frame, fit, &line);

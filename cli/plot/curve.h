@@ -10,6 +10,7 @@ typedef struct curve {
     double scale, level;
     colour colour;
     const char *label;
+    bool over_rows;      /* the panel shows the data too */
     size_t index, count; /* among the panel's curves */
     int32_t flags;       /* of all the figure's curves, for the legend */
 } curve;

@@ -63,10 +63,16 @@ const char *figure_text(figure *picture, const char *format, ...) {
     va_start(arguments, format);
     g_vsnprintf(raw, sizeof raw, format, arguments);
     va_end(arguments);
-    for (char *byte = raw; *byte; byte++)
-        if (g_ascii_iscntrl(*byte))
-            *byte = ' ';
-    return figure_keep(picture, g_utf8_make_valid(raw, -1));
+    char *valid = g_utf8_make_valid(raw, -1);
+    GString *text = g_string_new(NULL);
+    for (const char *next = valid; *next; next = g_utf8_next_char(next)) {
+        gunichar letter = g_utf8_get_char(next);
+        /* Cairo refuses a PDF that holds one of Unicode's noncharacters. */
+        bool noncharacter = (letter & 0xfffe) == 0xfffe || (letter >= 0xfdd0 && letter <= 0xfdef);
+        g_string_append_unichar(text, g_unichar_iscntrl(letter) || noncharacter ? ' ' : letter);
+    }
+    g_free(valid);
+    return figure_keep(picture, g_string_free(text, FALSE));
 }
 
 bool plot_fail(nf_error *error, const char *message) {

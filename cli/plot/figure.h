@@ -11,10 +11,10 @@ typedef enum mark {
     MARK_NONE,    /* only stretches the range */
     MARK_SURFACE, /* contours of z over a grid of count × count_y, or dots if count_y is 0 */
     MARK_STRETCH, /* shading from x[i] to x_end[i] */
+    MARK_CLOUD,   /* rows of data: faint dots, or shading by density if they are many */
     MARK_RIBBON,  /* between y and y_end */
     MARK_RULE_X,  /* an upright line at each x */
     MARK_RULE_Y,  /* a level line at each y */
-    MARK_CLOUD,   /* rows of data: faint dots, or shading by density if they are many */
     MARK_BAR,     /* from y to y_end at each x */
     MARK_LINE,
     MARK_DOT,

@@ -63,6 +63,7 @@ static panel *add_curves(const fit_plot *plot, const plot_group *groups, size_t 
     const plot_request *request = plot->request;
     panel *frame = figure_add_panel(plot->picture, request->x[0], estimate_name(plot, response, 0));
     curve fit = {.scale = request->deriv_scale ? request->deriv_scale : 1,
+                 .over_rows = !plot->deriv,
                  .count = overlaid * plot->parts,
                  .flags = plot->flags};
     for (const plot_group *group = groups; group < groups + overlaid; group++) {

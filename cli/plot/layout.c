@@ -17,6 +17,7 @@ typedef struct placed_panel {
     view window;
     ticks x, y, z;
     box margins;
+    bool names_x, names_y; /* panels that share their axes name them on the outside only */
 } placed_panel;
 
 /* ---- Legend ---- */
@@ -144,11 +145,13 @@ static void draw_axes(const canvas *page, const placed_panel *placed, box cell) 
                     area.left - TICK_LENGTH - GAP, y);
     }
     double width = area.right - area.left, middle = area.left + width / 2;
-    draw_name(page, placed->frame->x.scale.name, &placed->x,
-              (caption){.hold_y = 1, .most_width = width + EDGE}, middle, cell.bottom - GAP);
-    draw_name(page, placed->frame->y.scale.name, &placed->y,
-              (caption){.most_width = area.bottom - area.top + EDGE, .upright = true},
-              cell.left + EDGE - GAP, (area.top + area.bottom) / 2);
+    if (placed->names_x)
+        draw_name(page, placed->frame->x.scale.name, &placed->x,
+                  (caption){.hold_y = 1, .most_width = width + EDGE}, middle, cell.bottom - GAP);
+    if (placed->names_y)
+        draw_name(page, placed->frame->y.scale.name, &placed->y,
+                  (caption){.most_width = area.bottom - area.top + EDGE, .upright = true},
+                  cell.left + EDGE - GAP, (area.top + area.bottom) / 2);
     if (placed->frame->title)
         canvas_text(page, (caption){placed->frame->title, NAME_SIZE, 0.5, 1, width + EDGE, false},
                     middle, area.top - GAP);
@@ -247,6 +250,8 @@ canvas draw_figure(const figure *picture, plot_format format, FILE *out) {
     for (size_t p = 0; p < count; p++) {
         size_t row = p / columns, column = p % columns;
         double x = cell_width * (double)column, y = top + cell_height * (double)row;
+        placed[p].names_x = !picture->shares_ranges || p + columns >= count;
+        placed[p].names_y = !picture->shares_ranges || column == 0;
         draw_panel(&page, &placed[p], (box){x, y, x + cell_width, y + cell_height}, margins);
     }
     g_ptr_array_unref(entries);

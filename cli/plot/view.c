@@ -4,7 +4,7 @@
 
 static const double MARGIN = 0.035;
 /* What a layer of REACH_SOME may add at either end, as a share of the range. */
-static const double SOME_REACH = 0.25;
+static const double SOME_REACH = 0.2;
 /* A narrower range, relative to its values, shows only their rounding. */
 static const double LEAST_WIDTH = 1e-13;
 

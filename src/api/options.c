@@ -385,7 +385,8 @@ nf_code nf_check_options(nf_run *run, const nf_options *options, unsigned comman
         if (!applies(entry, command))
             return nf_fail(run, NF_BAD_OPTION, "%s (%s) does not apply here", entry->info.name,
                            entry->info.help);
-        NF_TRY(check_value(&run->error, options, entry));
+        if (entry->info.commands & command)
+            NF_TRY(check_value(&run->error, options, entry));
     }
     return NF_OK;
 }

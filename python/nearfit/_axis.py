@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nearfit._columns import as_array, as_numbers, fits_a_double
+from nearfit._columns import as_array, as_numbers, fits_a_double, unrounded
 from nearfit._core import DataError, OptionError
 
 # The options, result columns and facts that are in the units of x.
@@ -26,15 +26,14 @@ class IntegerAxis:
 
     def positions(self, values: Any, name: str) -> NDArray[np.float64]:
         """From the user's units to the core's."""
-        array = as_array(values, name)
+        array = unrounded(values, as_array(values, name))
         if array.dtype.kind not in "iu":
             return as_numbers(array, name) - float(self.origin)
         # In halves, which cannot overflow whatever the signs and types.
         high, low = divmod(int(self.origin), 2**32)
         wide = array if array.itemsize == 8 else array.astype(np.int64)
-        return ((wide >> 32).astype(np.float64) - high) * 2.0**32 + (
-            (wide & 0xFFFFFFFF).astype(np.float64) - low
-        )
+        highs, lows = (wide >> 32).astype(np.float64), (wide & 0xFFFFFFFF).astype(np.float64)
+        return np.asarray(np.ma.filled((highs - high) * 2.0**32 + (lows - low), np.nan))
 
     def lengths(self, values: Any, name: str) -> NDArray[np.float64]:
         """From the user's units to the core's."""

@@ -19,6 +19,7 @@ from nearfit._columns import (
     look_up,
     side_by_side,
     time_zone,
+    unrounded,
 )
 from nearfit._core import DataError, OptionError
 
@@ -86,9 +87,11 @@ class Request:
         array = as_array(value, name)
         axis = None
         if name == "x":
+            array = unrounded(value, array)
             self.axis = axis = axis_for(array, per, time_zone(value))
             self.original_x = array if axis else None
         elif name == "time":
+            array = unrounded(value, array)
             axis = axis_for(array)
         self.columns[name] = axis.positions(array, name) if axis else as_numbers(array, name)
 

@@ -1,6 +1,7 @@
 """Users' columns, from whichever library, as NumPy arrays with NaN or NaT for missing values."""
 
 import datetime
+import itertools
 from collections.abc import Hashable
 from decimal import Decimal
 from numbers import Real
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from nearfit._core import DataError
 
 FLOAT64 = np.dtype(np.float64)
+EXACT = np.float64(2**53)  # doubles hold every whole number up to here
 
 
 def is_name(value: Any) -> bool:
@@ -100,11 +102,28 @@ def as_codes(labels: Any) -> NDArray[np.float64]:
     return np.where(labels.mask, np.nan, codes) if np.ma.is_masked(labels) else codes
 
 
+def unrounded(value: Any, array: NDArray[Any]) -> NDArray[Any]:
+    """`array`, or as masked whole numbers if making room for NaN in it rounded them."""
+    if array.dtype.kind != "f" or array.ndim != 1 or not array.size or abs(array[0]) <= EXACT:
+        return array
+    missing = np.isnan(array)
+    stored = str(getattr(value, "dtype", getattr(value, "type", "int"))).lower()
+    if not abs(array[missing.argmin()]) > EXACT or not ("int" in stored or stored == "object"):
+        return array
+    items = value.to_pylist() if hasattr(value, "to_pylist") else value
+    present = np.array(list(itertools.compress(items, ~missing)))
+    if present.dtype.kind not in "iu":
+        return array
+    whole = np.full(len(array), present[0])
+    whole[~missing] = present
+    return np.ma.array(whole, mask=missing)
+
+
 def fits_a_double(integers: NDArray[Any]) -> bool:
     """Whether float64 holds each of them exactly."""
     if integers.itemsize < 8 or not integers.size:
         return True
-    return bool(integers.max() <= 2**53 and integers.min() >= -(2**53))
+    return bool(integers.max() < EXACT and integers.min() > -EXACT)
 
 
 def time_zone(column: Any) -> Any:

@@ -182,7 +182,7 @@ def fit(
         Relative prior weights.
     robust : int
         The number of passes that weigh outliers down.
-    family : {"normal", "binomial", "poisson"}
+    family : {"gaussian", "binomial", "poisson"}
         Local likelihood, with results on the scale of the response.
     trials, exposure : array_like
         What a binomial or a Poisson y counts out of.

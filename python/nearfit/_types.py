@@ -20,5 +20,5 @@ Kernel: TypeAlias = Literal[
 Selector: TypeAlias = Literal["auto", "rot", "plugin", "cv", "gcv", "aicc"]
 Window: TypeAlias = ArrayLike | Duration | Sequence[Duration] | Selector
 Variance: TypeAlias = Literal["hc0", "hc1", "hc2", "hc3", "nn", "constant", "hac"]
-Family: TypeAlias = Literal["normal", "binomial", "poisson"]
+Family: TypeAlias = Literal["gaussian", "binomial", "poisson"]
 Words: TypeAlias = str | Sequence[str]

@@ -7,4 +7,7 @@
 /* Least squares with one predictor. */
 nf_code nf_fit_curve(nf_run *run, nf_data *data, nf_options *options, nf_result *result);
 
+/* Least squares with two to four predictors. */
+nf_code nf_fit_surface(nf_run *run, nf_data *data, nf_options *options, nf_result *result);
+
 #endif

@@ -63,6 +63,21 @@ static void blank_missing_targets(nf_fit_columns columns, const nf_targets *targ
     }
 }
 
+nf_code nf_add_estimate_columns(nf_run *run, nf_result *result, nf_table *table,
+                                const nf_options *options, size_t width, size_t bandwidths,
+                                nf_fit_columns *columns) {
+    *columns = (nf_fit_columns){0};
+    for (size_t i = 0; i < NF_COUNT(REAL_COLUMNS); i++) {
+        const struct real_column *column = &REAL_COLUMNS[i];
+        double **values = real_column(columns, i);
+        if (column->intervals == ALWAYS || (column->intervals & options->intervals) ||
+            (column->extras & options->extras))
+            NF_TRY(nf_add_reals(run, result, table, column->name,
+                                values == &columns->bandwidth ? bandwidths : width, values));
+    }
+    return NF_OK;
+}
+
 nf_code nf_add_fit_table(nf_run *run, nf_result *result, const nf_options *options,
                          const nf_targets *targets, size_t curves, nf_fit_columns *columns) {
     nf_table *table = NULL;
@@ -71,13 +86,7 @@ nf_code nf_add_fit_table(nf_run *run, nf_result *result, const nf_options *optio
     NF_TRY(nf_add_reals(run, result, table, "x", 1, &copy.x));
     NF_TRY(nf_parallel(run, nf_chunk_count(targets->listed, COPY_CHUNK), (double)targets->listed,
                        copy_targets, &copy));
-    *columns = (nf_fit_columns){0};
-    for (size_t i = 0; i < NF_COUNT(REAL_COLUMNS); i++) {
-        const struct real_column *column = &REAL_COLUMNS[i];
-        if (column->intervals == ALWAYS || (column->intervals & options->intervals) ||
-            (column->extras & options->extras))
-            NF_TRY(nf_add_reals(run, result, table, column->name, curves, real_column(columns, i)));
-    }
+    NF_TRY(nf_add_estimate_columns(run, result, table, options, curves, curves, columns));
     NF_TRY(nf_add_integers(run, result, table, "count", curves, &columns->count));
     NF_TRY(nf_add_status(run, result, table, curves, &columns->status));
     for (size_t curve = 0; targets->count < targets->listed && curve < curves; curve++)

@@ -17,6 +17,11 @@ typedef struct nf_fit_columns {
 nf_code nf_add_fit_table(nf_run *run, nf_result *result, const nf_options *options,
                          const nf_targets *targets, size_t curves, nf_fit_columns *columns);
 
+/* Just its columns from estimate to bandwidth, for a table with another shape of x. */
+nf_code nf_add_estimate_columns(nf_run *run, nf_result *result, nf_table *table,
+                                const nf_options *options, size_t width, size_t bandwidths,
+                                nf_fit_columns *columns);
+
 /* The same columns from curve number `curve` on. */
 nf_fit_columns nf_fit_columns_of(nf_fit_columns columns, const nf_targets *targets, size_t curve);
 

@@ -1,0 +1,93 @@
+#include "surface/passes.h"
+
+#include "base/sort.h"
+#include "smooth/robust.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { NOISE_PROBES = 128 };
+
+/* Of the lower quartile of |residual|: a tenth of the standard deviation of normal noise. Most
+ * errors are far below a tolerance, and they add to the noise in squares. */
+static const double SHARE_OF_QUARTILE = 0.3;
+
+nf_code nf_spaced_rows(nf_run *run, const nf_kd_tree *rows, size_t most,
+                       nf_surface_targets *targets) {
+    size_t count = NF_MIN(most, rows->n);
+    *targets = (nf_surface_targets){0};
+    NF_TRY(nf_kd_allocate(run, rows->axes, count, &targets->tree));
+    for (size_t i = 0; i < count; i++)
+        targets->tree.source[i] = (uint32_t)((2 * i + 1) * rows->n / (2 * count));
+    for (int axis = 0; axis < rows->axes; axis++)
+        NF_TRY(nf_gather(run, rows->x[axis], targets->tree.source, count, targets->tree.x[axis]));
+    return NF_OK;
+}
+
+static nf_surface_job value_job(const nf_surface_job *job, double tolerance) {
+    nf_surface_job values = *job;
+    values.deriv = 0;
+    values.tolerance = tolerance;
+    return values;
+}
+
+nf_code nf_residual_tolerance(nf_run *run, const nf_surface_job *job, double nanoseconds,
+                              double *tolerance) {
+    double each = 0;
+    *tolerance = 0;
+    NF_TRY(nf_surface_cost(run, job, &each));
+    if (each * (double)job->rows.tree.n < nanoseconds)
+        return NF_OK;
+    nf_block *mark = nf_mark(run);
+    nf_surface_targets probes;
+    double misfit[NOISE_PROBES];
+    nf_surface_fits fits = {.field[NF_ESTIMATE] = misfit};
+    nf_surface_job exact = value_job(job, 0);
+    NF_TRY(nf_spaced_rows(run, &job->rows.tree, NOISE_PROBES, &probes));
+    NF_TRY(nf_surface_fit(run, &exact, &probes, &fits));
+    for (size_t i = 0; i < probes.tree.n; i++)
+        misfit[i] = fmax(0, fabs(misfit[i] - job->rows.y[probes.tree.source[i]]));
+    /* Exact zeros come from a flat part of the surface, which any tolerance serves. */
+    size_t zeros = 0, count = probes.tree.n;
+    for (size_t i = 0; i < count; i++)
+        zeros += misfit[i] == 0;
+    *tolerance = zeros < count
+                     ? SHARE_OF_QUARTILE * nf_select(misfit, count, zeros + (count - zeros) / 4)
+                     : DBL_MIN;
+    nf_release(run, mark);
+    return NF_OK;
+}
+
+nf_code nf_fit_rows(nf_run *run, const nf_surface_job *job, double tolerance,
+                    nf_surface_fits *fits) {
+    nf_surface_job values = value_job(job, tolerance);
+    nf_surface_targets rows = {.tree = job->rows.tree};
+    if (!fits->field[NF_ESTIMATE])
+        NF_TRY(nf_want_fields(run, fits, NF_ESTIMATE, 1, rows.tree.n));
+    return nf_surface_fit(run, &values, &rows, fits);
+}
+
+nf_code nf_robust_surface(nf_run *run, nf_surface_job *job, int passes, double tolerance) {
+    if (passes == 0)
+        return NF_OK;
+    nf_cloud *rows = &job->rows;
+    size_t n = rows->tree.n;
+    double *w, *misfit;
+    NF_TRY(nf_padded_column(run, n, &w));
+    NF_NEW(run, misfit, n);
+    nf_block *mark = nf_mark(run);
+    nf_surface_fits fits = {0};
+    for (int pass = 0; pass < passes; pass++) {
+        NF_TRY(nf_fit_rows(run, job, tolerance, &fits));
+        for (size_t i = 0; i < n; i++)
+            misfit[i] = rows->y[i] - fits.field[NF_ESTIMATE][i];
+        double scale = 0;
+        NF_TRY(nf_robust_scale(run, misfit, rows->y, n, &scale));
+        for (size_t i = 0; i < n; i++)
+            w[i] = (rows->prior ? rows->prior[i] : 1) * nf_bisquare(misfit[i], scale);
+        rows->w = w;
+        rows->misfit = misfit;
+    }
+    nf_release(run, mark);
+    return NF_OK;
+}

@@ -76,22 +76,23 @@ static panel *add_choice(figure *picture, const plot_request *request, const plo
     bool varies = profile && profile->rows > 1;
     bool is_span = request->options->span_selector != NF_UNSET;
     double scale = is_span || !request->x[0].seconds_per_unit ? 1 : request->x[0].seconds_per_unit;
-    const char *unit = is_span || !request->x[0].seconds_per_unit ? "" : " (seconds)";
-    if (*unit && scale * nf_number(result, "value") > SECONDS_PER_DAY / 4.0) {
+    const char *unit = is_span || !request->x[0].seconds_per_unit ? NULL : "seconds";
+    if (unit && scale * nf_number(result, "value") > SECONDS_PER_DAY / 4.0) {
         scale /= SECONDS_PER_DAY;
-        unit = " (days)";
+        unit = "days";
     }
+    const char *bracketed = unit ? figure_text(picture, " (%s)", unit) : "";
     panel *frame = criterion && criterion->rows
-                       ? add_criterion(picture, result, criterion, scale, unit)
-                   : varies ? add_profile(picture, request->x[0], profile, scale, unit)
+                       ? add_criterion(picture, result, criterion, scale, bracketed)
+                   : varies ? add_profile(picture, request->x[0], profile, scale, bracketed)
                             : add_window(picture, request, group);
-    frame->title =
-        figure_text(picture, "%s%s %.4g by %s%s",
-                    is_span  ? "span"
-                    : varies ? "median bandwidth"
-                             : "bandwidth",
-                    unit, scale * nf_number(result, "value"), nf_find_fact(result, "method")->text,
-                    nf_number(result, "at_bound") > 0 ? ", at a bound" : "");
+    frame->title = figure_text(picture, "%s %.4g%s%s by %s%s",
+                               is_span  ? "span"
+                               : varies ? "median bandwidth"
+                                        : "bandwidth",
+                               scale * nf_number(result, "value"), unit ? " " : "",
+                               unit ? unit : "", nf_find_fact(result, "method")->text,
+                               nf_number(result, "at_bound") > 0 ? ", at a bound" : "");
     return frame;
 }
 

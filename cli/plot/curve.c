@@ -107,8 +107,8 @@ static void add_flags(figure *picture, panel *frame, const curve *fit, const tra
         figure_text(picture, "flagged: %s", flag_names(picture, fit->flags & ~NF_WIDENED));
     layer widened = flagged_stretches(picture, line, NF_WIDENED);
     widened.mark = MARK_UNDERLINE;
-    widened.colour = fit->colour;
-    widened.opacity = 0.35;
+    widened.colour = fit->count > 1 ? fit->colour : GREY;
+    widened.opacity = fit->count > 1 ? 0.35 : 0.8;
     widened.label = "bandwidth widened";
     widened.lane = doubts.lane = fit->index;
     widened.neutral_key = doubts.neutral_key = fit->count > 1;

@@ -169,9 +169,14 @@ void choose_ticks(const plot_axis *axis, bool logarithmic, span range, double wa
     double farthest = fabs((double)axis->origin) + fmax(-seconds.least, seconds.greatest);
     out->count = 0;
     out->shift[0] = '\0';
-    if (logarithmic && range.greatest > 6 * range.least)
+    if (logarithmic) {
         log_ticks(range, wanted, out);
-    else if (!axis->seconds_per_unit || farthest > FARTHEST_SECONDS)
+        /* Within a decade or so, even steps give more to read from. */
+        if (out->count >= 3 || range.greatest > 20 * range.least)
+            return;
+        out->count = 0;
+    }
+    if (!axis->seconds_per_unit || farthest > FARTHEST_SECONDS)
         number_ticks(axis->origin, range, wanted, out);
     else if (rough < 0.5)
         fraction_ticks(axis, seconds, wanted, out);

@@ -11,28 +11,35 @@ static nf_options study(int replications) {
     return options;
 }
 
-/* Targets 0, 1/2 and 1 in turn, each with degrees 0 and 1, each with the bias and the spread. */
-static void check_rates(nf_design design) {
-    static const double RATES[] = {1, -0.5, 2, -0.5, 2, -0.5, 2, -0.5, 1, -0.5, 2, -0.5};
-    nf_options options = study(300);
+/* For degree 0 and then degree 1, the table has the bias's slope and then the spread's. */
+static void check_rates(nf_design design, double at, nf_list bandwidths, double rate_of_degree_0) {
+    const double rates[] = {rate_of_degree_0, -0.5, 2, -0.5};
+    nf_options options = study(400);
     options.design = (int)design;
-    options.at = LIST(0, 0.5, 1);
-    options.bandwidths = LIST(0.04, 0.08, 0.16);
+    options.at = (nf_list){&at, 1};
+    options.bandwidths = bandwidths;
     options.rows = LIST(2000, 8000);
     options.sigma = LIST(3);
     nf_result *result = must(nf_simulate, NULL, &options);
     const double *slope = nf_reals(result, "slope"), *error = nf_reals(result, "slope_error");
-    for (size_t i = 0; i < sizeof RATES / sizeof *RATES; i++) {
-        assert_near(slope[i], RATES[i], 0.1);
-        assert_near(slope[i], nf_reals(result, "population_slope")[i], 4 * error[i] + 0.015);
-        assert_near(nf_reals(result, "asymptotic_slope")[i], RATES[i], 1e-9);
+    for (size_t i = 0; i < 4; i++) {
+        assert_true(error[i] < 0.05);
+        /* Terms of the next order in h bend the lines by under 0.03. */
+        assert_near(slope[i], rates[i], 3 * error[i] + 0.03);
+        assert_near(nf_reals(result, "population_slope")[i], rates[i], 0.03);
+        assert_near(nf_reals(result, "asymptotic_slope")[i], rates[i], 1e-9);
     }
     nf_result_free(result);
 }
 
 TEST(bias_and_spread_fall_at_the_rates_of_the_theorem) {
-    check_rates(NF_DESIGN_UNIFORM);
-    check_rates(NF_DESIGN_RISING);
+    static const nf_design DESIGNS[] = {NF_DESIGN_UNIFORM, NF_DESIGN_RISING};
+    for (size_t i = 0; i < 2; i++) {
+        check_rates(DESIGNS[i], 0, LIST(0.01, 0.04), 1);
+        check_rates(DESIGNS[i], 1, LIST(0.01, 0.04), 1);
+        /* Inside, a local mean's bias stands out from chance only in wider windows. */
+        check_rates(DESIGNS[i], 0.5, LIST(0.08, 0.16, 0.32), 2);
+    }
 }
 
 /* The population's values are limits in n, so a few percent are allowed beside the errors. */

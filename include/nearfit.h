@@ -189,6 +189,12 @@ typedef struct nf_options {
     double tolerance;
     int scale; /* 0 leaves the predictors in their own units */
 
+    /* nf_loess. */
+    double wide_span;     /* a span from 1 up */
+    nf_list parametric;   /* 0 or 1 for each predictor */
+    nf_list drop_square;  /* the same */
+    int exact_statistics; /* by name, statistics = "exact" */
+
     /* nf_rd. */
     double cutoff;
     int rd_selector;        /* nf_rd_selector; by name, bandwidth = "msetwo" */
@@ -239,7 +245,8 @@ enum {
     NF_FOR_KERNEL = 16,
     NF_FOR_SIMULATE = 32,
     NF_FOR_TARGET = 64,
-    NF_FOR_DESIGN = 128
+    NF_FOR_DESIGN = 128,
+    NF_FOR_LOESS = 256
 };
 
 /* One form of an option. A name with several forms has an entry for each. */
@@ -346,6 +353,17 @@ NF_API nf_code nf_bandwidth(const nf_data *data, const nf_options *options, nf_r
  * Time and memory O(rows × targets). */
 NF_API nf_code nf_prediction_weights(const nf_data *data, const nf_options *options,
                                      nf_result **result, nf_error *error);
+
+/* The exact fit with the defaults and the statistics of loess (Cleveland, Grosse and Shyu 1992),
+ * in one to four predictors. Its intervals make no allowance for bias; those of nf_fit do.
+ *
+ * Table "fit": estimate, [se, lower, upper]. Table "rows", on request: leverage, weight,
+ * [pseudo_value]. Facts: rows, and with intervals or extras: trace, enp, one_delta, two_delta,
+ * residual_scale, df, divisor_1 and so on.
+ *
+ * Time and memory as nf_fit. */
+NF_API nf_code nf_loess(const nf_data *data, const nf_options *options, nf_result **result,
+                        nf_error *error);
 
 /* ---- Discontinuities --------------------------------------------------- */
 

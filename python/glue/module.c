@@ -9,6 +9,7 @@ static const struct {
     computation compute;
 } COMPUTATIONS[] = {
     {"fit", nf_fit},
+    {"loess", nf_loess},
     {"bandwidth", nf_bandwidth},
     {"prediction_weights", nf_prediction_weights},
     {"kernel_constants", nf_kernel_constants},

@@ -37,6 +37,7 @@ static const option_range FINITE = {-GREATEST_FINITE, GREATEST_FINITE, "a finite
 static const option_range FINITE_OR_MISSING = {-GREATEST_FINITE, GREATEST_FINITE, "finite"};
 static const option_range POSITIVE = {LEAST_POSITIVE, GREATEST_FINITE, "a positive number"};
 static const option_range NOT_NEGATIVE = {0, INFINITY, "0 or more"};
+static const option_range FROM_ONE = {1, GREATEST_FINITE, "a finite number from 1 up"};
 static const option_range FRACTION = {LEAST_POSITIVE, 1, "above 0 and at most 1"};
 static const option_range PROBABILITY = {LEAST_POSITIVE, 1 - 0x1p-53, "between 0 and 1"};
 static const option_range COUNT = {1, INT32_MAX, "a whole number from 1 up"};
@@ -61,6 +62,7 @@ static const char *const BOOLEANS[] = {"false", "true", NULL};
 enum {
     FIT = NF_FOR_FIT,
     RD = NF_FOR_RD,
+    LOESS = NF_FOR_LOESS,
     TARGETED = NF_FOR_FIT | NF_FOR_WEIGHTS | NF_FOR_DESIGN,
     SELECTING = NF_FOR_FIT | NF_FOR_WEIGHTS | NF_FOR_BANDWIDTH,
     ALL = 0xffff
@@ -68,11 +70,12 @@ enum {
 
 /* clang-format off */
 static const option OPTIONS[] = {
-    {{"at", TARGETED, NULL, "the targets"},
+    {{"at", TARGETED | LOESS, NULL, "the targets"},
      FIELD(at), .kind = LIST, .range = &FINITE_OR_MISSING},
-    {{"at", TARGETED, WORD_LIST("data"), "fit at every input row"},
+    {{"at", TARGETED | LOESS, WORD_LIST("data"), "fit at every input row"},
      FIELD(at_data), .kind = WORD, .first_word = 1},
-    {{"grid", TARGETED, NULL, "this many even targets from the least to the greatest x (200)"},
+    {{"grid", TARGETED | LOESS, NULL,
+      "this many even targets from the least to the greatest x (200)"},
      FIELD(grid), .kind = WHOLE, .range = &STEPS},
     {{"degree", ALL, WORD_LIST("auto"), "degree of the local polynomial (deriv + 1)"},
      FIELD(degree), .kind = WHOLE, .range = &DEGREE, .first_word = NF_DEGREE_AUTO},
@@ -95,22 +98,22 @@ static const option OPTIONS[] = {
      FIELD(rd_selector), .kind = WORD},
     {{"method", NF_FOR_BANDWIDTH, SELECTORS, "how to select the bandwidth (auto)"},
      FIELD(bandwidth_selector), .kind = WORD},
-    {{"span", TARGETED, NULL, "each window holds this fraction of the rows"},
+    {{"span", TARGETED | LOESS, NULL, "each window holds this fraction of the rows"},
      FIELD(span), .kind = REAL, .range = &FRACTION},
     {{"span", SELECTING, SELECTORS, "how to select the span"},
      FIELD(span_selector), .kind = WORD},
     {{"neighbors", TARGETED, NULL, "each window reaches to this many rows"},
      FIELD(neighbors), .kind = WHOLE, .range = &COUNT},
-    {{"robust", SELECTING, NULL, "number of passes that discount outliers (0)"},
+    {{"robust", SELECTING | LOESS, NULL, "number of passes that discount outliers (0)"},
      FIELD(robust), .kind = WHOLE, .range = &PASSES},
     {{"family", FIT, WORD_LIST("gaussian", "binomial", "poisson"), "kind of response (gaussian)"},
      FIELD(family), .kind = WORD},
     {{"quantile", FIT, NULL, "fit these quantiles in place of the mean"},
      FIELD(quantile), .kind = LIST, .range = &PROBABILITY},
-    {{"intervals", FIT | NF_FOR_SIMULATE, WORD_LIST("confidence", "prediction", "band", "none"),
+    {{"intervals", FIT | LOESS | NF_FOR_SIMULATE, WORD_LIST("confidence", "prediction", "band", "none"),
       "which intervals to compute (confidence)"},
      FIELD(intervals), .kind = WORDS},
-    {{"level", FIT | NF_FOR_SIMULATE | RD, NULL, "coverage of the intervals (0.95)"},
+    {{"level", FIT | LOESS | NF_FOR_SIMULATE | RD, NULL, "coverage of the intervals (0.95)"},
      FIELD(level), .kind = REAL, .range = &PROBABILITY},
     {{"variance", FIT | NF_FOR_SIMULATE, NF_VARIANCE_NAMES,
       "how to estimate the variance (hc3, or hac if errors are correlated)"},
@@ -118,12 +121,22 @@ static const option OPTIONS[] = {
     {{"variance", RD, WORD_LIST("hc0", "hc1", "hc2", "hc3", "nn"),
       "how to estimate the variance (nn, or hc1 with clusters)"},
      FIELD(variance), .kind = WORD},
-    {{"extras", FIT, WORD_LIST("corrected", "residuals", "none"), "further results to compute"},
+    {{"extras", FIT | LOESS, WORD_LIST("corrected", "residuals", "none"),
+      "further results to compute"},
      FIELD(extras), .kind = WORDS},
     {{"tolerance", FIT, NULL, "several predictors: the error allowed to an interpolated surface"},
      FIELD(tolerance), .kind = REAL, .range = &NOT_NEGATIVE},
-    {{"scale", FIT, BOOLEANS, "several predictors: put them on a common scale (true)"},
+    {{"scale", FIT | LOESS, BOOLEANS, "several predictors: put them on a common scale (true)"},
      FIELD(scale), .kind = WHOLE, .range = &SWITCH},
+    {{"wide_span", LOESS, NULL, "loess's span from 1 up: the radius grows as its square root"},
+     FIELD(wide_span), .kind = REAL, .range = &FROM_ONE},
+    {{"parametric", LOESS, NULL, "for each predictor: fit it, but leave it out of the distance"},
+     FIELD(parametric), .kind = LIST, .range = &SWITCH},
+    {{"drop_square", LOESS, NULL, "for each predictor: leave its square out of the fit"},
+     FIELD(drop_square), .kind = LIST, .range = &SWITCH},
+    {{"statistics", LOESS, WORD_LIST("approximate", "exact"),
+      "exact: compute two_delta exactly up to 4,096 rows, not 400 (approximate)"},
+     FIELD(exact_statistics), .kind = WORD},
     {{"cutoff", NF_FOR_RD, NULL, "where the treatment starts (0)"},
      FIELD(cutoff), .kind = REAL, .range = &FINITE},
     {{"bias_bandwidth", RD, NULL, "of the fits that estimate the bias: one, or one for each side"},

@@ -165,11 +165,3 @@ nf_code nf_cloud_targets_prepare(nf_run *run, const nf_data *data, const nf_opti
     complete->outside = outside;
     return nf_mark_outside(run, &cloud->tree, &complete->tree, outside);
 }
-
-void nf_scatter(const nf_kd_tree *tree, const double *from, double factor, size_t listed,
-                double *to) {
-    for (size_t i = 0; tree->n < listed && i < listed; i++)
-        to[i] = NAN;
-    for (size_t i = 0; i < tree->n; i++)
-        to[tree->source[i]] = factor * from[i];
-}

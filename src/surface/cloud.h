@@ -32,8 +32,4 @@ nf_code nf_cloud_targets_prepare(nf_run *run, const nf_data *data, const nf_opti
                                  const nf_cloud *cloud, const double unit[NF_AXES],
                                  nf_cloud_targets *targets);
 
-/* to[source[i]] = factor × from[i] over the tree's points, and NaN in the rest of `listed`. */
-void nf_scatter(const nf_kd_tree *tree, const double *from, double factor, size_t listed,
-                double *to);
-
 #endif

@@ -25,13 +25,7 @@ static const double TREE_ROUNDING = 8 * DBL_EPSILON, CELL_ROUNDING = 1e-13;
 /* What one piece may add to the relative error, well inside the promise of 1e-9. */
 static const double PIECE_TOLERANCE = 1e-11;
 
-/* Consecutive targets, and the rows that their windows all hold. Rows from
- * `left_end` to `right_begin` are on different sides of different targets. */
-typedef struct group {
-    size_t first, end, distinct;
-    size_t begin, left_end, right_begin, rows_end;
-    double widest_piece;
-} group;
+typedef nf_group group;
 
 static bool repeats_previous(const nf_batch *batch, size_t target) {
     return target > 0 && batch->at[target] == batch->at[target - 1] &&
@@ -59,7 +53,7 @@ static group group_of_one(const nf_plan *plan, const nf_batch *batch, size_t tar
     return (group){target, target + 1, 1, begin, middle, middle, end, widest};
 }
 
-static group form_group(const nf_plan *plan, const nf_batch *batch, size_t first) {
+group nf_form_group(const nf_plan *plan, const nf_batch *batch, size_t first) {
     group all = group_of_one(plan, batch, first);
     size_t lowest = all.begin, highest = all.rows_end;
     for (; all.end < batch->count && batch->pending[all.end]; all.end++) {
@@ -124,8 +118,7 @@ static size_t uneven_at(const nf_plan *plan, nf_piece rows, double widest) {
     return least * EVEN_SHARE < count ? half : 0;
 }
 
-static nf_code cut_shared_rows(nf_run *run, const nf_plan *plan, const group *all,
-                               nf_pieces *runs) {
+nf_code nf_cut_shared_rows(nf_run *run, const nf_plan *plan, const group *all, nf_pieces *runs) {
     enum { MOST_EARLY_CUTS = 96 };
     runs->count = 0;
     if (all->begin < all->left_end)
@@ -169,6 +162,20 @@ static nf_code gather_own_rows(nf_run *run, const nf_plan *plan, const group *al
     return NF_OK;
 }
 
+nf_code nf_gather_window(nf_run *run, const nf_plan *plan, const group *all, const nf_batch *batch,
+                         size_t target, nf_direct_space *space, size_t *shared) {
+    if (!*shared) {
+        NF_TRY(gather_shared_rows(run, plan, all, space));
+        *shared = space->points.count;
+    }
+    space->points.count = *shared;
+    return gather_own_rows(run, plan, all, batch, target, &space->points);
+}
+
+nf_code nf_halve_piece(nf_run *run, const nf_plan *plan, nf_direct_space *space, nf_piece piece) {
+    return cut_runs(run, &space->runs, row_at(plan, piece, 0.5));
+}
+
 /* The relative error of following the Gaussian by `terms` terms over a half-width,
  * `distance` bandwidths out: its j-th derivative grows about as (distance + √j)^j. */
 static double gaussian_remainder(double distance, double half_width, int terms) {
@@ -210,7 +217,7 @@ static nf_code refine(nf_run *run, const nf_plan *plan, const nf_window *window,
             *stuck = true;
             continue;
         }
-        NF_TRY(cut_runs(run, &space->runs, row_at(plan, piece, 0.5)));
+        NF_TRY(nf_halve_piece(run, plan, space, piece));
         ++*cuts;
     }
     return NF_OK;
@@ -246,7 +253,6 @@ static bool cells_suffice(const nf_plan *plan, const nf_direct_space *space,
            (degree == 0 || if_too_few * top < 1);
 }
 
-/* `shared` is how many of the points stand for the shared rows; 0 if they have to be gathered. */
 static nf_code fit_target(nf_run *run, const nf_plan *plan, const group *all, nf_batch *batch,
                           size_t target, nf_direct_space *space, size_t *shared) {
     int terms = plan->job.degree + 1;
@@ -262,12 +268,7 @@ static nf_code fit_target(nf_run *run, const nf_plan *plan, const group *all, nf
     nf_basis basis;
     bool stuck = false;
     do {
-        if (!*shared) {
-            NF_TRY(gather_shared_rows(run, plan, all, space));
-            *shared = space->points.count;
-        }
-        space->points.count = *shared;
-        NF_TRY(gather_own_rows(run, plan, all, batch, target, &space->points));
+        NF_TRY(nf_gather_window(run, plan, all, batch, target, space, shared));
         nf_factor_window(plan, &space->points, &window, terms, &basis);
         size_t cuts = 0;
         stuck = false;
@@ -299,8 +300,8 @@ nf_code nf_fit_directly(nf_run *run, const nf_plan *plan, nf_batch *batch, nf_di
             nf_blank_target(plan, batch, first++, NF_EMPTY);
             continue;
         }
-        group all = form_group(plan, batch, first);
-        NF_TRY(cut_shared_rows(run, plan, &all, &space->runs));
+        group all = nf_form_group(plan, batch, first);
+        NF_TRY(nf_cut_shared_rows(run, plan, &all, &space->runs));
         size_t shared = 0;
         for (size_t target = first; target < all.end; target++) {
             batch->pending[target] = false;

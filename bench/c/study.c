@@ -29,7 +29,7 @@ typedef struct study {
 
 /* Shares of the samples of one scenario, and means over them. */
 typedef struct tally {
-    double covered[POINTS], predicted[POINTS], banded, log_error, log_width, serial;
+    double covered[POINTS], predicted[POINTS], banded, error, log_width, serial;
 } tally;
 
 typedef struct summary {
@@ -82,7 +82,7 @@ static void count_sample(const scenario *s, const nf_result *result, const doubl
     for (size_t i = 0; inside && i < TARGETS; i++)
         inside = lower[i] <= truth[i] && truth[i] <= upper[i];
     t->banded += share * inside;
-    t->log_error += share * log(squared_error(result, truth));
+    t->error += share * squared_error(result, truth);
     t->serial += share * !isnan(nf_number(result, "serial_correlation"));
 }
 
@@ -139,16 +139,16 @@ static void record(const study *all, const scenario *s, const tally *t, summary 
     }
     double quiet = t->predicted[1], noisy = t->predicted[POINTS - 2];
     if (all->each)
-        printf("%-15s x:%-7s sd:%-7s e:%-6s %s error %.5f width %.3f mean %.1f worst %.1f at %.2f "
+        printf("%-15s x:%-7s sd:%-7s e:%-6s %s error %.2e width %.3f mean %.1f worst %.1f at %.2f "
                "band %.1f new %.1f %.1f %.1f %.1f %.1f\n",
                s->curve->name, s->skewed_x ? "skewed" : "uniform",
                s->growing_noise ? "growing" : "level", s->skewed_noise ? "skewed" : "normal",
-               is_resolved(s) ? "   " : "<30", exp(t->log_error), exp(t->log_width), 100 * mean,
+               is_resolved(s) ? "   " : "<30", t->error, exp(t->log_width), 100 * mean,
                100 * t->covered[worst], (double)worst / (POINTS - 1), 100 * t->banded,
                100 * t->predicted[0], 100 * quiet, 100 * t->predicted[POINTS / 2], 100 * noisy,
                100 * t->predicted[POINTS - 1]);
     sum->scenarios++;
-    sum->log_error += t->log_error;
+    sum->log_error += log(t->error);
     sum->log_width += t->log_width;
     sum->serial += t->serial;
     if (!is_resolved(s))

@@ -1,5 +1,7 @@
 #include "api/choice.h"
 
+#include "variance/pseudo.h"
+
 nf_code nf_choose(nf_run *run, const nf_data *data, const nf_options *options,
                   const nf_sample *sample, size_t response, const nf_targets *targets,
                   nf_choice *choice) {
@@ -9,23 +11,31 @@ nf_code nf_choose(nf_run *run, const nf_data *data, const nf_options *options,
         NF_TRY(nf_refuse(run, data, options, "time", "unless the variance is hac"));
     const nf_rows *rows = &choice->rows;
     *choice = (nf_choice){.rows = sample->rows, .selected = !nf_window_is_given(options)};
+    bool selects = choice->selected || options->degree == NF_DEGREE_AUTO;
     if (rows->responses) {
         choice->rows.y += response * rows->n;
         choice->rows.responses = 1;
-    } else if (choice->selected || options->degree == NF_DEGREE_AUTO) {
+    } else if (selects) {
         return nf_fail(run, NF_BAD_DATA, "y is needed to select a window or a degree");
+    }
+    choice->clean = *rows;
+    if (options->robust && (selects || options->intervals || (options->extras & NF_CORRECTED))) {
+        double *values;
+        NF_NEW(run, values, rows->n);
+        NF_TRY(nf_pseudo_values(run, rows, values));
+        choice->clean.y = values;
     }
     NF_TRY(nf_sample_column(run, sample, data->cluster, &choice->cluster));
     NF_TRY(nf_sample_column(run, sample, data->time, &choice->time));
     if (choice->selected)
-        return nf_select_window(run, rows, options, choice->cluster, &choice->selection);
+        return nf_select_window(run, &choice->clean, options, choice->cluster, &choice->selection);
 
     nf_smoother *smoother = &choice->selection.smoother;
     NF_TRY(nf_given_window(run, options, rows->n, targets, &choice->given));
     NF_TRY(nf_smoother_given(run, &choice->given, options->degree, targets->at, targets->count,
                              smoother));
     if (options->degree == NF_DEGREE_AUTO)
-        NF_TRY(nf_select_degree(run, rows, options->deriv, smoother));
+        NF_TRY(nf_select_degree(run, &choice->clean, options->deriv, smoother));
     return NF_OK;
 }
 

@@ -9,6 +9,7 @@
 
 typedef struct nf_choice {
     nf_rows rows;          /* with one response */
+    nf_rows clean;         /* the same, but with pseudo-values where a robust fit needs them */
     const double *cluster; /* in their order, or NULL */
     const double *time;
     bool selected;

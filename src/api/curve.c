@@ -2,6 +2,7 @@
 #include "api/choice.h"
 #include "api/fit.h"
 #include "inference/intervals.h"
+#include "smooth/robust.h"
 
 #include <math.h>
 #include <string.h>
@@ -31,7 +32,8 @@ typedef struct summary {
 } summary;
 
 static nf_code estimate(nf_run *run, const curves *all, const nf_local_job *job,
-                        const bool *widened, const nf_fit_columns *columns) {
+                        const nf_robustness *robustness, const bool *widened,
+                        const nf_fit_columns *columns) {
     const nf_targets *targets = &all->targets;
     nf_local_fits fits = {.slot = targets->slot,
                           .stride = targets->listed,
@@ -40,7 +42,7 @@ static nf_code estimate(nf_run *run, const curves *all, const nf_local_job *job,
                           .count = columns->count,
                           .status = columns->status};
     run->stage = "fitting";
-    NF_TRY(nf_local_fit(run, job, &fits));
+    NF_TRY(robustness ? nf_robust_fit(run, job, robustness, &fits) : nf_local_fit(run, job, &fits));
     for (size_t i = 0; widened && i < targets->count; i++)
         if (widened[i])
             columns->status[nf_target_slot(targets, i)] |= NF_WIDENED;
@@ -59,8 +61,8 @@ static nf_code add_row_table(nf_run *run, nf_result *result, curves *all) {
     return NF_OK;
 }
 
-static void record_residuals(const curves *all, size_t response, const nf_rows *rows,
-                             const nf_residuals *residuals, summary *about) {
+static void summarise_residuals(const nf_rows *rows, const nf_residuals *residuals,
+                                summary *about) {
     double squares = 0, weight = 0, n = (double)rows->n;
     for (size_t i = 0; i < rows->n; i++) {
         squares += nf_weight_of(rows, i) * residuals->residual[i] * residuals->residual[i];
@@ -69,12 +71,26 @@ static void record_residuals(const curves *all, size_t response, const nf_rows *
     about->effective_df = residuals->trace;
     if (nf_has_residual(residuals->trace / n))
         about->residual_sd = sqrt(squares / weight * n / (n - residuals->trace));
-    for (size_t i = 0; all->rows.fitted && i < rows->n; i++) {
-        size_t cell = response * all->data->rows + nf_sample_source(&all->sample, i);
-        all->rows.fitted[cell] = rows->y[i] - residuals->residual[i];
-        all->rows.residual[cell] = residuals->residual[i];
-        all->rows.leverage[cell] = residuals->leverage[i];
+}
+
+static nf_code fill_row_table(nf_run *run, const curves *all, size_t response,
+                              const nf_local_job *at_rows, const nf_robustness *robustness) {
+    const nf_rows *rows = &at_rows->rows;
+    size_t start = response * all->data->rows;
+    double *residual = all->rows.residual + start;
+    nf_local_fits fits = {.slot = all->sample.source,
+                          .estimate = all->rows.fitted + start,
+                          .leverage = all->rows.leverage + start};
+    NF_TRY(robustness ? nf_robust_fit(run, at_rows, robustness, &fits)
+                      : nf_local_fit(run, at_rows, &fits));
+    for (size_t i = 0; i < rows->n; i++) {
+        size_t row = nf_sample_source(&all->sample, i);
+        residual[row] = rows->y[i] - fits.estimate[row];
+        fits.leverage[row] *= nf_weight_of(rows, i);
+        if (robustness)
+            fits.leverage[row] *= nf_bisquare(robustness->residuals[i], robustness->scale);
     }
+    return NF_OK;
 }
 
 static nf_code add_uncertainty(nf_run *run, const curves *all, const nf_choice *choice,
@@ -111,16 +127,24 @@ static nf_code fit_response(nf_run *run, const curves *all, size_t response, sum
     nf_interval_job job = {.observed = rows->y, .targets = targets, .level = options->level};
     const bool *widened;
     NF_TRY(nf_chosen_job(run, &choice, options, targets, &job.fit, &widened));
-    NF_TRY(estimate(run, all, &job.fit, widened, &columns));
+    nf_local_job at_rows = {
+        .rows = *rows, .degree = job.fit.degree, .at = rows->x, .targets = rows->n};
+    if (options->intervals || options->extras || options->robust)
+        NF_TRY(nf_smoother_window(run, rows, &choice.selection.smoother, rows->x, rows->n,
+                                  &at_rows.window, NULL));
+    nf_robustness passes, *robustness = options->robust ? &passes : NULL;
+    if (robustness)
+        NF_TRY(nf_robust_passes(run, &at_rows, options->robust, robustness));
+    NF_TRY(estimate(run, all, &job.fit, robustness, widened, &columns));
+    if (all->rows.fitted)
+        NF_TRY(fill_row_table(run, all, response, &at_rows, robustness));
     if (!options->intervals && !options->extras)
         return NF_OK;
 
-    nf_window_rule window;
     nf_residuals residuals;
-    NF_TRY(
-        nf_smoother_window(run, rows, &choice.selection.smoother, rows->x, rows->n, &window, NULL));
-    NF_TRY(nf_residuals_of(run, rows, &window, job.fit.degree, &residuals));
-    record_residuals(all, response, rows, &residuals, about);
+    NF_TRY(nf_residuals_of(run, &choice.clean, &at_rows.window, job.fit.degree, &residuals));
+    summarise_residuals(&choice.clean, &residuals, about);
+    job.fit.rows = choice.clean;
     job.residuals = &residuals;
     return columns.se ? add_uncertainty(run, all, &choice, &job, &columns, about) : NF_OK;
 }
@@ -153,8 +177,7 @@ static nf_code describe_correlation(nf_run *run, nf_result *result, const nf_opt
 static nf_code describe(nf_run *run, nf_result *result, const nf_options *options,
                         const summary *about) {
     if (about->selected)
-        NF_TRY(nf_describe_selection(run, result, &about->selection,
-                                     about->selection.smoother.neighbors ? "span" : "bandwidth"));
+        NF_TRY(nf_describe_selection(run, result, &about->selection, NULL));
     if (!isnan(about->effective_df)) {
         NF_TRY(nf_add_number(run, result, "effective_df", about->effective_df));
         NF_TRY(nf_add_number(run, result, "residual_sd", about->residual_sd));
@@ -174,7 +197,7 @@ static nf_code estimate_together(nf_run *run, const curves *all) {
                         .at = targets->at,
                         .targets = targets->count};
     NF_TRY(nf_given_window(run, all->options, job.rows.n, targets, &job.window));
-    NF_TRY(estimate(run, all, &job, NULL, first));
+    NF_TRY(estimate(run, all, &job, NULL, NULL, first));
     for (size_t response = 1; response < job.rows.responses; response++) {
         nf_fit_columns columns = nf_fit_columns_of(*first, targets, response);
         memcpy(columns.bandwidth, first->bandwidth, targets->listed * sizeof *first->bandwidth);
@@ -210,8 +233,6 @@ static nf_code fit_each_response(nf_run *run, nf_result *result, const curves *a
 }
 
 nf_code nf_fit_curve(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
-    if (options->robust)
-        return nf_fail(run, NF_BAD_OPTION, "robust passes are not available");
     curves all = {.data = data, .options = options};
     NF_TRY(nf_sample_prepare(run, data, &all.sample));
     const nf_rows *rows = &all.sample.rows;

@@ -2,6 +2,7 @@
 
 #include "bandwidth/ladder.h"
 #include "bandwidth/related.h"
+#include "base/sort.h"
 #include "kernel/constants.h"
 
 #include <math.h>
@@ -11,16 +12,21 @@ static const double UNDERSMOOTHING = 0.7;
 /* No selector sees a feature that is faint beside the noise, so however plain the curve looks, the
  * interval's window reaches no more than this × rows^(-1/9) of the range of x. */
 static const double WIDEST_INTERVAL = 0.4;
-/* What the lowest degree must gain in log evidence: it is the least safe from unseen curvature. */
-static const double LOWEST_DEGREE_HANDICAP = 1;
+/* That limit gives way where the rows are too sparse to resolve a feature so narrow. */
+static const double FEATURE_ROWS = 20;
+static const double SPARSE_REACH = 1.5;
 
-/* The rows, pooled and binned, with a pilot fitted to them. */
+/* What each degree must gain in log evidence over the one below. Cp, which counts rows, makes light
+ * of the variance that a higher degree has at a sparse boundary. */
+static const double DEGREE_PRICE = 2;
+
+/* The rows, pooled and binned, with pilots fitted to them. */
 typedef struct survey {
     nf_rows rows;
     nf_sites sites;
     double *noise;
     nf_mesh mesh;
-    nf_pilot pilot;
+    nf_pilot pilots[NF_MAX_DEGREE + 1]; /* by degree; all zero until selected */
 } survey;
 
 /* Σ w² / (Σ w)² over its value for equal weights, among nearby rows (Kish 1965). */
@@ -67,21 +73,37 @@ static nf_code to_profile(nf_run *run, const nf_mesh *mesh, double factor, doubl
     return NF_OK;
 }
 
-static nf_code interval_profile(nf_run *run, const survey *all, double factor,
+/* How far from `at` the nearest `count` rows reach. */
+static double distance_to_rows(const nf_rows *rows, double at, size_t count) {
+    count = NF_MIN(count, rows->n);
+    size_t next = nf_count_below(rows->x, rows->n, at);
+    double least = INFINITY;
+    for (size_t i = next - NF_MIN(next, count); i <= next && i + count <= rows->n; i++) {
+        double reach = NF_MAX(at - rows->x[i], rows->x[i + count - 1] - at);
+        least = NF_MIN(least, reach);
+    }
+    return least;
+}
+
+static nf_code interval_profile(nf_run *run, const survey *all, int degree, double factor,
                                 nf_profile *profile) {
     double *bandwidth;
     NF_NEW(run, bandwidth, all->mesh.nodes.n);
     /* A higher degree needs a wider window to average over as many rows. */
-    double widest =
-        WIDEST_INTERVAL * pow((double)all->rows.n, -1.0 / 9) * (all->pilot.degree + 1) / 3;
-    for (size_t node = 0; node < all->mesh.nodes.n; node++)
-        bandwidth[node] = fmin(widest, UNDERSMOOTHING * all->pilot.cautious[node]);
+    double widest = WIDEST_INTERVAL * pow((double)all->rows.n, -1.0 / 9) * (degree + 1) / 3;
+    const nf_mesh *mesh = &all->mesh;
+    for (size_t node = 0; node < mesh->nodes.n; node++) {
+        double at = mesh->origin + mesh->range * mesh->nodes.x[node];
+        double resolution = distance_to_rows(&all->rows, at, (size_t)FEATURE_ROWS) / mesh->range;
+        bandwidth[node] = fmin(fmax(widest, SPARSE_REACH * resolution),
+                               UNDERSMOOTHING * all->pilots[degree].cautious[node]);
+    }
     return to_profile(run, &all->mesh, factor, bandwidth, profile);
 }
 
 static nf_code fit_pilot(nf_run *run, survey *all, double multiplier, int degree) {
     NF_TRY(nf_mesh_build(run, &all->sites, all->noise, multiplier, &all->mesh));
-    return nf_pilot_select(run, &all->mesh, degree, &all->pilot);
+    return nf_pilot_select(run, &all->mesh, degree, &all->pilots[degree]);
 }
 
 /* Related errors raise the noise that a window sees, and only residuals show by how much. From a
@@ -101,7 +123,7 @@ static nf_code fit_related_pilot(nf_run *run, survey *all, const nf_request *req
         if (round == MOST_ROUNDS || !(related.serial || related.clustered))
             break;
         nf_profile window;
-        NF_TRY(interval_profile(run, all, 1, &window));
+        NF_TRY(interval_profile(run, all, degree, 1, &window));
         NF_TRY(nf_related_measure(run, &all->rows, all->noise, &window, degree, &related));
         if (related.multiplier < used * SETTLED && used < related.multiplier * SETTLED)
             break;
@@ -111,24 +133,25 @@ static nf_code fit_related_pilot(nf_run *run, survey *all, const nf_request *req
     return NF_OK;
 }
 
-/* Leaves the pilot of the chosen degree's corrected fit. */
-static nf_code choose_degree(nf_run *run, survey *all, nf_degrees degrees, int deriv, int *degree) {
-    nf_pilot known = all->pilot;
+/* Selects the pilot of a degree the first time that it is needed. */
+static nf_code pilot_of(nf_run *run, survey *all, int degree, const nf_pilot **pilot) {
+    *pilot = &all->pilots[degree];
+    return (*pilot)->bandwidth ? NF_OK
+                               : nf_pilot_select(run, &all->mesh, degree, &all->pilots[degree]);
+}
+
+static nf_code choose_degree(nf_run *run, survey *all, nf_degrees degrees, int *degree) {
     double best = -INFINITY;
-    int lowest = degrees.lowest;
-    for (int tried = lowest; tried <= degrees.highest; tried++) {
-        nf_pilot pilot = known;
-        if (tried != known.degree)
-            NF_TRY(nf_pilot_select(run, &all->mesh, tried, &pilot));
-        double evidence = pilot.evidence - (tried == lowest ? LOWEST_DEGREE_HANDICAP : 0);
-        if (tried == lowest || (evidence > best && (size_t)tried + 2 < all->mesh.nodes.n)) {
-            best = evidence;
+    for (int tried = degrees.lowest;
+         tried <= degrees.highest && (size_t)tried + 2 < all->mesh.nodes.n; tried++) {
+        const nf_pilot *pilot;
+        NF_TRY(pilot_of(run, all, tried, &pilot));
+        if (pilot->evidence - DEGREE_PRICE * tried > best) {
+            best = pilot->evidence - DEGREE_PRICE * tried;
             *degree = tried;
         }
     }
-    int corrected = nf_corrected_degree(*degree, deriv);
-    return corrected == known.degree ? NF_OK
-                                     : nf_pilot_select(run, &all->mesh, corrected, &all->pilot);
+    return NF_OK;
 }
 
 nf_code nf_select_adaptive(nf_run *run, const nf_rows *rows, const nf_request *request,
@@ -142,19 +165,24 @@ nf_code nf_select_adaptive(nf_run *run, const nf_rows *rows, const nf_request *r
         *interval = *estimate;
         return NF_OK;
     }
-    survey all;
+    survey all = {0};
     double effect, *bandwidth;
     NF_TRY(pool_rows(run, rows, &all, &effect));
     NF_TRY(fit_related_pilot(run, &all, request, effect,
                              nf_corrected_degree(estimate->degree, deriv), &choice->serial));
     if (degrees.lowest < degrees.highest)
-        NF_TRY(choose_degree(run, &all, degrees, deriv, &estimate->degree));
+        NF_TRY(choose_degree(run, &all, degrees, &estimate->degree));
 
     NF_NEW(run, bandwidth, all.mesh.nodes.n);
-    NF_TRY(nf_pilot_refine(run, &all.mesh, &all.pilot, estimate->degree, deriv, bandwidth));
-    double factor = nf_kernel_factor(NF_EPANECHNIKOV, request->kernel, estimate->degree, deriv);
+    int degree = estimate->degree, corrected = nf_corrected_degree(degree, deriv);
+    /* A fit that already follows curvature gains nothing from a noisier pilot. */
+    const nf_pilot *pilot;
+    NF_TRY(pilot_of(run, &all, degree - deriv >= 2 ? degree : corrected, &pilot));
+    NF_TRY(nf_pilot_refine(run, &all.mesh, pilot, degree, deriv, bandwidth));
+    double factor = nf_kernel_factor(NF_EPANECHNIKOV, request->kernel, degree, deriv);
     NF_TRY(to_profile(run, &all.mesh, factor, bandwidth, &estimate->bandwidth));
-    factor = nf_kernel_factor(NF_EPANECHNIKOV, request->kernel, all.pilot.degree, deriv);
-    *interval = (nf_smoother){request->kernel, all.pilot.degree, .widen = true};
-    return interval_profile(run, &all, factor, &interval->bandwidth);
+    NF_TRY(pilot_of(run, &all, corrected, &pilot));
+    factor = nf_kernel_factor(NF_EPANECHNIKOV, request->kernel, corrected, deriv);
+    *interval = (nf_smoother){request->kernel, corrected, .widen = true};
+    return interval_profile(run, &all, corrected, factor, &interval->bandwidth);
 }

@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* A move of k rungs has a probability in proportion to this^k. */
-static const double MOVE_DECAY = 0.6;
+static const double MOVE_DECAY = 0.5;
 /* No single node can rule a rung out by more than this, which keeps the products from underflow. */
 static const double MOST_COST = 200;
 

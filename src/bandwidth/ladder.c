@@ -9,21 +9,21 @@
 /* A longer mesh is taken in parts, which bounds the memory and feeds the threads. */
 enum { PART_NODES = 4096 };
 
-static const double RUNG_RATIO = 1.35;
+static const double RUNG_RATIO = 1.5;
 /* In ranges of x. A window this wide is all but a global polynomial. */
 static const double TOP_RUNG = 2;
 /* The price of a degree of freedom. Cp's own 2 undersmooths whenever the noise happens to look like
  * signal, which costs more than the opposite mistake. */
-static const double PENALTY = 2.5;
+static const double PENALTY = 3.2;
 /* Risk, in units of the noise variance, per unit of log likelihood; and the moves expected. */
-static const double PILOT_TEMPERATURE = 2;
+static const double PILOT_TEMPERATURE = 2.5;
 static const double PILOT_MOVES = 1;
-static const double REFINED_TEMPERATURE = 1;
-static const double REFINED_MOVES = 2;
+static const double REFINED_TEMPERATURE = 0.25;
+static const double REFINED_MOVES = 10;
 /* The cautious bandwidth is the posterior's power mean of minus this order. */
 static const double CAUTION = 2;
 /* The share of the pilot's extra variance that is taken to be noise in the estimated bias. */
-static const double BIAS_NOISE = 0.5;
+static const double BIAS_NOISE = 1;
 /* A window that grew faster than this with x would reach back over what made it narrow. */
 static const double STEEPEST = 1;
 

@@ -20,7 +20,7 @@ enum {
 static const double COUNT_BINS = 128;
 static const double WIDTH_BINS = 20 * M_PI;
 /* The noise is averaged over this × rows^0.55 rows to each side. */
-static const double NOISE_REACH = 2;
+static const double NOISE_REACH = 3;
 /* Noise below this share of the spread of y would be lost in the rounding of the fits. */
 static const double LEAST_NOISE = 1e-7;
 

@@ -7,6 +7,7 @@
 
 /* Residuals that are correlated less than this did not bear the contrasts out. */
 static const double LEAST_CORRELATION = 0.04;
+static const double PLAIN_CORRELATION = 3.5;
 
 /* Counts, in stretches of x, the pairs of rows that share a cluster, less those that clusters
  * spread evenly along x would give: an error common to all of x favours no bandwidth. */
@@ -111,7 +112,9 @@ nf_code nf_related_measure(nf_run *run, const nf_rows *rows, const double *site_
         nf_serial serial;
         NF_TRY(nf_serial_measure(run, rows, residuals.residual, &related->groups, residuals.trace,
                                  &serial));
-        related->serial = related->insist || serial.correlation > LEAST_CORRELATION;
+        related->serial =
+            related->insist ||
+            serial.correlation > fmax(LEAST_CORRELATION, PLAIN_CORRELATION / sqrt(sites));
         long_run = serial.inflation * period_squares(rows, residuals.residual, &related->groups) /
                    sites * (1 + serial.inflation * residuals.trace / sites);
     }

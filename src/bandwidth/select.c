@@ -165,14 +165,14 @@ nf_code nf_select_window(nf_run *run, const nf_rows *rows, const nf_options *opt
 nf_code nf_describe_selection(nf_run *run, nf_result *result, const nf_selection *selection,
                               const char *name) {
     const char *method = METHOD_NAMES[selection->method];
-    NF_TRY(nf_add_number(run, result, name, selection->value));
+    const char *kind = selection->smoother.neighbors ? "span" : "bandwidth";
+    NF_TRY(nf_add_number(run, result, name ? name : kind, selection->value));
     NF_TRY(nf_add_text(run, result, "method", method));
     NF_TRY(nf_add_number(run, result, "at_bound", selection->bound != 0));
     if (!selection->bound)
         return NF_OK;
     return nf_add_notice(run, result, "%s chose the %s %s allowed: %s", method,
-                         selection->bound > 0 ? "greatest" : "least",
-                         selection->smoother.neighbors ? "span" : "bandwidth",
+                         selection->bound > 0 ? "greatest" : "least", kind,
                          selection->bound > 0
                              ? "one polynomial fits the data about as well as any curve"
                              : "the data have little noise, or errors that are correlated");

@@ -26,7 +26,8 @@ nf_code nf_select_degree(nf_run *run, const nf_rows *rows, int deriv, nf_smoothe
 /* What the options ask of nf_select_adaptive. */
 nf_request nf_request_of(const nf_options *options, const double *cluster);
 
-/* Adds the facts method and at_bound, the value under `name`, and a notice of a bound. */
+/* Adds the facts method and at_bound, the value under `name` (NULL: span or bandwidth), and a
+ * notice of a bound. */
 nf_code nf_describe_selection(nf_run *run, nf_result *result, const nf_selection *selection,
                               const char *name);
 

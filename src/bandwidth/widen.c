@@ -10,6 +10,10 @@ enum { SPARE_ROWS = 2 };
 /* Each margin gives the farthest row that is needed some weight. */
 static const double DISTINCT_MARGIN = 1.1;
 static const double ROW_MARGIN = 1.2;
+/* A little way into a gap, a window reaches well across it, so that the fit bridges the gap where
+ * it would otherwise extrapolate. */
+static const double GAP_MARGIN = 1.4;
+static const double GAP_GROWTH = 30;
 /* The Gaussian's weight falls as low at this many bandwidths as the others' near their edge. */
 static const double GAUSSIAN_REACH = 2.5;
 
@@ -25,8 +29,7 @@ static size_t skip_ties_down(const double *x, size_t row) {
     return row == 0 || x[row - 1] != x[row] ? row : nf_count_below(x, row, x[row]);
 }
 
-/* Walks outward from the target, which lies just before row `next`. Adding the distance to the
- * nearest row makes a window in a gap reach as far into the data as it has to extrapolate. */
+/* Walks outward from the target, which lies just before row `next`. */
 static double least_bandwidth(const nf_rows *rows, size_t terms, double target, size_t next) {
     const double *x = rows->x;
     size_t begin = next, end = next, distinct = 0;
@@ -43,14 +46,18 @@ static double least_bandwidth(const nf_rows *rows, size_t terms, double target, 
         else
             end = skip_ties_up(x, rows->n, end);
     }
-    return nearest + NF_MAX(DISTINCT_MARGIN * for_distinct, ROW_MARGIN * for_rows);
+    double least = nearest + NF_MAX(DISTINCT_MARGIN * for_distinct, ROW_MARGIN * for_rows);
+    if (next == 0 || next == rows->n)
+        return least;
+    double across = NF_MAX(target - x[next - 1], x[next] - target);
+    return fmax(least, fmin(GAP_MARGIN * across, GAP_GROWTH * nearest));
 }
 
 /* True for most targets, at the cost of a few comparisons that predict well. */
-static bool is_plainly_wide(const nf_rows *rows, size_t terms, double target, size_t next,
-                            double reach) {
+static bool is_plainly_wide(const nf_rows *rows, size_t terms, size_t next, double reach) {
     size_t last = next + terms + SPARE_ROWS - 1;
-    if (last >= rows->n || (1 + ROW_MARGIN) * (rows->x[last] - target) > reach)
+    if (next == 0 || last >= rows->n ||
+        (1 + ROW_MARGIN) * (rows->x[last] - rows->x[next - 1]) > reach)
         return false;
     bool distinct = true;
     for (size_t row = next + 1; row < next + terms; row++)
@@ -70,8 +77,7 @@ size_t nf_widen(const nf_rows *rows, nf_kernel kernel, int degree, const double 
             next = nf_count_below(rows->x, rows->n, at[i]);
         while (next < rows->n && rows->x[next] < at[i])
             next++;
-        if (at[i] != least_at &&
-            !is_plainly_wide(rows, terms, at[i], next, reach * bandwidths[i])) {
+        if (at[i] != least_at && !is_plainly_wide(rows, terms, next, reach * bandwidths[i])) {
             least = least_bandwidth(rows, terms, at[i], next) / reach;
             least_at = at[i];
         }

@@ -13,7 +13,8 @@ typedef struct correction {
     nf_local_job fit;
     nf_residuals residuals; /* from a window no wider than auto's */
     nf_errors errors;
-    double *center, *se, *df;
+    nf_profile scale, raised_scale; /* of the errors; see nf_scatter_scale */
+    nf_precision precision;
     double *lower, *upper;
 } correction;
 
@@ -91,9 +92,47 @@ static nf_code add_standard_errors(nf_run *run, const nf_interval_job *job, cons
         NF_TRY(nf_errors_from(run, &job->fit.rows, job->residuals, &job->dependence, &errors));
     double *se;
     NF_NEW(run, se, job->targets->count);
-    NF_TRY(nf_standard_errors(run, &job->fit, &errors, NULL, se, NULL));
+    NF_TRY(nf_standard_errors(run, &job->fit, &errors, &(nf_precision){.se = se}));
     put(job->targets, se, columns->estimate, columns->se);
     nf_release(run, mark);
+    return NF_OK;
+}
+
+/* A row's error, as one of weight 1 would have it, once `excess` is added to its y. */
+static double error_of(const nf_rows *rows, const correction *fixed, size_t row, double excess) {
+    double leverage = fixed->residuals.leverage[row], weight = nf_weight_of(rows, row);
+    if (!nf_has_residual(leverage))
+        return (row % 2 ? 1 : -1) * sqrt(weight * fixed->errors.variance[row]);
+    return (fixed->residuals.residual[row] + excess) * sqrt(weight / (1 - leverage));
+}
+
+/* A window's own residuals may be small by chance, and with skewed errors they are so just when the
+ * estimate is off. So a smooth scale sets a floor under the variance. */
+static nf_code steady_errors(nf_run *run, const nf_rows *rows, correction *fixed) {
+    /* No row counts for more than this many squared scales, or one outlier would raise them all. */
+    static const double MOST_SQUARE = 64;
+    if (fixed->errors.dependence.kind == NF_CONSTANT) {
+        NF_TRY(nf_profile_constant(run, 1, &fixed->scale));
+        fixed->raised_scale = fixed->scale;
+        return NF_OK;
+    }
+    double *error, *steady, mean_square = 0;
+    NF_NEW(run, steady, rows->n);
+    NF_NEW(run, error, rows->n);
+    for (size_t i = 0; i < rows->n; i++)
+        error[i] = error_of(rows, fixed, i, 0);
+    NF_TRY(nf_scatter_scale(run, &(nf_rows){.n = rows->n, .x = rows->x, .y = error}, &fixed->scale,
+                            &fixed->raised_scale));
+    nf_profile_at(&fixed->scale, rows->x, rows->n, steady);
+    for (size_t i = 0; i < rows->n; i++) {
+        double ratio = error[i] / steady[i];
+        mean_square += NF_MIN(MOST_SQUARE, ratio * ratio);
+    }
+    mean_square /= (double)rows->n;
+    nf_profile_at(&fixed->raised_scale, rows->x, rows->n, steady);
+    for (size_t i = 0; i < rows->n; i++)
+        steady[i] *= mean_square * steady[i] / nf_weight_of(rows, i);
+    fixed->errors.steady = steady;
     return NF_OK;
 }
 
@@ -101,19 +140,20 @@ static nf_code correct(nf_run *run, const nf_interval_job *job, const double *es
                        correction *fixed) {
     size_t count = job->targets->count;
     NF_TRY(corrected_fit_at(run, job, job->targets->at, count, &fixed->fit));
-    NF_NEW(run, fixed->center, count);
-    NF_NEW(run, fixed->se, count);
-    NF_NEW(run, fixed->df, count);
+    nf_precision *precision = &fixed->precision;
+    NF_NEW(run, precision->estimate, count);
+    NF_NEW(run, precision->se, count);
+    NF_NEW(run, precision->safe_se, count);
+    NF_NEW(run, precision->df, count);
     NF_NEW(run, fixed->lower, count);
     NF_NEW(run, fixed->upper, count);
-    NF_TRY(
-        nf_standard_errors(run, &fixed->fit, &fixed->errors, fixed->center, fixed->se, fixed->df));
+    NF_TRY(nf_standard_errors(run, &fixed->fit, &fixed->errors, precision));
     double *multiplier = fixed->upper;
-    nf_t_multipliers((1 - job->level) / 2, fixed->df, count, multiplier);
+    nf_t_multipliers((1 - job->level) / 2, fixed->precision.df, count, multiplier);
     for (size_t i = 0; i < count; i++) {
-        double reach = multiplier[i] * fixed->se[i],
+        double reach = multiplier[i] * fixed->precision.safe_se[i],
                inner = estimate[nf_target_slot(job->targets, i)];
-        nf_stretch(fixed->center[i], reach, reach, inner, inner, &fixed->lower[i],
+        nf_stretch(fixed->precision.estimate[i], reach, reach, inner, inner, &fixed->lower[i],
                    &fixed->upper[i]);
     }
     return NF_OK;
@@ -152,63 +192,41 @@ static nf_code add_band(nf_run *run, const nf_interval_job *job, const correctio
     NF_TRY(nf_tube_length(run, &on_path, &length));
 
     NF_NEW(run, multiplier, job->targets->count);
-    nf_t_multipliers(nf_band_tail(length, job->level), fixed->df, job->targets->count, multiplier);
+    nf_t_multipliers(nf_band_tail(length, job->level), fixed->precision.df, job->targets->count,
+                     multiplier);
     for (size_t i = 0; i < job->targets->count; i++) {
         size_t slot = nf_target_slot(job->targets, i);
-        double reach = multiplier[i] * fixed->se[i];
-        nf_stretch(fixed->center[i], reach, reach, fixed->lower[i], fixed->upper[i],
+        double reach = multiplier[i] * fixed->precision.safe_se[i];
+        nf_stretch(fixed->precision.estimate[i], reach, reach, fixed->lower[i], fixed->upper[i],
                    &columns->band_lower[slot], &columns->band_upper[slot]);
     }
     nf_release(run, mark);
     return NF_OK;
 }
 
-/* Each row's error as a row of mean weight would have it. `units` turn a residual into that. */
-static void scale_errors(const nf_rows *rows, const correction *fixed, double *units,
-                         double *error) {
-    double mean_weight = 0;
-    for (size_t i = 0; i < rows->n; i++)
-        mean_weight += nf_weight_of(rows, i) / (double)rows->n;
-    for (size_t i = 0; i < rows->n; i++) {
-        double leverage = fixed->residuals.leverage[i],
-               weight = nf_weight_of(rows, i) / mean_weight;
-        bool known = nf_has_residual(leverage);
-        units[i] = sqrt(known ? weight / (1 - leverage) : weight);
-        error[i] = known ? fixed->residuals.residual[i]
-                         : (i % 2 ? 1 : -1) * sqrt(fixed->errors.variance[i]);
-        error[i] *= units[i];
-    }
-}
-
 static nf_code add_prediction(nf_run *run, const nf_interval_job *job, const correction *fixed,
                               const nf_fit_columns *columns) {
     nf_block *mark = nf_mark(run);
     const nf_rows *rows = &job->fit.rows;
-    double *units, *error, *scale, down, up;
-    NF_NEW(run, units, rows->n);
+    double *error, *scale, down, up, mean_weight = 0;
     NF_NEW(run, error, rows->n);
     NF_NEW(run, scale, NF_MAX(rows->n, job->targets->count));
-    scale_errors(rows, fixed, units, error);
-    nf_profile local, raised;
-    NF_TRY(nf_profile_constant(run, 1, &local));
-    raised = local;
-    if (job->dependence.kind != NF_CONSTANT)
-        NF_TRY(nf_scatter_scale(run, &(nf_rows){.n = rows->n, .x = rows->x, .y = error}, &local,
-                                &raised));
-
-    nf_profile_at(&local, rows->x, rows->n, scale);
+    nf_profile_at(&fixed->scale, rows->x, rows->n, scale);
     for (size_t i = 0; i < rows->n; i++)
-        error[i] = (error[i] + (job->observed[i] - rows->y[i]) * units[i]) / scale[i];
+        mean_weight += nf_weight_of(rows, i) / (double)rows->n;
+    for (size_t i = 0; i < rows->n; i++)
+        error[i] = error_of(rows, fixed, i, job->observed[i] - rows->y[i]) /
+                   (scale[i] * sqrt(mean_weight));
     nf_scatter_quantiles(error, rows->n, job->level, &down, &up);
 
-    nf_profile_at(&raised, job->targets->at, job->targets->count, scale);
+    nf_profile_at(&fixed->raised_scale, job->targets->at, job->targets->count, scale);
     double normal = -nf_normal_quantile((1 - job->level) / 2);
     for (size_t i = 0; i < job->targets->count; i++) {
         size_t slot = nf_target_slot(job->targets, i);
-        double doubt = normal * fixed->se[i];
-        nf_stretch(fixed->center[i], hypot(down * scale[i], doubt), hypot(up * scale[i], doubt),
-                   fixed->lower[i], fixed->upper[i], &columns->pred_lower[slot],
-                   &columns->pred_upper[slot]);
+        double doubt = normal * fixed->precision.safe_se[i];
+        nf_stretch(fixed->precision.estimate[i], hypot(down * scale[i], doubt),
+                   hypot(up * scale[i], doubt), fixed->lower[i], fixed->upper[i],
+                   &columns->pred_lower[slot], &columns->pred_upper[slot]);
     }
     nf_release(run, mark);
     return NF_OK;
@@ -239,13 +257,14 @@ nf_code nf_add_intervals(nf_run *run, const nf_interval_job *job, const nf_fit_c
     NF_TRY(clean_residuals(run, job, &fixed.residuals));
     NF_TRY(nf_errors_from(run, rows, &fixed.residuals, &job->dependence, &fixed.errors));
     *serial = fixed.errors.serial;
+    NF_TRY(steady_errors(run, rows, &fixed));
     if (columns->se)
         NF_TRY(add_standard_errors(run, job, &fixed, columns));
     NF_TRY(correct(run, job, columns->estimate, &fixed));
     put(job->targets, fixed.lower, columns->estimate, columns->lower);
     put(job->targets, fixed.upper, columns->estimate, columns->upper);
-    put(job->targets, fixed.center, columns->estimate, columns->corrected);
-    put(job->targets, fixed.se, columns->estimate, columns->robust_se);
+    put(job->targets, fixed.precision.estimate, columns->estimate, columns->corrected);
+    put(job->targets, fixed.precision.se, columns->estimate, columns->robust_se);
     if (columns->band_lower)
         NF_TRY(add_band(run, job, &fixed, columns));
     if (columns->pred_lower)

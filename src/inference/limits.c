@@ -19,13 +19,19 @@ void nf_t_multipliers(double tail, const double *df, size_t count, double *multi
             term = next;
         }
     }
+    double known_df = NAN, known = NAN;
     for (size_t i = 0; i < count; i++) {
+        if (df[i] == known_df) {
+            multiplier[i] = known;
+            continue;
+        }
+        known_df = df[i];
         double z = 2 / df[i] - 1, last = 0, before = 0;
         for (int k = NODES - 1; k > 0; k--) {
             double next = 2 * z * last + (coefficient[k] - before);
             before = last;
             last = next;
         }
-        multiplier[i] = exp(z * last - before + coefficient[0] / 2);
+        multiplier[i] = known = exp(z * last - before + coefficient[0] / 2);
     }
 }

@@ -52,7 +52,9 @@ static void pool_ties(const nf_rows *rows, nf_errors *errors) {
 
 nf_code nf_errors_from(nf_run *run, const nf_rows *rows, const nf_residuals *residuals,
                        const nf_dependence *dependence, nf_errors *errors) {
-    *errors = (nf_errors){.dependence = *dependence, .serial = {.inflation = 1, .df = INFINITY}};
+    *errors = (nf_errors){.dependence = *dependence,
+                          .df = (double)rows->n - residuals->trace,
+                          .serial = {.inflation = 1, .df = INFINITY}};
     bool grouped = dependence->cluster || dependence->kind == NF_HAC;
     NF_NEW(run, errors->variance, rows->n);
     NF_TRY(nf_row_variances(run, rows, residuals, grouped ? NF_HC3 : dependence->kind,
@@ -81,47 +83,55 @@ static double serial_df(const nf_serial *serial, double independent_df) {
     return 1 / ((1 + square) / (1 - square) / independent_df + 1 / serial->df);
 }
 
-static void allow_for_series(const nf_errors *errors, size_t n, size_t targets, double *variance,
-                             double *df) {
-    double periods_per_row = (double)errors->groups.count / (double)n;
-    for (size_t i = 0; i < targets; i++) {
-        df[i] *= periods_per_row;
-        variance[i] *= nf_serial_inflation(&errors->serial, df[i]);
+static void allow_for_series(const nf_errors *errors, const nf_local_job *job,
+                             const nf_local_fits *fits) {
+    /* A fit averages, in effect, over at most about this share of its window. */
+    static const double EFFECTIVE_SHARE = 0.7;
+    double periods_per_row = EFFECTIVE_SHARE * (double)errors->groups.count / (double)job->rows.n;
+    double inflation = 1;
+    for (size_t i = 0; i < job->targets; i++) {
+        if (i == 0 || fits->count[i] != fits->count[i - 1])
+            inflation = nf_serial_inflation(&errors->serial, periods_per_row * fits->count[i]);
+        fits->variance[0][i] *= inflation;
+        if (fits->variance[1])
+            fits->variance[1][i] *= inflation;
     }
 }
 
 nf_code nf_standard_errors(nf_run *run, const nf_local_job *job, const nf_errors *errors,
-                           double *estimate, double *se, double *df) {
+                           const nf_precision *precision) {
     const nf_dependence *dependence = &errors->dependence;
-    bool by_design = dependence->cluster || dependence->time, along_x = is_along_x(dependence);
+    bool by_design = dependence->cluster || dependence->time;
+    bool steadied = precision->safe_se && errors->steady && !by_design;
     nf_block *mark = nf_mark(run);
-    if (!df && (along_x || by_design))
-        NF_NEW(run, df, job->targets);
-
     nf_local_job weighted = *job;
-    weighted.rows.responses = estimate ? 1 : 0;
+    weighted.rows.responses = precision->estimate ? 1 : 0;
     weighted.row_variance[0] = errors->variance;
-    weighted.row_variance[1] = NULL;
-    nf_local_fits fits = {.estimate = estimate, .variance = {se}};
-    if (by_design) {
-        NF_NEW(run, fits.bandwidth, job->targets);
+    weighted.row_variance[1] = errors->steady;
+    double *se = precision->se, *safe_se = precision->safe_se, *df = precision->df;
+    nf_local_fits fits = {.estimate = precision->estimate,
+                          .variance = {se, steadied ? safe_se : NULL}};
+    if (errors->error)
         NF_NEW(run, fits.count, job->targets);
-    } else if (df) {
-        NF_NEW(run, fits.variance[1], job->targets);
-        fits.fourth_power = df;
-    }
+    if (by_design)
+        NF_NEW(run, fits.bandwidth, job->targets);
+    if (by_design && !df)
+        NF_NEW(run, df, job->targets);
     NF_TRY(nf_local_fit(run, &weighted, &fits));
 
     if (by_design)
         NF_TRY(nf_apply_design_effects(run, job, errors, &fits, df));
-    for (size_t i = 0; fits.fourth_power && i < job->targets; i++)
-        df[i] = fits.variance[1][i] / df[i] * fits.variance[1][i];
-    if (along_x)
-        allow_for_series(errors, job->rows.n, job->targets, se, df);
+    else if (errors->error)
+        allow_for_series(errors, job, &fits);
     for (size_t i = 0; i < job->targets; i++) {
+        if (safe_se)
+            safe_se[i] = sqrt(steadied ? NF_MAX(safe_se[i], se[i]) : se[i]);
         se[i] = sqrt(se[i]);
-        if (df)
-            df[i] = fmax(1, dependence->kind == NF_HAC ? serial_df(&errors->serial, df[i]) : df[i]);
+        if (df) {
+            df[i] = by_design ? df[i] : errors->df;
+            df[i] = dependence->kind == NF_HAC ? serial_df(&errors->serial, df[i]) : df[i];
+            df[i] = NF_MAX(1, df[i]);
+        }
     }
     nf_release(run, mark);
     return NF_OK;

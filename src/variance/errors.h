@@ -13,6 +13,8 @@ typedef struct nf_dependence {
 typedef struct nf_errors {
     nf_dependence dependence;
     double *variance; /* of each row */
+    double *steady;   /* if the caller sets it, a smooth version of that */
+    double df;        /* of the residuals */
     /* For clusters and series. */
     nf_groups groups;
     double *error; /* each residual, enlarged by what the fit took from its group */
@@ -22,9 +24,16 @@ typedef struct nf_errors {
 nf_code nf_errors_from(nf_run *run, const nf_rows *rows, const nf_residuals *residuals,
                        const nf_dependence *dependence, nf_errors *errors);
 
-/* At each target of `job`, in its order: the standard error and, unless they are NULL, the
- * estimate and the degrees of freedom for a t quantile. Linear time. */
+/* Columns in the order of a job's targets. Nothing is computed for one that is NULL. */
+typedef struct nf_precision {
+    double *estimate;
+    double *se;
+    double *safe_se; /* the greater of se and what the steady variances give */
+    double *df;      /* for a t quantile on that */
+} nf_precision;
+
+/* Linear time. */
 nf_code nf_standard_errors(nf_run *run, const nf_local_job *job, const nf_errors *errors,
-                           double *estimate, double *se, double *df);
+                           const nf_precision *precision);
 
 #endif

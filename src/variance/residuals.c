@@ -14,11 +14,14 @@ nf_code nf_residuals_of(nf_run *run, const nf_rows *rows, const nf_window_rule *
     nf_local_job job = {
         .rows = *rows, .window = *window, .degree = degree, .at = rows->x, .targets = rows->n};
     job.rows.responses = 1;
-    nf_local_fits fits = {.estimate = residual, .leverage = leverage, .bandwidth = bandwidth};
+    nf_local_fits fits = {.estimate = residual,
+                          .leverage = leverage,
+                          .bandwidth = bandwidth,
+                          .subtract_from = rows->y};
     NF_TRY(nf_local_fit(run, &job, &fits));
     double trace = 0;
     for (size_t i = 0; i < rows->n; i++) {
-        residual[i] = rows->y[i] - residual[i];
+
         leverage[i] *= nf_weight_of(rows, i);
         trace += leverage[i];
     }

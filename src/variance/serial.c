@@ -8,7 +8,7 @@ enum { LAGS = 3, LONGEST_LAG = 1 << (LAGS - 1), LEAST_SITES = 40, MOST_BARTLETT_
 
 /* The rise from lag 1 to lag 2 is plain beyond this many times 1/√sites, which independent errors
  * pass about once in 500 samples; and it matters beyond what a correlation of 0.05 gives. */
-static const double PLAIN_RISE = 4.6;
+static const double PLAIN_RISE = 3;
 static const double LEAST_RISE = 0.07;
 /* From lag 1 to lag 4, contrasts of a random walk grow 4 times, and of a smooth curve 256 times. */
 static const double MOST_GROWTH = 6;

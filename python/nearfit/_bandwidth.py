@@ -17,9 +17,10 @@ class Bandwidth(Result):
 
     value: Any
     method: str
+    at_bound: bool
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draws the criterion, with the choice marked."""
+        """Draws the criterion with the choice marked, or how "auto" varies along x."""
         from nearfit._plot import plot_criterion
 
         return plot_criterion(self, ax)

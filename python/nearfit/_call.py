@@ -15,6 +15,7 @@ from nearfit._columns import (
     as_codes,
     as_numbers,
     column_names,
+    is_frame,
     is_name,
     look_up,
     side_by_side,
@@ -97,6 +98,8 @@ class Request:
 
     def set_option(self, name: str, value: Any) -> None:
         """From the user's units and containers."""
+        if name == "at":
+            value = self._predictors_of(value)
         if isinstance(value, str | bool | np.bool_):
             value = value.item() if isinstance(value, np.generic) else value
         elif isinstance(value, list | tuple | set | frozenset) and _are_words(value):
@@ -108,20 +111,18 @@ class Request:
         elif self.axis and name in LENGTHS:
             value = self.axis.lengths(value, name)
         else:
-            if name == "at":
-                value = self._in_predictor_order(value)
             try:
                 value = as_numbers(value, name)
             except DataError as error:
                 raise OptionError(str(error)) from None
         self.options[name] = value
 
-    def _in_predictor_order(self, at: Any) -> Any:
-        if hasattr(at, "columns") and "x" in self.names:
-            labels = {str(column): column for column in at.columns}
-            if len(labels) > 1:
-                return side_by_side([at[look_up(labels, n)] for n in self.names["x"]], "at")
-        return at
+    def _predictors_of(self, at: Any) -> Any:
+        """Named targets are matched to named predictors, whatever their order."""
+        if "x" not in self.names or not (is_frame(at) or isinstance(at, dict)):
+            return at
+        labels = {str(label): label for label in (at.columns if is_frame(at) else at)}
+        return side_by_side([at[look_up(labels, name)] for name in self.names["x"]], "at")
 
     def check_targets(self) -> None:
         """The core sees `at` as a flat list, so it cannot tell that its shape is wrong."""

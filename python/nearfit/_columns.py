@@ -21,14 +21,21 @@ def is_name(value: Any) -> bool:
     return isinstance(value, str | int | np.integer)
 
 
+def is_frame(value: Any) -> bool:
+    """Asks the type, because a pandas series is slow to deny an attribute."""
+    return hasattr(type(value), "columns")
+
+
 def look_up(data: Any, name: Hashable) -> Any:
     """The column of a data frame, a mapping or a structured array."""
+    offered: Any
     if isinstance(data, np.ndarray):
-        offered = list(data.dtype.names or ())
+        offered = data.dtype.names or ()
     else:
-        offered = list(getattr(data, "column_names", None) or getattr(data, "columns", data))
+        offered = data.column_names if hasattr(type(data), "column_names") else data
     if name not in offered:
-        raise DataError(f"there is no column {name!r}; the data have {offered}")
+        offered = offered.columns if is_frame(offered) else offered
+        raise DataError(f"there is no column {name!r}; the data have {list(offered)}")
     return data[name]
 
 
@@ -38,10 +45,12 @@ def as_array(value: Any, name: str) -> NDArray[Any]:
         array = value
     elif isinstance(value, np.ma.MaskedArray):
         return _unmask(value, name)
-    elif hasattr(value, "columns"):
+    elif is_frame(value):
         return side_by_side([value[column] for column in value.columns], name)
     elif getattr(getattr(value, "dtype", None), "tz", None):  # pandas would give objects
         return np.asarray(value, dtype=f"datetime64[{value.dtype.unit}]")
+    elif hasattr(type(value), "iloc") and isinstance(value.dtype, np.dtype):
+        array = value.values  # a tenth of the cost of numpy.asarray
     else:
         try:
             array = np.asarray(value)
@@ -134,7 +143,7 @@ def time_zone(column: Any) -> Any:
 
 def column_names(value: Any) -> list[str] | None:
     """What a series or a data frame calls itself."""
-    if hasattr(value, "columns"):
+    if is_frame(value):
         return [str(column) for column in value.columns]
     name = getattr(value, "name", None)
     return [name] if isinstance(name, str) and name else None

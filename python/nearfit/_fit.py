@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nearfit._call import Answer, Request
-from nearfit._columns import look_up, side_by_side
 from nearfit._core import DataError, OptionError
 from nearfit._result import Result
 from nearfit._types import (
@@ -26,6 +25,7 @@ from nearfit._types import (
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+WINDOWS = frozenset({"bandwidth", "span", "neighbors"})
 ROWS_WATCHED = 256
 
 
@@ -94,20 +94,12 @@ class Fit(Curve):
             request.options = {k: v for k, v in request.options.items() if k not in WINDOWS}
         elif self.x.ndim == 1 and np.size(request.options.get("bandwidth", 0)) > 1:
             raise OptionError("each target had its own bandwidth, so predict() needs new ones")
-        for name, value in {**changes, "at": self._pick_predictors(at)}.items():
+        for name, value in {**changes, "at": at}.items():
             request.options.pop(name, None)
             if value is not None:
                 request.set_option(name, value)
         request.check_targets()
         return Fit(request.run("fit", warn_from=3), request)
-
-    def _pick_predictors(self, at: Any) -> Any:
-        if isinstance(at, dict) and "x" in self._names:
-            return side_by_side([look_up(at, name) for name in self._names["x"]], "at")
-        return at
-
-
-WINDOWS = frozenset({"bandwidth", "span", "neighbors"})
 
 
 def _watch(request: Request) -> list[bytes]:

@@ -6,9 +6,11 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, LogNorm
+from matplotlib.dates import ConciseDateFormatter
 from matplotlib.tri import Triangulation
 from numpy.typing import NDArray
 
+from nearfit._axis import DAY
 from nearfit._call import Request
 from nearfit._result import Result, Status
 
@@ -27,6 +29,7 @@ MOST_IN_LEGEND = 8
 
 # The columns' prefix, the name and the opacity of each interval, widest first.
 INTERVALS = [("pred_", "prediction", 0.10), ("band_", "band", 0.14), ("", "confidence", 0.25)]
+LIMITS = ("lower", "upper")
 
 
 def new_axes(ax: Axes | None) -> Axes:
@@ -45,21 +48,48 @@ def plot_fit(fit: "Curve", request: Request | None, ax: Axes | None) -> Axes:
 
 
 def plot_criterion(choice: Result, ax: Axes | None) -> Axes:
-    """Each candidate's score."""
-    (name, candidates), (_, scores), *_ = choice.tables["criterion"].items()
+    """Each candidate's score; or, where the bandwidth varies with x, its profile."""
+    if "profile" in choice.tables:
+        profile = choice.tables["profile"]
+        name, bandwidths = _in_days("bandwidth", profile["bandwidth"])
+        ax = new_axes(ax)
+        ax.plot(profile["x"], bandwidths, color=COLOURS[0])
+        ax.set(xlabel=choice._names.get("x", ["x"])[0], ylabel=name, ylim=(0, None))
+        _shorten_dates(ax, profile["x"])
+        return ax
+    table = choice.tables["criterion"]
+    name, candidates = _in_days(*next(iter(table.items())))
     if not len(candidates):
         raise ValueError(f"the method {choice.method} has no criterion to plot")
-    value = choice.value
-    if candidates.dtype.kind == "m":
-        day = np.timedelta64(1, "D")
-        name, candidates, value = f"{name} (days)", candidates / day, value / day
+    _, value = _in_days(name, np.asarray(choice.value))
     ax = new_axes(ax)
     order = np.argsort(candidates)
-    ax.plot(candidates[order], scores[order], ".-", color=COLOURS[0])
+    ax.plot(candidates[order], table["score"][order], ".-", color=COLOURS[0])
     ax.axvline(value, color=COLOURS[1], linestyle="--", label=f"chosen: {value:.4g}")
     ax.set(xscale="log", xlabel=name, ylabel=choice.method)
     ax.legend(frameon=False)
     return ax
+
+
+def _in_days(name: str, values: Any) -> tuple[str, Any]:
+    """matplotlib has no axis for durations."""
+    return (f"{name} (days)", values / DAY) if values.dtype.kind == "m" else (name, values)
+
+
+def _shorten_dates(ax: Axes, x: NDArray[Any]) -> None:
+    if x.dtype.kind == "M":
+        ax.xaxis.set_major_formatter(ConciseDateFormatter(ax.xaxis.get_major_locator()))
+
+
+def _keep_curves_readable(ax: Axes, table: dict[str, Any], shown: list[float]) -> None:
+    """Where data are thin an interval can be vast, and is let run off the figure."""
+    limits = [table[name][np.isfinite(table[name])] for name in table if name.endswith(LIMITS)]
+    usual = [np.median(limit) for limit in limits if limit.size]
+    values = np.array([*table["estimate"].ravel(), *usual, *shown])
+    values = values[np.isfinite(values)]
+    if values.size and (room := np.ptp(values) / 2):
+        bottom, top = ax.get_ylim()
+        ax.set_ylim(max(bottom, values.min() - room), min(top, values.max() + room))
 
 
 def _plot_curves(fit: "Curve", request: Request | None, ax: Axes) -> Axes:
@@ -68,13 +98,17 @@ def _plot_curves(fit: "Curve", request: Request | None, ax: Axes) -> Axes:
     order = np.append(order[:-1][:: 1 + len(order) // MOST_VERTICES], order[-1:])
     table = {name: values.reshape(len(x), -1)[order] for name, values in fit._main().items()}
     curves = table["estimate"].shape[1]
+    x_label, table["x"] = _in_days(fit._names.get("x", ["x"])[0], table["x"])
     if request and not fit.facts.get("deriv"):
         _draw_rows(ax, request)
+    shown = list(ax.dataLim.intervaly)
     names = ["fit"] if curves == 1 else fit._part_names("estimate", curves)
     for curve, name in enumerate(names):
         columns = {key: values[:, curve % values.shape[1]] for key, values in table.items()}
         _draw_curve(ax, columns, name, COLOURS[curve % len(COLOURS)], fit.facts, curve == 0)
-    ax.set(xlabel=fit._names.get("x", ["x"])[0], ylabel=_response_label(fit))
+    ax.set(xlabel=x_label, ylabel=_response_label(fit))
+    _keep_curves_readable(ax, table, shown)
+    _shorten_dates(ax, table["x"])
     if curves <= MOST_IN_LEGEND:
         ax.legend(frameon=False)
     return ax
@@ -114,7 +148,10 @@ def _draw_rows(ax: Axes, request: Request) -> None:
         y = y / np.where(out_of > 0, out_of, np.nan)[:, None]
     if "weights" in columns:
         y = np.where(columns["weights"][:, None] > 0, y, np.nan)
-    shown = request.axis.restore_positions if request.axis else np.asarray
+
+    def shown(x: NDArray[Any]) -> Any:
+        return _in_days("", request.axis.restore_positions(x))[1] if request.axis else x
+
     if y.size <= MOST_POINTS:
         for i, response in enumerate(y.T):
             colour = GREY if y.shape[1] == 1 else COLOURS[i % len(COLOURS)]

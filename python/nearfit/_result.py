@@ -1,6 +1,7 @@
 """What every computation returns."""
 
 import enum
+import textwrap
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -47,6 +48,7 @@ class Result:
         self.tables, self.facts, self.notices = answer
         self._names = request.names if request else {}
         self._axis = request.axis if request else None
+        self._quantiles = request.options.get("quantile") if request else None
 
     def __getattr__(self, name: str) -> Any:
         if not name.startswith("_") and "tables" in self.__dict__:
@@ -54,7 +56,7 @@ class Result:
                 if name in table:
                     return table[name]
             if name in self.facts:
-                return _whole_if_counted(name, self.facts[name])
+                return _typed(name, self.facts[name])
             raise AttributeError(
                 f"{name!r} is not among what this call computed: {', '.join(self._items())}",
                 name=name,
@@ -79,7 +81,8 @@ class Result:
 
     def __repr__(self) -> str:
         facts = ", ".join(f"{name}={_text(value)}" for name, value in self.facts.items())
-        lines = [f"{type(self).__name__}({facts})", *self._table_lines()]
+        heading = textwrap.fill(f"{type(self).__name__}({facts})", 100, subsequent_indent="    ")
+        lines = [heading, *self._table_lines()]
         return "\n".join([*lines, *(f"Note: {notice}" for notice in self.notices)])
 
     def _main(self) -> Table:
@@ -87,7 +90,10 @@ class Result:
 
     def _part_names(self, column: str, width: int) -> list[str]:
         """What tells the columns of a matrix apart."""
-        names = self._names.get("x" if column == "x" else "y", [])
+        by_predictor = self._main()["x"].shape[1:] == (width,) if "x" in self._main() else False
+        names = self._names.get("x" if by_predictor else "y", [])
+        if self._quantiles is not None and not by_predictor:
+            names = [f"{quantile:g}" for quantile in np.ravel(self._quantiles)]
         return names if len(names) == width else [str(i) for i in range(width)]
 
     def _flat(self, table: Table, rows: NDArray[Any] | None) -> Table:
@@ -130,7 +136,10 @@ _STATUS_LABELS = np.array([Status(bits).label for bits in range(2 ** len(Status)
 _COUNTS = frozenset({"rows", "dropped", "flagged", "degree", "deriv", "neighbors", "robust"})
 
 
-def _whole_if_counted(name: str, value: Any) -> Any:
+def _typed(name: str, value: Any) -> Any:
+    """The core's facts are all doubles or text."""
+    if name == "at_bound":
+        return bool(value)
     return int(value) if name in _COUNTS and value.is_integer() else value
 
 

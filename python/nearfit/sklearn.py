@@ -1,6 +1,6 @@
 """Local regression as a scikit-learn estimator."""
 
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -64,7 +64,7 @@ class LocalRegression(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: ArrayLike, y: ArrayLike, weights: ArrayLike | None = None) -> Self:
         """`weights` are relative precisions. Unlike a `sample_weight`, they do not count rows."""
         features, response = validate_data(
-            self, X, y, dtype=np.float64, order="F", copy=True, y_numeric=True, multi_output=True
+            self, X, y, dtype=np.float64, order="F", copy=True, y_numeric=True
         )
         options = self.get_params()
         directions = options.pop("directions")
@@ -90,8 +90,3 @@ class LocalRegression(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         if self.projection_ is None:
             return features
         return np.asarray(self.projection_.transform(features))
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.multi_output = True
-        return tags

@@ -156,7 +156,7 @@ def test_contiguous_doubles_are_not_copied(wrap):
         (X, pd.Series(Y.astype(str)), "y must hold real numbers, not '"),
         (X, Y + 1j, "not complex"),
         (X, Y.astype("datetime64[D]"), "y must hold numbers"),
-        (X, np.where(X == X[4], np.inf, Y), r"row 5.*\(index 4\)"),
+        (X, np.where(X[4] == X, np.inf, Y), r"row 5.*\(index 4\)"),
         ("a", "b", "data= must hold"),
         (3.0, 4.0, "x has 0 dimensions"),
         (np.zeros((2, 2, 2)), [1, 2], "x has 3 dimensions"),

@@ -9,6 +9,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -53,7 +54,7 @@ def test_a_clean_fit_is_quiet(wave):
 
 
 def test_only_what_was_asked_for_is_there(wave):
-    with pytest.raises(AttributeError, match="'se' is not among .*estimate"):
+    with pytest.raises(AttributeError, match=r"'se' is not among .*estimate"):
         nearfit.fit(*wave, intervals="none").se  # noqa: B018
     fit = nearfit.fit(*wave, intervals=["confidence", "prediction"], extras="residuals", at="data")
     assert np.all((fit.pred_lower <= fit.lower) & (fit.lower <= fit.estimate))
@@ -107,7 +108,7 @@ def test_errors_pickle():
 
 def test_repr_is_a_short_table():
     fit = nearfit.fit(range(21), range(0, 42, 2), bandwidth=2.5, grid=21, intervals="none")
-    lines = [line.split() for line in repr(fit).splitlines()]
+    lines = [line.split() for line in repr(fit).replace(",\n", ",").splitlines()]
     assert lines[0][0] == "Fit(rows=21,"
     assert lines[1] == ["x", "estimate", "bandwidth", "count", "status"]
     assert lines[5] == ["3", "6", "2.5", "5", "ok"]
@@ -135,3 +136,27 @@ def test_prediction_weights_give_the_estimates(wave):
 def test_every_argument_of_fit_is_documented():
     described = re.findall(r"^([\w, ]+) : ", inspect.getdoc(nearfit.fit), re.M)
     assert set(", ".join(described).split(", ")) == set(inspect.signature(nearfit.fit).parameters)
+
+
+def test_several_predictors_in_any_layout():
+    random = np.random.default_rng(10)
+    x = random.random((300, 2))
+    y = 1 + 2 * x[:, 0] - 3 * x[:, 1]
+    at = np.array([[0.2, 0.7], [0.5, 0.4], [0.6, 0.3]])
+    for layout in [np.ascontiguousarray, np.asfortranarray, np.ndarray.tolist]:
+        fit = nearfit.fit(layout(x), y, span=0.5, at=layout(at))
+        assert_array_equal(fit.x, at)
+        assert_allclose(fit.estimate, 1 + at @ [2, -3])
+    named = nearfit.fit(pd.DataFrame(x, columns=["u", "v"]), y, span=0.5, at=at)
+    swapped = {"v": at[:, 1], "u": at[:, 0]}
+    for targets in [swapped, pd.DataFrame(swapped).assign(other="text")]:
+        assert_allclose(named(targets), fit.estimate)
+    with pytest.raises(nearfit.OptionError, match="at has the shape"):
+        named(at.T)
+
+
+def test_a_frame_of_targets_gives_the_column_that_x_was(wave):
+    fit = nearfit.fit("u", "v", data=dict(zip("uv", wave, strict=True)), span=0.3)
+    assert_array_equal(fit(pd.DataFrame({"v": [9, 9], "u": [0.3, 0.4]})), fit([0.3, 0.4]))
+    with pytest.raises(nearfit.DataError, match="no column 'u'"):
+        fit(pd.DataFrame({"v": [0.3]}))

@@ -7,6 +7,11 @@
 
 static const double PIXELS_PER_POINT = 3;
 
+/* Tells a leak checker that the font caches are meant to live until the process ends. */
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void) {
+    return "leak:libfontconfig\n";
+}
+
 bool plot_format_of(const char *path, plot_format *format) {
     static const char *const ENDINGS[] = {[PLOT_PNG] = ".png", ".svg", ".pdf"};
     const char *ending = strrchr(path, '.');

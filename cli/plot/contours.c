@@ -108,7 +108,7 @@ static void veil_path(const canvas *page, box area) {
 }
 
 static void draw_veil(const canvas *page, const view *window, const layer *surface) {
-    double *doubt = g_new(double, value_count(surface));
+    double *doubt = g_new0(double, value_count(surface) + 1);
     for (size_t i = 0; i < value_count(surface); i++)
         doubt[i] = surface->doubtful[i];
     layer doubts = *surface;

@@ -152,6 +152,8 @@ void add_curve(figure *picture, panel *frame, const curve *fit) {
     traced line = {.status = column_part(fit->table, "status", fit->part)};
     line.path = trace_curve(picture, fit->table->rows, x, estimate, line.status);
     line.x = trace_values(picture, line.path, x, 1);
+    if (line.path.count && line.x[0] == line.x[line.path.count - 1])
+        line.path.count = 1;
     line.estimate = trace_values(picture, line.path, estimate, fit->scale);
     add_estimate(picture, frame, fit, &line);
     /* More than this, and they would bury the curves. */

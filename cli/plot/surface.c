@@ -37,6 +37,28 @@ static const double *grid_lines(figure *picture, const double *coordinate, size_
     return lines;
 }
 
+/* Each dot has a pale rim, to show on dark bands. Very many would hide the colours. */
+static void add_rows(panel *frame, const nf_data *data) {
+    if (data->rows > MOST_DOTS)
+        return;
+    double width = data->rows > MOST_DOTS / 5 ? 1 : 2;
+    layer dots = {MARK_CLOUD,
+                  data->rows,
+                  data->x,
+                  data->x + data->rows,
+                  .weights = data->weights,
+                  .colour = WHITE,
+                  .opacity = 0.6,
+                  .width = 1.6 * width,
+                  .reach = REACH_NONE};
+    panel_add(frame, dots);
+    dots.colour = INK;
+    dots.opacity = 0.9;
+    dots.width = width;
+    dots.label = "data";
+    panel_add(frame, dots);
+}
+
 panel *add_surface(figure *picture, const plot_request *request, const plot_group *group,
                    size_t part, const char *z_name, int32_t flags) {
     const nf_table *table = nf_find_table(group->result, "fit");
@@ -70,11 +92,7 @@ panel *add_surface(figure *picture, const plot_request *request, const plot_grou
     frame->y.scale.seconds_per_unit = request->x[1].seconds_per_unit;
     frame->z_name = z_name;
     panel_add(frame, surface);
-    const nf_data *data = group->data;
-    /* Any more would hide the colours. */
-    if (surface.count_y && data->rows <= MOST_DOTS)
-        panel_add(frame, (layer){MARK_CLOUD, data->rows, data->x, data->x + data->rows,
-                                 .weights = data->weights, .colour = INK, .reach = REACH_NONE,
-                                 .label = "data"});
+    if (surface.count_y)
+        add_rows(frame, group->data);
     return frame;
 }

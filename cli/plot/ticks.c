@@ -53,7 +53,7 @@ static void number_ticks(int64_t origin, span range, double wanted, ticks *out) 
     double step = round_step(range.greatest / wanted - range.least / wanted);
     double added = (double)origin; /* a label is the value plus this */
     if (fabs(added + range.least) > step * pow(10, MOST_DIGITS - 1)) {
-        added = origin ? 0 : -10 * step * floor(range.least / (10 * step));
+        added = origin ? 0 : -100 * step * round(range.least / (100 * step));
         if (origin)
             g_snprintf(out->shift, sizeof out->shift, " %s %" G_GUINT64_FORMAT,
                        origin < 0 ? "+" : "−", origin < 0 ? -(guint64)origin : (guint64)origin);

@@ -8,6 +8,9 @@ static const double SOME_REACH = 0.2;
 /* A narrower range, relative to its values, shows only their rounding. */
 static const double LEAST_WIDTH = 1e-13;
 
+/* With no rows to set the scale, a curve that varies less than this is drawn as level. */
+static const double EXACTNESS = 1e-9;
+
 typedef struct extent {
     span x, y[REACH_NONE + 1];
     bool filled; /* by a grid, which needs no margin */
@@ -76,6 +79,8 @@ view view_of(const panel *panels, size_t count) {
     span limit = y.least < y.greatest ? padded(y, SOME_REACH) : some;
     y.least = fmin(y.least, fmax(some.least, limit.least));
     y.greatest = fmax(y.greatest, fmin(some.greatest, limit.greatest));
+    if (!window.cloud_rows && y.greatest - y.least < EXACTNESS * fabs(y.least))
+        y.greatest = y.least;
     window.x = padded(span_opened(all.x), all.filled ? 0 : MARGIN * 0.7);
     window.y = padded(span_opened(y), all.filled ? 0 : MARGIN);
     return window;

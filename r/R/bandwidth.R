@@ -1,0 +1,45 @@
+# Selecting a bandwidth, and the weights that a fit gives to the rows.
+
+nearfit_bandwidth <- function(x, ...) {
+  UseMethod("nearfit_bandwidth")
+}
+
+nearfit_bandwidth.default <- function(x, y, ...) {
+  select_bandwidth(list(x = x, y = y, ...))
+}
+
+nearfit_bandwidth.formula <- function(formula, data, weights, subset,
+                                      na.action = getOption("na.action"), ...,
+                                      trials, exposure, cluster, time) {
+  frame <- model_frame(match.call(), MODEL_COLUMNS, na.action, parent.frame())
+  select_bandwidth(frame_arguments(frame, MODEL_COLUMNS, list(...)), row_names = row.names(frame))
+}
+
+select_bandwidth <- function(arguments, ...) {
+  answer <- compute("bandwidth", arguments, ...)
+  result <- c(answer$facts[c("value", "method")], answer)
+  class(result) <- c("nearfit_bandwidth", "nearfit_result")
+  result
+}
+
+nearfit_weights <- function(x, ...) {
+  UseMethod("nearfit_weights")
+}
+
+nearfit_weights.default <- function(x, y = NULL, ...) {
+  weigh(list(x = x, y = y, ...))
+}
+
+nearfit_weights.nearfit <- function(x, newdata = NULL, ...) {
+  targets <- new_targets(x, newdata)
+  arguments <- change(x$arguments, list(intervals = NULL, level = NULL, extras = NULL))
+  arguments[["variance"]] <- NULL
+  weights <- weigh(arguments_at(arguments, targets$at, list(...)))
+  dimnames(weights) <- list(targets$names, row.names(x$model))
+  weights
+}
+
+weigh <- function(arguments) {
+  answer <- compute("weights", arguments)
+  structure(t(answer$weights$weight), targets = answer$targets)
+}

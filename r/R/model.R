@@ -1,0 +1,130 @@
+# The fit as a model. It keeps its data, since a prediction is a new exact fit.
+
+MODEL_COLUMNS <- c("weights", "trials", "exposure", "cluster", "time")
+
+nearfit <- function(formula, data, weights, subset, na.action = getOption("na.action"), ...,
+                    trials, exposure, cluster, time) {
+  if (is.numeric(formula) || is_time(formula)) {
+    fail("option", "nearfit() takes a formula, as in y ~ x; for vectors, use nearfit_xy()")
+  }
+  call <- match.call()
+  frame <- model_frame(call, MODEL_COLUMNS, na.action, parent.frame())
+  arguments <- frame_arguments(frame, MODEL_COLUMNS, list(...))
+  curve <- fit_curve(arguments, row_names = row.names(frame))
+  model <- list(
+    curve = curve, arguments = arguments, call = call, terms = attr(frame, "terms"),
+    model = frame, na.action = attr(frame, "na.action")
+  )
+  class(model) <- "nearfit"
+  model
+}
+
+# The components that other models store are computed on demand.
+`$.nearfit` <- function(x, name) {
+  switch(name,
+    fitted = ,
+    fitted.values = row_values(x, "fitted"),
+    residuals = row_values(x, "residual"),
+    x = ,
+    y = ,
+    weights = x[["arguments"]][[name]],
+    facts = ,
+    notices = x[["curve"]][[name]],
+    x[[name]]
+  )
+}
+
+change <- function(arguments, changes) {
+  c(arguments[setdiff(names(arguments), names(changes))], Filter(Negate(is.null), changes))
+}
+
+# The errors' structure steers a selector, and the library takes it only along with intervals.
+without_intervals <- function(arguments) {
+  steering <- unlist(lapply(arguments[c("variance", "cluster", "time")], length))
+  intervals <- if (any(steering > 0L)) "confidence" else "none"
+  if (identical(arguments[["intervals"]], "none")) {
+    return(arguments)
+  }
+  change(arguments, list(intervals = intervals, level = NULL, extras = NULL))
+}
+
+# The same fit, with the table "rows" and the facts that come of it.
+with_rows <- function(object) {
+  if (!is.null(object$curve[["rows"]])) {
+    return(object$curve)
+  }
+  fit_curve(change(without_intervals(object$arguments), list(extras = "residuals")), warn = FALSE)
+}
+
+with_row_names <- function(values, names) {
+  if (is.matrix(values)) `rownames<-`(values, names) else `names<-`(values, names)
+}
+
+row_values <- function(object, column) {
+  with_row_names(with_rows(object)[["rows"]][[column]], row.names(object$model))
+}
+
+fitted.nearfit <- function(object, ...) {
+  stats::napredict(object$na.action, row_values(object, "fitted"))
+}
+
+residuals.nearfit <- function(object, type = "response", ...) {
+  check_type(type)
+  stats::naresid(object$na.action, row_values(object, "residual"))
+}
+
+hatvalues.nearfit <- function(model, ...) {
+  stats::naresid(model$na.action, row_values(model, "leverage"))
+}
+
+check_type <- function(type) {
+  if (!identical(type, "response")) {
+    fail("option", "results are on the scale of the response, so type must be \"response\"")
+  }
+}
+
+nobs.nearfit <- function(object, ...) {
+  as.integer(object$facts[["rows"]])
+}
+
+# NA where the library has no such fact, as with several responses.
+residual_facts <- function(facts) {
+  known <- function(name) c(facts[[name]], NA_real_)[1L]
+  list(sigma = known("residual_sd"), df.residual = facts[["rows"]] - known("effective_df"))
+}
+
+# The model's facts and its residuals' together. Some kinds of fit have no residuals.
+all_facts <- function(object, rows = optional_rows(object)) {
+  facts <- object$facts
+  if (is.null(facts[["effective_df"]])) utils::modifyList(as.list(rows$facts), facts) else facts
+}
+
+optional_rows <- function(object) {
+  tryCatch(with_rows(object), nearfit_option_error = function(refusal) NULL)
+}
+
+sigma.nearfit <- function(object, ...) {
+  residual_facts(all_facts(object))$sigma
+}
+
+df.residual.nearfit <- function(object, ...) {
+  residual_facts(all_facts(object))$df.residual
+}
+
+predictor_names <- function(object) {
+  x <- object$x
+  if (is.data.frame(x)) names(x) else names(object$model)[predictor_positions(object$terms)]
+}
+
+# The table with a column for each predictor, under its own name.
+name_predictors <- function(table, names) {
+  x <- table[["x"]]
+  columns <- if (is.matrix(x)) lapply(seq_len(ncol(x)), function(j) x[, j]) else list(x)
+  others <- unclass(table)[names(table) != "x"]
+  names(columns) <- make.unique(c(names(others), names))[-seq_along(others)]
+  frame_of(c(columns, others))
+}
+
+as.data.frame.nearfit <- function(x, ...) {
+  name_predictors(main_table(x$curve), predictor_names(x))
+}

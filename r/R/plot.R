@@ -1,0 +1,168 @@
+# Base graphics.
+
+COLOURS <- c("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
+POINT_COLOUR <- "grey55"
+
+# Past this, a scatter is a blot and slow to draw.
+MOST_POINTS <- 20000L
+
+# The user's graphical parameters override ours.
+draw <- function(with, ours, ...) {
+  do.call(with, utils::modifyList(ours, list(...)), quote = TRUE)
+}
+
+finite_range <- function(...) {
+  values <- unlist(list(...), use.names = FALSE)
+  if (any(is.finite(values))) range(values, finite = TRUE) else c(0, 1)
+}
+
+thinned <- function(rows) {
+  unique(round(seq(1L, rows, length.out = min(rows, MOST_POINTS))))
+}
+
+plot.nearfit <- function(x, points = TRUE, ...) {
+  rows <- if (points) observed_rows(x$arguments)
+  plot_curve(x$curve, predictor_names(x), names(x$model)[1L], rows, ...)
+  invisible(x)
+}
+
+plot.nearfit_curve <- function(x, ...) {
+  plot_curve(x, column_names(x$x, "x"), "y", NULL, ...)
+  invisible(x)
+}
+
+# On the scale of the estimate.
+observed_rows <- function(arguments) {
+  y <- as.matrix(as_numbers(as_successes(arguments[["y"]]), "y"))
+  for (out_of in Filter(length, arguments[c("trials", "exposure")])) {
+    y <- y / out_of
+  }
+  shown <- thinned(nrow(y))
+  x <- arguments[["x"]]
+  list(x = if (is.data.frame(x)) x[shown, ] else x[shown], y = y[shown, , drop = FALSE])
+}
+
+plot_curve <- function(curve, predictors, response, rows, ...) {
+  deriv <- curve$facts$deriv
+  if (deriv > 0) {
+    response <- paste(if (deriv == 1) "slope" else paste("derivative", deriv), "of", response)
+  }
+  if (length(predictors) > 1L) {
+    return(plot_surface(curve, predictors, response, rows, ...))
+  }
+  rows <- if (deriv == 0) rows
+  # A few wide intervals in thin data should not flatten the picture.
+  sound <- curve$status %in% c("ok", "widened")
+  limits <- lapply(unclass(curve)[unlist(LIMITS)], `[`, sound)
+  frame <- list(
+    x = range(c(curve$x, rows$x), finite = TRUE), y = finite_range(curve$estimate, limits, rows$y),
+    type = "n", xlab = predictors, ylab = response
+  )
+  draw(graphics::plot, frame, ...)
+  if (!is.null(rows)) {
+    colours <- if (ncol(rows$y) > 1L) grDevices::adjustcolor(COLOURS, 0.4) else POINT_COLOUR
+    size <- if (nrow(rows$y) > 1000L) 0.25 else 0.7
+    graphics::matpoints(as.double(rows$x), rows$y, pch = 16L, cex = size, col = colours)
+  }
+  style <- list(...)
+  draw(lines, c(list(curve), style[intersect(names(style), c("col", "lwd", "lty"))]))
+  if (is.matrix(curve$estimate)) {
+    colours <- if (is.null(style[["col"]])) COLOURS else style[["col"]]
+    graphics::legend("topleft", colnames(curve$estimate), col = colours, lwd = 2, bty = "n")
+  }
+}
+
+lines.nearfit <- function(x, ...) {
+  lines(x$curve, ...)
+  invisible(x)
+}
+
+lines.nearfit_curve <- function(x, col = NULL, lwd = 2, intervals = TRUE, ...) {
+  if (is.matrix(x$x)) {
+    fail("option", "lines() draws a fit with one predictor")
+  }
+  ascending <- order(x$x, na.last = NA)
+  ascending <- ascending[thinned(length(ascending))]
+  at <- as.double(x$x[ascending])
+  col <- rep_len(if (is.null(col)) COLOURS else col, NCOL(x$estimate))
+  for (j in seq_along(col)) {
+    column <- function(name) as.matrix(x[[name]])[ascending, j]
+    for (pair in Filter(function(pair) intervals && pair[1L] %in% names(x), LIMITS)) {
+      ribbon(at, column(pair[1L]), column(pair[2L]), col[j])
+    }
+    lines(at, column("estimate"), col = col[j], lwd = lwd, ...)
+    flagged <- !column("status") %in% c("ok", "widened")
+    graphics::points(at[flagged], column("estimate")[flagged], pch = 4L, cex = 0.6, col = col[j])
+  }
+  invisible(x)
+}
+
+# In pieces, so that a gap in the fit stays a gap.
+ribbon <- function(x, lower, upper, colour) {
+  known <- is.finite(lower) & is.finite(upper)
+  fill <- grDevices::adjustcolor(colour, 0.18)
+  for (piece in split(which(known), cumsum(!known)[known])) {
+    graphics::polygon(c(x[piece], rev(x[piece])), c(lower[piece], rev(upper[piece])),
+      col = fill, border = NA
+    )
+  }
+}
+
+plot_surface <- function(curve, predictors, response, rows, ...) {
+  if (length(predictors) > 2L || is.null(curve$facts[["grid"]])) {
+    fail("option", "plot() draws one predictor, or two on a grid")
+  }
+  axes <- lapply(1:2, function(j) sort(unique(curve$x[, j])))
+  cells <- cbind(match(curve$x[, 1L], axes[[1L]]), match(curve$x[, 2L], axes[[2L]]))
+  estimates <- as.matrix(curve$estimate)
+  if (ncol(estimates) > 1L) {
+    before <- graphics::par(mfrow = c(1L, ncol(estimates)))
+    on.exit(graphics::par(before))
+    response <- paste(response, "along", predictors)
+  }
+  for (j in seq_along(response)) {
+    heights <- matrix(NA_real_, length(axes[[1L]]), length(axes[[2L]]))
+    heights[cells] <- estimates[, j]
+    map <- list(
+      x = axes[[1L]], y = axes[[2L]], z = heights, col = grDevices::hcl.colors(64L, "Blues", rev = TRUE),
+      xlab = predictors[1L], ylab = predictors[2L], main = response[j]
+    )
+    draw(graphics::image, map, ...)
+    graphics::contour(axes[[1L]], axes[[2L]], heights, add = TRUE)
+    if (!is.null(rows)) {
+      graphics::points(as_numbers(rows$x, "x", times = TRUE), pch = 16L, cex = 0.4, col = COLOURS[2L])
+    }
+  }
+}
+
+plot.nearfit_bandwidth <- function(x, ...) {
+  criterion <- x$criterion
+  table <- if (nrow(criterion)) criterion else x[["profile"]]
+  if (is.null(table)) {
+    fail("option", "the method ", x$method, " has no criterion to plot")
+  }
+  line <- list(
+    x = if (nrow(criterion)) as.double(table[[1L]]) else table[[1L]], y = as.double(table[[2L]]),
+    type = "l", lwd = 2, col = COLOURS[1L], log = if (nrow(criterion)) "x" else "",
+    xlab = names(table)[1L], ylab = names(table)[2L]
+  )
+  draw(graphics::plot, line, ...)
+  if (nrow(criterion)) {
+    graphics::abline(v = as.double(x$value), lty = 2L)
+  }
+  invisible(x)
+}
+
+plot.nearfit_rd <- function(x, ...) {
+  labels <- attr(x, "labels")
+  bins <- list(
+    x = x$bins$x, y = x$bins$y, ylim = finite_range(x$bins$y, x$curves$estimate),
+    pch = 16L, col = POINT_COLOUR, xlab = labels[1L], ylab = labels[2L]
+  )
+  draw(graphics::plot, bins, ...)
+  graphics::abline(v = as.double(x$facts$cutoff), lty = 2L)
+  for (side in split(x$curves, x$curves$side)) {
+    lines(as.double(side$x), side$estimate, col = COLOURS[1L], lwd = 2)
+  }
+  invisible(x)
+}

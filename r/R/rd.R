@@ -1,0 +1,73 @@
+# Regression discontinuity and kink designs.
+
+RD_COLUMNS <- c("weights", "treatment", "cluster")
+
+nearfit_rd <- function(x, ...) {
+  UseMethod("nearfit_rd")
+}
+
+nearfit_rd.default <- function(x, y, ...) {
+  estimate_jump(list(x = x, y = y, ...), c("x", "y"))
+}
+
+nearfit_rd.formula <- function(formula, data, weights, subset, na.action = getOption("na.action"),
+                               ..., treatment, cluster) {
+  frame <- model_frame(match.call(), RD_COLUMNS, na.action, parent.frame())
+  terms <- attr(frame, "terms")
+  running <- unname(which(attr(terms, "factors")[, 1L] > 0L))
+  arguments <- c(
+    list(x = as_predictors(unclass(frame)[running]), y = frame[[1L]]),
+    list(covariates = covariates_of(frame)), extra_columns(frame, RD_COLUMNS), list(...)
+  )
+  arguments <- with_offset(arguments, stats::model.offset(frame))
+  estimate_jump(arguments, names(frame)[c(running, 1L)], row_names = row.names(frame))
+}
+
+# The terms after the first, with factors as contrasts.
+covariates_of <- function(frame) {
+  terms <- attr(frame, "terms")
+  if (length(attr(terms, "term.labels")) == 1L) {
+    return(NULL)
+  }
+  attr(terms, "intercept") <- 1L
+  design <- stats::model.matrix(terms, droplevels(frame))
+  design[, attr(design, "assign") > 1L, drop = FALSE]
+}
+
+estimate_jump <- function(arguments, labels, ...) {
+  if (is_time(only_column(arguments[["x"]])) && is.null(arguments[["cutoff"]])) {
+    fail("option", "x holds dates or times, so it needs a cutoff")
+  }
+  answer <- compute("rd", arguments, ...)
+  if (!is.null(answer$covariates)) {
+    covariate <- column_names(arguments[["covariates"]], "covariate")
+    answer$covariates <- cbind(covariate, answer$covariates)
+  }
+  for (name in intersect(LENGTHS, names(Filter(is.matrix, answer$effect)))) {
+    colnames(answer$effect[[name]]) <- answer$sides$side
+  }
+  structure(new_result(answer, c("nearfit_rd", "nearfit_result")), labels = labels)
+}
+
+print.nearfit_rd <- function(x, ...) {
+  shown <- x
+  shown[c("bins", "curves")] <- NULL
+  print.nearfit_result(shown, ...)
+  invisible(x)
+}
+
+coef.nearfit_rd <- function(object, ...) {
+  c(effect = object$estimate)
+}
+
+confint.nearfit_rd <- function(object, parm, level = object$facts$level, ...) {
+  if (!isTRUE(all.equal(level, object$facts$level))) {
+    fail("option", "give level to nearfit_rd() itself")
+  }
+  tails <- paste(format(50 * c(1 - level, 1 + level), trim = TRUE, digits = 3L), "%")
+  matrix(c(object$lower, object$upper), 1L, dimnames = list("effect", tails))
+}
+
+nobs.nearfit_rd <- function(object, ...) {
+  as.integer(object$facts$rows)
+}

@@ -1,0 +1,43 @@
+# Printing a model.
+
+print_heading <- function(call, facts, na.action, digits) {
+  cat("Call:", deparse(call, nlines = 5L), "", sep = "\n")
+  print_facts(facts, digits)
+  if (!is.null(na.action)) {
+    cat("(", stats::naprint(na.action), ")\n", sep = "")
+  }
+}
+
+print.nearfit <- function(x, digits = max(3L, getOption("digits") - 3L), ...) {
+  print_heading(x$call, x$facts, x$na.action, digits)
+  print_notices(x$notices)
+  invisible(x)
+}
+
+summary.nearfit <- function(object, ...) {
+  rows <- optional_rows(object)
+  table <- as.data.frame(object)
+  shown <- unique(round(seq(1L, nrow(table), length.out = 5L)))
+  summary <- list(
+    call = object$call, facts = all_facts(object, rows), na.action = object$na.action,
+    residuals = rows[["rows"]][["residual"]], targets = table[shown, , drop = FALSE],
+    status = table(object$curve$status, dnn = NULL), notices = object$notices
+  )
+  structure(summary, class = "summary.nearfit")
+}
+
+print.summary.nearfit <- function(x, digits = max(3L, getOption("digits") - 3L), ...) {
+  print_heading(x$call, x$facts, x$na.action, digits)
+  if (!is.null(x$residuals)) {
+    cat("\nResiduals:\n")
+    quartiles <- t(apply(as.matrix(x$residuals), 2L, stats::quantile, na.rm = TRUE))
+    colnames(quartiles) <- c("Min", "1Q", "Median", "3Q", "Max")
+    print(drop(quartiles), digits = digits)
+  }
+  cat("\nSome of the targets:\n")
+  print(x$targets, digits = digits, row.names = FALSE)
+  cat("\nStatus of all the targets:\n")
+  print(c(x$status))
+  print_notices(x$notices)
+  invisible(x)
+}

@@ -1,0 +1,53 @@
+#!/bin/sh
+# Builds, tests and lints the R package, keeping all that it installs under build/.
+# Usage: tools/r.sh install|test|check|lint
+set -eu
+cd "$(dirname "$0")/.."
+build=$PWD/build
+export R_LIBS="$build/r-library${R_LIBS:+:$R_LIBS}"
+# R runs make itself, and should not inherit the flags of a make that runs this.
+MAKEFLAGS="-s -j$(getconf _NPROCESSORS_ONLN)"
+export MAKEFLAGS
+
+install() {
+    mkdir -p "$build/r-library"
+    R CMD INSTALL --library="$build/r-library" r >"$build/r-install.log" 2>&1 ||
+        { cat "$build/r-install.log" && exit 1; }
+}
+
+# As CRAN would, and then from a git URL, both outside the checkout.
+check() {
+    root=$PWD
+    rm -rf "$build/r-check" && mkdir -p "$build/r-check/library" && cd "$build/r-check"
+    R CMD build "$root/r"
+    _R_CHECK_CRAN_INCOMING_REMOTE_=false _R_CHECK_SYSTEM_CLOCK_=false \
+        R CMD check --as-cran --no-manual nearfit_*.tar.gz
+    if grep -q '^Status:.*WARNING' nearfit.Rcheck/00check.log; then exit 1; fi
+    R_LIBS=$PWD/library Rscript -e 'url <- paste0("file://", commandArgs(TRUE))
+        remotes::install_git(url, "r", git = "external", dependencies = FALSE, lib = "library")
+        print(nearfit::nearfit(dist ~ speed, cars))' "$root"
+}
+
+# Debian 12 has no lintr, so it comes from conda-forge with an R of its own, or else from CRAN.
+lint() {
+    rscript=Rscript
+    if ! Rscript -e 'quit(status = !requireNamespace("lintr", quietly = TRUE))'; then
+        if command -v micromamba >/dev/null; then
+            rscript=$build/lintr/bin/Rscript
+            [ -x "$rscript" ] || micromamba create -q -y -p "$build/lintr" -c conda-forge r-lintr
+            unset R_LIBS
+        else
+            mkdir -p "$build/r-library"
+            Rscript -e 'install.packages("lintr", .libPaths()[1], "https://cloud.r-project.org")'
+        fi
+    fi
+    git ls-files -z -co --exclude-standard '*.R' '*.Rmd' | xargs -0 "$rscript" tools/lint.R
+    clang-tidy --quiet r/src/*.c -- -Iinclude -isystem "$(Rscript -e 'cat(R.home("include"))')"
+}
+
+case ${1:-} in
+install | check | lint) "$1" ;;
+test) install && Rscript -e 'testthat::test_dir("r/tests/testthat", package = "nearfit",
+    load_package = "installed", reporter = "check")' ;;
+*) echo "Usage: tools/r.sh install|test|check|lint" >&2 && exit 2 ;;
+esac

@@ -438,7 +438,52 @@ NF_API nf_code nf_conditional_error(const nf_data *data, const nf_options *optio
 NF_API nf_code nf_simulate(const nf_data *data, const nf_options *options, nf_result **result,
                            nf_error *error);
 
-/* ---- Data in pieces ---------------------------------------------------- */
+/* ---- Data in pieces ----------------------------------------------------
+ * The fit of one response on one predictor, from rows that are never all in memory.
+ * In each pass, add every row once, in any order and to any number of copies of
+ * the accumulator; merge the copies; end the pass; and go on while another is asked
+ * for. Given `at`, a given bandwidth and no intervals take one pass, a grid one more,
+ * and a selector or intervals three. Hard windows add one. docs/large-data.md has the method.
+ *
+ * One thread uses an accumulator at a time. If a call fails half way, later calls are refused. */
+
+typedef struct nf_accumulator nf_accumulator;
+
+/* Takes the options of nf_fit, and refuses by name those that need all the rows. Lists are
+ * copied; the callbacks and their context must outlive the accumulator. */
+NF_API nf_code nf_accumulator_new(const nf_options *options, nf_accumulator **accumulator,
+                                  nf_error *error);
+
+/* Adds x, y and weights. An error counts its row within this chunk. */
+NF_API nf_code nf_accumulator_add(nf_accumulator *accumulator, const nf_data *data,
+                                  nf_error *error);
+
+/* Adds the rows that `from` has had in this pass. Both began the pass in the same state. */
+NF_API nf_code nf_accumulator_merge(nf_accumulator *into, const nf_accumulator *from,
+                                    nf_error *error);
+
+/* Sets *again if all the rows are needed once more. */
+NF_API nf_code nf_accumulator_end_pass(nf_accumulator *accumulator, bool *again, nf_error *error);
+
+/* Whether a result can be had after the current pass, for rows that can be read only once. */
+NF_API bool nf_accumulator_can_finish(const nf_accumulator *accumulator);
+
+/* Ends the current pass if it has rows, and gives the result of nf_fit. Hard windows that
+ * have not had their own pass are flagged NF_UNCONVERGED. A count stops at INT32_MAX. */
+NF_API nf_code nf_accumulator_finish(nf_accumulator *accumulator, nf_result **result,
+                                     nf_error *error);
+
+/* Sets *size, and writes that many bytes if they fit: call it first with none. The bytes are
+ * for transport, not storage: any other version refuses them. */
+NF_API nf_code nf_accumulator_save(nf_accumulator *accumulator, void *bytes, size_t capacity,
+                                   size_t *size, nf_error *error);
+
+/* Of the options, which may be NULL, it takes only threads, instructions and the callbacks. */
+NF_API nf_code nf_accumulator_load(const void *bytes, size_t size, const nf_options *options,
+                                   nf_accumulator **accumulator, nf_error *error);
+
+/* Accepts NULL. */
+NF_API void nf_accumulator_free(nf_accumulator *accumulator);
 
 #ifdef __cplusplus
 }

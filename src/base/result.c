@@ -62,50 +62,67 @@ nf_code nf_add_table(nf_run *run, nf_result *result, const char *name, size_t ro
     return NF_OK;
 }
 
-static void *add_column(nf_result *result, nf_table *table, nf_column column, size_t size) {
+size_t nf_type_size(nf_type type) {
+    return type == NF_REAL ? sizeof(double) : type == NF_TEXT ? sizeof(char *) : sizeof(int32_t);
+}
+
+nf_code nf_add_column(nf_run *run, nf_result *result, nf_table *table, const char *name,
+                      nf_type type, size_t width) {
     const owned_result *owned = (owned_result *)result;
     size_t count = 0;
-    if (table->column_count == MOST_COLUMNS ||
-        __builtin_mul_overflow(table->rows, column.width, &count))
-        return NULL;
-    column.values = owned->allocate_column && column.type != NF_TEXT
-                        ? owned->allocate_column(owned->context, column.type, count)
-                        : keep(result, count, size);
-    table->columns[table->column_count++] = column;
-    return column.values;
+    if (table->column_count == MOST_COLUMNS || __builtin_mul_overflow(table->rows, width, &count))
+        return out_of_memory(run);
+    void *values = owned->allocate_column && type != NF_TEXT
+                       ? owned->allocate_column(owned->context, type, count)
+                       : keep(result, count, nf_type_size(type));
+    if (!values)
+        return out_of_memory(run);
+    table->columns[table->column_count++] = (nf_column){name, type, width, values};
+    return NF_OK;
 }
 
 nf_code nf_add_reals(nf_run *run, nf_result *result, nf_table *table, const char *name,
                      size_t width, double **values) {
-    *values = add_column(result, table, (nf_column){name, NF_REAL, width, NULL}, sizeof **values);
-    return *values ? NF_OK : out_of_memory(run);
+    NF_TRY(nf_add_column(run, result, table, name, NF_REAL, width));
+    *values = table->columns[table->column_count - 1].values;
+    return NF_OK;
 }
 
 nf_code nf_add_integers(nf_run *run, nf_result *result, nf_table *table, const char *name,
                         size_t width, int32_t **values) {
-    *values =
-        add_column(result, table, (nf_column){name, NF_INTEGER, width, NULL}, sizeof **values);
-    return *values ? NF_OK : out_of_memory(run);
+    NF_TRY(nf_add_column(run, result, table, name, NF_INTEGER, width));
+    *values = table->columns[table->column_count - 1].values;
+    return NF_OK;
 }
 
 nf_code nf_add_status(nf_run *run, nf_result *result, nf_table *table, size_t width,
                       int32_t **values) {
-    *values =
-        add_column(result, table, (nf_column){"status", NF_STATUS, width, NULL}, sizeof **values);
-    return *values ? NF_OK : out_of_memory(run);
+    NF_TRY(nf_add_column(run, result, table, "status", NF_STATUS, width));
+    *values = table->columns[table->column_count - 1].values;
+    return NF_OK;
 }
 
 nf_code nf_add_texts(nf_run *run, nf_result *result, nf_table *table, const char *name,
                      const char ***values) {
-    *values = add_column(result, table, (nf_column){name, NF_TEXT, 1, NULL}, sizeof **values);
-    return *values ? NF_OK : out_of_memory(run);
+    NF_TRY(nf_add_column(run, result, table, name, NF_TEXT, 1));
+    *values = table->columns[table->column_count - 1].values;
+    return NF_OK;
 }
 
 static nf_code add_fact(nf_run *run, nf_result *result, nf_fact fact) {
-    if (result->fact_count == MOST_FACTS)
+    const nf_fact *earlier = nf_find_fact(result, fact.name);
+    if (!earlier && result->fact_count == MOST_FACTS)
         return out_of_memory(run);
-    result->facts[result->fact_count++] = fact;
+    result->facts[earlier ? (size_t)(earlier - result->facts) : result->fact_count++] = fact;
     return NF_OK;
+}
+
+void nf_drop_fact(nf_result *result, const char *name) {
+    size_t kept = 0;
+    for (size_t i = 0; i < result->fact_count; i++)
+        if (strcmp(result->facts[i].name, name) != 0)
+            result->facts[kept++] = result->facts[i];
+    result->fact_count = kept;
 }
 
 nf_code nf_add_number(nf_run *run, nf_result *result, const char *name, double number) {
@@ -150,7 +167,7 @@ const nf_column *nf_find_column(const nf_table *table, const char *name) {
 
 const nf_fact *nf_find_fact(const nf_result *result, const char *name) {
     for (size_t i = 0; result && i < result->fact_count; i++)
-        if (strcmp(result->facts[i].name, name) == 0)
+        if (result->facts[i].name[0] == name[0] && strcmp(result->facts[i].name, name) == 0)
             return &result->facts[i];
     return NULL;
 }

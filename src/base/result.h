@@ -10,7 +10,11 @@ nf_code nf_result_new(nf_run *run, const nf_options *options, nf_result **result
 nf_code nf_add_table(nf_run *run, nf_result *result, const char *name, size_t rows,
                      nf_table **table);
 
+size_t nf_type_size(nf_type type);
+
 /* Each adds an uninitialised column of table->rows × width values. */
+nf_code nf_add_column(nf_run *run, nf_result *result, nf_table *table, const char *name,
+                      nf_type type, size_t width);
 nf_code nf_add_reals(nf_run *run, nf_result *result, nf_table *table, const char *name,
                      size_t width, double **values);
 nf_code nf_add_integers(nf_run *run, nf_result *result, nf_table *table, const char *name,
@@ -21,12 +25,16 @@ nf_code nf_add_status(nf_run *run, nf_result *result, nf_table *table, size_t wi
 nf_code nf_add_texts(nf_run *run, nf_result *result, nf_table *table, const char *name,
                      const char ***values);
 
+/* A fact replaces an earlier one of its name. */
 nf_code nf_add_number(nf_run *run, nf_result *result, const char *name, double number);
 nf_code nf_add_text(nf_run *run, nf_result *result, const char *name, const char *text);
+void nf_drop_fact(nf_result *result, const char *name);
+
 nf_code nf_add_notice(nf_run *run, nf_result *result, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* Adds the fact "flagged" and, if it is not 0, a notice that counts each flag. */
+/* Adds the fact "flagged" and, if it is not 0, a notice that counts each flag,
+ * in place of earlier ones. */
 nf_code nf_add_flag_summary(nf_run *run, nf_result *result, const int32_t *status, size_t count);
 
 #endif

@@ -228,10 +228,10 @@ static nf_code refine(nf_run *run, const nf_plan *plan, const nf_window *window,
  * distinct x a cell holds, so the Gram matrix has to prove that there are enough. */
 static bool cells_suffice(const nf_plan *plan, const nf_direct_space *space,
                           const nf_window *window, const nf_basis *basis) {
-    enum { KERNEL_TERMS = 6 };
+
     static const double SIXTH_TERM_OF_COMPACT_KERNELS = 81.0 / 32; /* at most, from the tricube */
     const nf_points *points = &space->points;
-    double half_width = plan->widest_cell / window->scale / 2, neglected = 0, mass = 0;
+    double half_width = nf_widest_cell(window->kernel) / 2, neglected = 0, mass = 0;
     for (size_t i = 0; i < space->pieces.count; i++) {
         nf_piece piece = space->pieces.items[i];
         double kernel_mass = 0, own = points->mass[piece.point];
@@ -241,10 +241,10 @@ static bool cells_suffice(const nf_plan *plan, const nf_direct_space *space,
         neglected += CELL_ROUNDING * kernel_mass;
         if (window->kernel == NF_GAUSSIAN)
             neglected += kernel_mass * gaussian_remainder(distance_of(plan, window, piece),
-                                                          half_width, KERNEL_TERMS);
-        else if (plan->shape.inner * plan->shape.outer >= KERNEL_TERMS)
+                                                          half_width, NF_CELL_KERNEL_TERMS);
+        else if (plan->shape.inner * plan->shape.outer >= NF_CELL_KERNEL_TERMS)
             neglected += own * (double)plan->tree.stand_ins * SIXTH_TERM_OF_COMPACT_KERNELS *
-                         pow(half_width, KERNEL_TERMS);
+                         pow(half_width, NF_CELL_KERNEL_TERMS);
     }
     int degree = basis->terms - 1;
     double top = basis->inverse_diagonal[degree];
@@ -278,11 +278,9 @@ static nf_code fit_target(nf_run *run, const nf_plan *plan, const group *all, nf
     } while (!*shared);
     nf_estimate_target(plan, &space->points, &window, &basis, batch, target);
     if (plan->of_cells) {
-        /* Cells hold no squared weights, so with weights the status rests on a bound. */
+        /* Cells hold no squared weights, so with weights Σℓ² is only bounded above. */
         bool status_unknown =
-            plan->greatest_weight > 0 && !(plan->greatest_weight * batch->leverage[target] *
-                                               nf_instability_scale(plan, terms - 1) <=
-                                           NF_UNSTABLE_ABOVE);
+            batch->status[target] & (NF_REDUCED | (plan->cells_are_weighted ? NF_UNSTABLE : 0));
         batch->pending[target] =
             stuck || status_unknown || !cells_suffice(plan, space, &window, &basis);
     }

@@ -3,10 +3,13 @@
 #include <math.h>
 
 #include "base/dispatch.h"
-#include "base/scan.h"
 
 typedef const nf_routines *routines_getter(void);
 NF_DECLARE_SETS(routines_getter, nf_local_routines);
+
+const nf_routines *nf_routines_for(const nf_run *run) {
+    return NF_CHOOSE(run, nf_local_routines)();
+}
 
 static size_t add_channel(nf_plan *plan, const double *values, int power, bool centred) {
     plan->channels[plan->channel_count] = (nf_channel){values, power, centred};
@@ -31,10 +34,9 @@ static void list_channels(nf_plan *plan, const nf_local_fits *fits) {
 nf_code nf_plan_prepare(nf_run *run, const nf_local_job *job, const nf_local_fits *fits,
                         nf_plan *plan) {
     *plan = (nf_plan){.job = *job,
-                      .routines = NF_CHOOSE(run, nf_local_routines)(),
+                      .routines = nf_routines_for(run),
                       .shape = NF_KERNEL_SHAPES[job->window.kernel],
-                      .last_x = job->rows.x,
-                      .greatest_weight = 1};
+                      .last_x = job->rows.x};
     plan->kinked = plan->shape.inner % 2;
     nf_window_rule *window = &plan->job.window;
     if (!window->ruler) {

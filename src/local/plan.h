@@ -5,7 +5,7 @@
 #include <float.h>
 
 #include "kernel/kernel.h"
-#include "local/local.h"
+#include "local/cells.h"
 
 enum {
     NF_MOST_TERMS = NF_MAX_DEGREE + 1,
@@ -52,7 +52,6 @@ typedef struct nf_plan {
     nf_kernel_shape shape;
     bool kinked;            /* the kernel is another polynomial on each side of the target */
     double least, greatest; /* the range of x */
-    double greatest_weight; /* or more */
 
     /* Channel 0 is the weight, and 1 to job.rows.responses are the responses. */
     nf_channel channels[NF_MOST_CHANNELS];
@@ -64,8 +63,8 @@ typedef struct nf_plan {
     /* Each "row" may be a cell from x to last_x whose sums are a leaf of the tree. */
     bool of_cells;
     const double *last_x;
-    double widest_cell;
-    size_t cell_terms;
+    const int64_t *rows_before; /* each cell */
+    bool cells_are_weighted;
 
     nf_tree tree;
 } nf_plan;
@@ -133,7 +132,10 @@ struct nf_routines {
     void (*condense)(const nf_plan *, nf_points *, size_t from, size_t begin, size_t end,
                      double *node);
     /* windows_simd.h */
+    double (*radius)(nf_kernel, double at, double bandwidth);
     void (*find_windows)(const nf_plan *, nf_batch *);
+    /* cells_simd.h */
+    bool (*add_to_cells)(const nf_cells *, const nf_rows *, nf_cell_sums);
     /* moments_simd.h */
     nf_code (*fit_by_moments)(nf_run *, const nf_plan *, nf_batch *, nf_points *, nf_tile_space **);
     /* direct_simd.h */
@@ -142,6 +144,8 @@ struct nf_routines {
     void (*sum_weights)(const nf_plan *, nf_points *, int terms, const double *coefficients,
                         nf_direct_sums *sums);
 };
+
+const nf_routines *nf_routines_for(const nf_run *run);
 
 /* Fills in all but the tree. The job has at most NF_MOST_RESPONSES responses. */
 nf_code nf_plan_prepare(nf_run *run, const nf_local_job *job, const nf_local_fits *fits,
@@ -152,11 +156,6 @@ nf_code nf_batch_new(nf_run *run, const nf_plan *plan, size_t capacity, nf_batch
 /* Turns the Σℓ² of a Taylor coefficient in units of the bandwidth into the A of
  * the status flags. */
 double nf_instability_scale(const nf_plan *plan, int degree);
-
-/* The uniform kernel counts a row within rounding of its edge as on it: rounding
- * at the size of x, or inherited from the far end of an even sequence. */
-static const double NF_EDGE_ROUNDING = 4 * DBL_EPSILON;
-static const double NF_EDGE_LEAST_SLACK = 1e-11, NF_EDGE_MOST_SLACK = 1e-3;
 
 static inline double nf_binomial(int n, int k) {
     double value = 1;

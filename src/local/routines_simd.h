@@ -3,6 +3,7 @@
 
 #include "local/points_simd.h"
 
+#include "local/cells_simd.h"
 #include "local/direct_simd.h"
 #include "local/solve_simd.h"
 #include "local/windows_simd.h"
@@ -13,7 +14,8 @@
 #include "local/moments_simd.h"
 
 const nf_routines *NF_PER_SET(nf_local_routines)(void) {
-    static const nf_routines ROUTINES = {append_rows,    append_node, condense,  find_windows,
-                                         fit_by_moments, form_gram,   influence, sum_weights};
+    static const nf_routines ROUTINES = {append_rows,  append_node,  condense,       one_radius,
+                                         find_windows, add_to_cells, fit_by_moments, form_gram,
+                                         influence,    sum_weights};
     return &ROUTINES;
 }

@@ -6,6 +6,11 @@
 
 enum { STEP = NF_LANES == 2 ? 4 : 8, LONGEST_WALK = 96 };
 
+/* The uniform kernel counts a row within rounding of its edge as on it: rounding
+ * at the size of x, or inherited from the far end of an even sequence. */
+static const double EDGE_ROUNDING = 4 * DBL_EPSILON;
+static const double EDGE_LEAST_SLACK = 1e-11, EDGE_MOST_SLACK = 1e-3;
+
 /* Each test holds for the rows up to some edge and for none after it. */
 typedef enum edge {
     NEAREST, /* row i is farther than row i + k */
@@ -84,14 +89,18 @@ NF_INLINE void find_edges(edge kind, edge_search *search, vec at, vec radius, in
     memcpy(to, &narrow, sizeof narrow);
 }
 
-NF_INLINE vec radius_of(const nf_plan *plan, vec at, vec bandwidth) {
-    if (plan->job.window.kernel == NF_UNIFORM) {
-        vec slack = NF_EDGE_ROUNDING * (vec_abs(at) + bandwidth) + NF_EDGE_LEAST_SLACK * bandwidth;
-        return bandwidth + vec_min(slack, NF_EDGE_MOST_SLACK * bandwidth);
+NF_INLINE vec radius_of(nf_kernel kernel, vec at, vec bandwidth) {
+    if (kernel == NF_UNIFORM) {
+        vec slack = EDGE_ROUNDING * (vec_abs(at) + bandwidth) + EDGE_LEAST_SLACK * bandwidth;
+        return bandwidth + vec_min(slack, EDGE_MOST_SLACK * bandwidth);
     }
     /* The other kernels leave the edge out: the radius is the double below it. */
-    vec reach = plan->shape.reach * bandwidth;
+    vec reach = NF_KERNEL_SHAPES[kernel].reach * bandwidth;
     return (vec)((ivec)reach + (reach > 0));
+}
+
+static double one_radius(nf_kernel kernel, double at, double bandwidth) {
+    return radius_of(kernel, vec_all(at), vec_all(bandwidth))[0];
 }
 
 static void find_bandwidths(const nf_plan *plan, nf_batch *batch, size_t padded) {
@@ -182,7 +191,8 @@ static void find_windows(const nf_plan *plan, nf_batch *batch) {
     edge_search begins = {job->rows.x, job->rows.n, 0, 0}, ends = begins;
     for (size_t i = 0; i < padded; i += NF_LANES) {
         vec targets = vec_load(batch->at + i);
-        vec_store(batch->radius + i, radius_of(plan, targets, vec_load(batch->bandwidth + i)));
+        vec_store(batch->radius + i,
+                  radius_of(job->window.kernel, targets, vec_load(batch->bandwidth + i)));
         if (may_trim && trim_nearest(plan, batch, i)) {
             begins.hint = (size_t)batch->begin[i + NF_LANES - 1];
             ends.hint = (size_t)batch->end[i + NF_LANES - 1];

@@ -94,10 +94,14 @@ nf_code nf_add_fit_table(nf_run *run, nf_result *result, const nf_options *optio
     return NF_OK;
 }
 
+nf_code nf_add_row_facts(nf_run *run, nf_result *result, size_t input_rows, size_t kept_rows) {
+    NF_TRY(nf_add_number(run, result, "rows", (double)kept_rows));
+    return nf_add_number(run, result, "dropped", (double)(input_rows - kept_rows));
+}
+
 nf_code nf_add_fit_facts(nf_run *run, nf_result *result, const nf_options *options,
                          size_t input_rows, size_t kept_rows, int degree) {
-    NF_TRY(nf_add_number(run, result, "rows", (double)kept_rows));
-    NF_TRY(nf_add_number(run, result, "dropped", (double)(input_rows - kept_rows)));
+    NF_TRY(nf_add_row_facts(run, result, input_rows, kept_rows));
     NF_TRY(nf_add_number(run, result, "degree", degree));
     NF_TRY(nf_add_number(run, result, "deriv", options->deriv));
     NF_TRY(nf_add_text(run, result, "kernel", NF_KERNEL_NAMES[options->kernel]));

@@ -25,7 +25,10 @@ nf_code nf_add_estimate_columns(nf_run *run, nf_result *result, nf_table *table,
 /* The same columns from curve number `curve` on. */
 nf_fit_columns nf_fit_columns_of(nf_fit_columns columns, const nf_targets *targets, size_t curve);
 
-/* Adds the facts rows, dropped, degree, deriv and kernel, and the window if it was given. */
+/* Adds the facts rows and dropped. */
+nf_code nf_add_row_facts(nf_run *run, nf_result *result, size_t input_rows, size_t kept_rows);
+
+/* Adds those, degree, deriv and kernel, and the window if it was given. */
 nf_code nf_add_fit_facts(nf_run *run, nf_result *result, const nf_options *options,
                          size_t input_rows, size_t kept_rows, int degree);
 

@@ -1,0 +1,167 @@
+#include "api/passes.h"
+
+#include "smooth/table.h"
+#include "stream/bins.h"
+#include "stream/pool.h"
+
+nf_code nf_begin_pass(nf_run *run, nf_accumulator *accumulator, nf_pass pass) {
+    nf_stream_header *header = &accumulator->header;
+    header->pass = (int)pass;
+    header->current = (nf_pass_rows){0, nf_no_rows()};
+    header->fingerprint = nf_stream_fingerprint(accumulator);
+    return nf_stream_derive(run, accumulator);
+}
+
+/* The ordinary fit of the rows that were kept, or of those that stand for the bins. */
+static nf_code fit_kept_rows(nf_run *run, const nf_accumulator *accumulator, nf_options options,
+                             nf_result **result) {
+    const nf_buffer *rows = &accumulator->arrays[NF_ROWS];
+    size_t n = rows->count / 3;
+    double *columns = NULL;
+    NF_NEW(run, columns, 3 * n);
+    for (size_t i = 0; i < 3 * n; i++)
+        columns[i % 3 * n + i / 3] = rows->values[i];
+    nf_data data = {.rows = n, .x = columns, .y = columns + n, .weights = columns + 2 * n};
+    nf_row_summary kept = accumulator->header.first.kept;
+    nf_targets targets;
+    NF_TRY(nf_targets_prepare(run, NULL, &options, NULL, kept.least, kept.greatest, &targets));
+    options.at = (nf_list){targets.given, targets.listed};
+    options.grid = NF_UNSET;
+    return nf_fit(&data, &options, result, &run->error);
+}
+
+static nf_code choose_from_bins(nf_run *run, nf_accumulator *accumulator) {
+    nf_buffer *arrays = accumulator->arrays;
+    NF_TRY(nf_rows_for_bins(run, &arrays[NF_BINS], &arrays[NF_ROWS]));
+    nf_buffer_free(&arrays[NF_BINS]);
+    nf_buffer_free(&arrays[NF_SKETCH]);
+    nf_options options = accumulator->options;
+    options.allocate_column = NULL;
+    nf_result *choice = NULL;
+    NF_TRY(fit_kept_rows(run, accumulator, options, &choice));
+    accumulator->header.fit_degree = (int)nf_number(choice, "degree");
+    nf_code code = nf_buffer_append(run, &arrays[NF_FIT_BANDWIDTHS], nf_reals(choice, "bandwidth"),
+                                    choice->tables[0].rows);
+    nf_result_free(choice);
+    return code;
+}
+
+static nf_code check_pass_rows(nf_run *run, nf_stream_header *header) {
+    nf_pass_rows now = header->current;
+    if (header->first.input_rows == 0) {
+        NF_TRY(nf_check_rows_left(run, (size_t)now.input_rows, (size_t)now.kept.rows));
+        if (isinf(now.kept.greatest - now.kept.least))
+            return nf_fail(run, NF_BAD_DATA, "the range of x is too large for a double");
+        header->first = now;
+    }
+    nf_row_summary first = header->first.kept;
+    if (now.kept.rows != first.rows || now.kept.least != first.least ||
+        now.kept.greatest != first.greatest)
+        return nf_fail(
+            run, NF_BAD_DATA,
+            "every pass must see the same rows, but this one saw others (%.0f after %.0f)",
+            now.kept.rows, first.rows);
+    return NF_OK;
+}
+
+nf_code nf_end_pass(nf_run *run, nf_accumulator *accumulator) {
+    nf_stream_header *header = &accumulator->header;
+    if (header->pass == NF_FINISHED)
+        return NF_OK;
+    NF_TRY(nf_stream_settle(run, accumulator));
+    NF_TRY(check_pass_rows(run, header));
+    nf_row_summary kept = header->first.kept;
+    if (header->pass == NF_REDOING || nf_stream_has_all_rows(accumulator))
+        return nf_begin_pass(run, accumulator, NF_FINISHED);
+    if (header->pass == NF_SURVEY && nf_stream_uses_bins(accumulator)) {
+        NF_TRY(nf_cut_bins(run, &accumulator->arrays[NF_SKETCH], kept.least, kept.greatest));
+        return nf_begin_pass(run, accumulator, NF_BINNING);
+    }
+    if (header->pass == NF_BINNING)
+        NF_TRY(choose_from_bins(run, accumulator));
+    if (header->pass != NF_SUMMING)
+        return nf_begin_pass(run, accumulator, NF_SUMMING);
+    NF_TRY(nf_begin_pass(run, accumulator, NF_REDOING));
+    if (!accumulator->redo.job.targets)
+        header->pass = NF_FINISHED;
+    return NF_OK;
+}
+
+static nf_code fit_exactly(nf_run *run, const nf_accumulator *accumulator, nf_local_fits fits) {
+    const nf_cells *cells = &accumulator->cells;
+    NF_TRY(nf_cells_fit(run, cells, nf_cell_sums_in(cells, accumulator->arrays[NF_SUMS].values),
+                        &fits));
+    nf_local_job job = accumulator->redo.job;
+    if (accumulator->header.pass != NF_FINISHED || !job.targets)
+        return NF_OK;
+    NF_TRY(nf_pooled_rows(run, &accumulator->arrays[NF_POOL], &job.rows));
+    fits.slot = accumulator->redo.slot;
+    fits.count = NULL; /* the cells counted the rows before they were pooled */
+    return nf_local_fit(run, &job, &fits);
+}
+
+static void *column_of(const nf_result *result, const char *name) {
+    const nf_column *column = nf_find_column(result->tables, name);
+    return column ? column->values : NULL;
+}
+
+/* Limits that came from the bins have to hold the exact estimate too. */
+static void stretch_limits(const nf_result *result, const char *lower_name,
+                           const char *upper_name) {
+    double *lower = column_of(result, lower_name), *upper = column_of(result, upper_name);
+    const double *estimate = column_of(result, "estimate");
+    for (size_t i = 0; lower && i < result->tables[0].rows; i++) {
+        if (isnan(estimate[i]) || estimate[i] < lower[i])
+            lower[i] = estimate[i];
+        if (isnan(estimate[i]) || estimate[i] > upper[i])
+            upper[i] = estimate[i];
+    }
+}
+
+static nf_code write_estimates(nf_run *run, const nf_accumulator *accumulator, nf_result *result) {
+    const nf_targets *targets = &accumulator->targets;
+    int32_t *status = column_of(result, "status");
+    nf_local_fits fits = {.slot = targets->slot,
+                          .estimate = column_of(result, "estimate"),
+                          .bandwidth = column_of(result, "bandwidth"),
+                          .count = column_of(result, "count")};
+    NF_NEW(run, fits.status, targets->listed);
+    NF_TRY(fit_exactly(run, accumulator, fits));
+    bool binned = nf_stream_uses_bins(accumulator);
+    for (size_t i = 0; i < targets->count; i++) {
+        size_t slot = nf_target_slot(targets, i);
+        status[slot] = fits.status[slot] | (binned ? status[slot] & NF_WIDENED : 0);
+    }
+    stretch_limits(result, "lower", "upper");
+    stretch_limits(result, "band_lower", "band_upper");
+    if (accumulator->header.pass != NF_FINISHED)
+        NF_TRY(nf_add_notice(run, result,
+                             "%zu windows need a second pass over the rows: they are flagged "
+                             "unconverged, and may not be exact",
+                             accumulator->redo.job.targets));
+    return nf_add_flag_summary(run, result, status, targets->listed);
+}
+
+nf_code nf_finish_passes(nf_run *run, const nf_accumulator *accumulator, nf_result **result) {
+    const nf_stream_header *header = &accumulator->header;
+    const nf_options *options = &accumulator->options;
+    if (header->pass < NF_REDOING)
+        return nf_fail(run, NF_BAD_OPTION,
+                       "this fit needs another pass over the rows; for a single pass, give at and "
+                       "bandwidth, and no intervals");
+    size_t input_rows = (size_t)header->first.input_rows,
+           kept_rows = (size_t)header->first.kept.rows;
+    if (nf_stream_uses_bins(accumulator)) {
+        NF_TRY(fit_kept_rows(run, accumulator, *options, result));
+        NF_TRY(nf_add_row_facts(run, *result, input_rows, kept_rows));
+        if (nf_stream_has_all_rows(accumulator))
+            return NF_OK;
+        nf_drop_fact(*result, "residual_sd"); /* it is that of the bins */
+    } else {
+        nf_fit_columns columns;
+        NF_TRY(nf_result_new(run, options, result));
+        NF_TRY(nf_add_fit_table(run, *result, options, &accumulator->targets, 1, &columns));
+        NF_TRY(nf_add_fit_facts(run, *result, options, input_rows, kept_rows, options->degree));
+    }
+    return write_estimates(run, accumulator, *result);
+}

@@ -1,0 +1,11 @@
+/* Moves an accumulator from one pass to the next, and from the last to the result. */
+#ifndef NF_API_PASSES_H
+#define NF_API_PASSES_H
+
+#include "stream/state.h"
+
+nf_code nf_begin_pass(nf_run *run, nf_accumulator *accumulator, nf_pass pass);
+nf_code nf_end_pass(nf_run *run, nf_accumulator *accumulator);
+nf_code nf_finish_passes(nf_run *run, const nf_accumulator *accumulator, nf_result **result);
+
+#endif

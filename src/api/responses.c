@@ -1,0 +1,224 @@
+/* Fits many responses. Those that miss the same rows are fitted together, and the
+ * results are set side by side. */
+#include <math.h>
+#include <string.h>
+
+#include "api/fit.h"
+#include "base/scan.h"
+#include "smooth/targets.h"
+
+enum { MOST_NOTICES = 8 };
+
+typedef struct split {
+    const nf_data *data;
+    nf_options options;
+    nf_computation fit;
+    size_t *leader;  /* of each response: the first one that misses the same rows */
+    size_t *members; /* of the group being fitted */
+    size_t member_count;
+    double *rows, *dropped;
+} split;
+
+static const double *response(const nf_data *data, size_t index) {
+    return data->y + index * data->rows;
+}
+
+static uint64_t hash_missing(const double *y, size_t rows) {
+    uint64_t hash = 0;
+    for (size_t row = 0; row < rows; row++)
+        if (isnan(y[row]))
+            hash = (hash + row + 1) * 0x9e3779b97f4a7c15U;
+    return hash;
+}
+
+static bool miss_same_rows(const double *a, const double *b, size_t rows) {
+    size_t row = 0;
+    while (row < rows && !isnan(a[row]) == !isnan(b[row]))
+        row++;
+    return row == rows;
+}
+
+static nf_code find_leaders(nf_run *run, split *all, bool together) {
+    const nf_data *data = all->data;
+    uint64_t *hashes = NULL;
+    NF_NEW(run, hashes, data->responses);
+    for (size_t r = 0; r < data->responses; r++) {
+        hashes[r] = hash_missing(response(data, r), data->rows);
+        size_t leader = together ? 0 : r;
+        while (leader < r &&
+               !(hashes[leader] == hashes[r] &&
+                 miss_same_rows(response(data, leader), response(data, r), data->rows)))
+            leader++;
+        all->leader[r] = leader;
+    }
+    return NF_OK;
+}
+
+/* One grid has to serve all: it spans the rows that have any response. */
+static nf_code share_grid(nf_run *run, split *all) {
+    const nf_data *data = all->data;
+    if (all->options.at.count || all->options.at_data > 0 || data->predictors > 1)
+        return NF_OK;
+    nf_data without_y = *data;
+    without_y.y = NULL;
+    const uint32_t *kept = NULL;
+    size_t count = 0;
+    NF_TRY(nf_kept_rows(run, &without_y, &kept, &count));
+    double least = INFINITY, greatest = -INFINITY;
+    for (size_t r = 0; r < data->responses; r++) {
+        for (size_t i = 0; all->leader[r] == r && i < count; i++) {
+            size_t row = kept ? kept[i] : i;
+            if (!isnan(response(data, r)[row])) {
+                least = NF_MIN(least, data->x[row]);
+                greatest = NF_MAX(greatest, data->x[row]);
+            }
+        }
+    }
+    NF_TRY(nf_check_rows_left(run, data->rows, least <= greatest));
+    nf_targets grid;
+    NF_TRY(nf_targets_prepare(run, data, &all->options, NULL, least, greatest, &grid));
+    all->options.at = (nf_list){grid.given, grid.listed};
+    all->options.grid = NF_UNSET;
+    return NF_OK;
+}
+
+static bool is_shared(const nf_column *column) {
+    return strcmp(column->name, "x") == 0;
+}
+
+static nf_code copy_layout(nf_run *run, const split *all, const nf_result *part,
+                           nf_result *result) {
+    for (const nf_table *from = part->tables; from < part->tables + part->table_count; from++) {
+        nf_table *table = NULL;
+        NF_TRY(nf_add_table(run, result, from->name, from->rows, &table));
+        for (size_t i = 0; i < from->column_count; i++) {
+            nf_column column = from->columns[i];
+            if (!is_shared(&column))
+                column.width = column.width / all->member_count * all->data->responses;
+            NF_TRY(nf_add_column(run, result, table, column.name, column.type, column.width));
+        }
+    }
+    for (const nf_fact *fact = part->facts; fact < part->facts + part->fact_count; fact++)
+        NF_TRY(fact->text ? nf_add_text(run, result, fact->name, fact->text)
+                          : nf_add_number(run, result, fact->name, fact->number));
+    return NF_OK;
+}
+
+static void copy_columns(const split *all, const nf_table *from, const nf_table *to) {
+    for (size_t i = 0; i < from->column_count; i++) {
+        const nf_column *column = &from->columns[i];
+        size_t parts = is_shared(column) ? 1 : all->member_count;
+        size_t bytes = from->rows * column->width / parts * nf_type_size(column->type);
+        for (size_t part = 0; part < parts; part++)
+            memcpy((char *)to->columns[i].values +
+                       (is_shared(column) ? 0 : all->members[part] * bytes),
+                   (const char *)column->values + part * bytes, bytes);
+    }
+}
+
+/* A fact stands only if it holds for every response. */
+static void drop_disputed_facts(const nf_result *part, nf_result *result) {
+    for (size_t i = result->fact_count; i-- > 0;) {
+        const nf_fact *own = &result->facts[i], *other = nf_find_fact(part, own->name);
+        /* Only the first response of a surface is given its grid as a grid. */
+        if (strcmp(own->name, "grid") == 0)
+            continue;
+        if (!other || (own->text ? !other->text || strcmp(own->text, other->text) != 0
+                                 : own->number != other->number))
+            nf_drop_fact(result, own->name);
+    }
+}
+
+static nf_code take_part(nf_run *run, split *all, nf_result *part, nf_result *result) {
+    if (!result->table_count)
+        NF_TRY(copy_layout(run, all, part, result));
+    for (size_t i = 0; i < part->table_count; i++)
+        copy_columns(all, &part->tables[i], &result->tables[i]);
+    drop_disputed_facts(part, result);
+    for (size_t i = 0; i < all->member_count; i++) {
+        all->rows[all->members[i]] = nf_number(part, "rows");
+        all->dropped[all->members[i]] = nf_number(part, "dropped");
+    }
+    NF_TRY(nf_add_flag_summary(run, part, NULL, 0)); /* the whole result gets its own */
+    for (size_t i = 0; i < part->notice_count && result->notice_count <= MOST_NOTICES; i++)
+        NF_TRY(result->notice_count < MOST_NOTICES
+                   ? nf_add_notice(run, result, "response %zu: %s", all->members[0] + 1,
+                                   part->notices[i])
+                   : nf_add_notice(run, result,
+                                   "later responses have notices too; fit one alone to read them"));
+    return NF_OK;
+}
+
+static nf_code fit_group(nf_run *run, split *all, size_t leader, nf_result *result) {
+    nf_data data = *all->data;
+    all->member_count = 0;
+    for (size_t r = leader; r < data.responses; r++)
+        if (all->leader[r] == leader)
+            all->members[all->member_count++] = r;
+    double *y = NULL;
+    NF_NEW(run, y, all->member_count * data.rows);
+    for (size_t i = 0; i < all->member_count; i++)
+        memcpy(y + i * data.rows, response(&data, all->members[i]), data.rows * sizeof *y);
+    data.y = y;
+    data.responses = all->member_count;
+    nf_options options = all->options;
+    options.allocate_column = NULL;
+    nf_result *part = NULL;
+    NF_TRY(nf_result_new(run, &options, &part));
+    nf_code code = all->fit(run, &data, &options, part);
+    if (code == NF_OK)
+        code = take_part(run, all, part, result);
+    nf_result_free(part);
+    if (code == NF_BAD_DATA) {
+        nf_error cause = run->error;
+        nf_explain(&run->error, cause.row, "response %zu: %.220s", leader + 1, cause.message);
+    }
+    return code;
+}
+
+static nf_code add_summary(nf_run *run, const split *all, nf_result *result) {
+    nf_table *table = NULL;
+    double *column = NULL;
+    size_t responses = all->data->responses;
+    NF_TRY(nf_add_table(run, result, "responses", responses, &table));
+    NF_TRY(nf_add_reals(run, result, table, "rows", 1, &column));
+    memcpy(column, all->rows, responses * sizeof *column);
+    NF_TRY(nf_add_reals(run, result, table, "dropped", 1, &column));
+    memcpy(column, all->dropped, responses * sizeof *column);
+    size_t fewest = all->data->rows;
+    for (size_t r = 0; r < responses; r++)
+        fewest = NF_MIN(fewest, (size_t)all->rows[r]);
+    NF_TRY(nf_add_row_facts(run, result, all->data->rows, fewest));
+    const nf_column *status = nf_find_column(result->tables, "status");
+    return nf_add_flag_summary(run, result, status->values, result->tables[0].rows * status->width);
+}
+
+nf_code nf_fit_responses(nf_run *run, nf_data *data, nf_options *options, nf_result *result,
+                         nf_computation fit, bool together) {
+    nf_scan y = {0};
+    if (together)
+        NF_TRY(nf_scan_column(run, data->y, data->rows * data->responses, &y));
+    if (y.finite)
+        return fit(run, data, options, result);
+    split all = {.data = data, .options = *options, .fit = fit};
+    NF_NEW(run, all.leader, 2 * data->responses);
+    NF_NEW(run, all.rows, 2 * data->responses);
+    all.members = all.leader + data->responses;
+    all.dropped = all.rows + data->responses;
+    NF_TRY(find_leaders(run, &all, together));
+    NF_TRY(share_grid(run, &all));
+    for (size_t r = 0; r < data->responses; r++) {
+        if (all.leader[r] != r)
+            continue;
+        nf_block *mark = nf_mark(run);
+        NF_TRY(fit_group(run, &all, r, result));
+        nf_release(run, mark);
+        /* A surface's grid is that of the first response. */
+        if (!all.options.at.count && all.options.at_data <= 0) {
+            all.options.at =
+                (nf_list){nf_reals(result, "x"), result->tables[0].rows * data->predictors};
+            all.options.grid = NF_UNSET;
+        }
+    }
+    return add_summary(run, &all, result);
+}

@@ -1,0 +1,204 @@
+/* Lays out the cells, and adds and merges their sums. */
+#include "local/cells.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "local/plan.h"
+
+static double bandwidth_of(const nf_local_job *job, size_t target) {
+    return job->window.bandwidths ? job->window.bandwidths[target] : job->window.bandwidth;
+}
+
+/* The last double on one side of the target whose rounded distance is within the radius. */
+static double last_inside(double at, double radius, double side) {
+    double margin = 4 * DBL_EPSILON * (fabs(at) + radius);
+    double inside = at + side * fmax(radius - margin, 0), outside = at + side * (radius + margin);
+    if (isinf(outside))
+        return side * DBL_MAX;
+    for (;;) {
+        double half = inside + (outside - inside) / 2;
+        if (half == inside || half == outside)
+            return inside;
+        *(fabs(half - at) <= radius ? &inside : &outside) = half;
+    }
+}
+
+/* A window's first double, and the first one past it. */
+static void window_edges(const nf_run *run, const nf_local_job *job, size_t target,
+                         double edges[2]) {
+    double at = job->at[target];
+    double radius = nf_routines_for(run)->radius(job->window.kernel, at, bandwidth_of(job, target));
+    edges[0] = last_inside(at, radius, -1);
+    edges[1] = fmin(nextafter(last_inside(at, radius, 1), INFINITY), DBL_MAX);
+}
+
+/* The edges and kinks, sorted, with the narrowest bandwidth of the windows that cover
+ * the stretch after each; INFINITY where there is none. */
+typedef struct stretches {
+    size_t count;
+    double *start, *bandwidth;
+} stretches;
+
+static nf_code sort_edges(nf_run *run, const nf_cells *cells, double least, double past,
+                          stretches *all) {
+    const nf_local_job *job = &cells->job;
+    size_t count = 2 * job->targets;
+    double *edges = NULL;
+    uint32_t *order = NULL;
+    NF_NEW(run, edges, 3 * job->targets);
+    NF_NEW(run, all->start, 3 * job->targets);
+    NF_NEW(run, order, 3 * job->targets);
+    memcpy(edges, cells->edges, count * sizeof *edges);
+    for (size_t i = 0; NF_KERNEL_SHAPES[job->window.kernel].inner % 2 && i < job->targets; i++)
+        edges[count++] = job->at[i];
+    for (size_t i = 0; i < count; i++)
+        edges[i] = NF_MAX(least, NF_MIN(edges[i], past));
+    NF_TRY(nf_sort(run, edges, count, all->start, order));
+    all->count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!all->count || all->start[i] > all->start[all->count - 1])
+            all->start[all->count++] = all->start[i];
+    all->bandwidth = edges;
+    return NF_OK;
+}
+
+/* Paints windows on the stretches from the narrowest up, skipping what is painted. */
+static nf_code find_narrowest(nf_run *run, const nf_cells *cells, stretches *all) {
+    const nf_local_job *job = &cells->job;
+    uint32_t *order = NULL, *unpainted = NULL;
+    if (job->window.bandwidths) {
+        double *sorted = NULL;
+        NF_NEW(run, sorted, job->targets);
+        NF_NEW(run, order, job->targets);
+        NF_TRY(nf_sort(run, job->window.bandwidths, job->targets, sorted, order));
+    }
+    NF_NEW(run, unpainted, all->count);
+    for (size_t i = 0; i < all->count; i++) {
+        all->bandwidth[i] = INFINITY;
+        unpainted[i] = (uint32_t)i;
+    }
+    for (size_t rank = 0; rank < job->targets; rank++) {
+        size_t target = order ? order[rank] : rank;
+        size_t i = nf_count_below(all->start, all->count - 1, cells->edges[2 * target]);
+        size_t end = nf_count_below(all->start, all->count - 1, cells->edges[2 * target + 1]);
+        while (i < end) {
+            size_t next = NF_MAX(unpainted[i], i + 1);
+            if (unpainted[i] == i)
+                all->bandwidth[i] = bandwidth_of(job, target);
+            unpainted[i] = (uint32_t)NF_MAX(end, next);
+            i = next;
+        }
+    }
+    return NF_OK;
+}
+
+static double cells_in(const nf_cells *cells, const stretches *all, size_t i) {
+    if (isinf(all->bandwidth[i]))
+        return 1;
+    double widest = all->bandwidth[i] * nf_widest_cell(cells->job.window.kernel);
+    return floor((all->start[i + 1] - all->start[i]) / widest) + 1;
+}
+
+static nf_code cut_stretches(nf_run *run, const stretches *all, size_t most, nf_cells *cells) {
+    double *cuts = NULL;
+    NF_NEW(run, cuts, most + 1);
+    NF_NEW(run, cells->in_window, most + 1);
+    NF_NEW(run, cells->frames, most + 1);
+    size_t count = 0;
+    cells->in_window[0] = false;
+    for (size_t i = 0; i < all->count; i++) {
+        size_t parts = isinf(all->bandwidth[i]) ? 1 : (size_t)cells_in(cells, all, i);
+        double start = all->start[i],
+               step = parts > 1 ? (all->start[i + 1] - start) / (double)parts : 0;
+        for (size_t part = 0; part < parts; part++) {
+            double cut = fma((double)part, step, start);
+            if (part && (cut <= cuts[count - 1] || cut >= all->start[i + 1]))
+                continue;
+            cuts[count++] = cut;
+            cells->in_window[count] = !isinf(all->bandwidth[i]);
+        }
+    }
+    cells->count = count + 1;
+    for (size_t cell = 0; cell <= count; cell++) {
+        double width =
+            cells->in_window[cell] ? nextafter(cuts[cell], -INFINITY) - cuts[cell - 1] : 0;
+        cells->frames[cell] = width > 2 * DBL_MIN ? (nf_cell_frame){cuts[cell - 1], 2 / width}
+                                                  : (nf_cell_frame){0, 0};
+    }
+    return nf_lookup_prepare(run, cuts, count, cuts[0], cuts[count - 1], &cells->lookup);
+}
+
+nf_code nf_cells_lay_out(nf_run *run, const nf_local_job *job, double least, double greatest,
+                         size_t most, nf_cells *cells) {
+    *cells = (nf_cells){.job = *job,
+                        .terms = (2 * (size_t)job->degree + NF_CELL_KERNEL_TERMS + 7) / 8 * 8};
+    if (!job->targets || job->targets > most)
+        return NF_OK;
+    NF_NEW(run, cells->edges, 2 * job->targets);
+    for (size_t target = 0; target < job->targets; target++)
+        window_edges(run, job, target, cells->edges + 2 * target);
+    stretches all;
+    NF_TRY(sort_edges(run, cells, least, nextafter(greatest, INFINITY), &all));
+    NF_TRY(find_narrowest(run, cells, &all));
+    double count = 0;
+    for (size_t i = 0; i < all.count; i++)
+        count += cells_in(cells, &all, i);
+    return count <= (double)most ? cut_stretches(run, &all, (size_t)count, cells) : NF_OK;
+}
+
+nf_range nf_cells_of_window(const nf_cells *cells, size_t target) {
+    const double *cuts = cells->lookup.cuts, *edges = cells->edges + 2 * target;
+    return (nf_range){1 + nf_count_below(cuts, cells->count - 2, edges[0]),
+                      1 + nf_count_below(cuts, cells->count - 2, edges[1])};
+}
+
+size_t nf_cell_sums_length(const nf_cells *cells) {
+    return cells->count * 2 * cells->terms +
+           (cells->count * sizeof(nf_cell_tag) + sizeof(nf_row_summary)) / sizeof(double);
+}
+
+nf_cell_sums nf_cell_sums_in(const nf_cells *cells, double *block) {
+    nf_cell_tag *tags = (nf_cell_tag *)(block + cells->count * 2 * cells->terms);
+    return (nf_cell_sums){block, tags, (nf_row_summary *)(tags + cells->count)};
+}
+
+nf_row_summary nf_no_rows(void) {
+    return (nf_row_summary){0, INFINITY, -INFINITY, INFINITY, 0};
+}
+
+void nf_row_summary_merge(nf_row_summary *into, nf_row_summary from) {
+    *into = (nf_row_summary){into->rows + from.rows, NF_MIN(into->least, from.least),
+                             NF_MAX(into->greatest, from.greatest),
+                             NF_MIN(into->least_weight, from.least_weight),
+                             NF_MAX(into->greatest_weight, from.greatest_weight)};
+}
+
+void nf_cell_sums_clear(const nf_cells *cells, nf_cell_sums sums) {
+    memset(sums.powers, 0, nf_cell_sums_length(cells) * sizeof *sums.powers);
+    *sums.summary = nf_no_rows();
+}
+
+void nf_cell_sums_merge(const nf_cells *cells, nf_cell_sums into, nf_cell_sums from) {
+    size_t terms = cells->terms;
+    for (size_t cell = 0; cell < cells->count; cell++) {
+        if (from.tags[cell].rows == 0)
+            continue;
+        if (into.tags[cell].rows == 0)
+            into.tags[cell].centre = from.tags[cell].centre;
+        into.tags[cell].rows += from.tags[cell].rows;
+        double shift = from.tags[cell].centre - into.tags[cell].centre;
+        double *to = into.powers + 2 * terms * cell;
+        const double *added = from.powers + 2 * terms * cell;
+        for (size_t j = 0; j < terms; j++) {
+            to[j] += added[j];
+            to[terms + j] += added[terms + j] + shift * added[j];
+        }
+    }
+    nf_row_summary_merge(into.summary, *from.summary);
+}
+
+bool nf_cells_add(const nf_run *run, const nf_cells *cells, const nf_rows *rows,
+                  nf_cell_sums sums) {
+    return nf_routines_for(run)->add_to_cells(cells, rows, sums);
+}

@@ -1,0 +1,12 @@
+#ifndef NF_LOCAL_DRIVER_H
+#define NF_LOCAL_DRIVER_H
+
+#include "local/plan.h"
+
+/* Then nothing is solved, and the plan needs no tree. */
+bool nf_wants_only_windows(const nf_local_fits *fits);
+
+/* Fits every target of a plan whose tree is built. */
+nf_code nf_fit_plan(nf_run *run, const nf_plan *plan, const nf_local_fits *fits);
+
+#endif

@@ -1,0 +1,116 @@
+#include "smooth/tally.h"
+
+#include "smooth/sample.h"
+
+/* A share's table has to be cleared and merged, which this many rows a cell repay. */
+enum { SHARES = 16, ROWS_PER_CELL = 64 };
+
+nf_code nf_clean_block(nf_run *run, const nf_data *data, nf_range range, nf_row_block *block) {
+    size_t kept = 0;
+    for (size_t row = range.begin; row < range.end; row++) {
+        double x = data->x[row], y = data->y[row], w = data->weights ? data->weights[row] : 1;
+        block->x[kept] = x;
+        block->y[kept] = y;
+        block->w[kept] = w;
+        if (x * 0 + y * 0 + w * 0 == 0 && w > 0) {
+            kept++;
+            continue;
+        }
+        NF_TRY(nf_check_value(run, "weight", w, true, row));
+        NF_TRY(nf_check_value(run, "x", x, false, row));
+        NF_TRY(nf_check_value(run, "y", y, false, row));
+    }
+    block->rows = (nf_rows){.n = kept, .x = block->x, .w = block->w, .y = block->y, .responses = 1};
+    return NF_OK;
+}
+
+nf_code nf_tally_range(nf_run *run, const nf_cells *cells, const nf_data *data, nf_range range,
+                       nf_cell_sums sums) {
+    for (size_t row = range.begin; row < range.end; row += NF_CELL_BLOCK) {
+        nf_rows rows = {.n = NF_MIN(range.end - row, NF_CELL_BLOCK),
+                        .x = data->x + row,
+                        .w = data->weights ? data->weights + row : NULL,
+                        .y = data->y + row};
+        if (nf_cells_add(run, cells, &rows, sums))
+            continue;
+        nf_row_block block;
+        NF_TRY(nf_clean_block(run, data, (nf_range){row, row + rows.n}, &block));
+        (void)nf_cells_add(run, cells, &block.rows, sums);
+    }
+    return NF_OK;
+}
+
+typedef struct tally {
+    const nf_cells *cells;
+    const nf_data *data;
+    size_t share, first_share;
+    nf_cell_sums tables[SHARES];
+} tally;
+
+static nf_code tally_share(nf_run *worker, void *context, size_t share) {
+    const tally *job = context;
+    nf_cell_sums_clear(job->cells, job->tables[share]);
+    return nf_tally_range(worker, job->cells, job->data,
+                          nf_chunk(job->data->rows, job->share, job->first_share + share),
+                          job->tables[share]);
+}
+
+nf_code nf_tally(nf_run *run, const nf_cells *cells, const nf_data *data, nf_cell_sums sums) {
+    size_t share = NF_MAX(nf_chunk_count(data->rows, SHARES), ROWS_PER_CELL * cells->count);
+    tally job = {.cells = cells, .data = data, .share = NF_MIN(share, NF_MOST_ROWS_PER_SUM)};
+    size_t shares = nf_chunk_count(data->rows, job.share),
+           length = (nf_cell_sums_length(cells) + 7) / 8 * 8;
+    /* Very many cells take turns with fewer tables, so that memory stays below the rows'. */
+    size_t tables = NF_MIN(NF_MIN(shares, SHARES), 1 + data->rows / length);
+    nf_block *mark = nf_mark(run);
+    double *block = NULL;
+    NF_NEW(run, block, tables * length);
+    for (size_t i = 0; i < tables; i++)
+        job.tables[i] = nf_cell_sums_in(cells, block + i * length);
+    for (; job.first_share < shares; job.first_share += tables) {
+        size_t count = NF_MIN(tables, shares - job.first_share);
+        NF_TRY(nf_parallel(run, count, 1.5 * (double)(count * job.share), tally_share, &job));
+        for (size_t i = 0; i < count; i++)
+            nf_cell_sums_merge(cells, sums, job.tables[i]);
+    }
+    nf_release(run, mark);
+    return NF_OK;
+}
+
+nf_code nf_plan_redo(nf_run *run, const nf_cells *cells, const nf_row_summary *summary,
+                     const nf_local_fits *fits, nf_redo *redo) {
+    const nf_local_job *all = &cells->job;
+    *redo = (nf_redo){.job = *all, .range = {summary->least, summary->greatest}};
+    double *at = NULL, *bandwidths = NULL;
+    int32_t *opened = NULL; /* windows that begin at a cell, less those that end there */
+    NF_NEW(run, at, all->targets);
+    NF_NEW(run, bandwidths, all->targets);
+    NF_NEW(run, redo->slot, all->targets);
+    NF_NEW(run, redo->needs_cell, cells->count);
+    NF_NEW(run, opened, cells->count);
+    for (size_t cell = 0; cell < cells->count; cell++)
+        opened[cell] = 0;
+    size_t count = 0;
+    for (size_t target = 0; target < all->targets; target++) {
+        size_t slot = fits->slot ? fits->slot[target] : target;
+        if (!(fits->status[slot] & NF_UNCONVERGED))
+            continue;
+        at[count] = all->at[target];
+        bandwidths[count] = fits->bandwidth[slot];
+        redo->slot[count++] = (uint32_t)slot;
+        nf_range window = nf_cells_of_window(cells, target);
+        opened[window.begin]++;
+        opened[window.end]--;
+    }
+    for (size_t cell = 0; cell < cells->count; cell++) {
+        opened[cell] += cell ? opened[cell - 1] : 0;
+        redo->needs_cell[cell] = opened[cell] > 0;
+    }
+    redo->job.at = at;
+    redo->job.targets = count;
+    redo->job.window = (nf_window_rule){.kernel = all->window.kernel,
+                                        .bandwidths = bandwidths,
+                                        .ruler = redo->range,
+                                        .ruler_count = 2};
+    return NF_OK;
+}

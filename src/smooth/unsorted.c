@@ -1,0 +1,143 @@
+#include "smooth/unsorted.h"
+
+#include "base/scan.h"
+#include "base/sort.h"
+#include "smooth/table.h"
+#include "smooth/tally.h"
+
+enum {
+    ROWS_PER_CELL = 100, /* fitting from a cell costs about as much as sorting this many rows */
+    LEAST_ROWS = 50000,
+    MARK_CHUNK = 1 << 16,
+    WORD_BITS = 64
+};
+
+typedef struct tallied {
+    nf_targets targets;
+    nf_cells cells;
+    nf_cell_sums sums;
+} tallied;
+
+static nf_code tally_between(nf_run *run, const nf_data *data, const nf_options *options,
+                             double least, double greatest, tallied *all) {
+    NF_TRY(nf_targets_prepare(run, data, options, NULL, least, greatest, &all->targets));
+    nf_local_job job = {.degree = options->degree,
+                        .deriv = options->deriv,
+                        .at = all->targets.at,
+                        .targets = all->targets.count};
+    NF_TRY(nf_given_window(run, options, data->rows, &all->targets, &job.window));
+    NF_TRY(nf_cells_lay_out(run, &job, least, greatest, data->rows / ROWS_PER_CELL, &all->cells));
+    if (!all->cells.count)
+        return NF_OK;
+    double *block = NULL;
+    NF_NEW(run, block, nf_cell_sums_length(&all->cells));
+    all->sums = nf_cell_sums_in(&all->cells, block);
+    nf_cell_sums_clear(&all->cells, all->sums);
+    NF_TRY(nf_tally(run, &all->cells, data, all->sums));
+    return nf_check_rows_left(run, data->rows, (size_t)all->sums.summary->rows);
+}
+
+/* Leaves no cells if they do not suit the job. */
+static nf_code tally_rows(nf_run *run, const nf_data *data, const nf_options *options,
+                          tallied *all) {
+    nf_scan x;
+    NF_TRY(nf_scan_column(run, data->x, data->rows, &x));
+    if (!isfinite(x.greatest - x.least))
+        return NF_OK;
+    NF_TRY(tally_between(run, data, options, x.least, x.greatest, all));
+    if (!all->cells.count || options->at.count)
+        return NF_OK;
+    /* A grid spans the rows that are kept, which are known only now. */
+    nf_row_summary kept = *all->sums.summary;
+    if (kept.least == x.least && kept.greatest == x.greatest)
+        return NF_OK;
+    return tally_between(run, data, options, kept.least, kept.greatest, all);
+}
+
+typedef struct marking {
+    const nf_data *data;
+    const nf_lookup *lookup;
+    const bool *needs_cell;
+    uint64_t *marks;
+} marking;
+
+static nf_code mark_rows(nf_run *worker, void *context, size_t chunk) {
+    (void)worker;
+    const marking job = *(marking *)context;
+    const nf_lookup lookup = *job.lookup;
+    nf_range range = nf_chunk(job.data->rows, MARK_CHUNK, chunk);
+    for (size_t first = range.begin; first < range.end; first += WORD_BITS) {
+        const double *x = job.data->x + first;
+        uint64_t word = 0;
+        for (size_t i = 0; i < NF_MIN(range.end - first, WORD_BITS); i++)
+            word |= (uint64_t)job.needs_cell[nf_lookup_find(&lookup, x[i])] << i;
+        job.marks[first / WORD_BITS] = word;
+    }
+    return NF_OK;
+}
+
+/* The rows in the cells that a redo needs. */
+static nf_code copy_needed(nf_run *run, const nf_data *data, const nf_cells *cells,
+                           const nf_redo *redo, nf_data *needed) {
+    marking job = {data, &cells->lookup, redo->needs_cell, NULL};
+    size_t words = nf_chunk_count(data->rows, WORD_BITS), count = 0;
+    NF_NEW(run, job.marks, words);
+    NF_TRY(nf_parallel(run, nf_chunk_count(data->rows, MARK_CHUNK), (double)data->rows, mark_rows,
+                       &job));
+    for (size_t i = 0; i < words; i++)
+        count += (size_t)__builtin_popcountll(job.marks[i]);
+    uint32_t *rows = NULL;
+    NF_NEW(run, rows, count);
+    for (size_t i = 0, next = 0; i < words; i++)
+        for (uint64_t word = job.marks[i]; word; word &= word - 1)
+            rows[next++] = (uint32_t)(i * WORD_BITS + (size_t)__builtin_ctzll(word));
+    nf_sample subset = {.rows.n = count, .source = rows, .input_rows = data->rows};
+    *needed = (nf_data){.rows = count};
+    NF_TRY(nf_sample_column(run, &subset, data->x, &needed->x));
+    NF_TRY(nf_sample_column(run, &subset, data->y, &needed->y));
+    return nf_sample_column(run, &subset, data->weights, &needed->weights);
+}
+
+static nf_code redo_hard_windows(nf_run *run, const nf_data *data, const tallied *all,
+                                 nf_local_fits fits) {
+    nf_redo redo;
+    NF_TRY(nf_plan_redo(run, &all->cells, all->sums.summary, &fits, &redo));
+    if (!redo.job.targets)
+        return NF_OK;
+    size_t rows = 0;
+    for (size_t cell = 0; cell < all->cells.count; cell++)
+        rows += redo.needs_cell[cell] ? (size_t)all->sums.tags[cell].rows : 0;
+    nf_data needed = *data;
+    if (rows < data->rows / 2)
+        NF_TRY(copy_needed(run, data, &all->cells, &redo, &needed));
+    nf_sample sample;
+    NF_TRY(nf_sample_prepare(run, &needed, &sample));
+    redo.job.rows = sample.rows;
+    fits.slot = redo.slot;
+    return nf_local_fit(run, &redo.job, &fits);
+}
+
+nf_code nf_fit_unsorted(nf_run *run, const nf_data *data, const nf_options *options,
+                        nf_result *result, bool *done) {
+    *done = false;
+    if (data->rows < LEAST_ROWS || options->at_data > 0 ||
+        (isnan(options->bandwidth) && !options->bandwidths.count))
+        return NF_OK;
+    tallied all = {0};
+    NF_TRY(tally_rows(run, data, options, &all));
+    if (!all.cells.count)
+        return NF_OK;
+    nf_fit_columns columns;
+    NF_TRY(nf_add_fit_table(run, result, options, &all.targets, 1, &columns));
+    nf_local_fits fits = {.slot = all.targets.slot,
+                          .estimate = columns.estimate,
+                          .bandwidth = columns.bandwidth,
+                          .count = columns.count,
+                          .status = columns.status};
+    NF_TRY(nf_cells_fit(run, &all.cells, all.sums, &fits));
+    NF_TRY(redo_hard_windows(run, data, &all, fits));
+    NF_TRY(nf_add_fit_facts(run, result, options, data->rows, (size_t)all.sums.summary->rows,
+                            options->degree));
+    *done = true;
+    return nf_add_flag_summary(run, result, columns.status, all.targets.listed);
+}

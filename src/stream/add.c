@@ -1,0 +1,161 @@
+/* Adds rows, or another accumulator's, to the current pass. */
+#include "base/scan.h"
+#include "stream/pool.h"
+#include "stream/state.h"
+
+enum {
+    ROWS_PER_CELL = 64,  /* from here on a chunk repays tables of its own, and threads */
+    POOL_SLACK = 1 << 15 /* groups that may wait to be pooled */
+};
+
+static nf_code survey_rows(nf_run *run, nf_accumulator *accumulator, const nf_rows *rows) {
+    if (!nf_stream_uses_bins(accumulator))
+        return NF_OK;
+    for (size_t i = 0; nf_stream_has_all_rows(accumulator) && i < rows->n; i++)
+        NF_TRY(nf_buffer_append(run, &accumulator->arrays[NF_ROWS],
+                                (double[]){rows->x[i], rows->y[i], rows->w[i]}, 3));
+    return nf_sketch_add(run, &accumulator->arrays[NF_SKETCH], &accumulator->filter, rows);
+}
+
+static nf_group group_of(const nf_accumulator *accumulator, const nf_rows *rows, size_t i) {
+    return nf_group_of(rows->x[i], rows->y[i],
+                       rows->w[i] / accumulator->header.first.kept.greatest_weight);
+}
+
+static void bin_rows(nf_accumulator *accumulator, const nf_rows *rows) {
+    size_t count = 0;
+    nf_group *bins = nf_groups_in(&accumulator->arrays[NF_BINS], &count);
+    for (size_t i = 0; i < rows->n; i++)
+        nf_group_merge(&bins[nf_lookup_find(&accumulator->bins, rows->x[i])],
+                       group_of(accumulator, rows, i));
+}
+
+static nf_code pool_if_long(nf_run *run, nf_accumulator *accumulator) {
+    nf_buffer *pool = &accumulator->arrays[NF_POOL];
+    if (pool->count < accumulator->pool_limit)
+        return NF_OK;
+    NF_TRY(nf_pool_ties(run, pool));
+    accumulator->pool_limit = 2 * pool->count + (size_t)POOL_SLACK * NF_GROUP_LENGTH;
+    return NF_OK;
+}
+
+static nf_code pool_rows(nf_run *run, nf_accumulator *accumulator, const nf_rows *rows) {
+    for (size_t i = 0; i < rows->n; i++) {
+        if (!accumulator->redo.needs_cell[nf_lookup_find(&accumulator->cells.lookup, rows->x[i])])
+            continue;
+        nf_group group = group_of(accumulator, rows, i);
+        NF_TRY(nf_buffer_append(run, &accumulator->arrays[NF_POOL], &group, NF_GROUP_LENGTH));
+    }
+    return pool_if_long(run, accumulator);
+}
+
+static nf_code add_block(nf_run *run, nf_accumulator *accumulator, const nf_rows *rows) {
+    nf_scan x = nf_scan_block(rows->x, rows->n), w = nf_scan_block(rows->w, rows->n);
+    nf_row_summary_merge(
+        &accumulator->header.current.kept,
+        (nf_row_summary){(double)rows->n, x.least, x.greatest, w.least, w.greatest});
+    if (accumulator->header.pass == NF_SURVEY)
+        return survey_rows(run, accumulator, rows);
+    if (accumulator->header.pass == NF_REDOING)
+        return pool_rows(run, accumulator, rows);
+    bin_rows(accumulator, rows);
+    return NF_OK;
+}
+
+static nf_cell_sums sums_of(const nf_accumulator *accumulator) {
+    return nf_cell_sums_in(&accumulator->cells, accumulator->arrays[NF_SUMS].values);
+}
+
+static void merge_recent(nf_accumulator *accumulator) {
+    if (accumulator->recent.powers) {
+        nf_cell_sums_merge(&accumulator->cells, sums_of(accumulator), accumulator->recent);
+        nf_cell_sums_clear(&accumulator->cells, accumulator->recent);
+    }
+    accumulator->header.current.kept = *sums_of(accumulator).summary;
+}
+
+static nf_code sum_rows(nf_run *run, nf_accumulator *accumulator, const nf_data *data) {
+    const nf_cells *cells = &accumulator->cells;
+    bool threaded = run->threads > 1 && data->rows >= 2 * cells->count * ROWS_PER_CELL;
+    if (threaded || data->rows > NF_MOST_ROWS_PER_SUM)
+        return nf_tally(run, cells, data, sums_of(accumulator));
+    if (!accumulator->recent.powers) {
+        double *block =
+            nf_allocate(&accumulator->memory, nf_cell_sums_length(cells), sizeof *block);
+        if (!block)
+            return nf_fail(run, NF_NO_MEMORY, "%s", accumulator->memory.error.message);
+        accumulator->recent = nf_cell_sums_in(cells, block);
+        nf_cell_sums_clear(cells, accumulator->recent);
+    }
+    if (accumulator->recent.summary->rows + (double)data->rows > NF_MOST_ROWS_PER_SUM)
+        merge_recent(accumulator);
+    return nf_tally_range(run, cells, data, (nf_range){0, data->rows}, accumulator->recent);
+}
+
+nf_code nf_stream_add(nf_run *run, nf_accumulator *accumulator, const nf_data *data) {
+    accumulator->header.current.input_rows += (double)data->rows;
+    if (accumulator->header.pass == NF_SUMMING)
+        return sum_rows(run, accumulator, data);
+    for (size_t i = 0; i < nf_chunk_count(data->rows, NF_CELL_BLOCK); i++) {
+        nf_row_block block;
+        nf_range range = nf_chunk(data->rows, NF_CELL_BLOCK, i);
+        NF_TRY(nf_clean_block(run, data, range, &block));
+        NF_TRY(add_block(run, accumulator, &block.rows));
+        if (i % NF_CELL_BLOCK == 0)
+            NF_TRY(nf_report(run, (double)range.begin / (double)data->rows));
+    }
+    return NF_OK;
+}
+
+nf_code nf_stream_settle(nf_run *run, nf_accumulator *accumulator) {
+    switch (accumulator->header.pass) {
+    case NF_SURVEY:
+        if (!nf_stream_has_all_rows(accumulator))
+            nf_buffer_free(&accumulator->arrays[NF_ROWS]);
+        return nf_sketch_settle(run, &accumulator->arrays[NF_SKETCH]);
+    case NF_SUMMING:
+        merge_recent(accumulator);
+        return NF_OK;
+    case NF_REDOING:
+        return nf_pool_ties(run, &accumulator->arrays[NF_POOL]);
+    default:
+        return NF_OK;
+    }
+}
+
+static nf_code append_array(nf_run *run, nf_accumulator *into, const nf_accumulator *from,
+                            nf_array array) {
+    return nf_buffer_append(run, &into->arrays[array], from->arrays[array].values,
+                            from->arrays[array].count);
+}
+
+static void merge_bins(nf_accumulator *into, const nf_accumulator *from) {
+    size_t count = 0;
+    nf_group *bins = nf_groups_in(&into->arrays[NF_BINS], &count);
+    const nf_group *added = nf_groups_in(&from->arrays[NF_BINS], &count);
+    for (size_t i = 0; i < count; i++)
+        if (added[i].rows > 0)
+            nf_group_merge(&bins[i], added[i]);
+}
+
+nf_code nf_stream_merge(nf_run *run, nf_accumulator *into, const nf_accumulator *from) {
+    into->header.current.input_rows += from->header.current.input_rows;
+    nf_row_summary_merge(&into->header.current.kept, from->header.current.kept);
+    switch (into->header.pass) {
+    case NF_SURVEY:
+        NF_TRY(append_array(run, into, from, NF_ROWS));
+        NF_TRY(append_array(run, into, from, NF_SKETCH));
+        return nf_stream_settle(run, into);
+    case NF_BINNING:
+        merge_bins(into, from);
+        return NF_OK;
+    case NF_SUMMING:
+        nf_cell_sums_merge(&into->cells, sums_of(into), sums_of(from));
+        if (from->recent.powers)
+            nf_cell_sums_merge(&into->cells, sums_of(into), from->recent);
+        return NF_OK;
+    default:
+        NF_TRY(append_array(run, into, from, NF_POOL));
+        return pool_if_long(run, into);
+    }
+}

@@ -1,0 +1,17 @@
+/* Narrow bins whose means stand in for the rows when a bandwidth is selected or an
+ * interval is built. The estimate itself never comes from them. */
+#ifndef NF_STREAM_BINS_H
+#define NF_STREAM_BINS_H
+
+#include "stream/buffer.h"
+
+/* Turns a settled sketch into the bins' ascending cuts. If it holds every distinct x,
+ * each gets a bin. Otherwise half the cuts follow the rows and half are even, which
+ * keeps the bins narrow where rows are sparse. */
+nf_code nf_cut_bins(nf_run *run, nf_buffer *sketch, double least, double greatest);
+
+/* Replaces `rows` by x, y and w, one row after another, whose local means have the
+ * variance of the binned rows' local means. */
+nf_code nf_rows_for_bins(nf_run *run, const nf_buffer *bins, nf_buffer *rows);
+
+#endif

@@ -1,0 +1,18 @@
+/* A growing array of doubles that outlives a call. It starts as {0}. */
+#ifndef NF_STREAM_BUFFER_H
+#define NF_STREAM_BUFFER_H
+
+#include "base/run.h"
+
+typedef struct nf_buffer {
+    double *values;
+    size_t count, capacity;
+    nf_block *block;
+} nf_buffer;
+
+/* Makes room for `more` values past the count. */
+nf_code nf_buffer_reserve(nf_run *run, nf_buffer *buffer, size_t more);
+nf_code nf_buffer_append(nf_run *run, nf_buffer *buffer, const void *values, size_t count);
+void nf_buffer_free(nf_buffer *buffer);
+
+#endif

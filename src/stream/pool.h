@@ -1,0 +1,47 @@
+/* Rows pooled into groups: those with the same x, or those in one narrow bin. */
+#ifndef NF_STREAM_POOL_H
+#define NF_STREAM_POOL_H
+
+#include "local/local.h"
+#include "stream/buffer.h"
+
+/* Sums about one of the group's own rows, so that no digits cancel. */
+typedef struct nf_group {
+    double rows, x, y;
+    double weight, x_sum, y_sum;       /* Σ w, Σ w dx, Σ w dy */
+    double squares, y_cross, y_square; /* Σ w², Σ w² dy, Σ w² dy² */
+} nf_group;
+
+enum { NF_GROUP_LENGTH = sizeof(nf_group) / sizeof(double) };
+
+static inline nf_group *nf_groups_in(const nf_buffer *buffer, size_t *count) {
+    *count = buffer->count / NF_GROUP_LENGTH;
+    return (nf_group *)buffer->values;
+}
+
+static inline nf_group nf_group_of(double x, double y, double w) {
+    return (nf_group){.rows = 1, .x = x, .y = y, .weight = w, .squares = w * w};
+}
+
+static inline void nf_group_merge(nf_group *into, nf_group from) {
+    if (into->rows == 0) {
+        *into = from;
+        return;
+    }
+    double dy = from.y - into->y;
+    into->rows += from.rows;
+    into->weight += from.weight;
+    into->x_sum += from.x_sum + (from.x - into->x) * from.weight;
+    into->y_sum += from.y_sum + dy * from.weight;
+    into->squares += from.squares;
+    into->y_cross += from.y_cross + dy * from.squares;
+    into->y_square += from.y_square + dy * (2 * from.y_cross + dy * from.squares);
+}
+
+/* Sorts the groups by x, and merges those that share it. */
+nf_code nf_pool_ties(nf_run *run, nf_buffer *groups);
+
+/* Pooled ties as rows that give the same fit. */
+nf_code nf_pooled_rows(nf_run *run, const nf_buffer *groups, nf_rows *rows);
+
+#endif

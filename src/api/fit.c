@@ -1,13 +1,33 @@
 #include "api/fit.h"
 
+#include "smooth/unsorted.h"
+
+/* Whether the job is least-squares estimates and nothing more. */
+static bool is_plain(const nf_options *options) {
+    return !options->intervals && !options->extras && !options->robust &&
+           options->degree != NF_DEGREE_AUTO;
+}
+
+static nf_computation kind_of_fit(const nf_data *data, const nf_options *options) {
+    (void)options;
+    if (data->predictors > 1)
+        return nf_fit_surface;
+    return nf_fit_curve;
+}
+
 static nf_code fit(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
     NF_TRY(nf_settle_smoothing(run, data, options));
     if (!data->y)
         return nf_fail(run, NF_BAD_DATA, "y is missing");
-    if (data->predictors > 1)
-        return nf_fit_surface(run, data, options, result);
-    NF_TRY(nf_refuse(run, data, options, "tolerance scale", "with one predictor"));
-    return nf_fit_curve(run, data, options, result);
+    if (data->predictors == 1)
+        NF_TRY(nf_refuse(run, data, options, "tolerance scale", "with one predictor"));
+    nf_computation kind = kind_of_fit(data, options);
+    if (data->responses > 1)
+        return nf_fit_responses(run, data, options, result, kind, kind == nf_fit_curve);
+    bool done = false;
+    if (kind == nf_fit_curve && is_plain(options))
+        NF_TRY(nf_fit_unsorted(run, data, options, result, &done));
+    return done ? NF_OK : kind(run, data, options, result);
 }
 
 nf_code nf_fit(const nf_data *data, const nf_options *options, nf_result **result,

@@ -5,7 +5,7 @@
 
 #include "api/fit.h"
 #include "base/scan.h"
-#include "smooth/targets.h"
+#include "smooth/table.h"
 
 enum { MOST_NOTICES = 8 };
 

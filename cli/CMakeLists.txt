@@ -25,6 +25,9 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
 endif()
 
 install(TARGETS nearfit)
+install(FILES nearfit.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES nearfit.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
+        RENAME nearfit)
 
 if(NEARFIT_TESTS AND CMAKE_C_COMPILER_ID STREQUAL Clang)
   add_subdirectory(../tests/fuzz fuzz)

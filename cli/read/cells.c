@@ -1,5 +1,24 @@
 #include "read/cells.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+enum { STRIDE = PADDING };
+
+/* A bit for each of the next STRIDE bytes that equals `wanted`. */
+static inline unsigned places_of(const char *at, char wanted) {
+#ifdef __SSE2__
+    __m128i bytes = _mm_loadu_si128((const __m128i *)at);
+    return (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(wanted)));
+#else
+    unsigned places = 0;
+    for (int i = 0; i < STRIDE; i++)
+        places |= (unsigned)(at[i] == wanted) << i;
+    return places;
+#endif
+}
+
 static bool ends_cell(char c, char separator) {
     return c == separator || is_line_end(c) || (separator == ' ' && c == '\t');
 }

@@ -6,8 +6,9 @@
 #ifndef CLI_READ_CELLS_H
 #define CLI_READ_CELLS_H
 
-#include "read/bytes.h"
 #include "support/text.h"
+
+enum { PADDING = 16 };
 
 typedef struct cursor {
     const char *at, *end;

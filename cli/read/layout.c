@@ -21,6 +21,7 @@ typedef struct row {
     size_t width;
     size_t filled; /* the width without empty cells at the end */
     size_t values;
+    bool bad_quotes;
 } row;
 
 typedef struct sample {
@@ -70,6 +71,7 @@ static row take_row(cursor *text) {
         found.width = found.filled = 1;
         found.values = 0;
         found.contents[0] = TEXT;
+        found.bad_quotes = true;
     }
     take_line(text);
     return found;
@@ -249,7 +251,7 @@ static placing place_under_heading(const sample *rows, const char *wanted_name) 
     size_t headings = 0;
     placing place = {choose_heading(rows, wanted_name, &headings), rows->heading + 1, NULL};
     while (count_in(rows, place.data, TEXT) && !count_in(rows, place.data, VALUE) &&
-           place.data < rows->first_full) {
+           !rows->rows[place.data].bad_quotes && place.data < rows->first_full) {
         place.data++;
         headings++;
     }

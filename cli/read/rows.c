@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "read/dates.h"
-#include "read/digits.h"
 #include "support/decimal.h"
 
 /* One field's use of a column. */
@@ -31,7 +30,6 @@ struct row_plan {
     const field *fields;
     size_t field_count;
     bool has_texts;
-    char plain_mark; /* the quick_mark of every column that is used, or else 0 */
 };
 
 static char quick_mark_of(const row_plan *plan, const use *only) {
@@ -48,7 +46,7 @@ static char quick_mark_of(const row_plan *plan, const use *only) {
 row_plan *plan_rows(const file_head *file, const field *fields, const size_t *columns,
                     const notation *notations, size_t count) {
     row_plan *plan = allocate(1, sizeof *plan);
-    *plan = (row_plan){file->name, file->options, *file->table, NULL, fields, count, false, 0};
+    *plan = (row_plan){file->name, file->options, *file->table, NULL, fields, count, false};
     size_t width = plan->table.width;
     NEW(plan->columns, width + 1);
     use *uses = allocate(count, sizeof *uses);
@@ -61,10 +59,6 @@ row_plan *plan_rows(const file_head *file, const field *fields, const size_t *co
     for (size_t i = width; i-- > 0;)
         plan->columns[i].unused = plan->columns[i].uses ? 0 : plan->columns[i + 1].unused + 1;
     plan->columns[width].unused = SIZE_MAX;
-    plan->plain_mark = plan->table.separator == ' ' ? 0 : plan->columns[columns[0]].quick_mark;
-    for (size_t i = 0; i < count; i++)
-        if (plan->columns[columns[i]].quick_mark != plan->plain_mark)
-            plan->plain_mark = 0;
     return plan;
 }
 
@@ -181,20 +175,20 @@ static inline __attribute__((always_inline)) void store_cell(parser *state, cons
     }
 }
 
-static inline bool ends_here(const char *at, char separator) {
-    return *at == separator || is_line_end(*at);
-}
-
 /* Reads a cell that is only a number, perhaps in quotes. Any other is left alone. */
 static inline bool take_plain_number(cursor *text, char mark, double *value) {
-    const char *start = text->at;
-    while (*start == ' ')
-        start++;
-    bool quoted = *start == '"';
-    const char *end = read_decimal(start + quoted, text->end, mark, value);
-    if (quoted)
-        end = end && *end == '"' ? end + 1 : NULL;
-    if (!end || !ends_here(end, text->separator))
+    const char *start = text->at, *end;
+    if (__builtin_expect(*start != ' ' && *start != '"', 1)) {
+        end = read_decimal(start, text->end, mark, value);
+    } else {
+        while (*start == ' ')
+            start++;
+        bool quoted = *start == '"';
+        end = read_decimal(start + quoted, text->end, mark, value);
+        if (quoted)
+            end = end && *end == '"' ? end + 1 : NULL;
+    }
+    if (!end || (*end != text->separator && !is_line_end(*end)))
         return false;
     text->at = end;
     return true;
@@ -222,44 +216,6 @@ static inline record take_record(parser *state, cursor *text) {
         }
     } while (next_cell(text));
     return current;
-}
-
-/* Takes rows for as long as each has only plain digits in the columns that are used, and no more
- * and no fewer cells than the table. With so few cases, its state stays in registers. */
-static inline void take_plain_rows(const row_plan *plan, cursor *text, chunk *rows, char mark) {
-    const column_plan *end_column = plan->columns + plan->table.width;
-    const char *at = text->at, *start = at, separator = text->separator;
-    size_t row = rows->rows;
-    for (const column_plan *column = plan->columns; start < text->end && row < rows->capacity;) {
-        if (column->unused) {
-            cursor rest = {at, text->end, separator, 0, false};
-            if (*at == '#' || skip_cells(&rest, column->unused) != column->unused || rest.line ||
-                rest.bad_quotes)
-                break;
-            at = rest.at;
-            column += column->unused;
-        } else {
-            const char *end = end_of_digits(at, mark);
-            double *value = &rows->fields[column->quick_field].numbers[row];
-            if (!read_digits(at, (size_t)(end - at), mark, value))
-                break;
-            at = end;
-            column++;
-        }
-        if (column < end_column ? *at != separator : !is_line_end(*at))
-            break;
-        if (column == end_column) {
-            if (__builtin_expect(*at == '\r', 0) && at[1] == '\n')
-                at++;
-            start = at + 1;
-            column = plan->columns;
-            row++;
-        }
-        at++;
-    }
-    text->at = MIN(start, text->end);
-    text->line += row - rows->rows;
-    rows->rows = row;
 }
 
 /* The record's cells, without the empty ones at its end. */
@@ -362,12 +318,7 @@ void parse_rows(const row_plan *plan, span block, bool ends_file, chunk *into) {
             if (line != expected_line)
                 PUSH(into->marks, into->mark_count, (line_mark){into->rows, line, plan->file});
             into->rows++;
-            end_line(&text);
-            bool is_one_line = text.line == line + 1;
-            if (is_one_line && plan->plain_mark == '.')
-                take_plain_rows(plan, &text, into, '.');
-            expected_line = is_one_line ? text.line : line + 1;
-            continue;
+            expected_line = line + 1;
         } else if (into->problem) {
             into->lines = line;
             return;

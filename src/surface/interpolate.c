@@ -13,7 +13,7 @@ enum {
     SUBTREES = 16,       /* at least; the units of work for threads */
     TARGETS_PER_FIT = 3, /* a patch has to save this many fits for each that it costs */
     LEAST_ROWS = 40,     /* a surface from smaller windows is too rough to interpolate */
-    RANDOM_CHECKS = 4,   /* in each patch, besides the target nearest to each corner */
+    RANDOM_CHECKS = 8,   /* in each patch, besides the target nearest to each corner */
     TARGETS_PER_REPORT = 256
 };
 
@@ -21,7 +21,7 @@ enum {
 static const double WIDEST = 2.5;
 /* The shares of the tolerance that the cubic terms and a check may reach. The margin stands for
  * the targets that are not checked. */
-static const double CUBIC_SHARE = 1.0, CHECK_SHARE = 0.4;
+static const double CUBIC_SHARE = 0.6, CHECK_SHARE = 0.15;
 /* The share of a variance or a leverage that its cubic terms may reach. */
 static const double CUBIC_SHARE_OF_VARIANCE = 0.1;
 /* After a failure, the next patch is at most this much as wide. */

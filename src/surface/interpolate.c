@@ -22,6 +22,8 @@ static const double WIDEST = 2.5;
 /* The shares of the tolerance that the cubic terms and a check may reach. The margin stands for
  * the targets that are not checked. */
 static const double CUBIC_SHARE = 0.6, CHECK_SHARE = 0.15;
+/* The uniform kernel makes the surface jump wherever a row enters the window. */
+static const double CHECK_SHARE_WITH_JUMPS = 0.05;
 /* The share of a variance or a leverage that its cubic terms may reach. */
 static const double CUBIC_SHARE_OF_VARIANCE = 0.1;
 /* After a failure, the next patch is at most this much as wide. */
@@ -151,7 +153,9 @@ static unsigned check_count(int axes) {
 
 static nf_code check_patch(tiler *self, const nf_kd_node *node, bool *passed) {
     unsigned checks = check_count(self->patch->axes);
-    double worst = 0, allowed = CHECK_SHARE * self->plan->job->tolerance;
+    const nf_surface_job *job = self->plan->job;
+    double share = job->window.kernel == NF_UNIFORM ? CHECK_SHARE_WITH_JUMPS : CHECK_SHARE;
+    double worst = 0, allowed = share * job->tolerance;
     for (unsigned check = 0; check < checks && worst <= allowed; check++) {
         size_t target = check < checks - RANDOM_CHECKS
                             ? nearest_to_corner(self, node, check)

@@ -25,7 +25,7 @@
     } while (0)
 
 /* A node whose squared diagonal is this share of the squared radius is scanned, not opened. */
-static const double SCANNED_WIDTH = 0.1;
+static const double SCANNED_WIDTH = 0.04;
 /* Distances to boxes and to rows round differently. */
 static const double BOX_ROUNDING = 1e-14;
 

@@ -57,9 +57,11 @@ NF_INLINE vec radial_kernel(nf_kernel_shape shape, vec squared) {
 }
 
 /* w K and u of rows i on. Both are 0 outside the window, where powers of u might overflow. */
-NF_INLINE vec weigh_rows(const lens *self, size_t i, size_t end, int axes, vec *u) {
+NF_INLINE vec weigh_rows(const lens *self, size_t i, size_t end, int axes, vec *u,
+                         unsigned *within) {
     vec squared = squared_distance(&self->ruler, i, end, axes, u);
     ivec inside = squared <= self->edge;
+    *within = vec_bits(inside);
     NF_UNROLL
     for (int axis = 0; axis < axes; axis++)
         u[axis] = vec_keep(inside, u[axis] * self->per_radius[axis]);
@@ -117,6 +119,70 @@ NF_INLINE vec evaluate(const double *coefficients, const vec *u, int axes, int o
     return by_d;
 }
 
+/* Rows are weighed into a batch and summed from it. In one loop, the sums would wait on the
+ * kernel's square root; apart, both run at full speed. */
+enum { BATCH_ROWS = 256 };
+
+typedef struct batch {
+    _Alignas(64) double w[BATCH_ROWS + 2 * NF_LANES], y[BATCH_ROWS + 2 * NF_LANES];
+    double u[NF_AXES][BATCH_ROWS + 2 * NF_LANES];
+    size_t count;
+    size_t stretch, row; /* where the next batch starts */
+    size_t carrying;     /* in all batches so far */
+} batch;
+
+/* With more axes, most rows of a cover lie outside the ball, and packing the rest pays. */
+NF_INLINE size_t store_within(double *to, vec values, unsigned within, int axes) {
+    if (NF_LANES == 8 && axes > 2)
+        return store_chosen(to, values, within);
+    vec_store(to, values);
+    return axes <= 2 || within ? NF_LANES : 0;
+}
+
+NF_INLINE void fill_batch(const nf_ball *ball, const double *w, const double *y, batch *rows,
+                          int axes) {
+    lens view;
+    set_lens(&view, ball, w, axes);
+    ivec carrying = {0};
+    size_t count = 0, s = rows->stretch, i = rows->row;
+    for (; s < ball->cover.all_count; s++) {
+        size_t end = ball->cover.all[s].end;
+        for (i = NF_MAX(i, ball->cover.all[s].begin); i < end && count < BATCH_ROWS; i += NF_LANES) {
+            unsigned within;
+            vec u[NF_AXES], weight = weigh_rows(&view, i, end, axes, u, &within);
+            carrying -= weight > 0;
+            NF_UNROLL
+            for (int axis = 0; axis < axes; axis++)
+                store_within(rows->u[axis] + count, u[axis], within, axes);
+            store_within(rows->y + count, vec_load(y + i), within, axes);
+            count += store_within(rows->w + count, weight, within, axes);
+        }
+        if (i < end)
+            break;
+        i = 0;
+    }
+    vec_store(rows->w + count, (vec){0});
+    vec_store(rows->y + count, (vec){0});
+    NF_UNROLL
+    for (int axis = 0; axis < axes; axis++)
+        vec_store(rows->u[axis] + count, (vec){0});
+    rows->count = count, rows->stretch = s, rows->row = i;
+    for (int lane = 0; lane < NF_LANES; lane++)
+        rows->carrying += (size_t)carrying[lane];
+}
+
+/* False when no row is left. */
+static bool next_batch(const nf_ball *ball, const double *w, const double *y, batch *rows) {
+    FOR_AXES(ball->centre.tree->axes, fill_batch(ball, w, y, rows, AXES));
+    return rows->count > 0;
+}
+
+NF_INLINE void load_offsets(const batch *rows, size_t i, int axes, vec *u) {
+    NF_UNROLL
+    for (int axis = 0; axis < NF_AXES; axis++)
+        u[axis] = axis < axes ? vec_load(rows->u[axis] + i) : (vec){0};
+}
+
 /* to[j] = the sum of the lanes of from[j]. */
 NF_INLINE void sum_lanes(const vec *from, int count, double *to) {
     NF_UNROLL
@@ -126,27 +192,23 @@ NF_INLINE void sum_lanes(const vec *from, int count, double *to) {
 
 NF_INLINE void sum_window(const nf_ball *ball, const double *w, const double *y,
                           nf_moments *moments, int axes, int degree, vec *gram, vec *response) {
-    lens view;
-    set_lens(&view, ball, w, axes);
-    size_t rows = 0;
-    vec origin = {0};
-    for (size_t s = 0; s < ball->cover.all_count; s++) {
-        nf_stretch stretch = ball->cover.all[s];
-        for (size_t i = stretch.begin; i < stretch.end; i += NF_LANES) {
-            vec u[NF_AXES] = {{0}}, weight = weigh_rows(&view, i, stretch.end, axes, u);
-            unsigned carrying = vec_bits(weight > 0);
-            if (__builtin_expect(rows == 0, 0) && carrying)
-                origin = vec_all(y[i + (size_t)__builtin_ctz(carrying)]);
-            /* A mispredicted branch costs about as much as thirty sums. */
-            if (NF_TERM_COUNT(axes, 2 * degree) > 30 && !carrying)
-                continue;
-            rows += (size_t)__builtin_popcount(carrying);
+    batch rows;
+    rows.stretch = rows.row = rows.carrying = 0;
+    double origin = NAN;
+    while (next_batch(ball, w, y, &rows)) {
+        if (rows.carrying == 0)
+            continue;
+        for (size_t i = 0; isnan(origin) && i < rows.count; i++)
+            origin = rows.w[i] > 0 ? rows.y[i] : NAN;
+        for (size_t i = 0; i < rows.count; i += NF_LANES) {
+            vec u[NF_AXES], weight = vec_load(rows.w + i);
+            load_offsets(&rows, i, axes, u);
             add_monomials(gram, weight, u, axes, 2 * degree);
-            add_monomials(response, weight * (vec_load(y + i) - origin), u, axes, degree);
+            add_monomials(response, weight * (vec_load(rows.y + i) - origin), u, axes, degree);
         }
     }
-    moments->origin = origin[0];
-    moments->rows = rows;
+    moments->origin = origin;
+    moments->rows = rows.carrying;
     sum_lanes(gram, NF_TERM_COUNT(axes, 2 * degree), moments->gram);
     sum_lanes(response, NF_TERM_COUNT(axes, degree), moments->response);
 }
@@ -164,21 +226,21 @@ static void sum_moments(const nf_ball *ball, const double *w, const double *y, i
 
 NF_INLINE nf_spread spread_window(const nf_ball *ball, const double *w, const double *v,
                                   const double *coefficients, int axes, int degree) {
-    lens view;
-    set_lens(&view, ball, w, axes);
+    batch rows;
+    rows.stretch = rows.row = rows.carrying = 0;
     vec squares = {0}, variance = {0}, fourth = {0};
-    for (size_t s = 0; s < ball->cover.all_count; s++) {
-        nf_stretch stretch = ball->cover.all[s];
-        for (size_t i = stretch.begin; i < stretch.end; i += NF_LANES) {
-            vec u[NF_AXES] = {{0}}, weight = weigh_rows(&view, i, stretch.end, axes, u);
-            vec polynomial = evaluate(coefficients, u, axes, degree);
-            vec square = (weight * polynomial) * (weight * polynomial);
+    while (next_batch(ball, w, v ? v : ball->centre.tree->x[0], &rows)) {
+        for (size_t i = 0; i < rows.count; i += NF_LANES) {
+            vec u[NF_AXES];
+            load_offsets(&rows, i, axes, u);
+            vec weight = vec_load(rows.w + i) * evaluate(coefficients, u, axes, degree);
+            vec square = weight * weight;
             squares += square;
             fourth += square * square;
-            variance += v ? vec_keep(square > 0, square * vec_load(v + i)) : square;
+            variance += vec_keep(square > 0, square * vec_load(rows.y + i));
         }
     }
-    return (nf_spread){vec_sum(squares), vec_sum(variance), vec_sum(fourth)};
+    return (nf_spread){vec_sum(squares), vec_sum(v ? variance : squares), vec_sum(fourth)};
 }
 
 static nf_spread sum_spread(const nf_ball *ball, const double *w, const double *v, int degree,
@@ -194,7 +256,8 @@ NF_INLINE void gather_axes(const nf_ball *ball, const double *w, nf_gathered *ro
     for (size_t s = 0; s < ball->cover.all_count; s++) {
         nf_stretch stretch = ball->cover.all[s];
         for (size_t i = stretch.begin; i < stretch.end; i += NF_LANES) {
-            vec u[NF_AXES], weight = weigh_rows(&view, i, stretch.end, axes, u);
+            unsigned within;
+            vec u[NF_AXES], weight = weigh_rows(&view, i, stretch.end, axes, u, &within);
             unsigned carrying = vec_bits(weight > 0);
             store_chosen(rows->row + count, (double)i + vec_lanes(), carrying);
             count += store_chosen(rows->w + count, weight, carrying);

@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    LEAF_POINTS = 32,
+    LEAF_POINTS = 48,
     MOST_SAMPLED = 63,
     POINTS_PER_SAMPLED = 8,
     NODES_PER_BLOCK = 512,

@@ -43,7 +43,9 @@ def study(surface: Surface, rows: int, axes: int, options: dict[str, Any], sampl
     at = np.full((25, axes), 0.5)
     at[:, :2] = np.reshape(np.meshgrid(*[np.linspace(0.02, 0.98, 5)] * 2), (2, -1)).T
     gradient = "deriv" in options
-    slopes = [(surface(at + step) - surface(at - step)) / (2 * STEP) for step in STEP * np.eye(axes)]
+    slopes = [
+        (surface(at + step) - surface(at - step)) / (2 * STEP) for step in STEP * np.eye(axes)
+    ]
     truth = np.transpose(slopes) if gradient else surface(at)
     covered, predicted, errors, widths = [], [], [], []
     for _ in range(samples):
@@ -67,7 +69,11 @@ def study(surface: Surface, rows: int, axes: int, options: dict[str, Any], sampl
 def main(samples: int = 200) -> None:
     warnings.simplefilter("ignore", nearfit.NearfitWarning)
     print(f"{'':32}   mean  worst prediction   error   width")
-    for rows, axes, settings in [(500, 2, list(SETTINGS)), (5000, 2, ["default"]), (1000, 3, ["default"])]:
+    for rows, axes, settings in [
+        (500, 2, list(SETTINGS)),
+        (5000, 2, ["default"]),
+        (1000, 3, ["default"]),
+    ]:
         for setting in settings:
             for name, surface in SURFACES.items():
                 figures = study(surface, rows, axes, SETTINGS[setting], samples)

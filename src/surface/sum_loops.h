@@ -147,7 +147,8 @@ NF_INLINE void fill_batch(const nf_ball *ball, const double *w, const double *y,
     size_t count = 0, s = rows->stretch, i = rows->row;
     for (; s < ball->cover.all_count; s++) {
         size_t end = ball->cover.all[s].end;
-        for (i = NF_MAX(i, ball->cover.all[s].begin); i < end && count < BATCH_ROWS; i += NF_LANES) {
+        for (i = NF_MAX(i, ball->cover.all[s].begin); i < end && count < BATCH_ROWS;
+             i += NF_LANES) {
             unsigned within;
             vec u[NF_AXES], weight = weigh_rows(&view, i, end, axes, u, &within);
             carrying -= weight > 0;

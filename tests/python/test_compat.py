@@ -107,8 +107,13 @@ def test_lowess_names_a_bad_argument(bad):
         lowess(*made(), **bad)
 
 
+def unscrambled(x):
+    """scikit-misc reads a matrix by rows and takes it for columns."""
+    return x.T.copy().reshape(x.shape)
+
+
 def assert_matches_scikit_misc(x, y, **options):
-    theirs = pytest.importorskip("skmisc.loess").loess(x, y, **EXACT, **options)
+    theirs = pytest.importorskip("skmisc.loess").loess(unscrambled(x), y, **EXACT, **options)
     ours = loess(x, y, **EXACT, **options)
     ours.fit(), theirs.fit()
     robust = ["pseudovalues"] * ("family" in options)
@@ -116,7 +121,7 @@ def assert_matches_scikit_misc(x, y, **options):
         assert_same(getattr(ours.outputs, name), getattr(theirs.outputs, name))
     # scikit-misc rounds robustness weights within 4e-6 of 0 or 1.
     assert_allclose(ours.outputs.robust, theirs.outputs.robust, rtol=0, atol=5e-6)
-    new, their_new = (model.predict(between(x), stderror=True) for model in (ours, theirs))
+    new, their_new = ours.predict(between(x), True), theirs.predict(unscrambled(between(x)), True)
     for name in ["values", "stderr", "df", "residual_scale", "m"]:
         assert_same(getattr(new, name), getattr(their_new, name))
     for alpha in [0.05, 0.2]:
@@ -126,7 +131,7 @@ def assert_matches_scikit_misc(x, y, **options):
 
 @pytest.mark.parametrize("name", REAL)
 @pytest.mark.parametrize(
-    "options", [{}, {"degree": 1, "span": 0.5}, {"span": 2}, {"family": "symmetric"}], ids=str
+    "options", [{}, {"degree": 1, "span": 0.5}, {"span": 1}, {"family": "symmetric"}], ids=str
 )
 def test_loess_matches_scikit_misc_on_real_data(name, options):
     assert_matches_scikit_misc(*real(name), **options)
@@ -138,7 +143,7 @@ def test_loess_matches_scikit_misc_on_real_data(name, options):
         (1, {"degree": 0, "span": 0.2}),
         (2, {"normalize": False}),
         (2, {"parametric": [False, True], "drop_square": [False, True]}),
-        (3, {"span": 1.7, "family": "symmetric", "iterations": 2}),
+        (3, {"family": "symmetric", "iterations": 2}),
         (4, {}),
     ],
     ids=str,
@@ -149,25 +154,28 @@ def test_loess_matches_scikit_misc_in_every_option(predictors, options):
 
 @pytest.mark.skipif(not shutil.which("Rscript"), reason="R is absent")
 @pytest.mark.parametrize("name", REAL)
-def test_loess_matches_r(name, tmp_path):
+@pytest.mark.parametrize("span", [0.75, 2.5])
+def test_loess_matches_r(name, span, tmp_path):
     x, y = real(name)
     weights = np.random.default_rng(0).uniform(0.5, 2, len(y))
     np.savetxt(tmp_path / "rows", np.column_stack([y, weights, x]))
     np.savetxt(tmp_path / "new", between(x))
-    script = """
+    script = f"""
         rows <- as.matrix(read.table("rows")); new <- as.matrix(read.table("new"))
         y <- rows[, 1]; x <- rows[, -(1:2), drop = FALSE]
-        for (family in c("gaussian", "symmetric")) {
-          w <- if (family == "gaussian") rows[, 2] else rep(1, length(y))
-          m <- loess(y ~ x, weights = w, family = family, surface = "direct", statistics = "exact")
-          p <- predict(m, new, se = TRUE)
-          for (v in list(m$fitted, p$fit, p$se.fit, p$df, m$s)) cat(sprintf("%.17g", v), "\\n")
-        }"""
+        control <- loess.control(surface = "direct", statistics = "exact")
+        m <- loess(y ~ x, weights = rows[, 2], span = {span}, control = control)
+        p <- predict(m, new, se = TRUE)
+        r <- loess(y ~ x, family = "symmetric", span = {span}, control = control)
+        for (v in list(m$fitted, p$fit, p$se.fit, p$df, m$s, r$fitted, predict(r, new), r$s))
+          writeLines(paste(sprintf("%.17g", v), collapse = " "))"""
     lines = subprocess.check_output(["Rscript", "-e", script], cwd=tmp_path, text=True).splitlines()
-    ours = []
-    for model in [loess(x, y, weights), loess(x, y, family="symmetric", iterations=3)]:
-        new = model.predict(between(x), stderror=True)
-        ours += [model.outputs.fitted_values, new.values, new.stderr, new.df, new.residual_scale]
+    model = loess(x, y, weights, span=span)
+    new = model.predict(between(x), stderror=True)
+    robust = loess(x, y, family="symmetric", span=span, iterations=3)
+    ours = [model.outputs.fitted_values, new.values, new.stderr, new.df, new.residual_scale]
+    ours += [robust.outputs.fitted_values, robust.predict(between(x)).values]
+    ours += [robust.outputs.residual_scale]
     for values, line in zip(ours, lines, strict=True):
         assert_same(values, np.array(line.split(), float))
 

@@ -3,9 +3,9 @@
  *     bench_study SAMPLES ROWS[,ROWS...] [WORD | OPTION=VALUE]...
  *
  * The words: `tuned` or `held-out` keeps those curves alone; `ar`, `runs` or `spread` relates the
- * errors; `each` prints every scenario; `dump` writes the samples, with their errors, to standard
- * output for bench/study/peers.R. Options go to nf_fit. Coverage leaves out scenarios whose
- * narrowest feature spans under 30 rows. */
+ * errors, and `outliers` spoils some; `each` prints every scenario; `dump` writes the samples, with
+ * their errors, to standard output for bench/study/peers.R. Options go to nf_fit. Coverage leaves
+ * out scenarios whose narrowest feature spans under 30 rows. */
 #include "../study/scenarios.h"
 
 #include <stdio.h>
@@ -110,7 +110,8 @@ static tally run_scenario(const study *all, const scenario *s, uint64_t seed) {
         truth[i] = truth_at(s, all->options.deriv, at[i]);
     }
     nf_data data = {.rows = s->rows, .x = x, .y = y};
-    data.cluster = s->relation >= CLUSTERS_IN_RUNS ? cluster : NULL;
+    data.cluster =
+        s->relation == CLUSTERS_IN_RUNS || s->relation == CLUSTERS_SPREAD ? cluster : NULL;
     nf_options options = all->options;
     options.at = (nf_list){at, TARGETS};
     tally t = {0};
@@ -189,7 +190,9 @@ static void run_size(const study *all, size_t rows) {
     summary sum = {.least_mean = 1, .least_point = 1, .least_banded = 1, .least_predicted = 1};
     for (size_t index = 0; index < 8 * NF_COUNT(CURVES); index++) {
         scenario s = {&CURVES[index / 8], rows, index & 4, index & 2, index & 1, all->relation};
-        if (s.curve->held_out ? all->tuned : all->held_out)
+        /* With skewed noise, a robust fit does not aim at the mean. */
+        if ((s.curve->held_out ? all->tuned : all->held_out) ||
+            (s.skewed_noise && all->options.robust > 0))
             continue;
         tally t = run_scenario(all, &s, 1000 * rows + index);
         if (!all->dump)
@@ -200,14 +203,15 @@ static void run_size(const study *all, size_t rows) {
 }
 
 static bool read_argument(char *word, study *all) {
-    static const char *const RELATIONS[] = {"independent", "ar", "runs", "spread"};
+    static const char *const RELATIONS[] = {"independent", "ar", "runs", "spread", "outliers"};
     static const char *const SWITCHES[] = {"tuned", "held-out", "each", "dump"};
     static double numbers[16];
     static size_t used;
     bool *switches[] = {&all->tuned, &all->held_out, &all->each, &all->dump};
-    for (size_t i = 0; i < NF_COUNT(SWITCHES); i++) {
+    for (size_t i = 0; i < NF_COUNT(SWITCHES); i++)
         if (strcmp(word, SWITCHES[i]) == 0)
             return *switches[i] = true;
+    for (size_t i = 0; i < NF_COUNT(RELATIONS); i++) {
         if (strcmp(word, RELATIONS[i]) == 0) {
             all->relation = (relation)i;
             return true;

@@ -27,6 +27,12 @@ static double peak(double x) {
 static double narrow_bump(double x) {
     return x + 1.5 * bump(x, 0.3, 0.015);
 }
+static double faint_bump(double x) {
+    return x + 0.7 * bump(x, 0.4, 0.016);
+}
+static double spike(double x) {
+    return sin(3 * x) + bump(x, 0.35, 0.004);
+}
 static double steep_boundary(double x) {
     return 3 * exp(-15 * x);
 }
@@ -76,6 +82,8 @@ static const curve CURVES[] = {
     {"gentle", gentle, 0.7, 0.33, false},
     {"peak", peak, 0.5, 0.18, false},
     {"narrow_bump", narrow_bump, 0.3, 0.06, false},
+    {"faint_bump", faint_bump, 0.4, 0.064, false},
+    {"spike", spike, 0.35, 0.016, false},
     {"steep_boundary", steep_boundary, 0, 0.15, false},
     {"chirp", chirp, 0, 0.03, false},
     {"logistic", logistic, 0.6, 0.15, false},
@@ -89,7 +97,13 @@ static const curve CURVES[] = {
     {"low_bump", low_bump, 0.55, 0.12, true},
 };
 
-typedef enum relation { INDEPENDENT, AUTOREGRESSIVE, CLUSTERS_IN_RUNS, CLUSTERS_SPREAD } relation;
+typedef enum relation {
+    INDEPENDENT,
+    AUTOREGRESSIVE,
+    CLUSTERS_IN_RUNS,
+    CLUSTERS_SPREAD,
+    CONTAMINATED
+} relation;
 
 typedef struct scenario {
     const curve *curve;
@@ -99,7 +113,7 @@ typedef struct scenario {
 } scenario;
 
 enum { CLUSTER_ROWS = 10 };
-static const double SKEW_RATE = 3, AUTOCORRELATION = 0.6;
+static const double SKEW_RATE = 3, AUTOCORRELATION = 0.6, OUTLIER_SHARE = 0.05, OUTLIER_SIZE = 30;
 
 /* Skewed x is exponential, cut at 1: twenty times as dense at one end as at the other. */
 static double density(const scenario *s, double x) {
@@ -137,6 +151,8 @@ static void draw_sample(const scenario *s, nf_random *random, double *x, double 
         double noise = draw_noise(s, random);
         if (s->relation == AUTOREGRESSIVE)
             noise = carried = AUTOCORRELATION * carried + sqrt(1 - pow(AUTOCORRELATION, 2)) * noise;
+        if (s->relation == CONTAMINATED && nf_random_uniform(random) < OUTLIER_SHARE)
+            noise += OUTLIER_SIZE;
         if (clustered) {
             size_t label = s->relation == CLUSTERS_IN_RUNS ? i / CLUSTER_ROWS
                                                            : nf_random_bits(random) % clusters;

@@ -8,7 +8,7 @@
 #include <math.h>
 
 /* The interval's window as a share of the pilot's cautious one. */
-static const double UNDERSMOOTHING = 0.7;
+static const double UNDERSMOOTHING = 0.68;
 /* No selector sees a feature that is faint beside the noise, so however plain the curve looks, the
  * interval's window reaches no more than this × rows^(-1/9) of the range of x. */
 static const double WIDEST_INTERVAL = 0.4;

@@ -1,23 +1,39 @@
 #include "bandwidth/chain.h"
 
-#include <math.h>
+#include "base/vector.h"
 
-/* A move of k rungs has a probability in proportion to this^k. */
-static const double MOVE_DECAY = 0.5;
 /* No single node can rule a rung out by more than this, which keeps the products from underflow. */
 static const double MOST_COST = 200;
 
+typedef struct transition {
+    size_t rungs;
+    double move, decay;
+    double stay[NF_MOST_RUNGS];
+} transition;
+
 /* One step of the chain. It is symmetric, so it serves both directions. */
-static void step(const double *from, size_t rungs, double move, const double *stay, double *to) {
-    double below = 0, above = 0;
-    for (size_t rung = 0; rung < rungs; rung++) {
-        to[rung] = stay[rung] * from[rung] + move * below;
-        below = MOVE_DECAY * (below + from[rung]);
+static void step(const transition *chance, const double *from, double *to) {
+    double below = 0, above = 0, decay = chance->decay;
+    for (size_t rung = 0; rung < chance->rungs; rung++) {
+        to[rung] = chance->stay[rung] * from[rung] + chance->move * below;
+        below = decay * below + decay * from[rung];
     }
-    for (size_t rung = rungs; rung-- > 0;) {
-        to[rung] += move * above;
-        above = MOVE_DECAY * (above + from[rung]);
+    for (size_t rung = chance->rungs; rung-- > 0;) {
+        to[rung] += chance->move * above;
+        above = decay * above + decay * from[rung];
     }
+}
+
+static transition transition_of(const nf_chain *chain, const nf_temperament *temperament) {
+    double moving = temperament->moves / (temperament->moves + (double)chain->nodes);
+    double decay = temperament->decay, ones[NF_MOST_RUNGS], arriving[NF_MOST_RUNGS];
+    transition chance = {chain->rungs, moving * (1 - decay) / (2 * decay), decay, {0}};
+    for (size_t rung = 0; rung < NF_MOST_RUNGS; rung++)
+        ones[rung] = 1;
+    step(&chance, ones, arriving);
+    for (size_t rung = 0; rung < chain->rungs; rung++)
+        chance.stay[rung] = 1 - arriving[rung];
+    return chance;
 }
 
 /* product = a × b, scaled to sum to 1. Gives the sum before scaling. */
@@ -31,48 +47,41 @@ static double combine(const double *a, const double *b, size_t rungs, double *pr
     return sum;
 }
 
-/* Turns costs into likelihoods relative to the best, and gives the best cost. */
-static double exponentiate(double *cost, size_t rungs) {
-    double least = INFINITY;
-    for (size_t rung = 0; rung < rungs; rung++)
-        least = cost[rung] < least ? cost[rung] : least;
-    for (size_t rung = 0; rung < rungs; rung++) {
-        double excess = cost[rung] - least;
-        cost[rung] = exp(-(excess < MOST_COST ? excess : MOST_COST));
+/* Each rung's likelihood relative to the best at its node. Gives the log of the factor left out. */
+static double find_likelihoods(const nf_chain *chain, double temperature, double *likelihood) {
+    size_t cells = chain->nodes * chain->rungs;
+    double left_out = 0, scale = 1 / temperature;
+    for (size_t first = 0; first < cells; first += chain->rungs) {
+        double least = INFINITY;
+        for (size_t cell = first; cell < first + chain->rungs; cell++)
+            least = NF_MIN(chain->risk[cell], least);
+        for (size_t cell = first; cell < first + chain->rungs; cell++)
+            likelihood[cell] = -NF_MIN((chain->risk[cell] - least) * scale, MOST_COST);
+        left_out -= isfinite(least) ? least * scale : 0;
     }
-    return isfinite(least) ? least : 0;
+    for (size_t cell = 0; cell < cells; cell += NF_LANES)
+        vec_store(likelihood + cell, vec_exp(vec_load_some(likelihood + cell, cells - cell, 0)));
+    return left_out;
 }
 
-nf_code nf_chain_solve(nf_run *run, const nf_chain *chain, double *evidence) {
-    size_t rungs = chain->rungs;
-    double moving = chain->moves / (chain->moves + (double)chain->nodes);
-    double move = moving * (1 - MOVE_DECAY) / (2 * MOVE_DECAY);
-    double ones[NF_MOST_RUNGS], none[NF_MOST_RUNGS] = {0}, stay[NF_MOST_RUNGS],
-                                prior[NF_MOST_RUNGS];
-    for (size_t rung = 0; rung < NF_MOST_RUNGS; rung++) {
-        ones[rung] = 1;
-        prior[rung] = 1 / (double)rungs;
-    }
-    step(ones, rungs, move, none, stay);
-    for (size_t rung = 0; rung < rungs; rung++)
-        stay[rung] = 1 - stay[rung];
-
+nf_code nf_chain_solve(nf_run *run, const nf_chain *chain, const nf_temperament *temperament,
+                       double *posterior, double *evidence) {
     nf_block *mark = nf_mark(run);
-    double *forward;
-    NF_NEW(run, forward, chain->nodes * rungs);
-    *evidence = 0;
-    for (size_t node = 0; node < chain->nodes; node++) {
-        double *likelihood = chain->belief + node * rungs;
-        *evidence -= exponentiate(likelihood, rungs);
-        *evidence += log(combine(prior, likelihood, rungs, forward + node * rungs));
-        step(forward + node * rungs, rungs, move, stay, prior);
+    size_t rungs = chain->rungs;
+    double *likelihood, prior[NF_MOST_RUNGS], backward[NF_MOST_RUNGS], ahead[NF_MOST_RUNGS];
+    NF_NEW(run, likelihood, chain->nodes * rungs + NF_LANES);
+    *evidence = find_likelihoods(chain, temperament->temperature, likelihood);
+    transition chance = transition_of(chain, temperament);
+    for (size_t rung = 0; rung < rungs; rung++)
+        prior[rung] = backward[rung] = 1 / (double)rungs;
+    for (size_t first = 0; first < chain->nodes * rungs; first += rungs) {
+        *evidence += log(combine(prior, likelihood + first, rungs, posterior + first));
+        step(&chance, posterior + first, prior);
     }
-    double *backward = ones, ahead[NF_MOST_RUNGS];
     for (size_t node = chain->nodes; node-- > 0;) {
-        double *belief = chain->belief + node * rungs;
-        combine(belief, backward, rungs, ahead);
-        combine(forward + node * rungs, backward, rungs, belief);
-        step(ahead, rungs, move, stay, backward);
+        combine(posterior + node * rungs, backward, rungs, posterior + node * rungs);
+        combine(likelihood + node * rungs, backward, rungs, ahead);
+        step(&chance, ahead, backward);
     }
     nf_release(run, mark);
     return NF_OK;

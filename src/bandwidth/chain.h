@@ -10,13 +10,20 @@
 
 enum { NF_MOST_RUNGS = 64 };
 
+/* Tables hold a rung of a node at [node × rungs + rung]. */
 typedef struct nf_chain {
     size_t nodes, rungs;
-    double *belief; /* [node × rungs + rung]: the cost on entry, the posterior on return */
-    double moves;   /* expected over all the nodes, a priori */
+    double *risk;
 } nf_chain;
 
+typedef struct nf_temperament {
+    double temperature; /* the risk that counts as one unit of log likelihood */
+    double moves;       /* expected over all the nodes, a priori */
+    double decay;       /* a move of k rungs has a probability in proportion to decay^k */
+} nf_temperament;
+
 /* The forward-backward algorithm. `evidence` gets the log marginal likelihood. */
-nf_code nf_chain_solve(nf_run *run, const nf_chain *chain, double *evidence);
+nf_code nf_chain_solve(nf_run *run, const nf_chain *chain, const nf_temperament *temperament,
+                       double *posterior, double *evidence);
 
 #endif

@@ -14,16 +14,15 @@ static const double RUNG_RATIO = 1.5;
 static const double TOP_RUNG = 2;
 /* The price of a degree of freedom. Cp's own 2 undersmooths whenever the noise happens to look like
  * signal, which costs more than the opposite mistake. */
-static const double PENALTY = 3.2;
-/* Risk, in units of the noise variance, per unit of log likelihood; and the moves expected. */
-static const double PILOT_TEMPERATURE = 2.5;
-static const double PILOT_MOVES = 1;
-static const double REFINED_TEMPERATURE = 0.25;
-static const double REFINED_MOVES = 10;
+static const double PENALTY = 3.5;
+/* Risk is in units of the noise variance. A pilot follows only features that are plain; the
+ * cautious bandwidth also those that are faint. A pilot's risks have little noise, and are followed
+ * closely. */
+static const nf_temperament PILOT = {.temperature = 2.5, .moves = 1, .decay = 0.5};
+static const nf_temperament CAUTIOUS = {.temperature = 1.7, .moves = 3, .decay = 0.7};
+static const nf_temperament REFINED = {.temperature = 0.25, .moves = 10, .decay = 0.5};
 /* The cautious bandwidth is the posterior's power mean of minus this order. */
-static const double CAUTION = 2;
-/* The share of the pilot's extra variance that is taken to be noise in the estimated bias. */
-static const double BIAS_NOISE = 1;
+static const double CAUTION = 3;
 /* A window that grew faster than this with x would reach back over what made it narrow. */
 static const double STEEPEST = 1;
 
@@ -70,20 +69,20 @@ static void cp_costs(const nf_mesh *mesh, const nf_local_fits *fits, size_t stri
     for (size_t i = 0; i < nodes->n; i++) {
         double residual = nodes->y[i] - fits->estimate[i];
         double optimism = PENALTY * nodes->w[i] * fits->leverage[i] * mesh->own_variance[i];
-        cost[i * stride] =
-            (residual * residual + optimism) / (mesh->variance[i] * PILOT_TEMPERATURE);
+        cost[i * stride] = (residual * residual + optimism) / mesh->variance[i];
     }
 }
 
-/* In units in which the pilot's own variance sums to its degrees of freedom, as Cp's does. */
+/* In units in which the pilot's own variance sums to its degrees of freedom, as Cp's does. What the
+ * pilot has of variance beyond the fit's is noise in the squared bias, and is taken off. */
 static void risk_costs(const nf_mesh *mesh, const reference *truth, const nf_local_fits *fits,
                        size_t stride, double *cost) {
     for (size_t i = 0; i < mesh->nodes.n; i++) {
         double bias = fits->estimate[i] - truth->target[i], variance = fits->variance[0][i];
         double excess = truth->variance[i] - variance;
-        double risk = bias * bias + variance - (excess > 0 ? BIAS_NOISE * excess : 0);
+        double risk = bias * bias + variance - (excess > 0 ? excess : 0);
         double share = mesh->nodes.w[i] * truth->leverage[i];
-        cost[i * stride] = risk / truth->variance[i] * share / REFINED_TEMPERATURE;
+        cost[i * stride] = risk / truth->variance[i] * share;
     }
 }
 
@@ -122,25 +121,18 @@ static nf_code price_rungs(nf_run *run, const search *all, nf_range range, const
     return NF_OK;
 }
 
-/* The posterior's geometric mean at each node, and its cautious one. */
-static void summarise(const nf_chain *chain, const ladder *steps, double *bandwidth,
-                      double *cautious) {
-    double logarithm[NF_MOST_RUNGS], power[NF_MOST_RUNGS];
-    for (size_t rung = 0; rung < steps->rungs; rung++) {
-        logarithm[rung] = log(steps->height[rung]);
-        power[rung] = exp(-CAUTION * logarithm[rung]);
-    }
+/* The posterior's power mean of order -`caution` at each node; for 0, its geometric mean. */
+static void summarise(const nf_chain *chain, const double *posterior, const ladder *steps,
+                      double caution, double *bandwidth) {
+    double score[NF_MOST_RUNGS];
+    for (size_t rung = 0; rung < steps->rungs; rung++)
+        score[rung] = caution ? pow(steps->height[rung], -caution) : -log(steps->height[rung]);
     for (size_t node = 0; node < chain->nodes; node++) {
-        const double *belief = chain->belief + node * chain->rungs;
-        double least = log(steps->least[node]), least_power = exp(-CAUTION * least);
-        double mean = 0, mean_power = 0;
-        for (size_t rung = 0; rung < chain->rungs; rung++) {
-            mean += belief[rung] * NF_MAX(logarithm[rung], least);
-            mean_power += belief[rung] * NF_MIN(power[rung], least_power);
-        }
-        bandwidth[node] = exp(mean);
-        if (cautious)
-            cautious[node] = pow(mean_power, -1 / CAUTION);
+        double most = caution ? pow(steps->least[node], -caution) : -log(steps->least[node]);
+        double mean = 0;
+        for (size_t rung = 0; rung < chain->rungs; rung++)
+            mean += posterior[node * chain->rungs + rung] * NF_MIN(score[rung], most);
+        bandwidth[node] = caution ? pow(mean, -1 / caution) : exp(-mean);
     }
 }
 
@@ -152,14 +144,18 @@ static nf_code search_part(nf_run *run, void *job, size_t index) {
     nf_block *mark = nf_mark(run);
     ladder steps;
     NF_TRY(build_ladder(run, &part, all->degree, &steps));
-    nf_chain chain = {.nodes = part.nodes.n,
-                      .rungs = steps.rungs,
-                      .moves = all->truth ? REFINED_MOVES : PILOT_MOVES};
-    NF_NEW(run, chain.belief, chain.nodes * chain.rungs);
-    NF_TRY(price_rungs(run, all, range, &steps, chain.belief));
-    NF_TRY(nf_chain_solve(run, &chain, &all->evidence[index]));
-    summarise(&chain, &steps, all->bandwidth + range.begin,
-              all->cautious ? all->cautious + range.begin : NULL);
+    nf_chain chain = {.nodes = part.nodes.n, .rungs = steps.rungs};
+    double *posterior, unused;
+    NF_NEW(run, chain.risk, chain.nodes * chain.rungs);
+    NF_NEW(run, posterior, chain.nodes * chain.rungs);
+    NF_TRY(price_rungs(run, all, range, &steps, chain.risk));
+    NF_TRY(nf_chain_solve(run, &chain, all->truth ? &REFINED : &PILOT, posterior,
+                          &all->evidence[index]));
+    summarise(&chain, posterior, &steps, 0, all->bandwidth + range.begin);
+    if (all->cautious) {
+        NF_TRY(nf_chain_solve(run, &chain, &CAUTIOUS, posterior, &unused));
+        summarise(&chain, posterior, &steps, CAUTION, all->cautious + range.begin);
+    }
     nf_release(run, mark);
     return NF_OK;
 }

@@ -16,17 +16,22 @@ typedef struct group_sums {
     double size;  /* Σ |ℓ|; 0 until the group is met */
 } group_sums;
 
+/* What an anchor's variances are multiplied by, and their degrees of freedom. */
+typedef struct effects {
+    double on_variance[NF_MOST_VARIANCES], df;
+} effects;
+
 typedef struct anchors {
     const nf_local_job *job;
     const nf_errors *errors;
     size_t count;
     uint32_t *target;
-    double *effect, *df;
+    effects *found;
 } anchors;
 
 /* Sums each group of the window, and lists the groups that were met. */
 static size_t sum_groups(const nf_local_weights *weights, const nf_errors *errors, group_sums *sums,
-                         double *met, double *independent) {
+                         double *met, double *independent, double *norm) {
     size_t count = 0;
     for (size_t row = weights->begin; row < weights->end; row++) {
         double weight = weights->values[row - weights->begin];
@@ -40,6 +45,7 @@ static size_t sum_groups(const nf_local_weights *weights, const nf_errors *error
         group->plain += weight;
         group->size += fabs(weight);
         *independent += score * score;
+        *norm += weight * weight;
     }
     return count;
 }
@@ -69,24 +75,27 @@ static nf_code serial_effect(nf_run *run, const nf_serial *serial, const group_s
 static nf_code measure_anchor(nf_run *run, const anchors *all, size_t anchor, group_sums *sums) {
     nf_local_weights weights;
     NF_TRY(nf_local_weigh(run, all->job, all->target[anchor], &weights));
-    double *met, independent = 0, serial = 1;
+    double *met, independent = 0, norm = 0, serial = 1;
     NF_NEW(run, met, weights.end - weights.begin);
-    size_t count = sum_groups(&weights, all->errors, sums, met, &independent);
+    size_t count = sum_groups(&weights, all->errors, sums, met, &independent, &norm);
     if (all->errors->dependence.time && count > 1)
         NF_TRY(serial_effect(run, &all->errors->serial, sums, met, count, &serial));
 
-    double grouped = 0, squares = 0, fourths = 0, unit = count ? sums[(size_t)met[0]].size : 1;
+    double grouped = 0, shared = 0, squares = 0, fourths = 0,
+           unit = count ? sums[(size_t)met[0]].size : 1;
     for (size_t i = 0; i < count; i++) {
         group_sums *group = &sums[(size_t)met[i]];
         double square = group->size / unit * (group->size / unit);
         grouped += group->score * group->score;
+        shared += group->plain * group->plain;
         squares += square;
         fourths += square * square;
         *group = (group_sums){0};
     }
-    /* One group cannot show how groups vary. */
-    all->effect[anchor] = count < 2 ? NAN : independent > 0 ? serial * grouped / independent : 1;
-    all->df[anchor] = squares * squares / fourths;
+    /* A window within one group cannot show how groups vary, so the whole sample speaks for it. */
+    double typical = 1 + all->errors->within * (shared / norm - 1);
+    double own = count > 1 && independent > 0 ? grouped / independent : typical;
+    all->found[anchor] = (effects){{serial * own, serial * typical}, squares * squares / fourths};
     return NF_OK;
 }
 
@@ -137,8 +146,7 @@ nf_code nf_apply_design_effects(nf_run *run, const nf_local_job *job, const nf_e
     anchors all = {.job = job, .errors = errors};
     NF_NEW(run, all.target, job->targets);
     double work = place_anchors(job, fits, &all);
-    NF_NEW(run, all.effect, all.count);
-    NF_NEW(run, all.df, all.count);
+    NF_NEW(run, all.found, all.count);
     NF_TRY(nf_parallel(run, nf_chunk_count(all.count, ANCHORS_PER_CHUNK),
                        work * NANOSECONDS_PER_ROW, measure_chunk, &all));
 
@@ -152,9 +160,11 @@ nf_code nf_apply_design_effects(nf_run *run, const nf_local_job *job, const nf_e
         size_t after = before + (moved > 0);
         double share =
             moved > 0 ? moved / (job->at[all.target[after]] - job->at[all.target[before]]) : 0;
-        fits->variance[0][i] *=
-            all.effect[before] + share * (all.effect[after] - all.effect[before]);
-        df[i] = all.df[before] + share * (all.df[after] - all.df[before]);
+        const effects *a = &all.found[before], *b = &all.found[after];
+        for (size_t v = 0; v < NF_MOST_VARIANCES && fits->variance[v]; v++)
+            fits->variance[v][i] *=
+                a->on_variance[v] + share * (b->on_variance[v] - a->on_variance[v]);
+        df[i] = a->df + share * (b->df - a->df);
     }
     nf_release(run, mark);
     return NF_OK;

@@ -1,11 +1,15 @@
 #include "variance/errors.h"
 
+#include "kernel/kernel.h"
 #include "variance/design.h"
 
 #include <math.h>
 
 /* A residual is enlarged by at most 1 / (1 - this) for its group's pull on the fit. */
 static const double MOST_SHARED_LEVERAGE = 0.6;
+
+/* What the steady variances add to the degrees of freedom of a window's own. */
+static const double STEADY_DF = 5;
 
 static bool is_along_x(const nf_dependence *dependence) {
     return !dependence->cluster && !dependence->time && dependence->kind == NF_HAC;
@@ -34,6 +38,22 @@ static nf_code enlarge_residuals(nf_run *run, const nf_rows *rows, const nf_resi
     }
     nf_release(run, mark);
     return NF_OK;
+}
+
+/* The mean product of two errors in one group, over their mean square; at least 0. */
+static double correlation_within(const nf_errors *errors, size_t n) {
+    const nf_groups *groups = &errors->groups;
+    double products = 0, squares = 0;
+    for (size_t group = 0; groups->count < n && group < groups->count; group++) {
+        double sum = 0, own = 0, size = groups->first[group + 1] - groups->first[group];
+        for (size_t i = groups->first[group]; i < groups->first[group + 1]; i++) {
+            sum += errors->error[groups->members[i]];
+            own += errors->variance[groups->members[i]];
+        }
+        products += sum * sum - own;
+        squares += (size - 1) * own;
+    }
+    return products > 0 ? products / squares : 0;
 }
 
 /* Tied rows have ℓ in proportion to w, so this variance makes Σ ℓ² v equal (Σ ℓ e)² for each. */
@@ -65,6 +85,13 @@ nf_code nf_errors_from(nf_run *run, const nf_rows *rows, const nf_residuals *res
     bool along_x = is_along_x(dependence);
     const double *labels = along_x ? rows->x : dependence->time;
     NF_TRY(nf_groups_find(run, labels ? labels : dependence->cluster, rows->n, &errors->groups));
+    if (errors->groups.count < 2)
+        return nf_fail(run, NF_BAD_DATA,
+                       "%s has only one value, so nothing shows how the errors vary",
+                       dependence->cluster ? "cluster"
+                       : along_x           ? "x"
+                                           : "time");
+    errors->df = fmin(errors->df, (double)errors->groups.count - 1);
     if (labels) {
         double absorbed = nf_groups_follow_x(&errors->groups, rows->n) ? residuals->trace : 0;
         NF_TRY(nf_serial_measure(run, rows, residuals->residual, &errors->groups, absorbed,
@@ -72,6 +99,7 @@ nf_code nf_errors_from(nf_run *run, const nf_rows *rows, const nf_residuals *res
     }
     NF_NEW(run, errors->error, rows->n);
     NF_TRY(enlarge_residuals(run, rows, residuals, errors));
+    errors->within = correlation_within(errors, rows->n);
     if (along_x)
         pool_ties(rows, errors);
     return NF_OK;
@@ -83,18 +111,28 @@ static double serial_df(const nf_serial *serial, double independent_df) {
     return 1 / ((1 + square) / (1 - square) / independent_df + 1 / serial->df);
 }
 
+/* A variance that changes with x is known about as well as the rows of one window tell it. */
+
+static double local_df(const nf_local_job *job, const nf_errors *errors, int32_t count) {
+    /* For the Epanechnikov kernel, this makes it the rows in the window. */
+    static const double DEVIATIONS = 2.24;
+    const nf_kernel_shape *shape = &NF_KERNEL_SHAPES[job->window.kernel];
+    double rows = count * DEVIATIONS * shape->deviation / shape->reach;
+    return errors->dependence.kind == NF_CONSTANT ? errors->df : rows;
+}
+
 static void allow_for_series(const nf_errors *errors, const nf_local_job *job,
                              const nf_local_fits *fits) {
     /* A fit averages, in effect, over at most about this share of its window. */
     static const double EFFECTIVE_SHARE = 0.7;
     double periods_per_row = EFFECTIVE_SHARE * (double)errors->groups.count / (double)job->rows.n;
-    double inflation = 1;
+    double inflation = 1, tied = (double)job->rows.n / (double)errors->groups.count;
     for (size_t i = 0; i < job->targets; i++) {
         if (i == 0 || fits->count[i] != fits->count[i - 1])
             inflation = nf_serial_inflation(&errors->serial, periods_per_row * fits->count[i]);
         fits->variance[0][i] *= inflation;
         if (fits->variance[1])
-            fits->variance[1][i] *= inflation;
+            fits->variance[1][i] *= inflation * (1 + errors->within * (tied - 1));
     }
 }
 
@@ -102,7 +140,7 @@ nf_code nf_standard_errors(nf_run *run, const nf_local_job *job, const nf_errors
                            const nf_precision *precision) {
     const nf_dependence *dependence = &errors->dependence;
     bool by_design = dependence->cluster || dependence->time;
-    bool steadied = precision->safe_se && errors->steady && !by_design;
+    bool steadied = precision->safe_se && errors->steady;
     nf_block *mark = nf_mark(run);
     nf_local_job weighted = *job;
     weighted.rows.responses = precision->estimate ? 1 : 0;
@@ -111,7 +149,7 @@ nf_code nf_standard_errors(nf_run *run, const nf_local_job *job, const nf_errors
     double *se = precision->se, *safe_se = precision->safe_se, *df = precision->df;
     nf_local_fits fits = {.estimate = precision->estimate,
                           .variance = {se, steadied ? safe_se : NULL}};
-    if (errors->error)
+    if (errors->error || df)
         NF_NEW(run, fits.count, job->targets);
     if (by_design)
         NF_NEW(run, fits.bandwidth, job->targets);
@@ -128,7 +166,8 @@ nf_code nf_standard_errors(nf_run *run, const nf_local_job *job, const nf_errors
             safe_se[i] = sqrt(steadied ? NF_MAX(safe_se[i], se[i]) : se[i]);
         se[i] = sqrt(se[i]);
         if (df) {
-            df[i] = by_design ? df[i] : errors->df;
+            df[i] = by_design ? df[i] : local_df(job, errors, fits.count[i]);
+            df[i] = NF_MIN(errors->df, df[i] + (steadied ? STEADY_DF : 0));
             df[i] = dependence->kind == NF_HAC ? serial_df(&errors->serial, df[i]) : df[i];
             df[i] = NF_MAX(1, df[i]);
         }

@@ -18,6 +18,7 @@ typedef struct nf_errors {
     /* For clusters and series. */
     nf_groups groups;
     double *error; /* each residual, enlarged by what the fit took from its group */
+    double within; /* the correlation of two errors in one group */
     nf_serial serial;
 } nf_errors;
 

@@ -44,7 +44,8 @@ nf_code nf_pseudo_values(nf_run *run, const nf_rows *rows, double *values) {
             psi[i] *= weight;
         }
     }
-    slope = fmax(LEAST_SLOPE, slope / (double)n);
+    /* So narrow a fit draws each residual in by its leverage, about 1.7 / neighbors. */
+    slope = fmax(LEAST_SLOPE, slope / (double)n) * (1 - 1.7 / (double)neighbors);
     for (size_t i = 0; i < n; i++)
         values[i] += psi[i] / slope;
     nf_release(run, mark);

@@ -129,6 +129,8 @@ nf_code nf_settle_options(nf_run *run, const nf_data *data, nf_options *options)
         options->robust = 0;
     if (options->family == NF_UNSET)
         options->family = NF_NORMAL;
+    if (options->family != NF_NORMAL && options->robust)
+        return nf_fail(run, NF_BAD_OPTION, "robust cannot be used with family=binomial or poisson");
     if (options->family != NF_BINOMIAL)
         NF_TRY(nf_refuse(run, data, NULL, "trials", "unless the family is binomial"));
     if (options->family != NF_POISSON)

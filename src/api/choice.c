@@ -1,6 +1,18 @@
 #include "api/choice.h"
 
+#include "bandwidth/working.h"
 #include "variance/pseudo.h"
+
+static nf_code prepare_counts(nf_run *run, const nf_data *data, const nf_options *options,
+                              const nf_sample *sample, bool selects, nf_choice *choice) {
+    NF_TRY(nf_counts_prepare(run, data, (nf_family)options->family, sample, &choice->rows,
+                             &choice->counts));
+    choice->clean = choice->rows = choice->counts.rows;
+    if (!selects && !options->intervals && !options->extras)
+        return NF_OK;
+    nf_request request = nf_request_of(options, choice->cluster);
+    return nf_working_rows(run, &choice->counts, &request, &choice->clean);
+}
 
 nf_code nf_choose(nf_run *run, const nf_data *data, const nf_options *options,
                   const nf_sample *sample, size_t response, const nf_targets *targets,
@@ -27,6 +39,8 @@ nf_code nf_choose(nf_run *run, const nf_data *data, const nf_options *options,
     }
     NF_TRY(nf_sample_column(run, sample, data->cluster, &choice->cluster));
     NF_TRY(nf_sample_column(run, sample, data->time, &choice->time));
+    if (options->family != NF_NORMAL)
+        NF_TRY(prepare_counts(run, data, options, sample, selects, choice));
     if (choice->selected)
         return nf_select_window(run, &choice->clean, options, choice->cluster, &choice->selection);
 

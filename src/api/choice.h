@@ -5,11 +5,13 @@
 
 #include "api/call.h"
 #include "bandwidth/select.h"
+#include "smooth/likelihood_counts.h"
 #include "smooth/targets.h"
 
 typedef struct nf_choice {
     nf_rows rows;          /* with one response */
     nf_rows clean;         /* the same, but with pseudo-values where a robust fit needs them */
+    nf_counts counts;      /* of a binomial or Poisson fit, whose clean rows are the working ones */
     const double *cluster; /* in their order, or NULL */
     const double *time;
     bool selected;

@@ -2,12 +2,15 @@
 #include "api/choice.h"
 #include "api/fit.h"
 #include "inference/intervals.h"
+#include "smooth/likelihood.h"
 #include "smooth/robust.h"
+#include "variance/model.h"
 
 #include <math.h>
 #include <string.h>
 
-static const char *const VARIANCE_NAMES[] = {"hc0", "hc1", "hc2", "hc3", "nn", "constant", "hac"};
+static const char *const VARIANCE_NAMES[] = {"hc0", "hc1",      "hc2", "hc3",
+                                             "nn",  "constant", "hac", "model"};
 
 typedef struct row_columns {
     double *fitted, *residual, *leverage;
@@ -29,11 +32,24 @@ typedef struct summary {
     const char *variance; /* NULL without intervals */
     nf_serial serial;
     double effective_df, residual_sd; /* NaN without residuals */
+    double dispersion;                /* in place of residual_sd for counts */
 } summary;
 
-static nf_code estimate(nf_run *run, const curves *all, const nf_local_job *job,
-                        const nf_robustness *robustness, const bool *widened,
-                        const nf_fit_columns *columns) {
+/* How the rows are fitted: by least squares unless one of these is set. */
+typedef struct method {
+    const nf_robustness *robustness;
+    const nf_counts *counts;
+} method;
+
+static nf_code fit_by(nf_run *run, method how, const nf_local_job *job, const nf_local_fits *fits) {
+    if (how.counts)
+        return nf_likelihood_fit(run, &(nf_likelihood_job){how.counts, *job, 0}, fits);
+    return how.robustness ? nf_robust_fit(run, job, how.robustness, fits)
+                          : nf_local_fit(run, job, fits);
+}
+
+static nf_code estimate(nf_run *run, const curves *all, const nf_local_job *job, method how,
+                        const bool *widened, const nf_fit_columns *columns) {
     const nf_targets *targets = &all->targets;
     nf_local_fits fits = {.slot = targets->slot,
                           .stride = targets->listed,
@@ -42,7 +58,7 @@ static nf_code estimate(nf_run *run, const curves *all, const nf_local_job *job,
                           .count = columns->count,
                           .status = columns->status};
     run->stage = "fitting";
-    NF_TRY(robustness ? nf_robust_fit(run, job, robustness, &fits) : nf_local_fit(run, job, &fits));
+    NF_TRY(fit_by(run, how, job, &fits));
     for (size_t i = 0; widened && i < targets->count; i++)
         if (widened[i])
             columns->status[nf_target_slot(targets, i)] |= NF_WIDENED;
@@ -63,32 +79,35 @@ static nf_code add_row_table(nf_run *run, nf_result *result, curves *all) {
 
 static void summarise_residuals(const nf_rows *rows, const nf_residuals *residuals,
                                 summary *about) {
+    about->effective_df = residuals->trace;
+    if (rows->model) {
+        about->dispersion = nf_dispersion(rows, residuals);
+        return;
+    }
     double squares = 0, weight = 0, n = (double)rows->n;
     for (size_t i = 0; i < rows->n; i++) {
         squares += nf_weight_of(rows, i) * residuals->residual[i] * residuals->residual[i];
         weight += nf_weight_of(rows, i);
     }
-    about->effective_df = residuals->trace;
     if (nf_has_residual(residuals->trace / n))
         about->residual_sd = sqrt(squares / weight * n / (n - residuals->trace));
 }
 
 static nf_code fill_row_table(nf_run *run, const curves *all, size_t response,
-                              const nf_local_job *at_rows, const nf_robustness *robustness) {
+                              const nf_local_job *at_rows, method how) {
     const nf_rows *rows = &at_rows->rows;
     size_t start = response * all->data->rows;
     double *residual = all->rows.residual + start;
     nf_local_fits fits = {.slot = all->sample.source,
                           .estimate = all->rows.fitted + start,
                           .leverage = all->rows.leverage + start};
-    NF_TRY(robustness ? nf_robust_fit(run, at_rows, robustness, &fits)
-                      : nf_local_fit(run, at_rows, &fits));
+    NF_TRY(fit_by(run, how, at_rows, &fits));
     for (size_t i = 0; i < rows->n; i++) {
         size_t row = nf_sample_source(&all->sample, i);
         residual[row] = rows->y[i] - fits.estimate[row];
         fits.leverage[row] *= nf_weight_of(rows, i);
-        if (robustness)
-            fits.leverage[row] *= nf_bisquare(robustness->residuals[i], robustness->scale);
+        if (how.robustness)
+            fits.leverage[row] *= nf_bisquare(how.robustness->residuals[i], how.robustness->scale);
     }
     return NF_OK;
 }
@@ -106,7 +125,9 @@ static nf_code add_uncertainty(nf_run *run, const curves *all, const nf_choice *
         request.degree = job->smoother->degree;
         NF_TRY(nf_select_adaptive(run, &job->fit.rows, &request, &adaptive));
     }
-    nf_variance usual = choice->time || adaptive.serial ? NF_HAC : NF_HC3;
+    nf_variance usual = choice->time || adaptive.serial ? NF_HAC
+                        : choice->clean.model           ? NF_MODEL
+                                                        : NF_HC3;
     job->dependence =
         (nf_dependence){choice->cluster, choice->time,
                         options->variance == NF_UNSET ? usual : (nf_variance)options->variance};
@@ -121,8 +142,9 @@ static nf_code fit_response(nf_run *run, const curves *all, size_t response, sum
     nf_fit_columns columns = nf_fit_columns_of(all->columns, targets, response);
     nf_choice choice;
     NF_TRY(nf_choose(run, all->data, options, &all->sample, response, targets, &choice));
-    *about = (summary){choice.selected, choice.selection.adaptive.serial, choice.selection,
-                       .effective_df = NAN, .residual_sd = NAN};
+    *about = (summary){choice.selected,    choice.selection.adaptive.serial,
+                       choice.selection,   .effective_df = NAN,
+                       .residual_sd = NAN, .dispersion = NAN};
     const nf_rows *rows = &choice.rows;
     nf_interval_job job = {.observed = rows->y, .targets = targets, .level = options->level};
     const bool *widened;
@@ -135,9 +157,10 @@ static nf_code fit_response(nf_run *run, const curves *all, size_t response, sum
     nf_robustness passes, *robustness = options->robust ? &passes : NULL;
     if (robustness)
         NF_TRY(nf_robust_passes(run, &at_rows, options->robust, robustness));
-    NF_TRY(estimate(run, all, &job.fit, robustness, widened, &columns));
+    method how = {robustness, options->family == NF_NORMAL ? NULL : &choice.counts};
+    NF_TRY(estimate(run, all, &job.fit, how, widened, &columns));
     if (all->rows.fitted)
-        NF_TRY(fill_row_table(run, all, response, &at_rows, robustness));
+        NF_TRY(fill_row_table(run, all, response, &at_rows, how));
     if (!options->intervals && !options->extras)
         return NF_OK;
 
@@ -180,7 +203,9 @@ static nf_code describe(nf_run *run, nf_result *result, const nf_options *option
         NF_TRY(nf_describe_selection(run, result, &about->selection, NULL));
     if (!isnan(about->effective_df)) {
         NF_TRY(nf_add_number(run, result, "effective_df", about->effective_df));
-        NF_TRY(nf_add_number(run, result, "residual_sd", about->residual_sd));
+        NF_TRY(options->family == NF_NORMAL
+                   ? nf_add_number(run, result, "residual_sd", about->residual_sd)
+                   : nf_add_number(run, result, "dispersion", about->dispersion));
     }
     if (about->variance)
         NF_TRY(nf_add_text(run, result, "variance", about->variance));
@@ -197,7 +222,7 @@ static nf_code estimate_together(nf_run *run, const curves *all) {
                         .at = targets->at,
                         .targets = targets->count};
     NF_TRY(nf_given_window(run, all->options, job.rows.n, targets, &job.window));
-    NF_TRY(estimate(run, all, &job, NULL, NULL, first));
+    NF_TRY(estimate(run, all, &job, (method){0}, NULL, first));
     for (size_t response = 1; response < job.rows.responses; response++) {
         nf_fit_columns columns = nf_fit_columns_of(*first, targets, response);
         memcpy(columns.bandwidth, first->bandwidth, targets->listed * sizeof *first->bandwidth);
@@ -242,7 +267,7 @@ nf_code nf_fit_curve(nf_run *run, nf_data *data, nf_options *options, nf_result 
     if (options->extras & NF_RESIDUALS)
         NF_TRY(add_row_table(run, result, &all));
     if (nf_window_is_given(options) && options->degree != NF_DEGREE_AUTO && !options->intervals &&
-        !options->extras && !options->robust) {
+        !options->extras && !options->robust && options->family == NF_NORMAL) {
         NF_TRY(estimate_together(run, &all));
         NF_TRY(nf_add_fit_facts(run, result, options, data->rows, rows->n, options->degree));
     } else {

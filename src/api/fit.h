@@ -15,4 +15,7 @@ nf_code nf_fit_surface(nf_run *run, nf_data *data, nf_options *options, nf_resul
 nf_code nf_fit_responses(nf_run *run, nf_data *data, nf_options *options, nf_result *result,
                          nf_computation fit, bool together);
 
+/* The families binomial and poisson, with one predictor and one response. */
+nf_code nf_fit_likelihood(nf_run *run, nf_data *data, nf_options *options, nf_result *result);
+
 #endif

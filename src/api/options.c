@@ -106,7 +106,7 @@ static const option OPTIONS[] = {
      FIELD(neighbors), .kind = WHOLE, .range = &COUNT},
     {{"robust", SELECTING | LOESS, NULL, "number of passes that discount outliers (0)"},
      FIELD(robust), .kind = WHOLE, .range = &PASSES},
-    {{"family", FIT, WORD_LIST("gaussian", "binomial", "poisson"), "kind of response (gaussian)"},
+    {{"family", FIT | NF_FOR_BANDWIDTH, WORD_LIST("gaussian", "binomial", "poisson"), "kind of response (gaussian)"},
      FIELD(family), .kind = WORD},
     {{"quantile", FIT, NULL, "fit these quantiles in place of the mean"},
      FIELD(quantile), .kind = LIST, .range = &PROBABILITY},

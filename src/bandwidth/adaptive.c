@@ -4,6 +4,7 @@
 #include "bandwidth/related.h"
 #include "base/sort.h"
 #include "kernel/constants.h"
+#include "variance/model.h"
 
 #include <math.h>
 
@@ -49,7 +50,7 @@ static double weighting_effect(const nf_rows *rows) {
 /* Weights that are not precisions only add variance, which `effect` gets. */
 static nf_code pool_rows(nf_run *run, const nf_rows *rows, survey *all, double *effect) {
     bool precisions = true;
-    if (rows->w)
+    if (rows->w && !rows->model)
         NF_TRY(nf_weights_are_precisions(run, rows, &precisions));
     *effect = precisions ? 1 : weighting_effect(rows);
     all->rows = *rows;
@@ -102,7 +103,8 @@ static nf_code interval_profile(nf_run *run, const survey *all, int degree, doub
 }
 
 static nf_code fit_pilot(nf_run *run, survey *all, double multiplier, int degree) {
-    NF_TRY(nf_mesh_build(run, &all->sites, all->noise, multiplier, &all->mesh));
+    NF_TRY(nf_mesh_build(run, &all->sites, all->noise, nf_least_noise(&all->rows), multiplier,
+                         &all->mesh));
     return nf_pilot_select(run, &all->mesh, degree, &all->pilots[degree]);
 }
 

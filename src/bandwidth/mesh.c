@@ -24,6 +24,9 @@ static const double NOISE_REACH = 3;
 /* Noise below this share of the spread of y would be lost in the rounding of the fits. */
 static const double LEAST_NOISE = 1e-7;
 
+/* Among counts, a group that expects fewer events than this makes each one look like structure. */
+static const double LEAST_EVENTS = 4;
+
 /* The groups of one level. */
 typedef struct level {
     int height;
@@ -81,8 +84,8 @@ static void cap_rough_blocks(const level *at, size_t block, double multiplier, s
 }
 
 /* The highest level at which each site may be pooled, up to `top`. */
-static nf_code find_caps(nf_run *run, const nf_rows *means, const double *noise, double multiplier,
-                         int top, uint8_t *cap) {
+static nf_code find_caps(nf_run *run, const nf_rows *means, const double *noise, double least_noise,
+                         double multiplier, int top, uint8_t *cap) {
     memset(cap, top, means->n);
     if (top == 0)
         return NF_OK;
@@ -101,7 +104,8 @@ static nf_code find_caps(nf_run *run, const nf_rows *means, const double *noise,
         if (at.height > NOISE_LEVEL)
             pool_noise(at.noise, below.n, 2, at.noise);
         for (size_t i = 1; i + 1 < at.groups.n; i++)
-            at.contrast[i] = nf_squared_contrast(&at.groups, i, 1);
+            at.contrast[i] =
+                at.w[i] < LEAST_EVENTS * least_noise ? 0 : nf_squared_contrast(&at.groups, i, 1);
         for (size_t block = 1; block + 2 <= at.groups.n; block *= BLOCK_GROWTH)
             cap_rough_blocks(&at, block, multiplier, means->n, cap);
     }
@@ -172,8 +176,8 @@ static double spread_of(double *values, size_t count) {
 }
 
 /* Averages the noise over nearby rows, and turns it into the variance of each node's mean. */
-static nf_code finish_variances(nf_run *run, double rows, double multiplier, double *weights,
-                                nf_mesh *mesh) {
+static nf_code finish_variances(nf_run *run, double rows, double least_noise, double multiplier,
+                                double *weights, nf_mesh *mesh) {
     nf_block *mark = nf_mark(run);
     size_t count = mesh->nodes.n;
     double *noise, heaviest = 0;
@@ -196,7 +200,7 @@ static nf_code finish_variances(nf_run *run, double rows, double multiplier, dou
     for (size_t node = 0; node < count; node++) {
         double rounding = LEAST_NOISE * spread + 8 * DBL_EPSILON * fabs(mesh->nodes.y[node]);
         double least = rounding * rounding, scale = multiplier / weights[node];
-        mesh->variance[node] = fmax(least, scale * noise[node]);
+        mesh->variance[node] = fmax(least, scale * NF_MAX(noise[node], least_noise));
         mesh->own_variance[node] = fmax(least, scale * mesh->own_variance[node]);
         weights[node] /= heaviest;
     }
@@ -204,8 +208,8 @@ static nf_code finish_variances(nf_run *run, double rows, double multiplier, dou
     return NF_OK;
 }
 
-nf_code nf_mesh_build(nf_run *run, const nf_sites *sites, const double *noise, double multiplier,
-                      nf_mesh *mesh) {
+nf_code nf_mesh_build(nf_run *run, const nf_sites *sites, const double *noise, double least_noise,
+                      double multiplier, nf_mesh *mesh) {
     enum { TIED_ROWS = 3 };
     const nf_rows *means = &sites->means;
     size_t rows = nf_site_begin(sites, means->n);
@@ -220,10 +224,10 @@ nf_code nf_mesh_build(nf_run *run, const nf_sites *sites, const double *noise, d
     double *weights;
     NF_NEW(run, cap, means->n);
     NF_NEW(run, first, means->n + 1);
-    NF_TRY(find_caps(run, means, noise, multiplier, top, cap));
+    NF_TRY(find_caps(run, means, noise, least_noise, multiplier, top, cap));
     mesh->nodes.n = cut_bins(means, cap, first);
     NF_TRY(fill_nodes(run, sites, noise, first, mesh, &weights));
-    return finish_variances(run, (double)rows, multiplier, weights, mesh);
+    return finish_variances(run, (double)rows, least_noise, multiplier, weights, mesh);
 }
 
 nf_mesh nf_mesh_part(const nf_mesh *mesh, size_t begin, size_t end) {

@@ -15,9 +15,9 @@ typedef struct nf_mesh {
 } nf_mesh;
 
 /* For at least two sites. `noise` is nf_site_noise; times `multiplier` it is the long-run variance.
- */
-nf_code nf_mesh_build(nf_run *run, const nf_sites *sites, const double *noise, double multiplier,
-                      nf_mesh *mesh);
+ * A run of zero counts shows no noise, so a family gives the least that it may average. */
+nf_code nf_mesh_build(nf_run *run, const nf_sites *sites, const double *noise, double least_noise,
+                      double multiplier, nf_mesh *mesh);
 
 /* The nodes from `begin` to `end`. */
 nf_mesh nf_mesh_part(const nf_mesh *mesh, size_t begin, size_t end);

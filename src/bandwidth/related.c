@@ -1,6 +1,7 @@
 #include "bandwidth/related.h"
 
 #include "bandwidth/widen.h"
+#include "variance/model.h"
 #include "variance/serial.h"
 
 #include <math.h>
@@ -47,7 +48,7 @@ nf_code nf_related_guess(nf_run *run, const nf_rows *rows, const nf_sites *sites
         related->multiplier = related->clustered ? 1 + related->company : 1;
         return NF_OK;
     }
-    nf_serial_sign sign = nf_serial_look(sites);
+    nf_serial_sign sign = nf_serial_look(sites, nf_least_noise(rows));
     related->serial = insist || sign.plain;
     if (!related->serial)
         return NF_OK;

@@ -5,6 +5,7 @@
 #include "inference/band.h"
 #include "inference/limits.h"
 #include "inference/scatter.h"
+#include "variance/model.h"
 
 #include <math.h>
 
@@ -111,6 +112,11 @@ static double error_of(const nf_rows *rows, const correction *fixed, size_t row,
 static nf_code steady_errors(nf_run *run, const nf_rows *rows, correction *fixed) {
     /* No row counts for more than this many squared scales, or one outlier would raise them all. */
     static const double MOST_SQUARE = 64;
+    if (rows->model) {
+        fixed->errors.steady =
+            fixed->errors.dependence.kind == NF_MODEL ? NULL : rows->model->variance;
+        return NF_OK;
+    }
     if (fixed->errors.dependence.kind == NF_CONSTANT) {
         NF_TRY(nf_profile_constant(run, 1, &fixed->scale));
         fixed->raised_scale = fixed->scale;
@@ -136,6 +142,16 @@ static nf_code steady_errors(nf_run *run, const nf_rows *rows, correction *fixed
     return NF_OK;
 }
 
+/* The limits at one target for this many standard errors, stretched to hold `inner`. */
+static void set_limits(const correction *fixed, size_t target, double multiplier,
+                       const double inner[2], double *lower, double *upper) {
+    double center = fixed->precision.estimate[target];
+    double down = multiplier * fixed->precision.safe_se[target], up = down;
+    if (fixed->fit.rows.model && fixed->fit.deriv == 0)
+        nf_temper_reach(fixed->fit.rows.model, center, &down, &up);
+    nf_stretch(center, down, up, inner[0], inner[1], lower, upper);
+}
+
 static nf_code correct(nf_run *run, const nf_interval_job *job, const double *estimate,
                        correction *fixed) {
     size_t count = job->targets->count;
@@ -151,9 +167,8 @@ static nf_code correct(nf_run *run, const nf_interval_job *job, const double *es
     double *multiplier = fixed->upper;
     nf_t_multipliers((1 - job->level) / 2, fixed->precision.df, count, multiplier);
     for (size_t i = 0; i < count; i++) {
-        double reach = multiplier[i] * fixed->precision.safe_se[i],
-               inner = estimate[nf_target_slot(job->targets, i)];
-        nf_stretch(fixed->precision.estimate[i], reach, reach, inner, inner, &fixed->lower[i],
+        double inner = estimate[nf_target_slot(job->targets, i)];
+        set_limits(fixed, i, multiplier[i], (double[]){inner, inner}, &fixed->lower[i],
                    &fixed->upper[i]);
     }
     return NF_OK;
@@ -196,8 +211,7 @@ static nf_code add_band(nf_run *run, const nf_interval_job *job, const correctio
                      multiplier);
     for (size_t i = 0; i < job->targets->count; i++) {
         size_t slot = nf_target_slot(job->targets, i);
-        double reach = multiplier[i] * fixed->precision.safe_se[i];
-        nf_stretch(fixed->precision.estimate[i], reach, reach, fixed->lower[i], fixed->upper[i],
+        set_limits(fixed, i, multiplier[i], (double[]){fixed->lower[i], fixed->upper[i]},
                    &columns->band_lower[slot], &columns->band_upper[slot]);
     }
     nf_release(run, mark);
@@ -245,9 +259,10 @@ nf_code nf_add_intervals(nf_run *run, const nf_interval_job *job, const nf_fit_c
                          nf_serial *serial) {
     const nf_rows *rows = &job->fit.rows;
     *serial = (nf_serial){.inflation = 1};
-    /* If either fit passes through every row, nothing shows the noise. */
-    if (rows->n <= (size_t)job->adaptive->interval.degree + 1 ||
-        !nf_has_residual(job->residuals->trace / (double)rows->n)) {
+    /* If either fit passes through every row, nothing but a model shows the noise. */
+    if (job->dependence.kind != NF_MODEL &&
+        (rows->n <= (size_t)job->adaptive->interval.degree + 1 ||
+         !nf_has_residual(job->residuals->trace / (double)rows->n))) {
         leave_unknown(job->targets, columns);
         return NF_OK;
     }

@@ -2,6 +2,7 @@
 
 #include "kernel/kernel.h"
 #include "variance/design.h"
+#include "variance/model.h"
 
 #include <math.h>
 
@@ -77,6 +78,8 @@ nf_code nf_errors_from(nf_run *run, const nf_rows *rows, const nf_residuals *res
                           .serial = {.inflation = 1, .df = INFINITY}};
     bool grouped = dependence->cluster || dependence->kind == NF_HAC;
     NF_NEW(run, errors->variance, rows->n);
+    if (dependence->kind == NF_MODEL && !grouped)
+        return nf_model_variances(run, rows, residuals, errors->variance, &errors->df);
     NF_TRY(nf_row_variances(run, rows, residuals, grouped ? NF_HC3 : dependence->kind,
                             errors->variance));
     if (!grouped)
@@ -102,6 +105,8 @@ nf_code nf_errors_from(nf_run *run, const nf_rows *rows, const nf_residuals *res
     errors->within = correlation_within(errors, rows->n);
     if (along_x)
         pool_ties(rows, errors);
+    else if (rows->model) /* the groups then tell only how much their errors add to that */
+        NF_TRY(nf_model_variances(run, rows, residuals, errors->variance, &errors->df));
     return NF_OK;
 }
 

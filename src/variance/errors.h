@@ -12,9 +12,9 @@ typedef struct nf_dependence {
 
 typedef struct nf_errors {
     nf_dependence dependence;
-    double *variance; /* of each row */
-    double *steady;   /* if the caller sets it, a smooth version of that */
-    double df;        /* of the residuals */
+    double *variance;     /* of each row */
+    const double *steady; /* if the caller sets it, a smooth version of that */
+    double df;            /* of the residuals */
     /* For clusters and series. */
     nf_groups groups;
     double *error; /* each residual, enlarged by what the fit took from its group */

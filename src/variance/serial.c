@@ -2,9 +2,15 @@
 
 #include <math.h>
 
+#include "variance/model.h"
+
 /* Sums are standardised in blocks, so that no noisy stretch, outlier or sharp feature rules. */
 enum { CONTRAST_BLOCK = 32, RESIDUAL_BLOCK = 64 };
 enum { LAGS = 3, LONGEST_LAG = 1 << (LAGS - 1), LEAST_SITES = 40, MOST_BARTLETT_LAGS = 32 };
+
+/* Blocks of counts are scaled as if they had at least this dispersion, or a run of zeros would be
+ * magnified into a correlation. */
+static const double PLAIN_DISPERSION = 3;
 
 /* The rise from lag 1 to lag 2 is plain beyond this many times 1/√sites, which independent errors
  * pass about once in 500 samples; and it matters beyond what a correlation of 0.05 gives. */
@@ -24,14 +30,15 @@ static double expected_contrast(double correlation, int lag) {
 }
 
 /* Mean squared contrasts at lags 1, 2 and 4, up to a common factor. */
-static void contrast_levels(const nf_rows *means, double level[LAGS]) {
+static void contrast_levels(const nf_rows *means, double least_noise, double level[LAGS]) {
     size_t count = means->n - 2 * (size_t)LONGEST_LAG, blocks = count / CONTRAST_BLOCK;
     for (size_t block = 0; block < blocks; block++) {
         double sum[LAGS] = {0};
         for (size_t i = block * count / blocks; i < (block + 1) * count / blocks; i++)
             for (int lag = 0; lag < LAGS; lag++)
                 sum[lag] += nf_squared_contrast(means, i + LONGEST_LAG, (size_t)1 << lag);
-        double total = sum[0] + sum[1] + sum[2];
+        double total = NF_MAX(sum[0] + sum[1] + sum[2],
+                              LAGS * CONTRAST_BLOCK * PLAIN_DISPERSION * least_noise);
         for (int lag = 0; lag < LAGS && total > 0; lag++)
             level[lag] += sum[lag] / total;
     }
@@ -39,12 +46,12 @@ static void contrast_levels(const nf_rows *means, double level[LAGS]) {
 
 /* A curve adds to the squared contrasts in proportion to lag⁴, so its part of the rise from lag 1
  * to lag 2 is a sixteenth of the next rise. What remains is correlation. */
-nf_serial_sign nf_serial_look(const nf_sites *sites) {
+nf_serial_sign nf_serial_look(const nf_sites *sites, double least_noise) {
     nf_serial_sign sign = {.multiplier = 1};
     if (sites->means.n < LEAST_SITES)
         return sign;
     double level[LAGS] = {0};
-    contrast_levels(&sites->means, level);
+    contrast_levels(&sites->means, least_noise, level);
     double rise = (level[1] - level[0] - (level[2] - level[1]) / 16) / level[0];
     double growth = level[2] / level[0];
     if (!(rise > 0 && growth > 1 && growth < MOST_GROWTH))
@@ -78,6 +85,7 @@ static void standardised_periods(const nf_rows *rows, const double *residual,
         double squares = 0;
         for (size_t i = begin; i < end; i++)
             squares += series[i] * series[i];
+        squares = NF_MAX(squares, (double)(end - begin) * PLAIN_DISPERSION * nf_least_noise(rows));
         double scale = squares > 0 ? sqrt((double)(end - begin) / squares) : 0;
         for (size_t i = begin; i < end; i++)
             series[i] *= scale;

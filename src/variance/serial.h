@@ -19,7 +19,7 @@ typedef struct nf_serial_sign {
     double multiplier; /* a first guess at the long-run variance over nf_site_noise */
 } nf_serial_sign;
 
-nf_serial_sign nf_serial_look(const nf_sites *sites);
+nf_serial_sign nf_serial_look(const nf_sites *sites, double least_noise);
 
 /* From the residuals, pooled by period: an AR(1) filter, then Bartlett's window on what it leaves
  * (Andrews and Monahan 1992). A fit along the series takes its lowest frequencies out of the

@@ -1,0 +1,173 @@
+#include "smooth/likelihood.h"
+
+#include <string.h>
+
+#include "base/parallel.h"
+#include "local/estimate.h"
+#include "smooth/likelihood_newton.h"
+#include "smooth/likelihood_overlap.h"
+
+enum {
+    LEAF_ROWS = 128,
+    LINK_TERMS = 16, /* stand-ins left to follow the mean, beyond the kernel and the basis */
+    GAUSSIAN_STAND_INS = 32,
+    SMALL_BATCH = 64 /* lets threads share a grid */
+};
+
+/* Few enough to leave an estimate close to its limit, and enough to keep the link finite. */
+static const double SEPARATED_EVENTS = 1e-3;
+
+typedef struct fit_job {
+    const nf_likelihood_job *job;
+    const nf_local_fits *fits;
+    nf_plan plan;
+    nf_outcomes outcomes;
+    uint8_t *terms; /* that each window supports; 0 if there is no estimate */
+    size_t batch_size;
+} fit_job;
+
+typedef struct link_fit {
+    double estimate, leverage;
+    bool converged;
+} link_fit;
+
+static size_t slot_of(const nf_local_fits *fits, size_t target) {
+    return fits->slot ? fits->slot[target] : target;
+}
+
+/* What a window supports depends on x and the weights alone, so least squares can tell. */
+static nf_code survey_windows(nf_run *run, nf_local_job job, const nf_local_fits *fits,
+                              uint8_t *terms) {
+    nf_block *mark = nf_mark(run);
+    nf_local_fits survey = {.slot = fits->slot,
+                            .bandwidth = fits->bandwidth,
+                            .count = fits->count,
+                            .status = fits->status};
+    memset(terms, 0, job.targets);
+    for (bool reduced = true; reduced && job.degree >= job.deriv; job.degree--) {
+        if (!survey.status) {
+            survey.slot = NULL;
+            NF_NEW(run, survey.status, job.targets);
+        }
+        NF_TRY(nf_local_fit(run, &job, &survey));
+        reduced = false;
+        for (size_t i = 0; i < job.targets; i++) {
+            int32_t status = survey.status[slot_of(&survey, i)];
+            if (!terms[i] && !(status & (NF_EMPTY | NF_REDUCED)))
+                terms[i] = (uint8_t)(job.degree + 1);
+            reduced |= !terms[i] && !(status & NF_EMPTY);
+        }
+        survey = (nf_local_fits){0};
+    }
+    nf_release(run, mark);
+    return NF_OK;
+}
+
+static nf_code fit_window(nf_run *run, const fit_job *all, nf_newton *newton, size_t target,
+                          link_fit *fit) {
+    const nf_batch *batch = &newton->batch;
+    int terms = all->terms[batch->first + target], deriv = all->plan.job.deriv;
+    size_t begin = (size_t)batch->begin[target], end = (size_t)batch->end[target];
+    double events = all->job->prior_events, total = nf_total_of(all->job->counts, begin, end);
+    nf_overlap overlap =
+        events > 0 ? NF_OVERLAPPING
+                   : nf_overlap_of(&all->outcomes, begin, end, terms, batch->bandwidth[target]);
+    *fit = (link_fit){0};
+    if (overlap == NF_NO_SUCCESS || overlap == NF_NO_FAILURE) {
+        fit->estimate = deriv ? 0 : overlap == NF_NO_SUCCESS ? -NF_ENDLESS_LINK : NF_ENDLESS_LINK;
+        return NF_OK;
+    }
+    if (overlap == NF_OVERLAPPING)
+        NF_TRY(nf_newton_maximise(run, newton, target, terms, events / total, &fit->converged));
+    if (!fit->converged) {
+        bool reached;
+        NF_TRY(nf_newton_maximise(run, newton, target, terms, (events + SEPARATED_EVENTS) / total,
+                                  &reached));
+    }
+    fit->estimate = newton->link.taylor[deriv] * nf_derivative_unit(deriv, newton->link.scale);
+    fit->leverage = all->fits->leverage ? nf_newton_leverage(newton) : 0;
+    return NF_OK;
+}
+
+static void write_fit(const nf_local_fits *fits, size_t target, const link_fit *fit) {
+    size_t slot = slot_of(fits, target);
+    fits->estimate[slot] = fit->estimate;
+    if (fits->status && !fit->converged)
+        fits->status[slot] |= NF_UNCONVERGED;
+    if (fits->leverage)
+        fits->leverage[slot] = fit->leverage;
+}
+
+static nf_code fit_group(nf_run *run, const fit_job *all, nf_newton *newton) {
+    const nf_batch *batch = &newton->batch;
+    link_fit fit;
+    for (size_t i = newton->group.first; i < newton->group.end; i++) {
+        if (i == newton->group.first || batch->at[i] != batch->at[i - 1] ||
+            batch->bandwidth[i] != batch->bandwidth[i - 1])
+            NF_TRY(fit_window(run, all, newton, i, &fit));
+        write_fit(all->fits, batch->first + i, &fit);
+    }
+    return NF_OK;
+}
+
+static nf_code fit_batch(nf_run *worker, void *context, size_t chunk) {
+    const fit_job *all = context;
+    const nf_plan *plan = &all->plan;
+    nf_newton *newton = worker->scratch;
+    if (!newton)
+        NF_TRY(nf_newton_new(worker, plan, all->job->counts->family, all->batch_size, &newton));
+    worker->scratch = newton;
+    /* No start passes between batches, which keeps results the same for any number of threads. */
+    newton->link.terms = 0;
+    nf_batch *batch = &newton->batch;
+    nf_range targets = nf_chunk(plan->job.targets, all->batch_size, chunk);
+    batch->first = targets.begin;
+    batch->count = targets.end - targets.begin;
+    plan->routines->find_windows(plan, batch);
+    for (size_t i = 0; i < batch->count; i++)
+        batch->pending[i] = all->terms[batch->first + i];
+
+    for (size_t i = 0; i < batch->count;) {
+        if (batch->pending[i]) {
+            NF_TRY(nf_newton_begin_group(worker, newton, i));
+            NF_TRY(fit_group(worker, all, newton));
+            i = newton->group.end;
+        } else {
+            write_fit(all->fits, batch->first + i++, &(link_fit){NAN, NAN, .converged = true});
+        }
+    }
+    return NF_OK;
+}
+
+/* The counts are summed as they are: a score needs their relative precision, not a level's. */
+static nf_code plan_sums(nf_run *run, const nf_local_job *job, nf_plan *plan) {
+    NF_TRY(nf_plan_prepare(run, job, &(nf_local_fits){0}, plan));
+    plan->channels[1] = (nf_channel){job->rows.y, 1, false};
+    plan->channel_count = 2;
+    plan->square_channel = 0;
+    int needed = plan->shape.inner * plan->shape.outer + job->degree + LINK_TERMS;
+    NF_TRY(nf_tree_prepare(
+        run, plan, job->window.kernel == NF_GAUSSIAN ? GAUSSIAN_STAND_INS : (size_t)needed));
+    NF_TRY(nf_tree_allocate(run, plan, LEAF_ROWS));
+    return nf_tree_build(run, plan);
+}
+
+nf_code nf_likelihood_fit(nf_run *run, const nf_likelihood_job *job, const nf_local_fits *fits) {
+    static const double NANOSECONDS_PER_TARGET = 3000;
+    nf_local_job local = job->local;
+    local.rows = job->counts->rows;
+    if (!local.targets)
+        return NF_OK;
+    nf_block *mark = nf_mark(run);
+    fit_job all = {job, fits,
+                   .batch_size = local.targets >= 2 * (size_t)NF_BATCH ? NF_BATCH : SMALL_BATCH};
+    NF_NEW(run, all.terms, local.targets);
+    NF_TRY(survey_windows(run, local, fits, all.terms));
+    NF_TRY(plan_sums(run, &local, &all.plan));
+    if (job->prior_events == 0)
+        NF_TRY(nf_outcomes_index(run, job->counts, &all.outcomes));
+    NF_TRY(nf_parallel(run, nf_chunk_count(local.targets, all.batch_size),
+                       NANOSECONDS_PER_TARGET * (double)local.targets, fit_batch, &all));
+    nf_release(run, mark);
+    return NF_OK;
+}

@@ -90,8 +90,9 @@ static nf_code interval_profile(nf_run *run, const survey *all, int degree, doub
                                 nf_profile *profile) {
     double *bandwidth;
     NF_NEW(run, bandwidth, all->mesh.nodes.n);
+    double rows = fmin((double)all->rows.n, all->rows.model ? all->rows.model->worth : INFINITY);
     /* A higher degree needs a wider window to average over as many rows. */
-    double widest = WIDEST_INTERVAL * pow((double)all->rows.n, -1.0 / 9) * (degree + 1) / 3;
+    double widest = WIDEST_INTERVAL * pow(rows, -1.0 / 9) * (degree + 1) / 3;
     const nf_mesh *mesh = &all->mesh;
     for (size_t node = 0; node < mesh->nodes.n; node++) {
         double at = mesh->origin + mesh->range * mesh->nodes.x[node];

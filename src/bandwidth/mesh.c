@@ -201,7 +201,9 @@ static nf_code finish_variances(nf_run *run, double rows, double least_noise, do
         double rounding = LEAST_NOISE * spread + 8 * DBL_EPSILON * fabs(mesh->nodes.y[node]);
         double least = rounding * rounding, scale = multiplier / weights[node];
         mesh->variance[node] = fmax(least, scale * NF_MAX(noise[node], least_noise));
-        mesh->own_variance[node] = fmax(least, scale * mesh->own_variance[node]);
+        /* Else nothing would count against a narrow window in a run of zero counts. */
+        mesh->own_variance[node] =
+            fmax(least, scale * NF_MAX(mesh->own_variance[node], least_noise / 2));
         weights[node] /= heaviest;
     }
     nf_release(run, mark);

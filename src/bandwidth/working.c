@@ -81,6 +81,7 @@ static void linearise(const nf_counts *counts, const working_columns *columns) {
         noise += w * (w * columns->variance[i]);
     }
     columns->model->noise = noise / weight;
+    columns->model->worth = 4 * weight / columns->model->noise;
 }
 
 static bool has_single_trials(const nf_counts *counts) {

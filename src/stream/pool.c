@@ -42,6 +42,6 @@ nf_code nf_pooled_rows(nf_run *run, const nf_buffer *groups, nf_rows *rows) {
         w[i] = all[i].weight / heaviest;
         share[i] = all[i].squares / all[i].weight / all[i].weight;
     }
-    *rows = (nf_rows){count, x, w, y, 1, share};
+    *rows = (nf_rows){count, x, w, y, 1, .square_share = share};
     return NF_OK;
 }

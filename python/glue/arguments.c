@@ -94,7 +94,7 @@ static bool set_each(glue_call *call, PyObject *dict, item_setter set) {
     PyObject *key = NULL, *value = NULL;
     Py_ssize_t cursor = 0;
     size_t position = 0;
-    while (PyDict_Next(dict, &cursor, &key, &value)) {
+    while (dict && PyDict_Next(dict, &cursor, &key, &value)) {
         if (value == Py_None)
             continue;
         const char *name = PyUnicode_AsUTF8AndSize(key, NULL);

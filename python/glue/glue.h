@@ -4,6 +4,7 @@
 #define NF_PYTHON_GLUE_H
 
 #define Py_LIMITED_API 0x030B0000
+#define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
 #define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
@@ -35,7 +36,7 @@ typedef struct glue_call {
 extern PyObject *glue_option_error, *glue_data_error;
 
 /* Reads two dicts, of columns and of options, passing over values that are None.
- * glue_end must follow, whatever the outcome. */
+ * Either may be NULL. glue_end must follow, whatever the outcome. */
 bool glue_begin(glue_call *call, PyObject *columns, PyObject *options);
 void glue_end(glue_call *call);
 
@@ -50,6 +51,7 @@ bool glue_check(nf_code code, const nf_error *error);
 /* (tables, facts, notices). Its arrays share the result's memory and take over freeing it. */
 PyObject *glue_result(nf_result *result);
 
+extern PyMethodDef glue_accumulator_functions[];
 PyObject *glue_population_target(PyObject *module, PyObject *arguments);
 
 #endif

@@ -70,7 +70,8 @@ static bool add_error(PyObject *module, const char *name, const char *doc, PyObj
 PyMODINIT_FUNC PyInit__core(void) {
     PyObject *module = _import_array() == 0 ? PyModule_Create(&MODULE) : NULL;
     bool ready =
-        module && PyModule_AddStringConstant(module, "version", nf_version()) == 0 &&
+        module && PyModule_AddFunctions(module, glue_accumulator_functions) == 0 &&
+        PyModule_AddStringConstant(module, "version", nf_version()) == 0 &&
         add_error(module, "nearfit.OptionError", "An option, or a pair of them, is not valid.",
                   &glue_option_error) &&
         add_error(module, "nearfit.DataError", "The data cannot be fitted.", &glue_data_error);

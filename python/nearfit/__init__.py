@@ -3,6 +3,7 @@
 import importlib
 from types import ModuleType
 
+from nearfit._accumulator import Accumulator
 from nearfit._bandwidth import Bandwidth, bandwidth
 from nearfit._call import NearfitWarning
 from nearfit._core import DataError, OptionError, version
@@ -14,6 +15,7 @@ from nearfit._weights import Weights, prediction_weights
 __version__ = version
 
 __all__ = [
+    "Accumulator",
     "Bandwidth",
     "Curve",
     "DataError",

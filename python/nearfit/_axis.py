@@ -66,10 +66,12 @@ class TimeAxis:
             kind = "dates" if self.origin.dtype.kind == "M" else "durations"
             raise OptionError(f"x holds {kind}, so {name} must too")
         array = _in_fixed_units(array)
-        exact = (array - self.origin) / self.per
-        if name == "x":
+        difference = array - self.origin
+        exact = difference / self.per
+        in_order = np.array_equal(difference > 0 * SECOND, array > self.origin)
+        if array.dtype == self.origin.dtype and in_order:
             return np.asarray(exact)
-        # A target centuries from the data wraps round in nanoseconds, but not in seconds.
+        # A time centuries from the origin wraps round in nanoseconds, but not in seconds.
         seconds = array.dtype.kind + "8[s]"
         rough = array.astype(seconds) - self.origin.astype(seconds)
         far = rough / SECOND * (SECOND / self.per)

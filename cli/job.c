@@ -4,6 +4,7 @@
 
 #include "groups.h"
 #include "settings.h"
+#include "stream.h"
 #include "support/pipeline.h"
 
 /* Prediction weights do not depend on y unless it chooses their window. */
@@ -112,7 +113,11 @@ void run_job(job *work) {
         compute_groups(work, NULL);
         return;
     }
+    read_as_stream(work);
+    if (work->groups)
+        return;
     explain_memory_use(": this job needs all rows at once; a fit on a grid with --stream does not");
-    work->rows = read_frame(work->input);
+    if (!work->input->has_been_read)
+        work->rows = read_frame(work->input);
     fit_rows_in_memory(work);
 }

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "help.h"
+#include "read/dates.h"
 #include "write/destination.h"
 
 enum { FOR_CURVES = NF_FOR_FIT | NF_FOR_BANDWIDTH };
@@ -38,8 +39,9 @@ const own_option OWN_OPTIONS[OPTION_COUNT] = {
     [OPTION_SEPARATOR] = {0, "separator", "CHARACTER", FOR_FILES,
                           "between cells; also comma, semicolon, tab or space"},
     [OPTION_DECIMAL] = {0, "decimal", "point|comma", FOR_FILES, "the decimal mark"},
-    [OPTION_DATE_FORMAT] = {0, "date-format", "FORMAT", FOR_FILES,
-                            "as for strptime, such as %d/%m/%Y; or none"},
+    [OPTION_DATE_FORMAT] =
+        {0, "date-format", "FORMAT", FOR_FILES,
+         "as for strptime, such as %d/%m/%Y; serial for spreadsheet days; or none"},
     [OPTION_ENCODING] = {0, "encoding", "NAME", FOR_FILES, "if not UTF-8, such as windows-1252"},
     [OPTION_SKIP] = {0, "skip", "LINES", FOR_FILES, "ignore this many lines at the top"},
     [OPTION_HEADER] = {0, "header", "yes|no", FOR_FILES, "whether the first row holds names"},
@@ -172,6 +174,15 @@ static char separator_of(const char *value) {
     return *value;
 }
 
+static const char *date_format_from(const char *value) {
+    if (value && same(value, SERIAL_DAYS))
+        return SERIAL_DAYS;
+    if (value && !strchr(value, '%') && !same(value, "none"))
+        stop(BAD_USAGE,
+             "--date-format must be serial, none or a strptime format, such as %%d/%%m/%%Y");
+    return value;
+}
+
 static file_options file_options_of(const request *asked) {
     static const decimal_style STYLES[] = {DECIMAL_UNKNOWN, DECIMAL_POINT, DECIMAL_COMMA};
     const char *const *given = asked->given;
@@ -179,9 +190,6 @@ static file_options file_options_of(const request *asked) {
     if (given[OPTION_SKIP] &&
         (!read_whole_number(span_of(given[OPTION_SKIP]), &skip) || skip < 0 || skip > INT32_MAX))
         stop(BAD_USAGE, "--skip must be a number of lines, not \"%s\"", given[OPTION_SKIP]);
-    if (given[OPTION_DATE_FORMAT] && !strchr(given[OPTION_DATE_FORMAT], '%') &&
-        !same(given[OPTION_DATE_FORMAT], "none"))
-        stop(BAD_USAGE, "--date-format must be none or a strptime format, such as %%d/%%m/%%Y");
     const char *encoding = given[OPTION_ENCODING];
     bool is_utf8 =
         !encoding || is_one_of(span_of(encoding), (const char *const[]){"utf-8", "utf8", NULL});
@@ -192,7 +200,7 @@ static file_options file_options_of(const request *asked) {
         .header = (header_choice)choice_of(asked, OPTION_HEADER),
         .no_comments = choice_of(asked, OPTION_COMMENTS) == 2,
         .decimal = STYLES[choice_of(asked, OPTION_DECIMAL)],
-        .date_format = given[OPTION_DATE_FORMAT],
+        .date_format = date_format_from(given[OPTION_DATE_FORMAT]),
         .missing = given[OPTION_MISSING]};
 }
 

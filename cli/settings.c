@@ -68,7 +68,8 @@ static double length_on(const field *x, const char *name, const char *text) {
         stop(BAD_USAGE, "--%s: \"%s\" is not a number%s", dashed(name), text,
              temporal ? formatted(" with one of the units %s", DURATION_UNITS) : "");
     if (!temporal)
-        stop(BAD_USAGE, "--%s %s is a length of time, but \"%s\" holds numbers, not dates",
+        stop(BAD_USAGE,
+             "--%s %s is a length of time, but \"%s\" holds numbers, not dates (see --date-format)",
              dashed(name), text, x->name);
     return value / seconds_per_unit(&x->axis);
 }
@@ -165,7 +166,8 @@ static void apply_row_options(job *work) {
         work->options.extras = MAX(work->options.extras, 0) | NF_RESIDUALS;
     for (size_t i = 0; i < count_of(work, OPTION_X); i++)
         fields_of(work, OPTION_X)[i].exact =
-            !asked->given[OPTION_APPEND] && (work->options.at_data == 1 || table);
+            !asked->given[OPTION_APPEND] &&
+            (work->options.at_data == 1 || (table && !same(table, "summary")));
 }
 
 void apply_settings_in_x(job *work) {

@@ -4,7 +4,7 @@
 #include <emmintrin.h>
 #endif
 
-enum { STRIDE = PADDING };
+enum { STRIDE = 16 };
 
 /* A bit for each of the next STRIDE bytes that equals `wanted`. */
 static inline unsigned places_of(const char *at, char wanted) {
@@ -58,14 +58,6 @@ static size_t count_line_ends(span text) {
     for (const char *at = text.start; at < text.end; at++)
         count += *at == '\n' || (*at == '\r' && at[1] != '\n');
     return count;
-}
-
-static inline span trimmed(span text) {
-    while (text.start < text.end && is_blank(*text.start, ' '))
-        text.start++;
-    while (text.start < text.end && is_blank(text.end[-1], ' '))
-        text.end--;
-    return text;
 }
 
 static cell take_quoted_cell(cursor *text) {

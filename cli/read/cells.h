@@ -8,7 +8,7 @@
 
 #include "support/text.h"
 
-enum { PADDING = 16 };
+enum { PADDING = 64 };
 
 typedef struct cursor {
     const char *at, *end;
@@ -28,6 +28,14 @@ static inline bool is_line_end(char c) {
 
 static inline bool is_blank(char c, char separator) {
     return c == ' ' || (c == '\t' && separator != '\t');
+}
+
+static inline span trimmed(span text) {
+    while (text.start < text.end && is_blank(*text.start, ' '))
+        text.start++;
+    while (text.start < text.end && is_blank(text.end[-1], ' '))
+        text.end--;
+    return text;
 }
 
 static inline void skip_blanks(cursor *text) {

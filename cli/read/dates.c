@@ -2,13 +2,15 @@
 #include "read/dates.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <time.h>
 
+#include "read/numbers.h"
 #include "support/decimal.h"
 
 enum { SHORTEST_DATE = 4, LONGEST_DATE = 80 };
 
-const char YEAR_FIRST[] = "YYYY-MM-DD", TIME_OF_DAY[] = "hh:mm:ss";
+const char YEAR_FIRST[] = "YYYY-MM-DD", TIME_OF_DAY[] = "hh:mm:ss", SERIAL_DAYS[] = "serial";
 
 /* Points are used only with the day first. */
 const char *const DATE_FORMATS[] = {
@@ -132,10 +134,26 @@ static inline bool skip_clock_mark(span *text) {
     return skip_prefix(text, ", ") || skip_prefix(text, "  ");
 }
 
+/* A spreadsheet's count of days, which it keeps to the millisecond. Before March 1900 they differ.
+ */
+static bool read_serial(span text, moment *when) {
+    static const double MARCH_1900 = 61, YEAR_1970 = 25569, YEAR_10000 = 2958466;
+    double days;
+    if (!read_number(text, DECIMAL_PLAIN, &days) && !read_number(text, DECIMAL_COMMA, &days))
+        return false;
+    if (!(days >= MARCH_1900 && days < YEAR_10000))
+        return false;
+    when->ticks =
+        (tick)llround((days - YEAR_1970) * SECONDS_PER_DAY * 1000) * (TICKS_PER_SECOND / 1000);
+    return true;
+}
+
 bool read_moment(span text, const char *format, moment *when) {
     date day = {1970, 1, 1};
     int64_t seconds = 0, nanoseconds = 0;
     when->zoned = false;
+    if (format == SERIAL_DAYS)
+        return read_serial(text, when);
     if (format == YEAR_FIRST) {
         if (!take_year_first(&text, &day))
             return false;

@@ -10,8 +10,8 @@ typedef struct moment {
     bool zoned;
 } moment;
 
-/* Two formats of our own. Any other is one of strptime. */
-extern const char YEAR_FIRST[], TIME_OF_DAY[];
+/* Formats of our own, known by their addresses. Any other is one of strptime. */
+extern const char YEAR_FIRST[], TIME_OF_DAY[], SERIAL_DAYS[];
 
 /* The formats that are recognised without being named. */
 extern const char *const DATE_FORMATS[];

@@ -6,66 +6,12 @@
 #include "read/dates.h"
 #include "support/decimal.h"
 
-/* One field's use of a column. */
-typedef struct use {
-    const field *field;
-    size_t index;
-    notation notation;
-    const struct use *next;
-} use;
-
-typedef struct column_plan {
-    const use *uses;
-    /* The decimal mark if the column's one use is as plain numbers, and else 0. */
-    char quick_mark;
-    size_t quick_field;
-    size_t unused; /* columns in a row, from this one on */
-} column_plan;
-
-struct row_plan {
-    const char *file;
-    const file_options *options;
-    layout table;
-    column_plan *columns;
-    const field *fields;
-    size_t field_count;
-    bool has_texts;
-};
-
-static char quick_mark_of(const row_plan *plan, const use *only) {
-    if (only->next || only->field->kind > FIELD_AXIS || only->field->axis.kind != AXIS_NUMBER ||
-        plan->options->missing)
-        return 0;
-    /* With a mark that no number has, only whole numbers are read quickly. */
-    static const char NO_MARK = 1;
-    if (only->notation.decimal == DECIMAL_COMMA)
-        return plan->table.separator == ',' ? NO_MARK : ',';
-    return only->notation.decimal == DECIMAL_UNKNOWN ? NO_MARK : '.';
-}
-
-row_plan *plan_rows(const file_head *file, const field *fields, const size_t *columns,
-                    const notation *notations, size_t count) {
-    row_plan *plan = allocate(1, sizeof *plan);
-    *plan = (row_plan){file->name, file->options, *file->table, NULL, fields, count, false};
-    size_t width = plan->table.width;
-    NEW(plan->columns, width + 1);
-    use *uses = allocate(count, sizeof *uses);
-    for (size_t i = 0; i < count; i++) {
-        column_plan *column = &plan->columns[columns[i]];
-        uses[i] = (use){&fields[i], i, notations[i], column->uses};
-        *column = (column_plan){&uses[i], quick_mark_of(plan, &uses[i]), i, 0};
-        plan->has_texts |= fields[i].kind > FIELD_AXIS;
-    }
-    for (size_t i = width; i-- > 0;)
-        plan->columns[i].unused = plan->columns[i].uses ? 0 : plan->columns[i + 1].unused + 1;
-    plan->columns[width].unused = SIZE_MAX;
-    return plan;
-}
-
 static void grow_chunk(const row_plan *plan, chunk *rows) {
-    if (!rows->fields)
+    if (!rows->fields) {
         NEW(rows->fields, rows->field_count = plan->field_count);
-    rows->capacity = 2 * rows->capacity + 4;
+        RESIZE(rows->batch, plan->plain.count);
+    }
+    rows->capacity = 2 * rows->capacity + BATCH;
     for (size_t i = 0; i < plan->field_count; i++) {
         if (plan->fields[i].kind > FIELD_AXIS)
             RESIZE(rows->fields[i].texts, rows->capacity);
@@ -83,6 +29,7 @@ void discard_chunk(chunk *rows) {
         release(rows->fields[i].ticks);
     }
     release(rows->fields);
+    release(rows->batch);
     release(rows->strings);
     release(rows->marks);
 }
@@ -112,29 +59,6 @@ static inline bool read_value(const row_plan *plan, const use *how, span text, d
     return is_missing(text) || (how->field->kind == FIELD_NUMBER && read_truth(text, value));
 }
 
-static const char *fault_of(const use *how, span text) {
-    const char *format = how->notation.date_format;
-    double value;
-    moment when;
-    if (how->field->kind == FIELD_LABEL)
-        return "is not UTF-8; give --encoding, such as --encoding windows-1252";
-    if (format && read_moment(text, format, &when))
-        return when.zoned ? "has a time zone, unlike the first time"
-                          : "has no time zone, unlike the first time";
-    if (format)
-        return formatted("is not a date in the column's format, %s (see --date-format)", format);
-    if (read_number(text, DECIMAL_POINT, &value) || read_number(text, DECIMAL_COMMA, &value))
-        return "does not fit the decimal mark of the rows above; if the whole column is written "
-               "so, give --decimal point or --decimal comma";
-    if (date_format_of(text))
-        return how->field->kind == FIELD_AXIS
-                   ? "is a date, unlike the rows above, or not in the format given"
-                   : formatted("is a date, and %s needs numbers", how->field->option);
-    return how->field->kind == FIELD_AXIS
-               ? "is not a number or a date (see --missing, --date-format and --skip)"
-               : "is not a number (--missing TEXT reads such cells as missing)";
-}
-
 typedef struct parser {
     const row_plan *plan;
     chunk *rows;
@@ -148,10 +72,9 @@ typedef struct record {
     bool has_text; /* in a column that is used */
 } record;
 
-static inline __attribute__((always_inline)) void store_cell(parser *state, const use *uses,
-                                                             span text, bool quoted) {
+static inline __attribute__((always_inline)) void
+store_cell(parser *state, size_t row, const use *uses, span text, bool quoted) {
     const char *string = NULL;
-    size_t row = state->rows->rows;
     for (const use *how = uses; how; how = how->next) {
         field_values *values = &state->rows->fields[how->index];
         bool good;
@@ -208,7 +131,7 @@ static inline record take_record(parser *state, cursor *text) {
             current.cells++;
         } else if (column->uses) {
             cell next = take_cell(text);
-            store_cell(state, column->uses, next.text, next.quoted);
+            store_cell(state, row, column->uses, next.text, next.quoted);
             current.has_text |= next.text.start < next.text.end;
             current.cells++;
         } else {
@@ -262,7 +185,7 @@ static bool keep_odd_record(parser *state, record current, const char *at, size_
     } else if (is_short) {
         count_oddity(state->rows, SHORT_ROW, line);
         for (size_t column = current.cells; column < width; column++)
-            store_cell(state, plan->columns[column].uses, span_of(""), false);
+            store_cell(state, state->rows->rows, plan->columns[column].uses, span_of(""), false);
     }
     return !*problem;
 }
@@ -293,37 +216,97 @@ static void clear_chunk(const row_plan *plan, size_t bytes, chunk *rows) {
         RESIZE(rows->strings, bytes + 2);
 }
 
+/* False unless each cell is read just as take_record would. */
+static bool read_batch_column(parser *state, const column_plan *column, const span *cells,
+                              size_t count) {
+    size_t first = state->rows->rows;
+    uint64_t unread = UINT64_MAX >> (BATCH - count);
+    double *values = NULL;
+    if (column->quick_mark) {
+        values = &state->rows->fields[column->quick_field].numbers[first];
+        unread &= read_plain_numbers(cells, count, column->quick_mark, values);
+    }
+    for (; unread; unread &= unread - 1) {
+        size_t i = (size_t)__builtin_ctzll(unread);
+        span text = trimmed(cells[i]);
+        if (values &&
+            read_decimal(text.start, text.end, column->quick_mark, &values[i]) == text.end)
+            continue;
+        bool is_only_blanks = text.start == text.end && cells[i].start != cells[i].end;
+        if (is_only_blanks || state->plan->table.separator == ' ')
+            return false;
+        store_cell(state, first + i, column->uses, text, false);
+    }
+    return !state->bad_use;
+}
+
+/* Takes the short cut for as long as it lasts. Gives the number of rows, at least 1, that must then
+ * be taken one by one. */
+static size_t take_batches(parser *state, cursor *text) {
+    const row_plan *plan = state->plan;
+    chunk *rows = state->rows;
+    for (size_t count = BATCH; count == BATCH; rows->rows += count) {
+        if (rows->rows + BATCH > rows->capacity)
+            grow_chunk(plan, rows);
+        cursor after = *text;
+        char *strings_end = state->strings_end;
+        count = find_plain_rows(&plan->plain, &after, rows->batch);
+        for (size_t i = 0; count && i < plan->plain.count; i++) {
+            if (!read_batch_column(state, plan->used[i], rows->batch[i], count)) {
+                state->strings_end = strings_end;
+                return count;
+            }
+        }
+        *text = after;
+    }
+    return 1;
+}
+
+/* Takes a record of any kind. False if it makes no row. */
+static bool take_row(parser *state, cursor *text) {
+    const row_plan *plan = state->plan;
+    chunk *rows = state->rows;
+    if (*text->at == '#' && plan->table.comments && starts_comment(*text)) {
+        count_oddity(rows, COMMENT, text->line);
+        take_line(text);
+        return false;
+    }
+    if (rows->rows == rows->capacity)
+        grow_chunk(plan, rows);
+    const char *start = text->at;
+    size_t line = text->line;
+    state->bad_use = NULL;
+    record current = take_record(state, text);
+    bool kept = (current.cells == plan->table.width && current.has_text && !state->bad_use &&
+                 !text->bad_quotes) ||
+                keep_odd_record(state, current, start, line, text);
+    rows->rows += kept;
+    end_line(text);
+    return kept;
+}
+
 void parse_rows(const row_plan *plan, span block, bool ends_file, chunk *into) {
     clear_chunk(plan, span_length(block), into);
     parser state = {plan, into, into->strings, .bad_use = NULL};
     cursor text = {block.start, block.end, plan->table.separator, 0, false};
     bool has_total = ends_file && cut_total(&text);
-    size_t expected_line = (size_t)-1;
 
-    while (text.at < text.end) {
-        if (*text.at == '#' && plan->table.comments && starts_comment(text)) {
-            count_oddity(into, COMMENT, text.line);
-            take_line(&text);
-            continue;
-        }
-        if (into->rows == into->capacity)
-            grow_chunk(plan, into);
-        const char *start = text.at;
-        size_t line = text.line;
-        state.bad_use = NULL;
-        record current = take_record(&state, &text);
-        bool plain = current.cells == plan->table.width && current.has_text && !state.bad_use &&
-                     !text.bad_quotes;
-        if (plain || keep_odd_record(&state, current, start, line, &text)) {
+    for (size_t expected_line = SIZE_MAX, one_by_one = 1; text.at < text.end;) {
+        size_t line = into->lines = text.line;
+        if (take_row(&state, &text)) {
             if (line != expected_line)
-                PUSH(into->marks, into->mark_count, (line_mark){into->rows, line, plan->file});
-            into->rows++;
+                PUSH(into->marks, into->mark_count, (line_mark){into->rows - 1, line, plan->file});
             expected_line = line + 1;
         } else if (into->problem) {
-            into->lines = line;
             return;
         }
-        end_line(&text);
+        if (one_by_one > 1) {
+            one_by_one--;
+        } else if (plan->plain.count && text.line == expected_line &&
+                   text.at - block.start >= LOOK_BACK) {
+            one_by_one = take_batches(&state, &text);
+            expected_line = text.line;
+        }
     }
     into->lines = text.line;
     if (has_total)

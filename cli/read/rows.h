@@ -2,7 +2,7 @@
 #ifndef CLI_READ_ROWS_H
 #define CLI_READ_ROWS_H
 
-#include "read/notation.h"
+#include "read/plan.h"
 
 /* From this row on, until the next mark, rows are on consecutive lines. */
 typedef struct line_mark {
@@ -27,6 +27,7 @@ typedef enum oddity { SHORT_ROW, COMMENT, TOTAL, ODDITY_COUNT } oddity;
 typedef struct chunk {
     size_t rows, capacity;
     field_values *fields;
+    span (*batch)[BATCH]; /* scratch for the short cut */
     size_t field_count;
     char *strings; /* holds the texts */
     line_mark *marks;
@@ -35,12 +36,6 @@ typedef struct chunk {
     tally oddities[ODDITY_COUNT];
     const char *problem; /* what is wrong with line `lines`, where parsing ended; or NULL */
 } chunk;
-
-/* How to read one file's rows. */
-typedef struct row_plan row_plan;
-
-row_plan *plan_rows(const file_head *file, const field *fields, const size_t *columns,
-                    const notation *notations, size_t count);
 
 /* Lines are counted from 0 at the start of the text. A chunk starts zeroed and can be reused. */
 void parse_rows(const row_plan *plan, span text, bool ends_file, chunk *into);

@@ -34,10 +34,9 @@ const char *source_name(const char *path) {
 
 double source_size(const char *path) {
     struct stat status;
-    if (same(path, "-"))
-        return NAN;
-    if (stat(path, &status) != 0)
-        stop(BAD_DATA, "cannot open %s: %s", path, strerror(errno));
+    bool is_standard_input = same(path, "-");
+    if ((is_standard_input ? fstat(STDIN_FILENO, &status) : stat(path, &status)) != 0)
+        stop(BAD_DATA, "cannot open %s: %s", source_name(path), strerror(errno));
     return S_ISREG(status.st_mode) ? (double)status.st_size : NAN;
 }
 
@@ -125,8 +124,15 @@ static void start_converting(source *input) {
     convert_raw(input, &input->head);
 }
 
+/* Standard input, if it is a file, starts each time where it did at first. */
+static int open_standard_input(void) {
+    static off_t start = -1;
+    start = start < 0 ? lseek(STDIN_FILENO, 0, SEEK_CUR) : lseek(STDIN_FILENO, start, SEEK_SET);
+    return dup(STDIN_FILENO);
+}
+
 source *open_source(const char *path, const char *encoding) {
-    int descriptor = same(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY);
+    int descriptor = same(path, "-") ? open_standard_input() : open(path, O_RDONLY);
     if (descriptor < 0)
         stop(BAD_DATA, "cannot open %s: %s", source_name(path), strerror(errno));
 

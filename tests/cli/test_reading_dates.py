@@ -115,6 +115,7 @@ def test_doubtful_dates_are_refused(cli, cells, parts):
 
 
 def test_a_format_settles_them(cli):
+    assert read(cli, ["43861", "43861.75"], "--date-format serial")[1] == "2020-01-31T18:00:00"
     assert read(cli, ["03/04/2020"], "--date-format %m/%d/%Y") == ["2020-03-04"]
     assert read(cli, ["1/31/99"], "--date-format %m/%d/%y") == ["1999-01-31"]
     assert read(cli, ["20200131", "20200201"], "--date-format %Y%m%d")[1] == "2020-02-01"

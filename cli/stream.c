@@ -1,0 +1,133 @@
+#include "stream.h"
+
+#include <math.h>
+
+/* The first rows stay in memory, so that a file a little longer is not parsed all over again. */
+static const size_t KEPT_BYTES = 64 << 20;
+
+/* Enough to repay a call that may touch every cell. */
+enum { BATCH_ROWS = 1 << 16, MOST_TARGETS_UNASKED = BATCH_ROWS };
+
+typedef struct streaming {
+    job *work;
+    nf_accumulator *sums;
+    frame kept, batch;
+    bool overflowed;
+    bookmark overflow; /* where the rows that are not kept begin */
+} streaming;
+
+static void check(nf_code code, const nf_error *error, const frame *rows) {
+    if (code != NF_OK)
+        stop_for_error(code, error,
+                       rows && error->row
+                           ? place_of_row(rows->marks, rows->mark_count, error->row - 1)
+                           : NULL);
+}
+
+static void add_rows(const streaming *all, const frame *rows) {
+    const double *columns[ROLE_COUNT] = {0};
+    for (int id = OPTION_X; id <= OPTION_WEIGHTS; id++)
+        if (count_of(all->work, id))
+            columns[id] = rows->values[all->work->roles[id].first].numbers;
+    nf_data data = data_of(all->work, rows->rows, columns);
+    nf_error error;
+    if (rows->rows)
+        check(nf_accumulator_add(all->sums, &data, &error), &error, rows);
+}
+
+static void flush_batch(streaming *all) {
+    add_rows(all, &all->batch);
+    all->batch.rows = all->batch.mark_count = 0;
+}
+
+static void take_chunk(void *context, chunk *rows, bookmark start, double done) {
+    streaming *all = context;
+    size_t mark_bytes = all->kept.mark_count * sizeof(line_mark);
+    size_t room = (KEPT_BYTES - MIN(KEPT_BYTES, mark_bytes)) / sizeof(double) / rows->field_count;
+    if (!all->overflowed && all->kept.rows + rows->rows <= MIN(room, all->kept.most_rows)) {
+        add_to_frame(&all->kept, rows, start, done);
+        return;
+    }
+    if (!all->overflowed) {
+        all->overflowed = true;
+        all->overflow = start;
+        add_rows(all, &all->kept);
+    }
+    add_to_frame(&all->batch, rows, start, NAN);
+    if (all->batch.rows >= BATCH_ROWS)
+        flush_batch(all);
+}
+
+static void run_passes(streaming *all) {
+    job *work = all->work;
+    bool can_read_again = !isnan(work->input->size);
+    nf_error error;
+    flush_batch(all);
+    for (bool again; can_read_again;) {
+        check(nf_accumulator_end_pass(all->sums, &again, &error), &error, NULL);
+        if (!again)
+            break;
+        add_rows(all, &all->kept);
+        read_chunks(work->input, all->overflow, take_chunk, all);
+        flush_batch(all);
+    }
+    NEW(work->groups, work->group_count = 1);
+    check(nf_accumulator_finish(all->sums, &work->groups->result, &error), &error, NULL);
+}
+
+/* The option that needs more than an accumulator takes, or NULL. */
+static const char *obstacle_in(const job *work) {
+    for (int id = OPTION_WEIGHTS + 1; id < ROLE_COUNT; id++)
+        if (count_of(work, id))
+            return work->roles[id].option;
+    if (count_of(work, OPTION_X) > 1 || count_of(work, OPTION_Y) > 1)
+        return "several predictors or responses";
+    return NULL;
+}
+
+static bool streams_by_itself(const job *work) {
+    const nf_options *options = &work->options;
+    size_t targets = options->at.count + (size_t)MAX(options->grid, 0);
+    return work->asked->command->bit == NF_FOR_FIT && !work->asked->given[OPTION_PLOT] &&
+           !obstacle_in(work) && !isnan(work->input->size) &&
+           (!isnan(options->bandwidth) || options->bandwidths.count) &&
+           options->degree != NF_DEGREE_AUTO && options->intervals == NF_NO_INTERVALS &&
+           options->extras <= 0 && targets <= MOST_TARGETS_UNASKED;
+}
+
+/* NULL if the rows are to be held in memory. */
+static nf_accumulator *new_accumulator(const job *work) {
+    bool asked = work->asked->given[OPTION_STREAM];
+    if (!asked && !streams_by_itself(work))
+        return NULL;
+    if (obstacle_in(work))
+        stop(BAD_USAGE, "%s cannot be used with --stream", obstacle_in(work));
+
+    /* The bar shows the reading. */
+    nf_options options = work->options;
+    options.progress = NULL;
+    nf_accumulator *sums;
+    nf_error error;
+    nf_code code = nf_accumulator_new(&options, &sums, &error);
+    if (!asked && code == NF_BAD_OPTION)
+        return NULL;
+    check(code, &error, NULL);
+    if (isnan(work->input->size) && !nf_accumulator_can_finish(sums))
+        stop(BAD_USAGE, "a pipe can be read only once, so --stream needs --at, a given --bandwidth "
+                        "and --intervals none; or save the rows in a file");
+    return sums;
+}
+
+void read_as_stream(job *work) {
+    streaming all = {work, new_accumulator(work), new_frame(work->input), new_frame(work->input),
+                     .overflowed = false};
+    if (!all.sums)
+        return;
+    all.kept.most_rows = KEPT_BYTES / sizeof(double) / work->input->field_count;
+    read_chunks(work->input, (bookmark){0}, take_chunk, &all);
+    if (all.overflowed)
+        run_passes(&all);
+    else
+        work->rows = all.kept;
+    nf_accumulator_free(all.sums);
+}

@@ -32,7 +32,8 @@ typedef struct level {
     int height;
     nf_rows groups;
     double *x, *w, *y, *noise;
-    double *contrast; /* scratch */
+    double *contrast;
+    double rounding; /* in y */
 } level;
 
 static void pool_pairs(const nf_rows *from, double origin, level *to) {
@@ -60,20 +61,23 @@ static void pool_noise(const double *noise, size_t count, size_t size, double *p
     }
 }
 
-/* Lowers the cap of the sites near any block of groups whose contrasts outdo the noise by some
- * 3.5 standard errors. Long blocks catch structure that is faint but widespread. */
+/* Lowers the cap of the sites near any block of groups whose contrasts plainly outdo the
+ * noise. Long blocks catch structure that is faint but widespread. */
 static void cap_rough_blocks(const level *at, size_t block, double multiplier, size_t sites,
                              uint8_t *cap) {
     size_t count = at->groups.n, capped = 0;
     int noise_shift = NF_MAX(0, NOISE_LEVEL - at->height);
     uint8_t height = (uint8_t)NF_MAX(0, at->height - FINER_LEVELS);
-    double limit = multiplier * (1 + 6 / sqrt((double)block) + 6 / (double)block);
+    /* The tail bound of a χ² mean (Laurent and Massart 2000), allowing for the contrasts' overlap.
+     * Noise passes it once in `count` blocks, which adds only a few nodes. */
+    double surprise = log((double)count) / (double)block;
+    double limit = multiplier * (1 + 3 * sqrt(surprise) + 1.2 * surprise);
     for (size_t start = 1; start + 1 < count; start += block) {
         size_t end = NF_MIN(count - 1, start + block), begin = end - block;
         double contrast = 0, noise = 0;
         for (size_t i = begin; i < end; i++) {
             contrast += at->contrast[i];
-            noise += at->noise[i >> noise_shift];
+            noise += at->noise[i >> noise_shift] + at->rounding * at->rounding * at->w[i];
         }
         if (!(contrast > limit * noise))
             continue;
@@ -85,12 +89,12 @@ static void cap_rough_blocks(const level *at, size_t block, double multiplier, s
 
 /* The highest level at which each site may be pooled, up to `top`. */
 static nf_code find_caps(nf_run *run, const nf_rows *means, const double *noise, double least_noise,
-                         double multiplier, int top, uint8_t *cap) {
+                         double multiplier, double rounding, int top, uint8_t *cap) {
     memset(cap, top, means->n);
     if (top == 0)
         return NF_OK;
     nf_block *mark = nf_mark(run);
-    level at = {.groups = *means};
+    level at = {.groups = *means, .rounding = rounding};
     size_t pairs = (means->n + 1) / 2;
     NF_NEW(run, at.x, pairs);
     NF_NEW(run, at.w, pairs);
@@ -164,26 +168,26 @@ static nf_code fill_nodes(nf_run *run, const nf_sites *sites, const double *nois
     return NF_OK;
 }
 
-/* The interquartile range, or failing that the range; 1 for constant y. Reorders the values. */
-static double spread_of(double *values, size_t count) {
-    double spread = nf_select(values, count, count - 1 - count / 4);
-    spread -= nf_select(values, count, count / 4);
-    if (spread == 0) {
-        spread = nf_select(values, count, count - 1);
-        spread -= nf_select(values, count, 0);
-    }
-    return spread > 0 ? spread : 1;
+/* The interquartile range of some of the y, or failing that the range of all; 1 for constant y. */
+static double spread_of(const nf_rows *means) {
+    enum { PROBES = 33 };
+    double probe[PROBES], range = 0;
+    for (size_t i = 0; i < PROBES; i++)
+        probe[i] = means->y[i * (means->n - 1) / (PROBES - 1)];
+    double spread = nf_select(probe, PROBES, 3 * PROBES / 4);
+    spread -= nf_select(probe, PROBES, PROBES / 4);
+    for (size_t i = 0; spread == 0 && i < means->n; i++)
+        range = fmax(range, fabs(means->y[i] - means->y[0]));
+    return spread > 0 ? spread : range > 0 ? range : 1;
 }
 
 /* Averages the noise over nearby rows, and turns it into the variance of each node's mean. */
 static nf_code finish_variances(nf_run *run, double rows, double least_noise, double multiplier,
-                                double *weights, nf_mesh *mesh) {
+                                double rounding, double *weights, nf_mesh *mesh) {
     nf_block *mark = nf_mark(run);
     size_t count = mesh->nodes.n;
     double *noise, heaviest = 0;
     NF_NEW(run, noise, count);
-    memcpy(noise, mesh->nodes.y, count * sizeof *noise);
-    double spread = spread_of(noise, count);
     for (size_t node = 0; node < count; node++) {
         mesh->variance[node] /= rows;
         heaviest = NF_MAX(heaviest, weights[node]);
@@ -198,8 +202,8 @@ static nf_code finish_variances(nf_run *run, double rows, double least_noise, do
                         .targets = count};
     NF_TRY(nf_local_fit(run, &job, &(nf_local_fits){.estimate = noise}));
     for (size_t node = 0; node < count; node++) {
-        double rounding = LEAST_NOISE * spread + 8 * DBL_EPSILON * fabs(mesh->nodes.y[node]);
-        double least = rounding * rounding, scale = multiplier / weights[node];
+        double blur = rounding + 8 * DBL_EPSILON * fabs(mesh->nodes.y[node]);
+        double least = blur * blur, scale = multiplier / weights[node];
         mesh->variance[node] = fmax(least, scale * NF_MAX(noise[node], least_noise));
         /* Else nothing would count against a narrow window in a run of zero counts. */
         mesh->own_variance[node] =
@@ -226,10 +230,11 @@ nf_code nf_mesh_build(nf_run *run, const nf_sites *sites, const double *noise, d
     double *weights;
     NF_NEW(run, cap, means->n);
     NF_NEW(run, first, means->n + 1);
-    NF_TRY(find_caps(run, means, noise, least_noise, multiplier, top, cap));
+    double rounding = LEAST_NOISE * spread_of(means);
+    NF_TRY(find_caps(run, means, noise, least_noise, multiplier, rounding, top, cap));
     mesh->nodes.n = cut_bins(means, cap, first);
     NF_TRY(fill_nodes(run, sites, noise, first, mesh, &weights));
-    return finish_variances(run, (double)rows, least_noise, multiplier, weights, mesh);
+    return finish_variances(run, (double)rows, least_noise, multiplier, rounding, weights, mesh);
 }
 
 nf_mesh nf_mesh_part(const nf_mesh *mesh, size_t begin, size_t end) {

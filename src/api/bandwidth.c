@@ -44,6 +44,8 @@ static nf_code select_only(nf_run *run, nf_data *data, nf_options *options, nf_r
     if (data->predictors > 1 || data->responses > 1)
         return nf_fail(run, NF_BAD_DATA,
                        "a bandwidth alone is selected for one predictor and one response");
+    if (options->quantile.count > 1)
+        return nf_fail(run, NF_BAD_OPTION, "a bandwidth alone is selected for one quantile");
     nf_sample sample;
     nf_choice choice;
     NF_TRY(nf_sample_prepare(run, data, &sample));

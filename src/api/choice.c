@@ -24,6 +24,10 @@ nf_code nf_choose(nf_run *run, const nf_data *data, const nf_options *options,
     const nf_rows *rows = &choice->rows;
     *choice = (nf_choice){.rows = sample->rows, .selected = !nf_window_is_given(options)};
     bool selects = choice->selected || options->degree == NF_DEGREE_AUTO;
+    if (options->quantile.count) {
+        choice->tau = options->quantile.values[response];
+        response = 0;
+    }
     if (rows->responses) {
         choice->rows.y += response * rows->n;
         choice->rows.responses = 1;
@@ -39,13 +43,20 @@ nf_code nf_choose(nf_run *run, const nf_data *data, const nf_options *options,
     }
     NF_TRY(nf_sample_column(run, sample, data->cluster, &choice->cluster));
     NF_TRY(nf_sample_column(run, sample, data->time, &choice->time));
+    if (choice->tau > 0)
+        return nf_choose_for_quantile(run, options, targets, choice);
     if (options->family != NF_NORMAL)
         NF_TRY(prepare_counts(run, data, options, sample, selects, choice));
+    return nf_choose_window(run, options, targets, choice);
+}
+
+nf_code nf_choose_window(nf_run *run, const nf_options *options, const nf_targets *targets,
+                         nf_choice *choice) {
     if (choice->selected)
         return nf_select_window(run, &choice->clean, options, choice->cluster, &choice->selection);
 
     nf_smoother *smoother = &choice->selection.smoother;
-    NF_TRY(nf_given_window(run, options, rows->n, targets, &choice->given));
+    NF_TRY(nf_given_window(run, options, choice->rows.n, targets, &choice->given));
     NF_TRY(nf_smoother_given(run, &choice->given, options->degree, targets->at, targets->count,
                              smoother));
     if (options->degree == NF_DEGREE_AUTO)

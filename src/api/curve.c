@@ -3,6 +3,7 @@
 #include "api/fit.h"
 #include "inference/intervals.h"
 #include "smooth/likelihood.h"
+#include "smooth/quantile.h"
 #include "smooth/robust.h"
 #include "variance/model.h"
 
@@ -19,6 +20,7 @@ typedef struct row_columns {
 typedef struct curves {
     const nf_data *data;
     const nf_options *options;
+    size_t count; /* one for each response, or for each quantile of one */
     nf_sample sample;
     nf_targets targets;
     nf_fit_columns columns;
@@ -39,9 +41,12 @@ typedef struct summary {
 typedef struct method {
     const nf_robustness *robustness;
     const nf_counts *counts;
+    double tau;
 } method;
 
 static nf_code fit_by(nf_run *run, method how, const nf_local_job *job, const nf_local_fits *fits) {
+    if (how.tau > 0)
+        return nf_quantile_fit(run, job, how.tau, fits);
     if (how.counts)
         return nf_likelihood_fit(run, &(nf_likelihood_job){how.counts, *job, 0}, fits);
     return how.robustness ? nf_robust_fit(run, job, how.robustness, fits)
@@ -123,7 +128,8 @@ static nf_code add_uncertainty(nf_run *run, const curves *all, const nf_choice *
         job->smoother = &choice->selection.smoother;
         nf_request request = nf_request_of(options, choice->cluster);
         request.degree = job->smoother->degree;
-        NF_TRY(nf_select_adaptive(run, &job->fit.rows, &request, &adaptive));
+        if (choice->tau == 0)
+            NF_TRY(nf_select_adaptive(run, &job->fit.rows, &request, &adaptive));
     }
     nf_variance usual = choice->time || adaptive.serial ? NF_HAC
                         : choice->clean.model           ? NF_MODEL
@@ -157,7 +163,7 @@ static nf_code fit_response(nf_run *run, const curves *all, size_t response, sum
     nf_robustness passes, *robustness = options->robust ? &passes : NULL;
     if (robustness)
         NF_TRY(nf_robust_passes(run, &at_rows, options->robust, robustness));
-    method how = {robustness, options->family == NF_NORMAL ? NULL : &choice.counts};
+    method how = {robustness, options->family == NF_NORMAL ? NULL : &choice.counts, choice.tau};
     NF_TRY(estimate(run, all, &job.fit, how, widened, &columns));
     if (all->rows.fitted)
         NF_TRY(fill_row_table(run, all, response, &at_rows, how));
@@ -201,7 +207,7 @@ static nf_code describe(nf_run *run, nf_result *result, const nf_options *option
                         const summary *about) {
     if (about->selected)
         NF_TRY(nf_describe_selection(run, result, &about->selection, NULL));
-    if (!isnan(about->effective_df)) {
+    if (!isnan(about->effective_df) && !options->quantile.count) {
         NF_TRY(nf_add_number(run, result, "effective_df", about->effective_df));
         NF_TRY(options->family == NF_NORMAL
                    ? nf_add_number(run, result, "residual_sd", about->residual_sd)
@@ -233,7 +239,7 @@ static nf_code estimate_together(nf_run *run, const curves *all) {
 }
 
 static nf_code fit_each_response(nf_run *run, nf_result *result, const curves *all) {
-    size_t responses = all->data->responses, correlated = 0;
+    size_t responses = all->count, correlated = 0;
     int degree = 0;
     summary about = {0};
     for (size_t response = 0; response < responses; response++) {
@@ -252,27 +258,29 @@ static nf_code fit_each_response(nf_run *run, nf_result *result, const curves *a
         return describe(run, result, all->options, &about);
     if (correlated == 0)
         return NF_OK;
-    return nf_add_notice(run, result,
-                         "the errors of %zu of the %zu responses are correlated along x",
-                         correlated, responses);
+    return nf_add_notice(run, result, "the errors of %zu of the %zu %s are correlated along x",
+                         correlated, responses,
+                         all->options->quantile.count ? "quantiles" : "responses");
 }
 
 nf_code nf_fit_curve(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
-    curves all = {.data = data, .options = options};
+    curves all = {.data = data,
+                  .options = options,
+                  .count = NF_MAX(data->responses, options->quantile.count)};
     NF_TRY(nf_sample_prepare(run, data, &all.sample));
     const nf_rows *rows = &all.sample.rows;
     NF_TRY(nf_targets_prepare(run, data, options, &all.sample, rows->x[0], rows->x[rows->n - 1],
                               &all.targets));
-    NF_TRY(nf_add_fit_table(run, result, options, &all.targets, data->responses, &all.columns));
+    NF_TRY(nf_add_fit_table(run, result, options, &all.targets, all.count, &all.columns));
     if (options->extras & NF_RESIDUALS)
         NF_TRY(add_row_table(run, result, &all));
     if (nf_window_is_given(options) && options->degree != NF_DEGREE_AUTO && !options->intervals &&
-        !options->extras && !options->robust && options->family == NF_NORMAL) {
+        !options->extras && !options->robust && options->family == NF_NORMAL &&
+        !options->quantile.count) {
         NF_TRY(estimate_together(run, &all));
         NF_TRY(nf_add_fit_facts(run, result, options, data->rows, rows->n, options->degree));
     } else {
         NF_TRY(fit_each_response(run, result, &all));
     }
-    return nf_add_flag_summary(run, result, all.columns.status,
-                               all.targets.listed * data->responses);
+    return nf_add_flag_summary(run, result, all.columns.status, all.targets.listed * all.count);
 }

@@ -13,6 +13,8 @@ static nf_computation kind_of_fit(const nf_data *data, const nf_options *options
         return nf_fit_surface;
     if (options->family != NF_NORMAL)
         return nf_fit_likelihood;
+    if (options->quantile.count)
+        return nf_fit_quantiles;
     return nf_fit_curve;
 }
 

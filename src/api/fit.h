@@ -10,6 +10,9 @@ nf_code nf_fit_curve(nf_run *run, nf_data *data, nf_options *options, nf_result 
 /* Least squares with two to four predictors. */
 nf_code nf_fit_surface(nf_run *run, nf_data *data, nf_options *options, nf_result *result);
 
+/* A curve for each of options->quantile. */
+nf_code nf_fit_quantiles(nf_run *run, nf_data *data, nf_options *options, nf_result *result);
+
 /* Several responses, by a kind of fit that takes one, or if `together` all that miss the same rows.
  */
 nf_code nf_fit_responses(nf_run *run, nf_data *data, nf_options *options, nf_result *result,

@@ -108,7 +108,7 @@ static const option OPTIONS[] = {
      FIELD(robust), .kind = WHOLE, .range = &PASSES},
     {{"family", FIT | NF_FOR_BANDWIDTH, WORD_LIST("gaussian", "binomial", "poisson"), "kind of response (gaussian)"},
      FIELD(family), .kind = WORD},
-    {{"quantile", FIT, NULL, "fit these quantiles in place of the mean"},
+    {{"quantile", FIT | NF_FOR_BANDWIDTH, NULL, "fit these quantiles in place of the mean"},
      FIELD(quantile), .kind = LIST, .range = &PROBABILITY},
     {{"intervals", FIT | LOESS | NF_FOR_SIMULATE, WORD_LIST("confidence", "prediction", "band", "none"),
       "which intervals to compute (confidence)"},

@@ -133,12 +133,14 @@ nf_code nf_select_degree(nf_run *run, const nf_rows *rows, int deriv, nf_smoothe
     return NF_OK;
 }
 
-static double median_over_rows(const nf_rows *rows, const nf_profile *profile) {
+double nf_typical_window(const nf_rows *rows, const nf_smoother *smoother) {
     enum { PROBES = 101 };
+    if (smoother->neighbors)
+        return (double)smoother->neighbors / (double)rows->n;
     double at[PROBES], values[PROBES];
     for (size_t i = 0; i < PROBES; i++)
         at[i] = rows->x[i * (rows->n - 1) / (PROBES - 1)];
-    nf_profile_at(profile, at, PROBES, values);
+    nf_profile_at(&smoother->bandwidth, at, PROBES, values);
     return nf_median(values, PROBES);
 }
 
@@ -158,7 +160,7 @@ nf_code nf_select_window(nf_run *run, const nf_rows *rows, const nf_options *opt
     nf_request request = nf_request_of(options, cluster);
     NF_TRY(nf_select_adaptive(run, rows, &request, &selection->adaptive));
     selection->smoother = selection->adaptive.estimate;
-    selection->value = median_over_rows(rows, &selection->smoother.bandwidth);
+    selection->value = nf_typical_window(rows, &selection->smoother);
     return NF_OK;
 }
 

@@ -23,6 +23,9 @@ nf_code nf_select_window(nf_run *run, const nf_rows *rows, const nf_options *opt
 /* Sets the degree of a given window to the one with the best gcv. */
 nf_code nf_select_degree(nf_run *run, const nf_rows *rows, int deriv, nf_smoother *smoother);
 
+/* The span, or the median of the bandwidth over the rows. */
+double nf_typical_window(const nf_rows *rows, const nf_smoother *smoother);
+
 /* What the options ask of nf_select_adaptive. */
 nf_request nf_request_of(const nf_options *options, const double *cluster);
 

@@ -55,7 +55,7 @@ static double dispersion_around(const pool *steps, size_t count, size_t step, do
 nf_code nf_model_variances(nf_run *run, const nf_rows *rows, const nf_residuals *residuals,
                            double *variance, double *df) {
     memcpy(variance, rows->model->variance, rows->n * sizeof *variance);
-    *df = INFINITY;
+    *df = rows->model->df > 0 ? rows->model->df : INFINITY;
     if (rows->model->exact)
         return NF_OK;
     size_t size = (size_t)fmax(LEAST_POOLED, pow((double)rows->n, POOL_GROWTH)) / STEPS_PER_POOL;
@@ -84,6 +84,6 @@ nf_code nf_model_variances(nf_run *run, const nf_rows *rows, const nf_residuals 
 void nf_temper_reach(const nf_model *model, double center, double *down, double *up) {
     static const double CROSSING = 3.7;
     double *reach = model->family == NF_BINOMIAL && center > 0 ? down : up;
-    if (*reach > CROSSING)
+    if (model->family != NF_NORMAL && *reach > CROSSING)
         *reach = fmin(*reach, 1 + 2 * asinh(*reach / 2));
 }

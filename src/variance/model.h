@@ -8,6 +8,7 @@ struct nf_model {
     const double *variance; /* of each row's y */
     double noise;           /* the same for a typical row of weight 1 */
     double worth;           /* how many tosses of a fair coin would say as much as all the rows */
+    double df;              /* of an exact variance that had to be estimated; else 0 */
     nf_family family;
     bool exact; /* single yes/no outcomes cannot be overdispersed */
 };

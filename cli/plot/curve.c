@@ -8,8 +8,8 @@
 /* Fewer targets do not trace a curve, so they are drawn as dots with bars. */
 enum { LEAST_LINE_TARGETS = 12 };
 
-/* How far intervals may stretch a range at either end, in heights of the curve. */
-static const double MOST_ROOM = 0.6;
+/* An interval that is typically this many times the curve's height cannot share a panel with it. */
+static const double FLATTENING_WIDTH = 20;
 
 typedef struct traced {
     trace path;
@@ -21,25 +21,32 @@ static bool has_flag(const traced *line, size_t i, int32_t flags) {
     return line->status[line->path.rows[i]] & flags;
 }
 
-/* Where no rows set the range, an interval may stretch it, though not so far as to flatten the
- * curve. */
-static void make_room(figure *picture, panel *frame, const traced *line, layer interval) {
+/* Where no rows set the range, it reaches as far as a typical interval does. False if that would
+ * flatten the curve. */
+static bool make_room(figure *picture, panel *frame, const traced *line, layer interval) {
     span estimates = NO_SPAN, limits = NO_SPAN;
-    for (size_t i = 0; i < interval.count; i++)
-        if (!has_flag(line, i, ~NF_WIDENED)) {
-            span_include(&estimates, line->estimate[i]);
-            span_include(&limits, interval.y[i]);
-            span_include(&limits, interval.y_end[i]);
-        }
+    double log_widths = 0, count = 0;
+    for (size_t i = 0; i < interval.count; i++) {
+        double log_width = log(interval.y_end[i] - interval.y[i]);
+        if (has_flag(line, i, ~NF_WIDENED) || !isfinite(log_width))
+            continue;
+        span_include(&estimates, line->estimate[i]);
+        span_include(&limits, interval.y[i]);
+        span_include(&limits, interval.y_end[i]);
+        log_widths += log_width;
+        count++;
+    }
+    double typical = interval.count < LEAST_LINE_TARGETS ? INFINITY : exp(log_widths / count);
     double size = fmax(-estimates.least, estimates.greatest);
-    double room = interval.count < LEAST_LINE_TARGETS
-                      ? INFINITY
-                      : fmax(estimates.greatest - estimates.least, size / 2) * MOST_ROOM;
-    panel_add(
-        frame,
-        (layer){MARK_NONE, 1,
-                .y = figure_number(picture, fmax(limits.least, estimates.least - room)),
-                .y_end = figure_number(picture, fmin(limits.greatest, estimates.greatest + room))});
+    double height = fmax(estimates.greatest - estimates.least, size / 2);
+    if (isfinite(typical) && typical > FLATTENING_WIDTH * height)
+        return false;
+    panel_add(frame,
+              (layer){MARK_NONE, 1,
+                      .y = figure_number(picture, fmax(limits.least, estimates.least - typical)),
+                      .y_end = figure_number(picture,
+                                             fmin(limits.greatest, estimates.greatest + typical))});
+    return true;
 }
 
 static void add_intervals(figure *picture, panel *frame, const curve *fit, const traced *line) {
@@ -66,9 +73,13 @@ static void add_intervals(figure *picture, panel *frame, const curve *fit, const
             .label = figure_text(picture, "%.10g%% %s", 100 * fit->level, KINDS[k].name),
             .neutral_key = fit->count > 1,
         };
-        if (!fit->over_rows)
-            make_room(picture, frame, line, interval);
-        if (line->path.count < LEAST_LINE_TARGETS) {
+        if (!fit->over_rows && !make_room(picture, frame, line, interval)) {
+            interval =
+                (layer){.mark = MARK_NONE,
+                        .label = figure_text(picture, "%s%s%s: too wide to draw, see the table",
+                                             interval.label, fit->count > 1 ? " of " : "",
+                                             fit->count > 1 ? fit->label : "")};
+        } else if (line->path.count < LEAST_LINE_TARGETS) {
             interval.mark = MARK_BAR;
             interval.opacity = 1;
             interval.width = KINDS[k].bar_width;

@@ -131,17 +131,18 @@ def _measure_inherited() -> Measurement:
     side, data = _inherited
     ctypes.CDLL(None).malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
-    before = _peak_bytes()
+    before = peak_bytes()
     start = time.perf_counter()
     result = side.run(data)
     first = time.perf_counter() - start
-    peak_bytes = _peak_bytes() - before
+    grown = peak_bytes() - before
     values = np.array(side.values(result), float) if side.values else None
     del result
-    return _best(lambda: side.run(data), first), peak_bytes, values
+    return _best(lambda: side.run(data), first), grown, values
 
 
-def _peak_bytes() -> int:
+def peak_bytes() -> int:
+    """The most memory that this process has had."""
     return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
 
 

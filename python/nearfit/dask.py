@@ -7,8 +7,9 @@ any of them again after losing a worker.
 import contextlib
 import functools
 import pickle
+import uuid
 import warnings
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import Any, overload
 
 import dask
@@ -23,6 +24,7 @@ from nearfit._fit import Curve
 
 __all__ = ["fit"]
 
+Source = tuple[Any, dict[str, Any]]  # something delayed, and the keys of its columns
 Partition = dict[str, Any]  # x, y, and perhaps weights and by
 Saved = dict[Hashable, bytes]  # a pickled accumulator for each group
 Tally = tuple[Saved, int]  # and the number of rows that have no group
@@ -76,13 +78,17 @@ def fit(
     return curves if by is not None else curves[EVERY_ROW]
 
 
-def _partitions(data: Any, given: dict[str, Any]) -> tuple[list[Any], Any]:
-    """A delayed Partition for each piece of the rows, and the type of x."""
-    if is_frame(data) and dask.is_dask_collection(data) and all(map(is_name, given.values())):
+def _partitions(data: Any, given: dict[str, Any]) -> tuple[list[Source], Any]:
+    """Where each piece of the rows comes from, and the type of x."""
+    if dask.is_dask_collection(data) and data.ndim == 2 and all(map(is_name, given.values())):
+        offered = dict.fromkeys(data.columns if is_frame(data) else range(data.shape[1]))
         for name in given.values():
-            look_up(dict.fromkeys(data.columns), name)
-        frames = data[list(dict.fromkeys(given.values()))].to_delayed()
-        return [dask.delayed(_pick)(frame, given) for frame in frames], data[given["x"]].dtype
+            look_up(offered, name)
+        if is_frame(data):
+            frames = data[list(dict.fromkeys(given.values()))].to_delayed()
+            return [(frame, given) for frame in frames], data.dtypes[given["x"]]
+        # Whole blocks, because Dask copies a column that it slices out.
+        return [(block, given) for block in data.rechunk({1: -1}).to_delayed().flat], data.dtype
     columns = {role: _column(data, role, column) for role, column in given.items()}
     x = columns["x"]
     if all(isinstance(column, dask.array.Array) for column in columns.values()):
@@ -97,45 +103,40 @@ def _partitions(data: Any, given: dict[str, Any]) -> tuple[list[Any], Any]:
         pieces = [column.to_delayed() for column in columns.values()]
     if len(set(map(len, pieces))) > 1:
         raise DataError("the columns must have the same partitions")
-    named = (dict(zip(columns, each, strict=True)) for each in zip(*pieces, strict=True))
-    return [dask.delayed(dict)(**each) for each in named], x.dtype
+    places = {role: place for place, role in enumerate(columns)}
+    return [(each, places) for each in zip(*pieces, strict=True)], x.dtype
 
 
 def _column(data: Any, role: str, column: Any) -> Any:
     if data is not None and is_name(column):
-        column = data[:, column] if isinstance(data, dask.array.Array) else look_up(data, column)
+        column = look_up(data, column)
     if not dask.is_dask_collection(column) or column.ndim != 1:
         raise DataError(f"{role} must be one column of Dask data; nearfit.fit takes other data")
     return column
 
 
-def _pick(frame: Any, names: dict[str, Any]) -> Partition:
-    return {role: frame[name] for role, name in names.items()}
+def _pick(piece: Any, keys: dict[str, Any]) -> Partition:
+    columns = piece.T if isinstance(piece, np.ndarray) else piece
+    return {role: columns[key] for role, key in keys.items()}
 
 
-def _some_x(partitions: list[Any]) -> Any:
+def _some_x(partitions: list[Source]) -> Any:
     """An origin, from the first partition that has an x."""
-    found = (dask.delayed(_first_x)(partition).compute() for partition in partitions)
+    found = (dask.delayed(_first_x)(*source).compute() for source in partitions)
     return next((x for x in found if len(x)), None)
 
 
-def _first_x(partition: Partition) -> Any:
-    x = partition["x"]
+def _first_x(piece: Any, keys: dict[str, Any]) -> Any:
+    x = _pick(piece, keys)["x"]
     array = as_array(x, "x")
     return x.take(np.flatnonzero(array == array)[:1])
 
 
-def _run_passes(partitions: list[Any], start: bytes) -> tuple[dict[Any, Curve], int]:
+def _run_passes(partitions: list[Source], start: bytes) -> tuple[dict[Any, Curve], int]:
     curves: dict[Any, Curve] = {}
     pending: Saved | bytes = start
     while pending:
-        states = dask.delayed(pending, traverse=False)
-        level = [dask.delayed(_add)(part, states, i) for i, part in enumerate(partitions)]
-        while len(level) > 1:
-            level = [
-                dask.delayed(_merge)(*level[i : i + FAN_IN]) for i in range(0, len(level), FAN_IN)
-            ]
-        merged, unlabelled = level[0].compute()
+        merged, unlabelled = _one_pass(partitions, pending).compute()
         if isinstance(pending, dict) and merged.keys() != pending.keys():
             raise DataError("every pass must see the same rows, but this one lacked a group")
         if not merged:
@@ -153,8 +154,25 @@ def _run_passes(partitions: list[Any], start: bytes) -> tuple[dict[Any, Curve], 
     return curves, unlabelled
 
 
-def _add(partition: Partition, states: Saved | bytes, number: int) -> Tally:
+def _one_pass(partitions: list[Source], states: Saved | bytes) -> Any:
+    """The delayed Tally of all the rows."""
+    shared = dask.delayed(states, traverse=False)
+    level = _tasks(_add, [(*source, shared, i) for i, source in enumerate(partitions)])
+    while len(level) > 1:
+        level = _tasks(_merge, [level[i : i + FAN_IN] for i in range(0, len(level), FAN_IN)])
+    return level[0]
+
+
+def _tasks(function: Callable[..., Tally], calls: list[Any]) -> list[Any]:
+    """Under one name, so that the scheduler treats them as a group."""
+    name = f"nearfit{function.__name__}-{uuid.uuid4().hex}"
+    task = dask.delayed(function)
+    return [task(*arguments, dask_key_name=(name, i)) for i, arguments in enumerate(calls)]
+
+
+def _add(piece: Any, keys: dict[str, Any], states: Saved | bytes, number: int) -> Tally:
     """In the first pass the groups are not known yet, and all start from one state."""
+    partition = _pick(piece, keys)
     added, unlabelled = {}, len(partition["x"])
     for label, rows in _groups(partition):
         unlabelled -= len(rows["x"])

@@ -92,6 +92,22 @@ static nf_code sum_rows(nf_run *run, nf_accumulator *accumulator, const nf_data 
     return nf_tally_range(run, cells, data, (nf_range){0, data->rows}, accumulator->recent);
 }
 
+/* Where only the range of x is wanted, clean rows need no copy. False if they are not clean. */
+static bool survey_range(nf_accumulator *accumulator, const nf_data *data, nf_range range) {
+    if (accumulator->header.pass != NF_SURVEY || nf_stream_uses_bins(accumulator))
+        return false;
+    size_t count = range.end - range.begin;
+    nf_scan x = nf_scan_block(data->x + range.begin, count);
+    nf_scan w = data->weights ? nf_scan_block(data->weights + range.begin, count)
+                              : (nf_scan){.least = 1, .greatest = 1, .finite = true};
+    if (!(x.finite && w.finite && w.least > 0 &&
+          nf_scan_block(data->y + range.begin, count).finite))
+        return false;
+    nf_row_summary_merge(&accumulator->header.current.kept,
+                         (nf_row_summary){(double)count, x.least, x.greatest, w.least, w.greatest});
+    return true;
+}
+
 nf_code nf_stream_add(nf_run *run, nf_accumulator *accumulator, const nf_data *data) {
     accumulator->header.current.input_rows += (double)data->rows;
     if (accumulator->header.pass == NF_SUMMING)
@@ -99,8 +115,10 @@ nf_code nf_stream_add(nf_run *run, nf_accumulator *accumulator, const nf_data *d
     for (size_t i = 0; i < nf_chunk_count(data->rows, NF_CELL_BLOCK); i++) {
         nf_row_block block;
         nf_range range = nf_chunk(data->rows, NF_CELL_BLOCK, i);
-        NF_TRY(nf_clean_block(run, data, range, &block));
-        NF_TRY(add_block(run, accumulator, &block.rows));
+        if (!survey_range(accumulator, data, range)) {
+            NF_TRY(nf_clean_block(run, data, range, &block));
+            NF_TRY(add_block(run, accumulator, &block.rows));
+        }
         if (i % NF_CELL_BLOCK == 0)
             NF_TRY(nf_report(run, (double)range.begin / (double)data->rows));
     }

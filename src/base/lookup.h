@@ -1,4 +1,4 @@
-/* Finds which of many intervals a number lies in, usually without a branch. */
+/* Finds which of many intervals a number lies in, usually by one look at a table. */
 #ifndef NF_BASE_LOOKUP_H
 #define NF_BASE_LOOKUP_H
 
@@ -9,7 +9,8 @@ typedef struct nf_lookup {
     const double *cuts; /* distinct, ascending, and followed by INFINITY */
     size_t count;
     double origin, scale, last_slot;
-    const uint32_t *slots; /* the first interval that each even step can hold */
+    /* The interval at the start of each even step, complemented if the step holds a cut. */
+    const int32_t *slots;
 } nf_lookup;
 
 /* `cuts` has room for one more. Look-ups are quickest from `least` to `greatest`. */
@@ -22,17 +23,14 @@ static inline int32_t nf_lookup_slot(const nf_lookup *lookup, double x) {
     return (int32_t)(place < lookup->last_slot ? place : lookup->last_slot);
 }
 
-/* The number of cuts at or below a finite x, which is in `slot`. */
+/* The number of cuts at or below x, which is in `slot`. */
 static inline size_t nf_lookup_in(const nf_lookup *lookup, int32_t slot, double x) {
-    const double *cuts = lookup->cuts;
-    size_t found = lookup->slots[slot];
-    found += cuts[found] <= x;
-    found += cuts[found] <= x;
-    if (__builtin_expect(cuts[found] <= x, 0)) {
-        found += nf_count_below(cuts + found, lookup->slots[slot + 1] - found, x);
-        found += cuts[found] <= x;
-    }
-    return found;
+    int32_t entry = lookup->slots[slot], next = lookup->slots[slot + 1];
+    if (__builtin_expect(entry >= 0, 1))
+        return (size_t)entry;
+    size_t first = (size_t)~entry, end = (size_t)(next < 0 ? ~next : next);
+    size_t found = first + nf_count_below(lookup->cuts + first, end - first, x);
+    return found + (lookup->cuts[found] <= x);
 }
 
 static inline size_t nf_lookup_find(const nf_lookup *lookup, double x) {

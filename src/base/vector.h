@@ -220,6 +220,23 @@ NF_INLINE vec vec_reverse(vec value, size_t count) {
 #endif
 }
 
+/* 1, s, s², ... from a vector that has s in every lane. Sets *step to s^NF_LANES. */
+NF_INLINE vec vec_powers(vec s, vec *step) {
+    vec square = s * s;
+#if NF_LANES == 8
+    vec fourth = square * square, powers = _mm512_mask_mov_pd(vec_all(1), 0xaa, s);
+    powers = _mm512_mask_mul_pd(powers, 0xcc, powers, square);
+    *step = fourth * fourth;
+    return _mm512_mask_mul_pd(powers, 0xf0, powers, fourth);
+#elif NF_LANES == 4
+    *step = square * square;
+    return NF_SHUFFLE(vec_all(1), s, 0, 5, 2, 7) * NF_SHUFFLE(vec_all(1), square, 0, 1, 6, 7);
+#else
+    *step = square;
+    return (vec){1, s[1]};
+#endif
+}
+
 /* Swaps block[i][j] with block[j][i]. */
 NF_INLINE void vec_transpose(vec block[NF_LANES]) {
 #if NF_LANES == 4

@@ -28,29 +28,39 @@ NF_INLINE bool survey_rows(const nf_lookup *lookup, const nf_rows *rows, int32_t
     return vec_sum(zeros) == 0 && summary->least_weight > 0;
 }
 
-NF_INLINE void add_powers(const nf_rows *rows, const int32_t *cell, const double *s,
-                          const double *y, size_t terms, double *powers) {
-    for (size_t i = 0; i < rows->n; i += NF_LANES) {
-        size_t left = rows->n - i;
-        vec place = vec_load(s + i), square = place * place;
-        vec even = rows->w ? vec_load_some(rows->w + i, left, 0)
-                           : vec_keep(vec_lanes() < (double)left, vec_all(1));
-        vec odd = even * place;
+/* The few rows whose slot holds a cut are set aside, so that the rest meet no branch. */
+NF_INLINE void find_cells(const nf_lookup *lookup, const nf_rows *rows, const int32_t *slots,
+                          int32_t *cell) {
+    uint16_t unsure[NF_CELL_BLOCK];
+    size_t count = 0;
+    NF_UNROLL_FEW
+    for (size_t i = 0; i < rows->n; i++) {
+        int32_t entry = cell[i] = lookup->slots[slots[i]];
+        unsure[count] = (uint16_t)i;
+        count += (uint32_t)entry >> 31;
+    }
+    for (size_t j = 0; j < count; j++)
+        cell[unsure[j]] = (int32_t)nf_lookup_in(lookup, slots[unsure[j]], rows->x[unsure[j]]);
+}
+
+NF_INLINE void add_powers(const nf_cells *cells, const nf_rows *rows, const double *w,
+                          const int32_t *cell, size_t terms, nf_cell_sums sums) {
+    const nf_cell_frame *frames = cells->frames;
+    NF_UNROLL_FEW
+    for (size_t i = 0; i < rows->n; i++) {
+        size_t found = (uint32_t)cell[i];
+        nf_cell_tag *tag = &sums.tags[found];
+        if (__builtin_expect(tag->rows++ == 0, 0))
+            tag->centre = rows->y[i];
+        vec s = (vec_all(rows->x[i]) - frames[found].first) * frames[found].inverse - 1;
+        vec y = vec_all(rows->y[i]) - tag->centre, step, powers = vec_powers(s, &step);
+        if (w)
+            powers *= w[i];
+        double *to = sums.powers + 2 * terms * found;
         NF_UNROLL_FEW
-        for (size_t j = 0; j < terms; j += NF_LANES) {
-            vec block[NF_LANES];
-            NF_UNROLL
-            for (size_t lane = 0; lane < NF_LANES; lane += 2, even *= square, odd *= square) {
-                block[lane] = even;
-                block[lane + 1] = odd;
-            }
-            vec_transpose(block);
-            NF_UNROLL
-            for (size_t lane = 0; lane < NF_LANES; lane++) {
-                double *sums = powers + 2 * terms * (uint32_t)cell[i + lane] + j;
-                vec_store(sums, vec_load(sums) + block[lane]);
-                vec_store(sums + terms, vec_load(sums + terms) + y[i + lane] * block[lane]);
-            }
+        for (size_t j = 0; j < terms; j += NF_LANES, powers *= step) {
+            vec_store(to + j, vec_load(to + j) + powers);
+            vec_store(to + terms + j, vec_load(to + terms + j) + y * powers);
         }
     }
 }
@@ -58,29 +68,15 @@ NF_INLINE void add_powers(const nf_rows *rows, const int32_t *cell, const double
 static bool add_to_cells(const nf_cells *cells, const nf_rows *given, nf_cell_sums sums) {
     const nf_rows rows = *given;
     const nf_lookup lookup = cells->lookup;
-    const nf_cell_frame *frames = cells->frames;
-    int32_t cell[NF_CELL_BLOCK + NF_LANES];
-    double s[NF_CELL_BLOCK + NF_LANES], y[NF_CELL_BLOCK + NF_LANES];
+    int32_t slots[NF_CELL_BLOCK + NF_LANES], cell[NF_CELL_BLOCK];
     nf_row_summary summary;
-    if (!survey_rows(&lookup, &rows, cell, &summary))
+    if (!survey_rows(&lookup, &rows, slots, &summary))
         return false;
     nf_row_summary_merge(sums.summary, summary);
-    for (size_t i = 0; i < rows.n; i++) {
-        double x = rows.x[i];
-        size_t found = nf_lookup_in(&lookup, cell[i], x);
-        nf_cell_tag *tag = &sums.tags[found];
-        if (__builtin_expect(tag->rows++ == 0, 0))
-            tag->centre = rows.y[i];
-        cell[i] = (int32_t)found;
-        s[i] = (x - frames[found].first) * frames[found].inverse - 1;
-        y[i] = rows.y[i] - tag->centre;
-    }
-    memset(cell + rows.n, 0, NF_LANES * sizeof *cell);
-    vec_store(s + rows.n, vec_all(0));
-    vec_store(y + rows.n, vec_all(0));
-    if (cells->terms == 8)
-        add_powers(&rows, cell, s, y, 8, sums.powers);
+    find_cells(&lookup, &rows, slots, cell);
+    if (cells->terms == 8 && !rows.w)
+        add_powers(cells, &rows, NULL, cell, 8, sums);
     else
-        add_powers(&rows, cell, s, y, cells->terms, sums.powers);
+        add_powers(cells, &rows, rows.w, cell, cells->terms, sums);
     return true;
 }

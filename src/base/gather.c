@@ -1,7 +1,7 @@
 #include "base/parallel.h"
 #include "base/sort.h"
 
-enum { CHUNK = 65536 };
+enum { CHUNK = 65536, AHEAD = 48 };
 
 typedef struct gather_job {
     const double *from;
@@ -14,8 +14,10 @@ static nf_code gather_chunk(nf_run *worker, void *context, size_t chunk) {
     (void)worker;
     const gather_job job = *(gather_job *)context;
     nf_range range = nf_chunk(job.count, CHUNK, chunk);
-    for (size_t i = range.begin; i < range.end; i++)
+    for (size_t i = range.begin; i < range.end; i++) {
+        __builtin_prefetch(job.from + job.order[i + AHEAD < range.end ? i + AHEAD : i]);
         job.to[i] = job.from[job.order[i]];
+    }
     return NF_OK;
 }
 

@@ -4,10 +4,26 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { VECTOR_BYTES = 64, PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20 };
+enum {
+    VECTOR_BYTES = 64,
+    HUGE_PAGE_BYTES = 2 << 20,
+    LEAST_HUGE_BYTES = 192 << 10 /* its small pages would cost what one huge page does */
+};
 
+/* A sanitizer has to see where each block ends. */
+#if defined(__SANITIZE_ADDRESS__)
+#define SANITIZED 1
+#elif defined(__has_feature)
+#define SANITIZED __has_feature(address_sanitizer)
+#else
+#define SANITIZED 0
+#endif
+
+/* Later blocks take up the room that is left in a huge page. */
 struct nf_block {
     nf_block *older;
+    char *room, *end;
+    bool from_malloc;
 };
 
 static char *align_up(char *address, size_t alignment) {
@@ -17,37 +33,49 @@ static char *align_up(char *address, size_t alignment) {
 /* Faulting a column in by small pages costs more than fitting it. */
 static void prefer_huge_pages(char *start, size_t bytes) {
 #ifdef MADV_HUGEPAGE
-    (void)madvise(start, bytes & ~(size_t)(PAGE_BYTES - 1), MADV_HUGEPAGE);
+    (void)madvise(start, bytes, MADV_HUGEPAGE);
 #else
     (void)start, (void)bytes;
 #endif
 }
 
+static void *add_block(nf_run *run, nf_block *block, char *start, size_t bytes, char *end,
+                       bool from_malloc) {
+    *block = (nf_block){run->blocks, start + bytes, end, from_malloc};
+    run->blocks = block;
+    return start;
+}
+
 void *nf_allocate(nf_run *run, size_t count, size_t size) {
     size_t bytes = 0;
-    bool too_large = __builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2;
-    bool huge = bytes >= HUGE_PAGE_BYTES;
-    size_t alignment = huge ? HUGE_PAGE_BYTES : VECTOR_BYTES;
-    if (huge)
-        bytes = (bytes + alignment - 1) & ~(alignment - 1);
-    nf_block *block = too_large ? NULL : malloc(sizeof *block + alignment + bytes);
-    if (!block) {
-        nf_explain(&run->error, 0, "out of memory: %.0f MB more were needed",
-                   1 + (double)count * (double)size / 1e6);
-        return NULL;
+    if (!__builtin_mul_overflow(count, size, &bytes) && bytes < PTRDIFF_MAX / 2) {
+        const nf_block *last = run->blocks;
+        if (last && (size_t)(last->end - last->room) >= bytes + 2 * (size_t)VECTOR_BYTES) {
+            char *header = align_up(last->room, VECTOR_BYTES);
+            return add_block(run, (nf_block *)header, header + VECTOR_BYTES, bytes, last->end,
+                             false);
+        }
+        bool huge = bytes >= LEAST_HUGE_BYTES && !SANITIZED;
+        size_t alignment = huge ? HUGE_PAGE_BYTES : VECTOR_BYTES;
+        size_t taken = huge ? (bytes + alignment - 1) & ~(alignment - 1) : bytes;
+        nf_block *block = malloc(sizeof *block + alignment + taken);
+        if (block) {
+            char *start = align_up((char *)(block + 1), alignment);
+            if (huge)
+                prefer_huge_pages(start, taken);
+            return add_block(run, block, start, bytes, start + taken, true);
+        }
     }
-    block->older = run->blocks;
-    run->blocks = block;
-    char *start = align_up((char *)(block + 1), alignment);
-    if (huge)
-        prefer_huge_pages(start, bytes);
-    return start;
+    nf_explain(&run->error, 0, "out of memory: %.0f MB more were needed",
+               1 + (double)count * (double)size / 1e6);
+    return NULL;
 }
 
 void nf_release(nf_run *run, const nf_block *mark) {
     while (run->blocks != mark) {
         nf_block *block = run->blocks;
         run->blocks = block->older;
-        free(block);
+        if (block->from_malloc)
+            free(block);
     }
 }

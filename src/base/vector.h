@@ -171,29 +171,51 @@ NF_INLINE unsigned vec_bits(ivec condition) {
 #define NF_SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (ivec){__VA_ARGS__})
 #endif
 
-/* The even and the odd lanes of a, then those of b. */
+/* NF_EVENS and NF_ODDS interleave the even, or the odd, lanes of a and b. The PAIRS
+ * take every other pair of lanes from a, then from b. Each is one cheap instruction. */
 #if NF_LANES == 8
-#define NF_EVENS(a, b) NF_SHUFFLE(a, b, 0, 2, 4, 6, 8, 10, 12, 14)
-#define NF_ODDS(a, b) NF_SHUFFLE(a, b, 1, 3, 5, 7, 9, 11, 13, 15)
+#define NF_EVENS(a, b) ((vec)_mm512_unpacklo_pd(a, b))
+#define NF_ODDS(a, b) ((vec)_mm512_unpackhi_pd(a, b))
+#define NF_EVEN_PAIRS(a, b) ((vec)_mm512_shuffle_f64x2(a, b, 0x88))
+#define NF_ODD_PAIRS(a, b) ((vec)_mm512_shuffle_f64x2(a, b, 0xdd))
 #elif NF_LANES == 4
-#define NF_EVENS(a, b) NF_SHUFFLE(a, b, 0, 2, 4, 6)
-#define NF_ODDS(a, b) NF_SHUFFLE(a, b, 1, 3, 5, 7)
+#define NF_EVENS(a, b) NF_SHUFFLE(a, b, 0, 4, 2, 6)
+#define NF_ODDS(a, b) NF_SHUFFLE(a, b, 1, 5, 3, 7)
+#define NF_EVEN_PAIRS(a, b) NF_SHUFFLE(a, b, 0, 1, 4, 5)
+#define NF_ODD_PAIRS(a, b) NF_SHUFFLE(a, b, 2, 3, 6, 7)
 #else
 #define NF_EVENS(a, b) NF_SHUFFLE(a, b, 0, 2)
 #define NF_ODDS(a, b) NF_SHUFFLE(a, b, 1, 3)
+#define NF_EVEN_PAIRS(a, b) (a)
+#define NF_ODD_PAIRS(a, b) (b)
 #endif
+
+/* One of the log₂ NF_LANES rounds that gather lanes together: the first deals single lanes, the
+ * others pairs. */
+NF_INLINE vec vec_deal_even(vec a, vec b, bool first) {
+    if (first)
+        return NF_EVENS(a, b);
+    return NF_EVEN_PAIRS(a, b);
+}
+
+NF_INLINE vec vec_deal_odd(vec a, vec b, bool first) {
+    if (first)
+        return NF_ODDS(a, b);
+    return NF_ODD_PAIRS(a, b);
+}
 
 NF_INLINE double vec_sum(vec value) {
     NF_UNROLL
     for (int width = 1; width < NF_LANES; width *= 2)
-        value = NF_EVENS(value, value) + NF_ODDS(value, value);
+        value = vec_deal_even(value, value, width == 1) + vec_deal_odd(value, value, width == 1);
     return value[0];
 }
 
 NF_INLINE double vec_greatest(vec value) {
     NF_UNROLL
     for (int width = 1; width < NF_LANES; width *= 2)
-        value = vec_max(NF_EVENS(value, value), NF_ODDS(value, value));
+        value = vec_max(vec_deal_even(value, value, width == 1),
+                        vec_deal_odd(value, value, width == 1));
     return value[0];
 }
 
@@ -239,30 +261,18 @@ NF_INLINE vec vec_powers(vec s, vec *step) {
 
 /* Swaps block[i][j] with block[j][i]. */
 NF_INLINE void vec_transpose(vec block[NF_LANES]) {
-#if NF_LANES == 4
-    /* AVX2 has no cheap two-source shuffle across its halves. */
-    vec a = NF_SHUFFLE(block[0], block[1], 0, 4, 2, 6),
-        b = NF_SHUFFLE(block[0], block[1], 1, 5, 3, 7);
-    vec c = NF_SHUFFLE(block[2], block[3], 0, 4, 2, 6),
-        d = NF_SHUFFLE(block[2], block[3], 1, 5, 3, 7);
-    block[0] = NF_SHUFFLE(a, c, 0, 1, 4, 5);
-    block[1] = NF_SHUFFLE(b, d, 0, 1, 4, 5);
-    block[2] = NF_SHUFFLE(a, c, 2, 3, 6, 7);
-    block[3] = NF_SHUFFLE(b, d, 2, 3, 6, 7);
-#else
     NF_UNROLL
     for (int width = 1; width < NF_LANES; width *= 2) {
         vec dealt[NF_LANES];
         NF_UNROLL
         for (size_t i = 0; i < NF_LANES / 2; i++) {
-            dealt[i] = NF_EVENS(block[2 * i], block[2 * i + 1]);
-            dealt[i + NF_LANES / 2] = NF_ODDS(block[2 * i], block[2 * i + 1]);
+            dealt[i] = vec_deal_even(block[2 * i], block[2 * i + 1], width == 1);
+            dealt[i + NF_LANES / 2] = vec_deal_odd(block[2 * i], block[2 * i + 1], width == 1);
         }
         NF_UNROLL
         for (size_t i = 0; i < NF_LANES; i++)
             block[i] = dealt[i];
     }
-#endif
 }
 
 /* e^x within 2 ulp, for x clamped to ±700: 2^n × a Taylor series in x - n ln 2. */
@@ -287,11 +297,13 @@ NF_INLINE vec vec_exp(vec x) {
     vec shifted = x * LOG2_E + ROUNDER;
     vec n = shifted - ROUNDER;
     vec rest = (x - n * LN2_HIGH) - n * LN2_LOW;
-    vec series = vec_all(TERMS[0]);
+    vec square = rest * rest, odd = vec_all(TERMS[0]), even = vec_all(TERMS[1]);
     NF_UNROLL
-    for (size_t i = 1; i < sizeof TERMS / sizeof *TERMS; i++)
-        series = series * rest + TERMS[i];
-    return series * (vec)((((ivec)shifted + 1023) & 2047) << 52);
+    for (size_t i = 2; i < sizeof TERMS / sizeof *TERMS; i += 2) {
+        odd = odd * square + TERMS[i];
+        even = even * square + TERMS[i + 1];
+    }
+    return (odd * rest + even) * (vec)((((ivec)shifted + 1023) & 2047) << 52);
 }
 
 #endif

@@ -7,13 +7,19 @@
 
 #include "local/direct.h"
 
-enum { SMALL_BATCH = 128 }; /* lets threads share a grid */
+enum {
+    SMALL_BATCH = 128,  /* lets threads share a grid */
+    SHORT_JOB = 100000, /* nanoseconds: too short to share */
+    LEAF_ROWS = 128,
+    LEAST_FOR_TREE = 1024 /* rows in the largest window */
+};
 
 typedef struct fit_job {
     const nf_plan *plan;
     const nf_local_fits *fits;
     size_t batch_size;
     atomic_size_t flagged;
+    atomic_bool needs_tree;
 } fit_job;
 
 typedef struct worker_space {
@@ -22,23 +28,30 @@ typedef struct worker_space {
     nf_tile_space *tiles;
 } worker_space;
 
-#define SCATTER(to, from, slot, first, count)                                                      \
-    do {                                                                                           \
-        if ((to) && (slot))                                                                        \
-            for (size_t i = 0; i < (count); i++)                                                   \
-                (to)[(slot)[(first) + i]] = (from)[i];                                             \
-        else if (to)                                                                               \
-            memcpy((to) + (first), from, (count) * sizeof *(to));                                  \
-    } while (0)
-
-static void scatter_reals(double *to, const double *from, const uint32_t *slot, size_t first,
-                          size_t count) {
-    SCATTER(to, from, slot, first, count);
+/* Stores wait in line for their cache lines, unless those were asked for ahead. */
+static inline void scatter(void *to, const void *from, size_t size, const uint32_t *slot,
+                           const nf_batch *batch) {
+    enum { AHEAD = 24 };
+    size_t count = batch->count;
+    if (to && !slot)
+        memcpy((char *)to + batch->first * size, from, count * size);
+    if (!to || !slot)
+        return;
+    slot += batch->first;
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch((char *)to + slot[i + AHEAD < count ? i + AHEAD : i] * size, 1);
+        memcpy((char *)to + slot[i] * size, (const char *)from + i * size, size);
+    }
 }
 
-static void scatter_integers(int32_t *to, const int32_t *from, const uint32_t *slot, size_t first,
-                             size_t count) {
-    SCATTER(to, from, slot, first, count);
+static void scatter_reals(double *to, const double *from, const uint32_t *slot,
+                          const nf_batch *batch) {
+    scatter(to, from, sizeof *to, slot, batch);
+}
+
+static void scatter_integers(int32_t *to, const int32_t *from, const uint32_t *slot,
+                             const nf_batch *batch) {
+    scatter(to, from, sizeof *to, slot, batch);
 }
 
 static int32_t rows_between(const nf_plan *plan, int32_t begin, int32_t end) {
@@ -55,17 +68,17 @@ static void write_batch(const nf_plan *plan, nf_batch *batch, const nf_local_fit
             fits->subtract_from[slot ? slot[first + i] : first + i] - batch->estimate[i];
     for (size_t r = 0; r < plan->job.rows.responses; r++)
         scatter_reals(fits->estimate + r * fits->stride, batch->estimate + r * batch->stride, slot,
-                      first, count);
+                      batch);
     for (size_t v = 0; v < NF_MOST_VARIANCES; v++)
-        scatter_reals(fits->variance[v], batch->variance[v], slot, first, count);
-    scatter_reals(fits->bandwidth, batch->bandwidth, slot, first, count);
-    scatter_reals(fits->leverage, batch->leverage, slot, first, count);
-    scatter_reals(fits->fourth_power, batch->fourth_power, slot, first, count);
-    scatter_integers(fits->first_row, batch->begin, slot, first, count);
-    scatter_integers(fits->status, batch->status, slot, first, count);
+        scatter_reals(fits->variance[v], batch->variance[v], slot, batch);
+    scatter_reals(fits->bandwidth, batch->bandwidth, slot, batch);
+    scatter_reals(fits->leverage, batch->leverage, slot, batch);
+    scatter_reals(fits->fourth_power, batch->fourth_power, slot, batch);
+    scatter_integers(fits->first_row, batch->begin, slot, batch);
+    scatter_integers(fits->status, batch->status, slot, batch);
     for (size_t i = 0; fits->count && i < count; i++)
         batch->end[i] = rows_between(plan, batch->begin[i], batch->end[i]);
-    scatter_integers(fits->count, batch->end, slot, first, count);
+    scatter_integers(fits->count, batch->end, slot, batch);
 }
 
 bool nf_wants_only_windows(const nf_local_fits *fits) {
@@ -77,28 +90,54 @@ static bool is_direct(const nf_plan *plan) {
     return plan->wants_fourth_power || plan->of_cells;
 }
 
-static nf_code solve_batch(nf_run *worker, fit_job *job, worker_space *space) {
-    const nf_plan *plan = job->plan;
-    nf_batch *batch = &space->batch;
-    if (is_direct(plan))
-        memset(batch->pending, 1, batch->count * sizeof *batch->pending);
-    else
-        NF_TRY(plan->routines->fit_by_moments(worker, plan, batch, &space->direct.points,
-                                              &space->tiles));
-    NF_TRY(nf_fit_directly(worker, plan, batch, &space->direct));
-    for (size_t i = 0; plan->of_cells && i < batch->count; i++)
+/* Whether a window, or with `pending` one that is, is too large to take row by row. */
+static bool lacks_tree(const nf_plan *plan, const nf_batch *batch, bool pending) {
+    if (plan->tree.leaves || plan->job.rows.n <= LEAST_FOR_TREE)
+        return false;
+    for (size_t i = 0; i < batch->count; i++)
+        if (batch->end[i] - batch->begin[i] > LEAST_FOR_TREE && (!pending || batch->pending[i]))
+            return true;
+    return false;
+}
+
+static void count_flags(fit_job *job, nf_batch *batch) {
+    for (size_t i = 0; job->plan->of_cells && i < batch->count; i++)
         batch->status[i] |= batch->pending[i] ? NF_UNCONVERGED : 0;
     size_t flagged = 0;
     for (size_t i = 0; job->fits->flagged && i < batch->count; i++)
         flagged += batch->status[i] != 0;
     if (flagged)
         atomic_fetch_add(&job->flagged, flagged);
+}
+
+/* Leaves `solved` false if the batch has to wait for the tree. */
+static nf_code solve_batch(nf_run *worker, fit_job *job, worker_space *space, bool *solved) {
+    const nf_plan *plan = job->plan;
+    nf_batch *batch = &space->batch;
+    if (!plan->boxes.count && lacks_tree(plan, batch, false)) {
+        atomic_store(&job->needs_tree, true);
+        return NF_OK;
+    }
+    if (is_direct(plan))
+        memset(batch->pending, 1, batch->count * sizeof *batch->pending);
+    else
+        NF_TRY(plan->routines->fit_by_moments(worker, plan, batch, &space->direct.points,
+                                              &space->tiles));
+    if (plan->boxes.count && lacks_tree(plan, batch, true)) {
+        atomic_store(&job->needs_tree, true);
+        return NF_OK;
+    }
+    NF_TRY(nf_fit_directly(worker, plan, batch, &space->direct));
+    count_flags(job, batch);
+    *solved = true;
     return NF_OK;
 }
 
 static nf_code fit_batch(nf_run *worker, void *context, size_t chunk) {
     fit_job *job = context;
     const nf_plan *plan = job->plan;
+    if (atomic_load(&job->needs_tree))
+        return NF_OK;
     worker_space *space = worker->scratch;
     if (!space) {
         NF_NEW(worker, space, 1);
@@ -111,22 +150,57 @@ static nf_code fit_batch(nf_run *worker, void *context, size_t chunk) {
     batch->first = targets.begin;
     batch->count = targets.end - targets.begin;
     plan->routines->find_windows(plan, batch);
-    if (!nf_wants_only_windows(job->fits))
-        NF_TRY(solve_batch(worker, job, space));
-    write_batch(plan, batch, job->fits);
+    bool solved = nf_wants_only_windows(job->fits);
+    if (!solved)
+        NF_TRY(solve_batch(worker, job, space, &solved));
+    if (solved)
+        write_batch(plan, batch, job->fits);
     return NF_OK;
 }
 
-nf_code nf_fit_plan(nf_run *run, const nf_plan *plan, const nf_local_fits *fits) {
+/* Where a large window can be foreseen, no work is lost to finding one. */
+static bool foresees_tree(const nf_plan *plan, const nf_local_fits *fits) {
     const nf_local_job *job = &plan->job;
-    size_t size = job->targets >= 2 * (size_t)NF_BATCH ? NF_BATCH : SMALL_BATCH;
-    fit_job shared = {plan, fits, size, 0};
-    /* A target costs some 8 ns a channel, and up to a microsecond if it stands alone. */
+    if (plan->tree.leaves || plan->boxes.count || nf_wants_only_windows(fits) ||
+        job->rows.n <= LEAST_FOR_TREE)
+        return false;
+    if (job->window.neighbors)
+        return job->window.neighbors > LEAST_FOR_TREE;
+    const double *x = job->rows.x;
+    double bandwidth =
+        job->window.bandwidths ? job->window.bandwidths[job->targets / 2] : job->window.bandwidth;
+    for (size_t i = 0; i + LEAST_FOR_TREE < job->rows.n; i += LEAST_FOR_TREE)
+        if (x[i + LEAST_FOR_TREE] - x[i] <= 2 * plan->shape.reach * bandwidth)
+            return true;
+    return false;
+}
+
+/* A target costs some 8 ns a channel among many, and 50 times that if it stands alone. */
+static double nanoseconds_for(const nf_plan *plan) {
+    const nf_local_job *job = &plan->job;
     double rows_apart = (double)job->rows.n / (double)job->targets;
-    double each = is_direct(plan) ? 500 : 8 + fmin(3 * rows_apart, 500);
-    NF_TRY(nf_parallel(run, nf_chunk_count(job->targets, size),
-                       each * (double)(job->targets * plan->channel_count), fit_batch, &shared));
-    if (fits->flagged)
-        *fits->flagged = shared.flagged;
-    return NF_OK;
+    double each = is_direct(plan) ? 400 : plan->boxes.count ? 40 : 8 + fmin(3 * rows_apart, 400);
+    return each * (double)(job->targets * plan->channel_count);
+}
+
+nf_code nf_fit_plan(nf_run *run, nf_plan *plan, const nf_local_fits *fits) {
+    size_t targets = plan->job.targets;
+    double nanoseconds = nanoseconds_for(plan);
+    size_t size = targets >= 2 * (size_t)NF_BATCH || nanoseconds < SHORT_JOB
+                      ? NF_MIN(targets, NF_BATCH)
+                      : SMALL_BATCH;
+    /* The first large window stops all, and all start again with the tree: which batches
+     * were done by then depends on the threads, and the results must not. */
+    for (bool needs_tree = foresees_tree(plan, fits);; needs_tree = true) {
+        if (needs_tree) {
+            NF_TRY(nf_tree_allocate(run, plan, LEAF_ROWS));
+            NF_TRY(nf_tree_build(run, plan));
+        }
+        fit_job job = {plan, fits, size, 0, false};
+        NF_TRY(nf_parallel(run, nf_chunk_count(targets, size), nanoseconds, fit_batch, &job));
+        if (fits->flagged)
+            *fits->flagged = job.flagged;
+        if (!job.needs_tree)
+            return NF_OK;
+    }
 }

@@ -6,7 +6,7 @@
 /* Then nothing is solved, and the plan needs no tree. */
 bool nf_wants_only_windows(const nf_local_fits *fits);
 
-/* Fits every target of a plan whose tree is built. */
-nf_code nf_fit_plan(nf_run *run, const nf_plan *plan, const nf_local_fits *fits);
+/* Fits every target. It builds the tree if there is none and a window needs it. */
+nf_code nf_fit_plan(nf_run *run, nf_plan *plan, const nf_local_fits *fits);
 
 #endif

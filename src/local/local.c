@@ -1,40 +1,18 @@
 /* The engine's entry points for sorted rows. */
 #include <math.h>
 
+#include "local/boxes.h"
 #include "local/direct.h"
 #include "local/driver.h"
 #include "local/estimate.h"
-
-enum {
-    LEAF_ROWS = 128,
-    LEAST_FOR_TREE = 1024 /* rows in the largest window */
-};
-
-static bool has_large_windows(const nf_plan *plan) {
-    const nf_local_job *job = &plan->job;
-    if (job->rows.n <= LEAST_FOR_TREE)
-        return false;
-    if (job->window.neighbors)
-        return true; /* ties can make any of them large */
-    double widest = job->window.bandwidth;
-    for (size_t i = 0; job->window.bandwidths && i < job->targets; i++)
-        widest = NF_MAX(widest, job->window.bandwidths[i]);
-    const double *x = job->rows.x;
-    for (size_t i = 0; i + LEAST_FOR_TREE < job->rows.n; i += LEAF_ROWS)
-        if (x[i + LEAST_FOR_TREE] - x[i] <= 2 * plan->shape.reach * widest)
-            return true;
-    return false;
-}
 
 static nf_code fit_responses(nf_run *run, const nf_local_job *job, const nf_local_fits *fits) {
     nf_block *mark = nf_mark(run);
     nf_plan plan;
     NF_TRY(nf_plan_prepare(run, job, fits, &plan));
     NF_TRY(nf_tree_prepare(run, &plan, 0));
-    if (!nf_wants_only_windows(fits) && has_large_windows(&plan)) {
-        NF_TRY(nf_tree_allocate(run, &plan, LEAF_ROWS));
-        NF_TRY(nf_tree_build(run, &plan));
-    }
+    if (!nf_wants_only_windows(fits) && nf_boxes_suit(&plan))
+        NF_TRY(nf_boxes_build(run, &plan));
     NF_TRY(nf_fit_plan(run, &plan, fits));
     nf_release(run, mark);
     return NF_OK;

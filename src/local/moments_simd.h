@@ -1,4 +1,4 @@
-/* Walks a batch, and fits each stretch of it by a sweep or as a tile. What neither
+/* Walks a batch, and fits each stretch of it by a sweep, as a tile or from boxes. What none
  * suits stays pending. Stretches start at whole vectors of targets. */
 #include "base/vector.h"
 #include "local/plan.h"
@@ -16,13 +16,17 @@ struct nf_tile_space {
 
 static nf_code allocate_tile_space(nf_run *run, const nf_plan *plan, size_t stride,
                                    nf_tile_space **space) {
-    size_t length = (NF_MIN(plan->job.rows.n, MOST_FRINGE) + 1 + NF_LANES) * MOST_VECTORS;
+    size_t most_powers = plan->job.window.kernel == NF_GAUSSIAN
+                             ? VARYING_SERIES + moment_count(plan, 0)
+                             : plan->tree.stand_ins;
+    size_t length = (NF_MIN(plan->job.rows.n, MOST_FRINGE) + 1 + NF_LANES) *
+                    ((most_powers + NF_LANES - 1) / NF_LANES);
     NF_NEW(run, *space, 1);
     running_sums *sums = &(*space)->sums;
-    NF_NEW(run, sums->left, 3 * length + MOST_TILED / NF_LANES * stride);
-    sums->right = sums->left + length;
-    sums->middle = sums->right + length;
-    (*space)->moments = sums->middle + length;
+    NF_NEW(run, sums->left, length);
+    NF_NEW(run, sums->right, length);
+    NF_NEW(run, sums->middle, length);
+    NF_NEW(run, (*space)->moments, MOST_TILED / NF_LANES * stride);
     return NF_OK;
 }
 
@@ -122,6 +126,8 @@ static nf_code fit_tile(nf_run *run, const nf_plan *plan, const solver *constant
 
 /* Up to how many rows a sweep beats a tile, whose cost grows with the kernel's degree. */
 NF_INLINE size_t rows_worth_sweeping(const nf_plan *plan) {
+    if (plan->job.window.kernel == NF_GAUSSIAN)
+        return MOST_SWEPT;
     return plan->kinked ? 96 : plan->shape.outer ? 64 : 40;
 }
 
@@ -134,17 +140,21 @@ static nf_code fit_by_moments(nf_run *run, const nf_plan *plan, nf_batch *batch,
         bound_rows(batch->begin + first, NF_LANES, &begin, &unused);
         bound_rows(batch->end + first, NF_LANES, &unused, &end);
         tile targets;
-        if (end - begin > rows_worth_sweeping(plan) &&
+        bool boxed = plan->boxes.count && end - begin > MOST_SWEPT;
+        if (!boxed && end - begin > rows_worth_sweeping(plan) &&
             find_tile(plan, batch, first, NF_MIN(padded - first, longest), &targets)) {
             NF_TRY(fit_tile(run, plan, &constants, batch, &targets, points, space));
             first += targets.count;
             longest = NF_MIN(2 * targets.count, MOST_TILED);
             continue;
         }
-        if (begin < end && end - begin <= MOST_SWEPT) {
+        if (boxed || (begin < end && end - begin <= MOST_SWEPT)) {
             vec moments[(2 + NF_MOST_RESPONSES + 2 * NF_MOST_VARIANCES) * NF_MOST_TERMS];
             frame local;
-            sweep_targets(plan, batch, first, begin, end, &local, moments);
+            if (boxed)
+                sum_boxes(plan, batch, first, begin, end, &local, moments);
+            else
+                sweep_targets(plan, batch, first, begin, end, &local, moments);
             solve_targets(plan, &constants, moments, &local, batch, first);
         } else {
             store_integers(batch->pending + first, ~(ivec){0});

@@ -46,6 +46,14 @@ typedef struct nf_tree {
     double *level[32];               /* nodes of channels × stand_ins weights */
 } nf_tree;
 
+/* See local/boxes.h. */
+typedef struct nf_boxes {
+    size_t count;    /* 0 if the job does not use them */
+    uint32_t *begin; /* the first row of each, and then the number of rows */
+    double *first;   /* its x */
+    double *sums;
+} nf_boxes;
+
 typedef struct nf_plan {
     nf_local_job job;
     const nf_routines *routines;
@@ -67,6 +75,7 @@ typedef struct nf_plan {
     bool cells_are_weighted;
 
     nf_tree tree;
+    nf_boxes boxes;
 } nf_plan;
 
 /* Rows and stand-ins gathered for one sum. A point lies at base + offset, kept in
@@ -136,6 +145,8 @@ struct nf_routines {
     void (*find_windows)(const nf_plan *, nf_batch *);
     /* cells_simd.h */
     bool (*add_to_cells)(const nf_cells *, const nf_rows *, nf_cell_sums);
+    /* boxes_simd.h */
+    void (*sum_box)(const nf_plan *, nf_points *, double *sums);
     /* moments_simd.h */
     nf_code (*fit_by_moments)(nf_run *, const nf_plan *, nf_batch *, nf_points *, nf_tile_space **);
     /* direct_simd.h */

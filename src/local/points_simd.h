@@ -99,8 +99,8 @@ NF_INLINE vec sum_each(const vec *vectors) {
     for (size_t count = NF_LANES / 2; count > 0; count /= 2) {
         NF_UNROLL
         for (size_t i = 0; i < count; i++)
-            sums[i] =
-                NF_EVENS(sums[2 * i], sums[2 * i + 1]) + NF_ODDS(sums[2 * i], sums[2 * i + 1]);
+            sums[i] = vec_deal_even(sums[2 * i], sums[2 * i + 1], count == NF_LANES / 2) +
+                      vec_deal_odd(sums[2 * i], sums[2 * i + 1], count == NF_LANES / 2);
     }
     return sums[0];
 }

@@ -127,6 +127,26 @@ NF_INLINE void store_integers(int32_t *to, ivec values) {
     memcpy(to, &narrow, sizeof narrow);
 }
 
+NF_INLINE vec load_integers(const int32_t *from) {
+    ivec32 narrow;
+    memcpy(&narrow, from, sizeof narrow);
+    return __builtin_convertvector(narrow, vec);
+}
+
+/* Takes each target's responses less those of its window's first row. */
+NF_INLINE void centre_on_windows(const nf_plan *plan, const nf_batch *batch, size_t first,
+                                 frame *local) {
+    for (size_t r = 0; r < plan->job.rows.responses; r++) {
+        vec centre = {0};
+        NF_UNROLL
+        for (size_t lane = 0; lane < NF_LANES; lane++)
+            centre[lane] =
+                plan->channels[r + 1]
+                    .values[NF_MIN((size_t)batch->begin[first + lane], plan->job.rows.n - 1)];
+        local->centre[r] = centre;
+    }
+}
+
 /* With g = G⁻¹e and coefficients β, an error δ in each moment moves the estimate by at
  * most δ Σ|g| (R + Σ|β|). The range R of y is at least the fitted values' root mean square. */
 NF_INLINE void solve_terms(const nf_plan *plan, const solver *constants, int terms,
@@ -184,9 +204,8 @@ NF_INLINE void solve_terms(const nf_plan *plan, const solver *constants, int ter
     vec_store(batch->leverage + first, weights.energy);
     store_integers(batch->status + first,
                    ((at < plan->least) | (at > plan->greatest)) & NF_EXTRAPOLATED);
-    ivec32 flat;
-    memcpy(&flat, batch->flat + first, sizeof flat);
-    store_integers(batch->pending + first, ~sound | __builtin_convertvector(flat, ivec));
+
+    store_integers(batch->pending + first, ~sound | (load_integers(batch->flat + first) != 0));
 }
 
 /* Writes a whole vector of results, from target `first` on. */

@@ -41,6 +41,9 @@ static void weigh_rows(const nf_plan *plan, const nf_batch *batch, size_t first,
     case NF_TRICUBE:
         weigh_rows_as(plan, batch, first, 3, 3, rows);
         break;
+    case NF_GAUSSIAN:
+        weigh_rows_as(plan, batch, first, 0, 0, rows);
+        break;
     case NF_UNIFORM:
         weigh_rows_as(plan, batch, first, 2, 0, rows);
         break;
@@ -99,18 +102,14 @@ static void sweep_targets(const nf_plan *plan, const nf_batch *batch, size_t fir
     rows.begin = begin;
     rows.count = end - begin;
     weigh_rows(plan, batch, first, &rows);
+    centre_on_windows(plan, batch, first, local);
     local->at = vec_all(0);
     local->scale = vec_load(batch->bandwidth + first);
     for (size_t c = 0; c < moment_channels(plan); c++) {
         const nf_channel *channel = &plan->channels[c];
         size_t count = moment_count(plan, c);
-        vec centre = {0}, *own = moments + moment_offset(plan, c);
-        if (channel->centred) {
-            NF_UNROLL
-            for (size_t lane = 0; lane < NF_LANES; lane++)
-                centre[lane] = channel->values[NF_MIN((size_t)batch->begin[first + lane], end - 1)];
-            local->centre[c - 1] = centre;
-        }
+        vec centre = channel->centred ? local->centre[c - 1] : vec_all(0);
+        vec *own = moments + moment_offset(plan, c);
         sweep_channel(&rows, channel, centre, count, own);
         if (!channel->centred)
             own[count] = MOMENT_ROUNDING * ((c ? own[0] : rows.mass) + own[count - 1]);

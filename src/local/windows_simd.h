@@ -23,6 +23,7 @@ typedef struct edge_search {
     const double *x;
     size_t count, neighbors;
     size_t hint;
+    bool far_apart; /* the last edges were too far on to walk to */
 } edge_search;
 
 NF_INLINE ivec is_before(edge kind, vec x, vec kth_next, vec at, vec radius) {
@@ -82,8 +83,9 @@ NF_INLINE bool walk_to_edges(edge kind, const edge_search *search, vec at, vec r
 
 NF_INLINE void find_edges(edge kind, edge_search *search, vec at, vec radius, int32_t *to) {
     ivec edges;
-    if (!walk_to_edges(kind, search, at, radius, &edges))
+    if (search->far_apart || !walk_to_edges(kind, search, at, radius, &edges))
         edges = bisect_edges(kind, search, at, radius);
+    search->far_apart = edges[NF_LANES - 1] - edges[0] > LONGEST_WALK / 2;
     search->hint = (size_t)edges[NF_LANES - 1];
     ivec32 narrow = __builtin_convertvector(edges, ivec32);
     memcpy(to, &narrow, sizeof narrow);
@@ -114,7 +116,7 @@ static void find_bandwidths(const nf_plan *plan, nf_batch *batch, size_t padded)
                             : vec_all(rule->bandwidth));
         return;
     }
-    edge_search search = {rule->ruler, rule->ruler_count - k, k, 0};
+    edge_search search = {rule->ruler, rule->ruler_count - k, k, 0, false};
     for (size_t i = 0; i < padded; i += NF_LANES)
         find_edges(NEAREST, &search, vec_load(batch->at + i), vec_all(0), batch->nearest + i);
     for (size_t i = 0; i < padded; i++) {
@@ -164,7 +166,7 @@ static void mark_flat(const nf_plan *plan, nf_batch *batch, size_t group) {
 }
 
 static void find_middles(const nf_plan *plan, nf_batch *batch, size_t padded) {
-    edge_search search = {plan->job.rows.x, plan->job.rows.n, 0, 0};
+    edge_search search = {plan->job.rows.x, plan->job.rows.n, 0, 0, false};
     /* A row at the target may count on either side, so a target that is a row is its own middle. */
     if (plan->job.at == plan->job.rows.x) {
         for (size_t i = 0; i < padded; i++)
@@ -188,7 +190,7 @@ static void find_windows(const nf_plan *plan, nf_batch *batch) {
     bool vanishes_at_kth = job->window.neighbors && plan->shape.outer > 0;
     bool may_trim =
         vanishes_at_kth && job->window.neighbors > 2 && job->window.ruler == job->rows.x;
-    edge_search begins = {job->rows.x, job->rows.n, 0, 0}, ends = begins;
+    edge_search begins = {job->rows.x, job->rows.n, 0, 0, false}, ends = begins;
     for (size_t i = 0; i < padded; i += NF_LANES) {
         vec targets = vec_load(batch->at + i);
         vec_store(batch->radius + i,

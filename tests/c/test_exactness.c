@@ -58,7 +58,8 @@ static void draw_rows(nf_random *random, design kind, double x_unit, trial *t) {
         t->y[outlier] = 1e15 * y_unit;
         t->v[outlier] = 1e30;
     }
-    t->job.rows = (nf_rows){n, t->x, below(random, 3) ? NULL : t->w, t->y, 1, NULL};
+    t->job.rows = (nf_rows){
+        .n = n, .x = t->x, .w = below(random, 3) ? NULL : t->w, .y = t->y, .responses = 1};
 }
 
 static void draw_targets(nf_random *random, double x_unit, trial *t) {

@@ -1,0 +1,173 @@
+/* The moments of a vector of targets from boxes (local/boxes.h). */
+#include "base/vector.h"
+#include "local/boxes.h"
+
+NF_INLINE double box_half_width(double first, double last) {
+    return (last - first) / 2;
+}
+
+static void sum_box(const nf_plan *plan, nf_points *points, double *sums) {
+    static const double SIGNED_INVERSE_FACTORIALS[NF_BOX_STRIDE] = {1,
+                                                                    -1,
+                                                                    1 / 2.,
+                                                                    -1 / 6.,
+                                                                    1 / 24.,
+                                                                    -1 / 120.,
+                                                                    1 / 720.,
+                                                                    -1 / 5040.,
+                                                                    1 / 40320.,
+                                                                    -1 / 362880.,
+                                                                    1 / 3628800.,
+                                                                    -1 / 39916800.,
+                                                                    1 / 479001600.,
+                                                                    -1 / 6227020800.,
+                                                                    1 / 87178291200.,
+                                                                    -1 / 1307674368000.,
+                                                                    1 / 20922789888000.};
+    double first = points->base[0], half = box_half_width(first, points->base[points->count - 1]);
+    double inverse = 1 / plan->job.window.bandwidth;
+    pad_points(plan, points, BLOCK_POINTS);
+    for (size_t i = 0; i < (points->count + BLOCK_POINTS - 1) / BLOCK_POINTS * BLOCK_POINTS;
+         i += NF_LANES)
+        vec_store(points->work + i, ((vec_load(points->base + i) - first) - half) * inverse);
+    for (size_t c = 0; c <= plan->job.rows.responses; c++, sums += NF_BOX_STRIDE) {
+        vec powers[NF_BOX_STRIDE / NF_LANES];
+        size_t count = NF_BOX_TERMS + (c == 0);
+        sum_powers(points->work, channel_column(points, c), 0, points->count, count, powers);
+        for (size_t j = 0; j < count; j += NF_LANES)
+            vec_store(sums + j, powers[j / NF_LANES] * vec_load(SIGNED_INVERSE_FACTORIALS + j));
+    }
+}
+
+/* Σ value × He_k(u) K(u) over a box, by Taylor's theorem: each derivative raises k. */
+NF_INLINE vec hermite_moment(const double *sums, const vec *hermite) {
+    vec even = sums[0] * hermite[0], odd = sums[1] * hermite[1];
+    NF_UNROLL
+    for (size_t j = 2; j < NF_BOX_TERMS; j += 2) {
+        even += sums[j] * hermite[j];
+        odd += sums[j + 1] * hermite[j + 1];
+    }
+    return even + odd;
+}
+
+/* From moments of He_k(u) to those of v^k, by u He_k = He_(k+1) + k He_(k-1). */
+static void hermite_to_powers(vec *moments, size_t count) {
+    for (size_t power = 1; power < count; power++) {
+        vec below = {0}, previous = moments[power - 1];
+        for (size_t k = 0; power + k < count; k++) {
+            vec own = moments[power + k];
+            moments[power + k] = (own + (double)k * below) * (1 / GAUSSIAN_UNIT);
+            below = previous;
+            previous = own;
+        }
+    }
+}
+
+/* What the rows left out at the edges, and the terms left out of the series, can add
+ * to a moment: for each row, and for each unit of the boxes' last sums. */
+static void bound_boxes(size_t top, double *per_edge_row, double *per_last_sum) {
+    static const double KERNEL_AT_EDGE_BOX = 8.4e-16; /* exp(-(9 - NF_BOX_WIDTH)² / 2) */
+    static const double CRAMER_BOUND = 5e6;           /* 1.09 √(NF_BOX_TERMS!) */
+    *per_edge_row = KERNEL_AT_EDGE_BOX;
+    *per_last_sum = CRAMER_BOUND;
+    for (size_t k = 1; k <= top; k++) {
+        *per_edge_row *= 9 / GAUSSIAN_UNIT;
+        *per_last_sum *= (sqrt((double)(NF_BOX_TERMS + k)) + 1) / GAUSSIAN_UNIT;
+    }
+}
+
+/* Boxes as a vector of targets sees them. K is 0 for one that is not wholly in the window. */
+enum { BOXES_AT_ONCE = 48 };
+typedef struct seen_boxes {
+    size_t first, count;
+    vec u[BOXES_AT_ONCE], kernel[BOXES_AT_ONCE];
+    vec last_sums, edge_rows;
+} seen_boxes;
+
+/* Sees the next boxes, up to row `end`. */
+static void see_boxes(const nf_plan *plan, vec at, vec radius, size_t end, seen_boxes *seen) {
+    const nf_boxes *boxes = &plan->boxes;
+    const double *x = plan->job.rows.x;
+    double inverse = 1 / plan->job.window.bandwidth;
+    size_t length = (1 + plan->job.rows.responses) * NF_BOX_STRIDE, count = 0;
+    vec last_sums = seen->last_sums, edge_rows = seen->edge_rows;
+    seen->first += seen->count;
+    for (size_t box = seen->first; count < BOXES_AT_ONCE && boxes->begin[box] < end;
+         box++, count++) {
+        double low = boxes->first[box], high = x[boxes->begin[box + 1] - 1];
+        ivec inside = (at - low <= radius) & (high - at <= radius);
+        vec u = seen->u[count] =
+            vec_keep(inside, ((low - at) + box_half_width(low, high)) * inverse);
+        seen->kernel[count] = vec_keep(inside, vec_exp(-0.5 * u * u));
+        last_sums += vec_keep(inside, vec_all(boxes->sums[box * length + NF_BOX_TERMS]));
+        edge_rows -= vec_keep(inside, vec_all(boxes->begin[box + 1] - boxes->begin[box]));
+    }
+    seen->count = count;
+    seen->last_sums = last_sums;
+    seen->edge_rows = edge_rows;
+}
+
+NF_INLINE void add_boxes_as(const nf_plan *plan, const seen_boxes *seen, size_t terms,
+                            const frame *local, vec *moments) {
+    size_t responses = plan->job.rows.responses, count = 2 * terms - 1;
+    for (size_t i = 0; i < seen->count; i++) {
+        size_t box = seen->first + i;
+        const double *sums = plan->boxes.sums + box * (1 + responses) * NF_BOX_STRIDE;
+        vec u = seen->u[i], hermite[NF_BOX_TERMS + 2 * NF_MOST_TERMS], own[2 * NF_MOST_TERMS];
+        hermite[0] = seen->kernel[i];
+        hermite[1] = u * hermite[0];
+        NF_UNROLL
+        for (size_t n = 1; n + 2 < NF_BOX_TERMS + count; n++)
+            hermite[n + 1] = (double)n * -hermite[n - 1] + u * hermite[n];
+        NF_UNROLL
+        for (size_t k = 0; k < count; k++)
+            moments[k] += own[k] = hermite_moment(sums, hermite + k);
+        for (size_t r = 0; r < responses; r++) {
+            vec shift = plan->channels[r + 1].values[plan->boxes.begin[box]] - local->centre[r];
+            NF_UNROLL
+            for (size_t k = 0; k < terms; k++)
+                moments[(r + 2) * terms + k] +=
+                    hermite_moment(sums + (r + 1) * NF_BOX_STRIDE, hermite + k) + shift * own[k];
+        }
+    }
+}
+
+static void add_boxes(const nf_plan *plan, const seen_boxes *seen, const frame *local,
+                      vec *moments) {
+    if (plan->job.degree == 0)
+        add_boxes_as(plan, seen, 1, local, moments);
+    else if (plan->job.degree == 1)
+        add_boxes_as(plan, seen, 2, local, moments);
+    else if (plan->job.degree == 2)
+        add_boxes_as(plan, seen, 3, local, moments);
+    else
+        add_boxes_as(plan, seen, 4, local, moments);
+}
+
+/* Rows begin to end, of which there are some, hold the windows of the targets from `first` on. */
+static void sum_boxes(const nf_plan *plan, const nf_batch *batch, size_t first, size_t begin,
+                      size_t end, frame *local, vec *moments) {
+    local->at = vec_all(0);
+    local->scale = GAUSSIAN_UNIT * vec_load(batch->bandwidth + first);
+    centre_on_windows(plan, batch, first, local);
+    memset(moments, 0, moment_offset(plan, moment_channels(plan)) * sizeof *moments);
+    seen_boxes seen;
+    seen.first = nf_count_below(plan->boxes.first, plan->boxes.count, plan->job.rows.x[begin]);
+    seen.count = 0;
+    seen.last_sums = vec_all(0);
+    seen.edge_rows = load_integers(batch->end + first) - load_integers(batch->begin + first);
+    do {
+        see_boxes(plan, vec_load(batch->at + first), vec_load(batch->radius + first), end, &seen);
+        add_boxes(plan, &seen, local, moments);
+    } while (seen.count == BOXES_AT_ONCE);
+
+    for (size_t c = 0; c < moment_channels(plan); c++)
+        hermite_to_powers(moments + moment_offset(plan, c), moment_count(plan, c));
+    size_t top = moment_count(plan, 0) - 1;
+    double per_edge_row = 0, per_last_sum = 0;
+    bound_boxes(top, &per_edge_row, &per_last_sum);
+    /* Far from the target, the series cancels by up to exp(9 × NF_BOX_WIDTH), but K is tiny there.
+     */
+    moments[top + 1] = 8 * MOMENT_ROUNDING * (vec_abs(moments[0]) + vec_abs(moments[top])) +
+                       per_edge_row * seen.edge_rows + per_last_sum * seen.last_sums;
+}

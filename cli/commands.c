@@ -4,13 +4,13 @@
 
 static const command COMMANDS[] = {
     {"fit", NF_FOR_FIT, nf_fit, plot_fit, " rows ",
-     "Fit a curve, or its derivative, with intervals",
+     "Fit a curve or a surface, or its derivative, with intervals",
      "  nearfit fit engel.csv -x income -y foodexp --plot engel.png\n"
      "  nearfit fit co2.csv --bandwidth 5y --degree 1 --deriv 1 --per year\n"
      "  nearfit fit d.csv --span 0.3 --degree 2 --at data --intervals none\n"
      "  nearfit fit d.csv --bandwidth 0.5 --kernel gaussian --at=-1,0,2.5\n"
      "  nearfit fit sales.csv -x date -y units --by shop --append -o fitted.csv\n"},
-    {"bandwidth", NF_FOR_BANDWIDTH, nf_bandwidth, plot_bandwidth, "",
+    {"bandwidth", NF_FOR_BANDWIDTH, nf_bandwidth, plot_bandwidth, " profile ",
      "Select a bandwidth or a span, and show the criterion",
      "  nearfit bandwidth engel.csv --method cv --plot criterion.png\n"
      "  nearfit bandwidth engel.csv --span gcv --table summary\n"},

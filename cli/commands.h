@@ -12,7 +12,7 @@ typedef struct command {
     unsigned bit; /* NF_FOR_FIT and so on */
     computation *compute;
     plot_function *plot;
-    /* Tables, each between spaces, that are shown only when --table names them. */
+    /* Tables, each between spaces, that a terminal shows only when --table names them. */
     const char *long_tables;
     const char *purpose, *examples;
 } command;

@@ -49,10 +49,23 @@ static void add_own_options(buffer *text, const command *chosen, const char *tit
     }
 }
 
+/* Whether this entry, which has words, is also the one that describes the option's numbers. */
+static bool also_takes_numbers(const nf_option_info *option) {
+    const nf_option_info *other;
+    for (size_t i = 0; (other = nf_option_at(i)); i++)
+        if (same(other->name, option->name) && !other->words &&
+            other->commands & option->commands & NF_FOR_FIT)
+            return false;
+    nf_options scratch = nf_default_options();
+    return option->commands & NF_FOR_FIT && !is_switch(option) &&
+           nf_set_numbers(&scratch, option->name, &(double){1}, 1, NULL) == NF_OK;
+}
+
 static const char *argument_of(const nf_option_info *option) {
     if (!option->words)
         return same(option->name, "at") ? "X,...|@FILE" : "N";
     buffer words = {0};
+    buffer_add_text(&words, also_takes_numbers(option) ? "N" : "");
     for (const char *const *word = option->words; *word; word++)
         buffer_add_text(&words, formatted("%s%s", words.length ? "|" : "", *word));
     return is_switch(option) ? formatted("[%s]", buffer_string(&words)) : buffer_string(&words);

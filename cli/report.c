@@ -48,6 +48,7 @@ typedef struct report {
     sheet summary;
     sheet *tables;
     size_t table_count;
+    buffer other_tables; /* the names of those left out */
     const char **notices;
     size_t notice_count;
 } report;
@@ -60,7 +61,7 @@ static _Noreturn void stop_for_table(const nf_result *result, const char *name) 
     stop(BAD_USAGE, "there is no table \"%s\"; this result has %s", name, buffer_string(&names));
 }
 
-/* CSV holds one table. The other formats hold all that are short. */
+/* CSV holds one table, a terminal all that are short, and JSON all. */
 static void choose_tables(const job *work, report *all) {
     const request *asked = work->asked;
     const nf_result *result = first_result(work);
@@ -76,10 +77,15 @@ static void choose_tables(const job *work, report *all) {
         PUSH(all->tables, all->table_count, table_sheet(work, named));
     if (named || asked->given[OPTION_APPEND])
         return;
-    for (size_t i = 0; i < (asked->format == FORMAT_CSV ? 1 : result->table_count); i++) {
-        const nf_table *table = &result->tables[i];
-        if (table->rows && !strstr(asked->command->long_tables, formatted(" %s ", table->name)))
+    for (const nf_table *table = result->tables; table < result->tables + result->table_count;
+         table++) {
+        bool is_long = strstr(asked->command->long_tables, formatted(" %s ", table->name));
+        bool shown = asked->format == FORMAT_CSV ? table == result->tables
+                                                 : asked->format == FORMAT_JSON || !is_long;
+        if (table->rows && shown)
             PUSH(all->tables, all->table_count, table_sheet(work, table->name));
+        else if (table->rows)
+            buffer_add_item(&all->other_tables, table->name);
     }
 }
 
@@ -156,6 +162,8 @@ void write_report(const job *work, destination *out) {
 
     if (!work->asked->given[OPTION_QUIET] && all.table_count)
         show_summary(work, &all.summary);
+    if (!work->asked->given[OPTION_QUIET] && all.other_tables.length)
+        say("more with --table: %s", buffer_string(&all.other_tables));
     for (size_t i = 0; i < MIN(all.notice_count, (size_t)MOST_NOTICES_SHOWN); i++)
         say("note: %s", all.notices[i]);
     if (all.notice_count > MOST_NOTICES_SHOWN)

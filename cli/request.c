@@ -190,7 +190,8 @@ static file_options file_options_of(const request *asked) {
     if (given[OPTION_SKIP] &&
         (!read_whole_number(span_of(given[OPTION_SKIP]), &skip) || skip < 0 || skip > INT32_MAX))
         stop(BAD_USAGE, "--skip must be a number of lines, not \"%s\"", given[OPTION_SKIP]);
-    const char *encoding = given[OPTION_ENCODING];
+    const char *encoding = given[OPTION_ENCODING],
+               *instructions = setting_of(asked, "instructions");
     bool is_utf8 =
         !encoding || is_one_of(span_of(encoding), (const char *const[]){"utf-8", "utf8", NULL});
     return (file_options){
@@ -201,7 +202,8 @@ static file_options file_options_of(const request *asked) {
         .no_comments = choice_of(asked, OPTION_COMMENTS) == 2,
         .decimal = STYLES[choice_of(asked, OPTION_DECIMAL)],
         .date_format = date_format_from(given[OPTION_DATE_FORMAT]),
-        .missing = given[OPTION_MISSING]};
+        .missing = given[OPTION_MISSING],
+        .baseline = instructions && same(instructions, "baseline")};
 }
 
 static output_format format_of(const request *asked) {

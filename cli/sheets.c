@@ -111,6 +111,8 @@ static const char *suffix_of(const job *work, const nf_column *column, size_t in
     size_t responses = count_of(work, OPTION_Y);
     const field *x = fields_of(work, OPTION_X), *y = fields_of(work, OPTION_Y);
     bool of_window = strstr(column->name, "bandwidth") != NULL;
+    if (work->asked->command->bit == NF_FOR_KERNEL)
+        return formatted("%zu", index); /* an order */
     if (work->asked->command->bit == NF_FOR_RD && width == 2)
         return index ? "right" : "left";
     if (work->asked->command->bit != NF_FOR_WEIGHTS) {
@@ -207,8 +209,7 @@ static sheet_column own_column(const job *work, size_t index) {
         if (fields[i].column == own->column && fields[i].kind <= FIELD_AXIS &&
             fields[i].axis.kind == AXIS_NUMBER)
             return (sheet_column){own->name, CELL_REAL, .values = work->rows.values[i].numbers};
-    bool unnamed = !own->named && fields->named;
-    return (sheet_column){unnamed ? formatted("column%zu", index + 1) : own->name, CELL_TEXT,
+    return (sheet_column){own->name, CELL_TEXT,
                           .values = (const void *)work->rows.values[first + index].texts};
 }
 

@@ -67,8 +67,6 @@ void add_to_frame(void *context, chunk *more, bookmark start, double done) {
 frame read_frame(reader *input) {
     frame rows = new_frame(input);
     read_chunks(input, (bookmark){0}, add_to_frame, &rows);
-    if (rows.rows == 0)
-        stop(BAD_DATA, "%s has no rows of data", source_name(input->paths[0]));
     return rows;
 }
 

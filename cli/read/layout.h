@@ -20,6 +20,7 @@ typedef struct file_options {
     decimal_style decimal;
     const char *date_format; /* "none" for numbers that look like dates */
     const char *missing;     /* one more spelling of a missing value */
+    bool baseline;           /* use no instructions that some processors lack */
 } file_options;
 
 typedef struct layout {

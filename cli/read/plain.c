@@ -150,38 +150,38 @@ INLINE char pass_cell(scanner *scan, const char **at, span *found) {
 }
 
 /* The start of the next row, or NULL if this one is not plain. */
-INLINE const char *pass_row(plain_layout table, const char *at, char separator,
-                            span (*cells)[BATCH], size_t row) {
-    scanner scan = {.separator = separator};
-    scan_from(&scan, at);
-    char last = separator;
+INLINE const char *pass_row(plain_layout table, scanner *scan, const char *at, span (*cells)[BATCH],
+                            size_t row) {
+    char separator = scan->separator, last = separator;
     size_t filled = 0;
     for (size_t column = 0;; column++) {
         span found;
         for (size_t gap = table.gaps[column]; __builtin_expect(gap > 0, 0); gap--) {
             if (last != separator)
                 return NULL;
-            last = pass_cell(&scan, &at, &found);
+            last = pass_cell(scan, &at, &found);
         }
         if (column == table.count)
             break;
         if (last != separator)
             return NULL;
-        last = pass_cell(&scan, &at, &found);
+        last = pass_cell(scan, &at, &found);
         cells[column][row] = found;
         filled |= span_length(found);
     }
-    if (__builtin_expect(last == '\n', 1))
-        return filled ? at : NULL;
-    return last == '\r' && filled ? at + (*at == '\n') : NULL;
+    if (last == '\r' && *at == '\n')
+        at = next_stop(scan) + 1;
+    return is_line_end(last) && filled ? at : NULL;
 }
 
 WITH_AVX2 size_t find_plain_rows(const plain_layout *table, cursor *text, span (*cells)[BATCH]) {
     const plain_layout columns = *table;
-    const char *at = text->at, *end = text->end, separator = text->separator;
+    const char *at = text->at, *end = text->end;
+    scanner scan = {.separator = text->separator};
+    scan_from(&scan, at);
     size_t rows = 0;
     for (const char *next; rows < BATCH && at < end && *at != '#'; rows++, at = next)
-        if (!(next = pass_row(columns, at, separator, cells, rows)))
+        if (!(next = pass_row(columns, &scan, at, cells, rows)))
             break;
     text->at = MIN(at, end);
     text->line += rows;

@@ -45,7 +45,7 @@ row_plan *plan_rows(const file_head *file, const field *fields, const size_t *co
     for (size_t i = width; i-- > 0;)
         plan->columns[i].unused = plan->columns[i].uses ? 0 : plan->columns[i + 1].unused + 1;
     plan->columns[width].unused = SIZE_MAX;
-    if (has_short_cut())
+    if (has_short_cut() && !file->options->baseline)
         plan_short_cut(plan);
     return plan;
 }

@@ -85,7 +85,7 @@ typedef struct block {
 } block;
 
 typedef struct reading {
-    const reader *input;
+    reader *input;
     opened_file *file;
     bookmark next;
     chunk_sink *sink;
@@ -128,6 +128,7 @@ static void deliver_block(void *job, void *slot) {
             all->first_line = line + rows->oddities[kind].first_line;
         all->count += rows->oddities[kind].count;
     }
+    pass->input->has_rows |= rows->rows > 0;
     if (rows->rows)
         pass->sink(pass->context, rows, pass->next, next->done);
     pass->next.offset += next->text.length;
@@ -178,5 +179,7 @@ void read_chunks(reader *input, bookmark from, chunk_sink *sink, void *context) 
         if (!input->has_been_read)
             note_oddities(input, file);
     }
+    if (!input->has_rows)
+        stop(BAD_DATA, "%s has no rows of data", input->files->name);
     input->has_been_read = true;
 }

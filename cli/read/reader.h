@@ -20,7 +20,7 @@ typedef struct reader {
     size_t notice_count;
     struct opened_file *files;
     double size; /* of all files; NaN if one cannot be read again */
-    bool has_been_read;
+    bool has_rows, has_been_read;
 } reader;
 
 /* Hears of the chunks one at a time, in order, with their lines counted from the start of the

@@ -156,10 +156,13 @@ static void count_oddity(chunk *rows, oddity kind, size_t line) {
         rows->oddities[kind].first_line = line;
 }
 
-static bool repeats_header(const row_plan *plan, cursor start) {
+/* The header again, as in files that were joined, or the fence under a table copied from a page. */
+static bool is_decoration(const row_plan *plan, cursor start) {
     span line = take_line(&start);
     skip_prefix(&line, "\uFEFF");
-    return plan->table.header && skip_prefix(&line, plan->table.header) && line.start == line.end;
+    bool known =
+        skip_prefix(&line, "```") || (plan->table.header && skip_prefix(&line, plan->table.header));
+    return known && line.start == line.end;
 }
 
 /* Whether a record that is not plain still makes a row. It may set the chunk's problem. */
@@ -172,7 +175,7 @@ static bool keep_odd_record(parser *state, record current, const char *at, size_
     bool is_short = current.cells < width;
     if (end->bad_quotes) {
         *problem = ": a quote is not closed at the end of its cell";
-    } else if (filled == 0 || repeats_header(plan, start)) {
+    } else if (filled == 0 || is_decoration(plan, start)) {
         return false;
     } else if (state->bad_use) {
         *problem =

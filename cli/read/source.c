@@ -12,7 +12,11 @@
 
 #include "read/cells.h"
 
-enum { LONGEST_LINE = LONGEST_LINE_MIB << 20, UTF8_GROWTH = 4 };
+enum {
+    LONGEST_LINE = LONGEST_LINE_MIB << 20,
+    UTF8_GROWTH = 4,
+    HELD_BACK = BLOCK_BYTES / 32 /* so that the last block shows how the table ends */
+};
 
 struct source {
     const char *name, *encoding;
@@ -22,6 +26,8 @@ struct source {
     bool ended;        /* nothing is left in the file */
     buffer head;
     size_t head_used;
+    size_t position; /* in the text, of what comes after `carried` */
+    bool finished;
     buffer carried; /* the start of the record after the last block */
     source *next_open;
 };
@@ -203,33 +209,36 @@ bool extend_head(source *input) {
     return true;
 }
 
-void start_blocks_at(source *input, size_t offset) {
-    input->head_used = MIN(offset, input->head.length);
-    size_t beyond = offset - input->head_used;
-    if (beyond && !input->converter && gzseek(input->file, (z_off_t)beyond, SEEK_CUR) >= 0)
-        return;
-    while (beyond && !input->ended) {
-        input->head.length = 0;
+/* Adds the next `wanted` bytes of text, or skips them for NULL. False if there are fewer. */
+static bool take_text(source *input, buffer *into, size_t wanted) {
+    input->position += wanted;
+    for (;;) {
+        size_t ready = MIN(wanted, input->head.length - input->head_used);
+        if (into)
+            buffer_add(into, input->head.bytes + input->head_used, ready);
+        input->head_used += ready;
+        wanted -= ready;
+        if (wanted == 0 || input->ended)
+            return wanted == 0;
+        if (!input->converter && !into)
+            return gzseek(input->file, (z_off_t)wanted, SEEK_CUR) >= 0;
+        if (!input->converter) {
+            read_bytes(input, into, wanted);
+            return !input->ended;
+        }
+        input->head.length = input->head_used = 0;
         read_text(input, &input->head, BLOCK_BYTES);
-        input->head_used = MIN(beyond, input->head.length);
-        beyond -= input->head_used;
     }
 }
 
-static bool is_drained(const source *input) {
-    return input->ended && input->head_used == input->head.length;
+void start_blocks_at(source *input, size_t offset) {
+    if (!take_text(input, NULL, offset))
+        stop(BAD_DATA, "%s changed while it was being read", input->name);
 }
 
-static void take_text(source *input, buffer *into, size_t wanted) {
-    size_t from_head = MIN(wanted, input->head.length - input->head_used);
-    buffer_add(into, input->head.bytes + input->head_used, from_head);
-    input->head_used += from_head;
-    if (from_head < wanted && !input->ended)
-        read_text(input, into, wanted - from_head);
-}
-
+/* Reads end at multiples of BLOCK_BYTES, so starting again at any block gives the same blocks. */
 block_kind next_block(source *input, char separator, buffer *text) {
-    if (is_drained(input))
+    if (input->finished)
         return NO_BLOCK;
     text->length = 0;
     buffer_add(text, input->carried.bytes, input->carried.length);
@@ -237,17 +246,15 @@ block_kind next_block(source *input, char separator, buffer *text) {
 
     size_t whole = 0;
     while (whole == 0) {
-        if (text->length >= LONGEST_LINE) {
-            input->ended = true;
-            input->head_used = input->head.length;
+        input->finished = text->length >= LONGEST_LINE + HELD_BACK;
+        if (input->finished)
             return OVERLONG_BLOCK;
-        }
-        size_t wanted = MAX(text->length, (size_t)BLOCK_BYTES);
-        take_text(input, text, MIN(wanted, LONGEST_LINE - text->length));
+        input->finished = !take_text(input, text, BLOCK_BYTES - input->position % BLOCK_BYTES);
         pad(text);
-        if (is_drained(input))
+        if (input->finished)
             return LAST_BLOCK;
-        whole = whole_records((span){text->bytes, text->bytes + text->length}, separator);
+        size_t settled = text->length - MIN(text->length, (size_t)HELD_BACK);
+        whole = whole_records((span){text->bytes, text->bytes + settled}, separator);
     }
     buffer_add(&input->carried, text->bytes + whole, text->length - whole);
     text->length = whole;

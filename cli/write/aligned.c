@@ -24,18 +24,25 @@ typedef struct styled_sheet {
 
 typedef struct spread {
     double least, greatest, smallest;
-    bool whole;
+    int exact_decimals; /* that show every value in full; DIGITS if there are none so few */
 } spread;
 
+static bool is_exact_with(int decimals, double value) {
+    static const double SCALES[DIGITS] = {1, 1e1, 1e2, 1e3, 1e4, 1e5};
+    double scaled = value * SCALES[decimals];
+    return fabs(scaled) < 1e15 && round(scaled) / SCALES[decimals] == value;
+}
+
 static spread spread_of(const double *values, size_t rows) {
-    spread all = {INFINITY, -INFINITY, INFINITY, true};
+    spread all = {INFINITY, -INFINITY, INFINITY, 0};
     for (size_t row = 0; row < rows; row++) {
         if (!isfinite(values[row]))
             continue;
         all.least = fmin(all.least, values[row]);
         all.greatest = fmax(all.greatest, values[row]);
         all.smallest = fmin(all.smallest, values[row] == 0 ? INFINITY : fabs(values[row]));
-        all.whole &= values[row] == floor(values[row]) && fabs(values[row]) < 1e15;
+        while (all.exact_decimals < DIGITS && !is_exact_with(all.exact_decimals, values[row]))
+            all.exact_decimals++;
     }
     return all;
 }
@@ -46,8 +53,9 @@ static int leading_place(double value) {
 
 /* Decimal points line up where that leaves the column narrow and its small values legible. */
 static void choose_digits(column_style *style, spread all) {
-    style->fixed = all.whole;
-    if (all.whole)
+    style->fixed = all.exact_decimals < DIGITS;
+    style->precision = all.exact_decimals;
+    if (style->fixed)
         return;
     double largest = fmax(-all.least, all.greatest), range = all.greatest - all.least;
     /* A range that is only rounding error is not worth showing. */
@@ -148,7 +156,7 @@ void write_upright(destination *out, const sheet *table, bool rounded) {
     for (size_t i = 0; i < table->column_count; i++) {
         const sheet_column *column = &table->columns[i];
         column_style style = {*column, .precision = rounded ? DIGITS + 1 : 0};
-        if (column->kind == CELL_REAL && spread_of(column->values, 1).whole)
+        if (column->kind == CELL_REAL && spread_of(column->values, 1).exact_decimals == 0)
             style.precision = 0;
         char *name = formatted("%-*s  ", (int)width, column->name);
         make_printable(name);

@@ -85,7 +85,9 @@ def test_a_huge_origin_does_not_change_the_fit(cli):
     cli.write("".join(f"{x},{y}\n" for x, y in points), "small.csv")
     cli.write("".join(f"{origin + x},{y}\n" for x, y in points), "huge.csv")
     fit = "--bandwidth 10 --grid 3"
-    assert cli.column("estimate", "fit huge.csv", fit) == cli.column("estimate", "fit small.csv", fit)
+    assert cli.column("estimate", "fit huge.csv", fit) == cli.column(
+        "estimate", "fit small.csv", fit
+    )
     targets = [row["x"] for row in cli.rows("fit huge.csv", fit)]
     assert targets == [f"{origin}", f"{origin + 43}.5", f"{origin + 87}"]
     assert cli.rows(f"fit huge.csv --span 1 --at {origin + 1}")[0]["x"] == str(origin + 1)

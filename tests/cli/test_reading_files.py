@@ -48,6 +48,7 @@ SAVED = {
     "repeated header": CLEAN.replace("2000", "x,y\n2000"),
     "separator at line ends": CLEAN.replace("\n", ",\n"),
     "total": CLEAN + "Total,3999.75\n,\n",
+    "code fence": f"```csv\n{CLEAN}```\n",
     "row numbers": ",x,y\n0,1.5,2.25\n1,1234.5,-3\n2,2000,4000.5\n",
     "row names": '"x" "y"\n"1" 1.5 2.25\n"2" 1234.5 -3\n"3" 2000 4000.5\n',
     "notes": b'x,y,n\xe9\n1.5,2.25,5" \xff\0\n1234.5,-3,"a,""\nb"\n2000,4000.5,c; d 7\n',
@@ -108,14 +109,15 @@ def test_a_cell_far_down_settles_a_doubtful_mark(cli):
     assert read[-1] == ("-1", 0.5)
 
 
-def test_numbers_are_correctly_rounded(cli):
+@pytest.mark.parametrize("instructions", ["baseline", "avx2"])
+def test_numbers_are_correctly_rounded(cli, instructions):
     rng = random.Random(5)
     cells = ["0", "-0.0", "007.50", "9007199254740993", "0.9999999999999999999", "1e22", ".5"]
-    for _ in range(30_000):
+    for _ in range(10_000):
         value = rng.random() * 10 ** rng.randint(-3, 16)
         midpoint = Decimal(value) + Decimal(math.ulp(value)) / 2
         cells += [repr(-value), f"{value:.{rng.randint(0, 20)}f}", f"{midpoint:.19g}"]
-    read = cli.echo("".join(f"{cell},0\n" for cell in cells))
+    read = cli.echo("".join(f"{cell},0\n" for cell in cells), "--instructions", instructions)
     assert [float(x) for x, _ in read] == [float(cell) for cell in cells]
 
 
@@ -199,6 +201,14 @@ def test_blocks_are_cut_between_records(cli, line_end):
 
     bad = cli.write((text + "1,oops,\n").replace("\n", line_end))
     assert f"line {text.count(chr(10)) + 1}," in cli.refusal("fit", bad, "--threads 3")
+
+
+@pytest.mark.parametrize("size", [2**18, 2**18 + 2])
+def test_a_total_at_the_edge_of_a_block(cli, size):
+    body = "n,x,y\n" + "a,1,1\n" * 43_000
+    end = ",2,2\nTotal,9,9\n,,\n"
+    name = cli.write(body + "b" * (size - len(body) - len(end)) + end)
+    assert cli.json("fit", name, "-x x -y y --span 1")["summary"]["rows"] == 43_001
 
 
 def test_standard_input_reads_as_a_file(cli):

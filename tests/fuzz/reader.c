@@ -1,18 +1,25 @@
-/* Feeds the reader any bytes. It may refuse them, but what it accepts it must read alike when it
- * starts again from a later chunk. The first byte chooses the options. */
+/* Feeds the reader any bytes. It may refuse them, but what it accepts it must read alike without
+ * its short cut, and when it starts again from a later chunk. The first byte chooses the options.
+ */
 #define _GNU_SOURCE
+#undef NDEBUG
+#include <assert.h>
+#include <math.h>
 #include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "read/dates.h"
 #include "read/frame.h"
 
 static jmp_buf refused;
+static bool accepted;
 
 void leave_with(exit_status status) {
     (void)status;
+    assert(!accepted);
     longjmp(refused, 1);
 }
 
@@ -29,31 +36,51 @@ static void keep_chunk(void *context, chunk *rows, bookmark start, double done) 
     add_to_frame(&all->rows, rows, start, done);
 }
 
-static void read_twice(const char *path, unsigned choice) {
+static reader *open_with(const char **path, unsigned choice, bool baseline) {
     static const char SEPARATORS[] = {0, 0, ',', ' '};
-    static const char *const DATE_FORMATS[] = {NULL, NULL, "%d/%m/%y %H:%M:%S", "none"};
-    file_options options = {.separator = SEPARATORS[choice & 3],
-                            .date_format = DATE_FORMATS[choice >> 2 & 3],
-                            .encoding = choice & 16 ? "windows-1252" : NULL,
-                            .header = choice & 32 ? HEADER_NO : HEADER_FOUND};
+    static const char *const DATE_FORMATS[] = {NULL, NULL, "%d/%m/%y %H:%M:%S", SERIAL_DAYS};
+    file_options *options = allocate(1, sizeof *options);
+    *options = (file_options){.separator = SEPARATORS[choice & 3],
+                              .date_format = DATE_FORMATS[choice >> 2 & 3],
+                              .encoding = choice & 16 ? "windows-1252" : NULL,
+                              .header = choice & 32 ? HEADER_NO : HEADER_FOUND,
+                              .baseline = baseline};
     role roles[] = {{"-x", FIELD_AXIS, .by_default = true},
                     {"-y", FIELD_NUMBER, .by_default = true},
                     {"--by", FIELD_LABEL, .names = choice & 64 ? "3" : NULL},
                     {"--append", FIELD_TEXT, .every_column = choice & 128}};
-    reader *input = open_reader(&path, 1, &options, roles, COUNT(roles));
+    reader *input = open_reader(path, 1, options, roles, COUNT(roles));
     input->fields[0].exact = true;
+    return input;
+}
 
+static void require_same_rows(const frame *all, size_t first, const frame *rest) {
+    assert(first + rest->rows == all->rows);
+    for (size_t row = 0; row < rest->rows; row++) {
+        assert(same(place_of_row(all->marks, all->mark_count, first + row),
+                    place_of_row(rest->marks, rest->mark_count, row)));
+        for (size_t i = 0; i < all->field_count; i++) {
+            field_values a = all->values[i], b = rest->values[i];
+            if (a.texts)
+                assert(same(a.texts[first + row], b.texts[row]));
+            else if (all->fields[i].kind != FIELD_LABEL)
+                assert(a.numbers[first + row] == b.numbers[row] ||
+                       (isnan(a.numbers[first + row]) && isnan(b.numbers[row])));
+        }
+    }
+}
+
+static void read_in_three_ways(const char *path, unsigned choice) {
+    reader *input = open_with(&path, choice, false);
     first_reading first = {.rows = new_frame(input)};
     read_chunks(input, (bookmark){0}, keep_chunk, &first);
-    frame again = new_frame(input);
-    read_chunks(input, first.last, add_to_frame, &again);
+    accepted = true;
 
-    if (first.rows_before_last + again.rows != first.rows.rows)
-        abort();
-    for (size_t i = 0; i < 2 && again.rows; i++)
-        if (memcmp(first.rows.values[i].numbers + first.rows_before_last, again.values[i].numbers,
-                   again.rows * sizeof(double)) != 0)
-            abort();
+    frame rest = new_frame(input);
+    read_chunks(input, first.last, add_to_frame, &rest);
+    require_same_rows(&first.rows, first.rows_before_last, &rest);
+    frame slowly = read_frame(open_with(&path, choice, true));
+    require_same_rows(&first.rows, 0, &slowly);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
@@ -67,8 +94,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         return 0;
     if (ftruncate(file, 0) != 0 || pwrite(file, bytes + 1, size - 1, 0) != (ssize_t)size - 1)
         abort();
+    accepted = false;
     if (setjmp(refused) == 0)
-        read_twice(path, bytes[0]);
+        read_in_three_ways(path, bytes[0]);
     close_all_sources();
     release_all();
     return 0;

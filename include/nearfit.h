@@ -207,14 +207,14 @@ typedef struct nf_options {
     /* Theory and simulation. */
     double boundary;
     nf_list support;
-    int order;
     nf_list truth;
     nf_list sigma;
-    int mean;        /* nf_mean */
-    int design;      /* nf_design */
-    int noise;       /* nf_noise */
     nf_list degrees; /* by name, degree = a list */
     nf_list rows;
+    int order;
+    int mean;   /* nf_mean */
+    int design; /* nf_design */
+    int noise;  /* nf_noise */
     int replications;
     int seed;
 

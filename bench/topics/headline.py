@@ -2,8 +2,13 @@
 
 nearfit runs through `nearfit.fit` with `intervals="none"`. locpoly and dpill bin the rows;
 fastlowess, fastloess and the two loess interpolate between a few exact fits. dpill estimates the
-same bandwidth by other pilots, so that row has no exact value.
+same bandwidth by other pilots, so that row has no exact value. The memory floor is the time to
+read x and y once and to fill a result of the same size as nearfit's, on every core.
 """
+
+import dataclasses
+import os
+from concurrent.futures import ThreadPoolExecutor
 
 import fastloess
 import fastlowess
@@ -159,11 +164,27 @@ def even(rows: int, neighbors: int) -> Case:
     )
 
 
+def with_floor(case: Case, result_bytes_per_row: int) -> Case:
+    cores = len(os.sched_getaffinity(0))
+
+    def touch(x: np.ndarray, y: np.ndarray) -> object:
+        return x.max(), y.max(), np.ones(len(x) * result_bytes_per_row // 8)
+
+    def run(d: Data) -> object:
+        with ThreadPoolExecutor(cores) as pool:
+            return list(pool.map(touch, np.array_split(d.x, cores), np.array_split(d.y, cores)))
+
+    return dataclasses.replace(case, beside=[Python("memory floor", run)])
+
+
+# x, estimate and bandwidth as doubles; count and status as int32.
+EVERY_ROW = 32
+
 CASES = [
-    gaussian(10**7, 0.01),
-    lines(10**6),
-    parabolas(10**6),
-    plug_in(10**6),
-    even(10**6, 51),
-    even(10**6, 1001),
+    with_floor(gaussian(10**7, 0.01), 0),
+    with_floor(lines(10**6), EVERY_ROW),
+    with_floor(parabolas(10**6), EVERY_ROW),
+    with_floor(plug_in(10**6), 0),
+    with_floor(even(10**6, 51), EVERY_ROW),
+    with_floor(even(10**6, 1001), EVERY_ROW),
 ]

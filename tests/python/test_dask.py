@@ -68,11 +68,12 @@ def test_defaults_take_three_passes_and_come_close_to_those_in_memory():
 
     curve = nearfit.dask.fit(dd.from_map(read, range(4), meta=TABLE[:0]), "x", "y")
     assert len(reads) == 3 * 4
-    assert_same(curve, nearfit.fit(X, Y, bandwidth=curve.bandwidth, intervals="none"))
-    whole = nearfit.fit(X, Y)
-    assert np.median(curve.bandwidth / whole.bandwidth) == pytest.approx(1, abs=0.2)
-    widths = (curve.upper - curve.lower) / (whole.upper - whole.lower)
-    assert np.median(widths) == pytest.approx(1, abs=0.2)
+    same_windows = nearfit.fit(X, Y, bandwidth=curve.bandwidth)
+    assert_same(curve, same_windows)
+    assert_allclose(curve.se, same_windows.se, rtol=0.25)
+    assert np.median(curve.se / same_windows.se) == pytest.approx(1, abs=0.03)
+    assert np.median(curve.bandwidth / nearfit.fit(X, Y).bandwidth) == pytest.approx(1, abs=0.2)
+    assert np.all((curve.lower <= curve.estimate) & (curve.estimate <= curve.upper))
 
 
 @pytest.mark.filterwarnings("ignore::nearfit.NearfitWarning")

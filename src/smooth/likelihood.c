@@ -117,6 +117,7 @@ static nf_code fit_batch(nf_run *worker, void *context, size_t chunk) {
     if (!newton)
         NF_TRY(nf_newton_new(worker, plan, all->job->counts->family, all->batch_size, &newton));
     worker->scratch = newton;
+    newton->for_leverage = all->fits->leverage;
     /* No start passes between batches, which keeps results the same for any number of threads. */
     newton->link.terms = 0;
     nf_batch *batch = &newton->batch;

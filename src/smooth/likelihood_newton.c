@@ -18,6 +18,8 @@ enum {
 
 /* A step this small leaves an error of about half its square. */
 static const double LAST_STEP = 1e-5;
+/* After Chebyshev's correction, which costs far less than another step, it is about the cube. */
+static const double LAST_CORRECTED_STEP = 5e-4;
 /* Rounding may keep the step large at points of next to no weight. It is then enough that it is
  * this small both on average and at the target. */
 static const double NEGLIGIBLE_STEP = 1e-10;
@@ -53,7 +55,7 @@ nf_code nf_newton_begin_group(nf_run *run, nf_newton *newton, size_t first) {
 }
 
 static nf_code gather(nf_run *run, nf_newton *newton, size_t target) {
-    enum { OWN_COLUMNS = 6 };
+    enum { OWN_COLUMNS = 7 };
     NF_TRY(nf_gather_window(run, newton->plan, &newton->group, &newton->batch, target,
                             &newton->space, &newton->shared));
     nf_link_points *points = &newton->points;
@@ -61,7 +63,8 @@ static nf_code gather(nf_run *run, nf_newton *newton, size_t target) {
     if (points->working.capacity != capacity) {
         NF_NEW(run, points->link, OWN_COLUMNS * capacity);
         points->variance = points->link + capacity;
-        points->step = points->variance + capacity;
+        points->skew = points->variance + capacity;
+        points->step = points->skew + capacity;
     }
     points->working = *points->data;
     points->working.mass = points->step + capacity;
@@ -181,27 +184,43 @@ static double safe_share(const nf_newton *newton, double size, double first_slop
     return share;
 }
 
+/* Newton's step in the basis. Gives the slope of the log likelihood along it. */
+static double find_step(const nf_newton *newton, double *step) {
+    const nf_points *working = &newton->points.working;
+    newton->routines->project(&newton->points, working->values + working->capacity,
+                              newton->basis.terms, step);
+    return solve(&newton->basis, step);
+}
+
+/* Leaves the step in Taylor coefficients. */
+static void add_step(nf_newton *newton, double share, double *step) {
+    to_taylor(&newton->basis, step);
+    for (int j = 0; j < newton->basis.terms; j++)
+        newton->link.taylor[j] += share * step[j];
+}
+
 typedef enum progress { MOVING, ARRIVED, LOST } progress;
 
 static progress take_step(nf_newton *newton) {
     nf_link_points *points = &newton->points;
     const nf_basis *basis = &newton->basis;
-    double step[NF_MOST_TERMS], *taylor = newton->link.taylor;
-    newton->routines->project(points, points->working.values + points->working.capacity,
-                              basis->terms, step);
-    double slope = solve(basis, step),
-           size = newton->routines->lay_step(points, basis->terms, step);
+    double step[NF_MOST_TERMS], slope = find_step(newton, step);
+    double size = newton->routines->lay_step(points, basis->terms, step);
     if (!isfinite(slope) || !isfinite(size))
         return LOST;
     double share = safe_share(newton, size, slope);
-    to_taylor(basis, step);
-    for (int j = 0; j < basis->terms; j++)
-        taylor[j] += share * step[j];
+    add_step(newton, share, step);
     int deriv = newton->plan->job.deriv;
     if (size <= LAST_STEP ||
         (fabs(slope * basis->inverse_diagonal[0]) <= NEGLIGIBLE_STEP * NEGLIGIBLE_STEP &&
-         fabs(step[deriv]) <= NEGLIGIBLE_STEP * (1 + fabs(taylor[deriv]))))
+         fabs(step[deriv]) <= NEGLIGIBLE_STEP * (1 + fabs(newton->link.taylor[deriv]))))
         return ARRIVED;
+    if (size <= LAST_CORRECTED_STEP && !newton->for_leverage) {
+        newton->routines->bend(points);
+        find_step(newton, step);
+        add_step(newton, 1, step);
+        return ARRIVED;
+    }
     newton->routines->advance(points, share);
     return MOVING;
 }

@@ -25,6 +25,7 @@ typedef struct nf_newton {
     nf_window window;
     nf_basis basis;
     nf_link_polynomial link;
+    bool for_leverage; /* which needs the information closer to the maximum than the link does */
 } nf_newton;
 
 /* The plan's channels are Σ w and Σ w y. */

@@ -12,6 +12,7 @@ typedef struct nf_link_points {
      * to match. nf_factor_window leaves the kernel and the basis in its work columns. */
     nf_points working;
     double *link, *variance, *step; /* at each point */
+    double *skew; /* the slope of the variance against the link, over the variance */
 } nf_link_points;
 
 /* How a piece's stand-ins cope with the current link. */
@@ -23,7 +24,7 @@ typedef struct nf_link_spread {
 typedef struct nf_link_routines {
     /* Sets the link from its Taylor coefficients in u. It comes first after a gathering. */
     void (*evaluate)(nf_link_points *, const nf_window *, int terms, const double *taylor);
-    /* Sets the variance, the information and the score from the link. */
+    /* Sets the variance, the skew, the information and the score from the link. */
     void (*weigh)(nf_link_points *);
     nf_link_spread (*measure)(const nf_link_points *, const nf_tree *, const nf_basis *, nf_piece);
     /* Σ K q × values, for each polynomial q of the basis. */
@@ -33,6 +34,8 @@ typedef struct nf_link_routines {
     /* The slope of the log likelihood along the step, after this share of it. */
     double (*slope_after)(const nf_link_points *, double share);
     void (*advance)(nf_link_points *, double share);
+    /* Sets the score to what a whole step leaves of it, to second order. */
+    void (*bend)(nf_link_points *);
 } nf_link_routines;
 
 typedef const nf_link_routines *nf_link_routines_getter(void);

@@ -31,17 +31,19 @@ static void evaluate(nf_link_points *points, const nf_window *window, int terms,
 }
 
 /* A probability is taken from the nearer end of its range, where it keeps its precision. */
-NF_INLINE vec score_at(const nf_link_points *points, size_t i, vec link, vec *variance) {
+NF_INLINE vec score_at(const nf_link_points *points, size_t i, vec link, vec *variance, vec *skew) {
     const nf_points *data = points->data;
     vec total = vec_load(data->values + i), count = vec_load(data->values + data->capacity + i);
     if (points->family == NF_POISSON) {
         *variance = vec_exp(link);
+        *skew = vec_all(1);
         return count - total * (*variance - points->prior);
     }
     double swell = 1 + 2 * points->prior;
     vec odds = vec_exp(-vec_abs(link)), likelier = 1 / (1 + odds), rarer = swell * odds * likelier;
     vec expected = total * (rarer - points->prior);
     *variance = rarer * likelier;
+    *skew = vec_select(link > 0, 1 - 2 * likelier, 2 * likelier - 1);
     return vec_select(link > 0, (count - total) + expected, count - expected);
 }
 
@@ -50,7 +52,9 @@ static void weigh(nf_link_points *shared) {
     nf_link_points points = *shared;
     const nf_points *working = &points.working;
     for (size_t i = 0; i < data.count; i += NF_LANES) {
-        vec variance, score = score_at(&points, i, vec_load(points.link + i), &variance);
+        vec variance, skew,
+            score = score_at(&points, i, vec_load(points.link + i), &variance, &skew);
+        vec_store(points.skew + i, skew);
         vec_store(points.variance + i, variance);
         vec_store(working->mass + i, variance * vec_load(data.mass + i));
         vec_store(working->values + i, variance * vec_load(data.values + i));
@@ -110,9 +114,9 @@ static double lay_step(nf_link_points *shared, int terms, const double *coeffici
 static double slope_after(const nf_link_points *points, double share) {
     vec slope = {0};
     for (size_t i = 0; i < points->working.count; i += NF_LANES) {
-        vec step = vec_load(points->step + i), variance;
+        vec step = vec_load(points->step + i), variance, skew;
         slope += kernel_at(points, i) * step *
-                 score_at(points, i, vec_load(points->link + i) + share * step, &variance);
+                 score_at(points, i, vec_load(points->link + i) + share * step, &variance, &skew);
     }
     return vec_sum(slope);
 }
@@ -124,8 +128,18 @@ static void advance(nf_link_points *points, double share) {
         vec_store(link + i, vec_load(link + i) + share * vec_load(step + i));
 }
 
+static void bend(nf_link_points *shared) {
+    const nf_link_points points = *shared;
+    double *information = points.working.values, *score = information + points.working.capacity;
+    for (size_t i = 0; i < points.working.count; i += NF_LANES) {
+        vec step = vec_load(points.step + i);
+        vec_store(score + i,
+                  -0.5 * vec_load(information + i) * vec_load(points.skew + i) * step * step);
+    }
+}
+
 const nf_link_routines *NF_PER_SET(nf_link_routines)(void) {
     static const nf_link_routines ROUTINES = {evaluate, weigh,       measure, project,
-                                              lay_step, slope_after, advance};
+                                              lay_step, slope_after, advance, bend};
     return &ROUTINES;
 }

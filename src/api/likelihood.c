@@ -10,8 +10,10 @@ static double *column_of(const nf_table *table, const char *name) {
 
 /* By the delta method, which needs the centre while it is still a link. */
 static void scale_errors(nf_family family, const double *center, size_t count, double *se) {
-    for (size_t i = 0; se && i < count; i++)
-        se[i] *= nf_link_variance(family, center[i]);
+    for (size_t i = 0; se && i < count; i++) {
+        double scaled = se[i] * nf_link_variance(family, center[i]);
+        se[i] = NF_MIN(DBL_MAX, scaled);
+    }
 }
 
 static void to_means(nf_family family, size_t count, double *links) {

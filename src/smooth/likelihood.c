@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/parallel.h"
+#include "base/scan.h"
 #include "local/estimate.h"
 #include "smooth/likelihood_newton.h"
 #include "smooth/likelihood_overlap.h"
@@ -22,7 +23,8 @@ typedef struct fit_job {
     const nf_local_fits *fits;
     nf_plan plan;
     nf_outcomes outcomes;
-    uint8_t *terms; /* that each window supports; 0 if there is no estimate */
+    uint8_t *terms;       /* that each window supports; 0 if there is no estimate */
+    double greatest_link; /* of any row's own y */
     size_t batch_size;
 } fit_job;
 
@@ -85,29 +87,40 @@ static nf_code fit_window(nf_run *run, const fit_job *all, nf_newton *newton, si
                                   &reached));
     }
     fit->estimate = newton->link.taylor[deriv] * nf_derivative_unit(deriv, newton->link.scale);
+    /* Where a likelihood has no maximum, nothing else keeps a rate from growing past all reason. */
+    if (!fit->converged && deriv == 0)
+        fit->estimate = fmin(fit->estimate, all->greatest_link);
     fit->leverage = all->fits->leverage ? nf_newton_leverage(newton) : 0;
     return NF_OK;
 }
 
-static void write_fit(const nf_local_fits *fits, size_t target, const link_fit *fit) {
-    size_t slot = slot_of(fits, target);
-    fits->estimate[slot] = fit->estimate;
-    if (fits->status && !fit->converged)
-        fits->status[slot] |= NF_UNCONVERGED;
-    if (fits->leverage)
-        fits->leverage[slot] = fit->leverage;
+static void keep_fit(nf_batch *batch, size_t target, const link_fit *fit) {
+    batch->estimate[target] = fit->estimate;
+    batch->leverage[target] = fit->leverage;
+    batch->status[target] = fit->converged ? 0 : NF_UNCONVERGED;
 }
 
 static nf_code fit_group(nf_run *run, const fit_job *all, nf_newton *newton) {
-    const nf_batch *batch = &newton->batch;
+    nf_batch *batch = &newton->batch;
     link_fit fit;
     for (size_t i = newton->group.first; i < newton->group.end; i++) {
         if (i == newton->group.first || batch->at[i] != batch->at[i - 1] ||
             batch->bandwidth[i] != batch->bandwidth[i - 1])
             NF_TRY(fit_window(run, all, newton, i, &fit));
-        write_fit(all->fits, batch->first + i, &fit);
+        keep_fit(batch, i, &fit);
     }
     return NF_OK;
+}
+
+static void write_batch(const nf_batch *batch, const nf_local_fits *fits) {
+    for (size_t i = 0; i < batch->count; i++) {
+        size_t slot = slot_of(fits, batch->first + i);
+        fits->estimate[slot] = batch->estimate[i];
+        if (fits->status && batch->status[i])
+            fits->status[slot] |= batch->status[i];
+        if (fits->leverage)
+            fits->leverage[slot] = batch->leverage[i];
+    }
 }
 
 static nf_code fit_batch(nf_run *worker, void *context, size_t chunk) {
@@ -134,9 +147,10 @@ static nf_code fit_batch(nf_run *worker, void *context, size_t chunk) {
             NF_TRY(fit_group(worker, all, newton));
             i = newton->group.end;
         } else {
-            write_fit(all->fits, batch->first + i++, &(link_fit){NAN, NAN, .converged = true});
+            keep_fit(batch, i++, &(link_fit){NAN, NAN, .converged = true});
         }
     }
+    write_batch(batch, all->fits);
     return NF_OK;
 }
 
@@ -144,6 +158,7 @@ static nf_code fit_batch(nf_run *worker, void *context, size_t chunk) {
 static nf_code plan_sums(nf_run *run, const nf_local_job *job, nf_plan *plan) {
     NF_TRY(nf_plan_prepare(run, job, &(nf_local_fits){0}, plan));
     plan->channels[1] = (nf_channel){job->rows.y, 1, false};
+    plan->job.rows.responses = 1;
     plan->channel_count = 2;
     plan->square_channel = 0;
     int needed = plan->shape.inner * plan->shape.outer + job->degree + LINK_TERMS;
@@ -165,6 +180,9 @@ nf_code nf_likelihood_fit(nf_run *run, const nf_likelihood_job *job, const nf_lo
     NF_NEW(run, all.terms, local.targets);
     NF_TRY(survey_windows(run, local, fits, all.terms));
     NF_TRY(plan_sums(run, &local, &all.plan));
+    nf_scan scan;
+    NF_TRY(nf_scan_column(run, local.rows.y, local.rows.n, &scan));
+    all.greatest_link = scan.greatest > 0 ? nf_link(job->counts->family, scan.greatest) : INFINITY;
     if (job->prior_events == 0)
         NF_TRY(nf_outcomes_index(run, job->counts, &all.outcomes));
     NF_TRY(nf_parallel(run, nf_chunk_count(local.targets, all.batch_size),

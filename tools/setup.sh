@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the Debian packages that the named parts need, if any are missing.
-# Usage: tools/setup.sh build|test|lint|bench ...
+# Usage: tools/setup.sh build|test|lint|deb|bench ...
 set -eu
 
 packages_for() {
@@ -10,6 +10,7 @@ packages_for() {
     test) echo python3-dev python3-venv git r-base-dev r-cran-testthat r-cran-ggplot2 r-cran-broom \
         r-cran-mass ;;
     lint) echo clang clang-format clang-tidy libclang-rt-dev ;;
+    deb) echo dpkg-dev file ;;
     bench) echo time r-cran-kernsmooth r-cran-mgcv r-cran-locfit r-cran-quantreg \
         r-cran-data.table ;;
     *) echo "tools/setup.sh: no part is called $1" >&2 && exit 2 ;;

@@ -76,8 +76,7 @@ static void merge_recent(nf_accumulator *accumulator) {
 
 static nf_code sum_rows(nf_run *run, nf_accumulator *accumulator, const nf_data *data) {
     const nf_cells *cells = &accumulator->cells;
-    bool threaded = run->threads > 1 && data->rows >= 2 * cells->count * ROWS_PER_CELL;
-    if (threaded || data->rows > NF_MOST_ROWS_PER_SUM)
+    if (data->rows >= NF_MIN(2 * cells->count * ROWS_PER_CELL, NF_MOST_ROWS_PER_SUM))
         return nf_tally(run, cells, data, sums_of(accumulator));
     if (!accumulator->recent.powers) {
         double *block =

@@ -15,3 +15,5 @@ foreach(source ${programs})
   target_link_libraries(${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+target_link_options(test_running PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=free)

@@ -22,6 +22,17 @@ void must_fail(computation *compute, const nf_data *data, const nf_options *opti
         fail_msg("\"%s\" does not mention \"%s\"", error.message, words);
 }
 
+void set_options(nf_options *options, const char *text, double *numbers) {
+    char name[32], value[64], *end = NULL;
+    for (int used = 0; sscanf(text, " %31[^=]=%63s%n", name, value, &used) == 2; text += used) {
+        nf_error error;
+        *numbers = strtod(value, &end);
+        if (*end ? nf_set_text(options, name, value, &error)
+                 : nf_set_numbers(options, name, numbers++, 1, &error))
+            fail_msg("%s", error.message);
+    }
+}
+
 static const char *next_cell(const char *cell) {
     const char *comma = strchr(cell, ',');
     return comma ? comma + 1 : NULL;

@@ -31,6 +31,10 @@ nf_result *must(computation *compute, const nf_data *data, const nf_options *opt
 void must_fail(computation *compute, const nf_data *data, const nf_options *options, nf_code code,
                const char *words);
 
+/* Sets options from text such as "span=0.3 at=data". `numbers` has room for one each, and must
+ * last. */
+void set_options(nf_options *options, const char *text, double *numbers);
+
 enum { CSV_MOST_ROWS = 8192 };
 
 /* Reads a column of a plain CSV file, named from the project's root, and gives its length.

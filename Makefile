@@ -1,0 +1,57 @@
+# Short names for the everyday commands. CMake does the building.
+BUILD := build/release
+VENV := build/venv
+export PATH := $(CURDIR)/$(BUILD):$(CURDIR)/$(VENV)/bin:$(PATH)
+export R_LIBS := $(CURDIR)/build/r-library
+JOBS := $(shell getconf _NPROCESSORS_ONLN)
+
+.PHONY: all demo test test-c bench lint sanitize install deb clean everything
+
+all:
+	@tools/setup.sh build
+	@cmake --preset release --log-level=WARNING >/dev/null
+	@cmake --build $(BUILD) --target nearfit nearfit_shared
+
+demo: all
+	nearfit fit examples/engel.csv -x income -y foodexp --grid 9 --format table
+	nearfit fit examples/engel.csv -x income -y foodexp --plot build/engel.png >/dev/null 2>&1
+	@echo "The picture is build/engel.png."
+
+# The library, the command, the tests, and the Python and R packages in place.
+everything:
+	@tools/setup.sh build test
+	@tools/venv.sh test
+	@cmake --preset release -DNEARFIT_PYTHON=ON -DPython_EXECUTABLE=$(CURDIR)/$(VENV)/bin/python >/dev/null
+	@cmake --build $(BUILD)
+	@tools/r.sh install
+
+test: everything
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
+	@! grep -h 'skipped:' $(BUILD)/Testing/Temporary/LastTest.log || true
+	tools/r.sh test
+	python -m pytest -q
+
+bench: everything
+	@tools/setup.sh bench
+	@tools/venv.sh bench
+	bench_engine
+	python -m bench
+
+lint: everything
+	@tools/setup.sh lint
+	@tools/venv.sh lint
+	tools/lint.sh
+
+sanitize:
+	@tools/setup.sh build lint
+	tools/sanitize.sh
+
+install: all
+	cmake --install $(BUILD)
+
+deb: all
+	@tools/setup.sh deb
+	cd $(BUILD) && cpack
+
+clean:
+	rm -rf build python/nearfit/*.so r/src/objects r/src/*.so

@@ -1,0 +1,197 @@
+/* Every kind of computation under hard conditions: no memory, cancellation, and other threads. */
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include "base/result.h"
+#include "support/check.h"
+#include "support/designs.h"
+
+/* The linker sends the library's allocations through these. */
+void *__real_malloc(size_t size);
+void *__real_calloc(size_t count, size_t size);
+void __real_free(void *block);
+
+static atomic_long live_blocks, until_failure = -1;
+
+static void *counted(void *block) {
+    live_blocks += block != NULL;
+    return block;
+}
+
+void *__wrap_malloc(size_t size) {
+    return until_failure-- == 0 ? NULL : counted(__real_malloc(size));
+}
+
+void *__wrap_calloc(size_t count, size_t size) {
+    return until_failure-- == 0 ? NULL : counted(__real_calloc(count, size));
+}
+
+void __wrap_free(void *block) {
+    live_blocks -= block != NULL;
+    __real_free(block);
+}
+
+enum { LARGE = 70000, SMALL = 300, CALLERS = 3 };
+
+static double x[2 * LARGE], y[2 * LARGE], binary[LARGE], groups[LARGE];
+
+static nf_code accumulate(const nf_data *data, const nf_options *options, nf_result **result,
+                          nf_error *error) {
+    nf_accumulator *accumulator = NULL;
+    *result = NULL;
+    nf_code code = nf_accumulator_new(options, &accumulator, error);
+    for (bool again = true; code == NF_OK && again;) {
+        code = nf_accumulator_add(accumulator, data, error);
+        if (code == NF_OK)
+            code = nf_accumulator_end_pass(accumulator, &again, error);
+    }
+    if (code == NF_OK)
+        code = nf_accumulator_finish(accumulator, result, error);
+    nf_accumulator_free(accumulator);
+    return code;
+}
+
+typedef struct job {
+    computation *compute;
+    nf_data data; /* without its rows, unless it needs a certain number */
+    const char *options;
+} job;
+
+#define XY .x = x, .y = y
+static const job JOBS[] = {
+    {nf_fit, {XY}, "intervals=confidence,prediction,band extras=residuals,corrected"},
+    {nf_fit, {XY}, "span=0.3 at=data degree=5 intervals=none"},
+    {nf_fit, {XY}, "bandwidth=0.01 kernel=gaussian intervals=none"},
+    {nf_fit, {XY, .rows = LARGE}, "bandwidth=0.2 grid=9 intervals=none"},
+    {nf_fit, {XY}, "neighbors=5 robust=2 intervals=none"},
+    {nf_fit, {XY, .cluster = groups}, "bandwidth=plugin robust=1"},
+    {nf_fit, {XY, .responses = 2}, "span=0.2 variance=hac"},
+    {nf_fit, {XY, .predictors = 2}, "span=0.05 grid=6"},
+    {nf_fit, {.x = x, .y = binary}, "family=binomial grid=20"},
+    {nf_fit, {XY}, "quantile=0.3 grid=20"},
+    {nf_bandwidth, {XY}, "method=cv"},
+    {nf_prediction_weights, {XY}, "grid=5"},
+    {nf_rd, {XY, .cluster = groups}, "cutoff=0.5"},
+    {accumulate, {XY}, "bandwidth=0.001 grid=30 intervals=none"},
+    {accumulate, {XY, .rows = LARGE}, "grid=9 bandwidth=rot"},
+    {nf_kernel_constants, {0}, "degree=3"},
+    {nf_simulate, {0}, "rows=100 replications=4 bandwidth=0.3 degree=1"},
+};
+
+static int draw_data(__attribute__((unused)) void **state) {
+    nf_random random = {1};
+    draw_design(UNIFORM_X, &random, NF_COUNT(x), x);
+    draw_response(&random, NF_COUNT(y), x, y);
+    for (size_t i = 0; i < LARGE; i++) {
+        binary[i] = y[i] > 0.5;
+        groups[i] = (double)(i % 40);
+    }
+    y[3] = NAN;
+    return 0;
+}
+
+static nf_code run_job(const job *work, size_t rows, nf_options options, nf_result **result) {
+    double numbers[8];
+    set_options(&options, work->options, numbers);
+    nf_data data = work->data;
+    data.rows = data.rows ? data.rows : rows;
+    return work->compute(data.x ? &data : NULL, &options, result, NULL);
+}
+
+static nf_options with_threads(int threads) {
+    nf_options options = nf_default_options();
+    options.threads = threads;
+    return options;
+}
+
+/* Each allocation in turn, and past the first few hundred an ever sparser choice of them. */
+TEST(a_failed_allocation_is_an_error_and_leaks_nothing) {
+    for (const job *work = JOBS; work < JOBS + NF_COUNT(JOBS); work++) {
+        nf_code code = NF_NO_MEMORY;
+        for (long failing = 0; code == NF_NO_MEMORY; failing += 1 + failing / 200) {
+            nf_result *result = NULL;
+            long before = live_blocks;
+            until_failure = failing;
+            code = run_job(work, SMALL, with_threads(1), &result);
+            bool failed = until_failure < 0;
+            until_failure = -1;
+            if (code != (failed ? NF_NO_MEMORY : NF_OK) || (failed && result))
+                fail_msg("%s: code %d when allocation %ld fails", work->options, code, failing);
+            nf_result_free(result);
+            assert_int_equal(live_blocks, before);
+        }
+    }
+}
+
+static bool cancel(void *context, const char *stage, double fraction) {
+    assert_true(pthread_equal(*(pthread_t *)context, pthread_self()));
+    assert_true(stage && fraction >= 0 && fraction <= 1);
+    return true;
+}
+
+TEST(the_callback_cancels) {
+    pthread_t self = pthread_self();
+    nf_options options = with_threads(3);
+    options.progress = cancel;
+    options.context = &self;
+    for (const job *work = JOBS; work < JOBS + NF_COUNT(JOBS); work++) {
+        if (work->compute == nf_kernel_constants)
+            continue;
+        nf_result *result = NULL;
+        long before = live_blocks;
+        assert_int_equal(run_job(work, LARGE, options, &result), NF_CANCELLED);
+        assert_null(result);
+        assert_int_equal(live_blocks, before);
+    }
+}
+
+static void assert_identical(const char *name, const nf_result *a, const nf_result *b) {
+    for (size_t t = 0; t < a->table_count; t++) {
+        for (size_t c = 0; c < a->tables[t].column_count; c++) {
+            const nf_column *column = &a->tables[t].columns[c];
+            size_t bytes = a->tables[t].rows * column->width * nf_type_size(column->type);
+            if (memcmp(column->values, b->tables[t].columns[c].values, bytes) != 0)
+                fail_msg("%s: %s differs", name, column->name);
+        }
+    }
+}
+
+typedef struct caller {
+    pthread_t thread;
+    const job *work;
+    int threads;
+    nf_result *result;
+} caller;
+
+static void *call(void *context) {
+    caller *self = context;
+    (void)run_job(self->work, LARGE / 3, with_threads(self->threads), &self->result);
+    return NULL;
+}
+
+TEST(concurrent_callers_get_the_same_bits_with_any_threads) {
+    for (const job *work = JOBS; work < JOBS + NF_COUNT(JOBS); work++) {
+        caller callers[CALLERS];
+        for (int i = 0; i < CALLERS; i++) {
+            callers[i] = (caller){.work = work, .threads = 1 + i * i};
+            assert_int_equal(pthread_create(&callers[i].thread, NULL, call, &callers[i]), 0);
+        }
+        for (int i = 0; i < CALLERS; i++) {
+            pthread_join(callers[i].thread, NULL);
+            assert_non_null(callers[i].result);
+            assert_identical(work->options, callers[0].result, callers[i].result);
+        }
+        for (int i = 0; i < CALLERS; i++)
+            nf_result_free(callers[i].result);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_failed_allocation_is_an_error_and_leaks_nothing),
+        cmocka_unit_test(the_callback_cancels),
+        cmocka_unit_test(concurrent_callers_get_the_same_bits_with_any_threads),
+    };
+    return cmocka_run_group_tests(tests, draw_data, NULL);
+}

@@ -2,11 +2,15 @@
 #include "inference/quantile.h"
 #include "api/choice.h"
 #include "api/fit.h"
+#include "base/sort.h"
 
 #include <math.h>
 
 /* With fewer rows than this beyond a quantile, its estimate is far from normal. */
 enum { FEW_TAIL_ROWS = 10 };
+
+/* With up to this × √rows distinct values, their gaps are as wide as a standard error. */
+static const double MOST_DISCRETE = 2;
 
 static nf_code check_options(nf_run *run, const nf_options *options) {
     if (options->robust)
@@ -58,6 +62,46 @@ nf_code nf_choose_for_quantile(nf_run *run, const nf_options *options, const nf_
     return nf_quantile_widen(run, &linear, adaptive->interval.degree + 2, &adaptive->interval);
 }
 
+/* The distinct y in ascending order, or none unless they are few enough to call y discrete. */
+static nf_code find_support(nf_run *run, const nf_data *data, nf_list *support) {
+    nf_sample sample;
+    double *sorted;
+    uint32_t *order;
+    NF_TRY(nf_sample_prepare(run, data, &sample));
+    size_t n = sample.rows.n, count = 1;
+    NF_NEW(run, sorted, n);
+    NF_NEW(run, order, n);
+    NF_TRY(nf_sort(run, sample.rows.y, n, sorted, order));
+    for (size_t i = 1; i < n; i++)
+        if (sorted[i] != sorted[count - 1])
+            sorted[count++] = sorted[i];
+    *support = (nf_list){
+        sorted, (double)count <= fmin(MOST_DISCRETE * sqrt((double)n), (double)n / 2) ? count : 0};
+    return NF_OK;
+}
+
+static double nearest_value(nf_list support, double value) {
+    const double *above = support.values + nf_count_below(support.values, support.count - 1, value);
+    return above > support.values && value - above[-1] < *above - value ? above[-1] : *above;
+}
+
+/* A quantile of a discrete y is one of its values, and steps from one to the next. A smooth
+ * curve passes between them, so each limit reaches out to the value that is nearest to it. */
+static nf_code reach_to_values(nf_run *run, const nf_data *data, const nf_table *fit) {
+    static const char *const LIMITS[] = {"lower", "upper", "band_lower", "band_upper"};
+    nf_list support;
+    NF_TRY(find_support(run, data, &support));
+    for (size_t k = 0; support.count && k < NF_COUNT(LIMITS); k++) {
+        const nf_column *column = nf_find_column(fit, LIMITS[k]);
+        for (size_t i = 0; column && i < fit->rows * column->width; i++) {
+            double *limit = (double *)column->values + i, value = nearest_value(support, *limit);
+            if (k % 2 ? value > *limit : value < *limit)
+                *limit = value;
+        }
+    }
+    return NF_OK;
+}
+
 /* The targets at which a higher quantile's curve lies below a lower one's, beyond rounding. */
 static size_t count_crossings(const double *estimate, size_t targets, nf_list taus) {
     static const double ROUNDING = 1e-12;
@@ -78,6 +122,8 @@ static size_t count_crossings(const double *estimate, size_t targets, nf_list ta
 nf_code nf_fit_quantiles(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
     nf_list taus = options->quantile;
     NF_TRY(nf_fit_curve(run, data, options, result));
+    if (options->intervals && !options->deriv)
+        NF_TRY(reach_to_values(run, data, result->tables));
     if (taus.count == 1)
         NF_TRY(nf_add_number(run, result, "quantile", taus.values[0]));
 

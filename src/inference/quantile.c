@@ -10,8 +10,9 @@
 #include <float.h>
 #include <math.h>
 
-/* The guide is the median up to 256 rows. It then leaves this × √rows rows in its tail. */
-static const double GUIDE_TAIL_ROWS = 8;
+/* The guide is the median up to 256 rows. It then leaves this × √rows rows in its tail, but never
+ * less than this share, since the selector also looks at a few rows at a time. */
+static const double GUIDE_TAIL_ROWS = 8, LEAST_GUIDE_TAIL = 0.2;
 /* The first pilot errs on the narrow side, with this × √rows rows to a window. */
 static const double FIRST_WINDOW = 2, LEAST_FIRST_WINDOW = 8;
 /* The shape of the errors is taken from this many rows in the tail, or 2 × rows^0.8 in all. */
@@ -191,7 +192,7 @@ nf_code nf_quantile_linearize(nf_run *run, const nf_rows *rows, double tau, cons
     *linear = (nf_linearized){.tau = tau, .rows = *rows, .guide = *rows, .noise_ratio = 1};
     if (rows->n < 2)
         return NF_OK;
-    double tail = fmin(0.5, GUIDE_TAIL_ROWS / sqrt((double)rows->n));
+    double tail = fmax(LEAST_GUIDE_TAIL, fmin(0.5, GUIDE_TAIL_ROWS / sqrt((double)rows->n)));
     double mild = fmax(tail, fmin(tau, 1 - tail)), *guide, *pseudo, *variance;
     nf_model *model;
     NF_NEW(run, model, 1);

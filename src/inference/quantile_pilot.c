@@ -18,13 +18,19 @@ static nf_code place_knots(nf_run *run, const nf_rows *rows, const nf_smoother *
     NF_NEW(run, knots, rows->n);
     /* The knots take the place of bandwidths that have been read. */
     const double *bandwidths = knots;
-    NF_TRY(nf_smoother_bandwidths(run, rows, smoother, x, rows->n, knots));
-    size_t count = 1;
-    double last = knots[0] = x[0];
-    for (size_t i = 1; i < rows->n; i++)
-        if (x[i] > last &&
-            (i + 1 == rows->n || (x[i + 1] - last) * KNOTS_PER_BANDWIDTH > bandwidths[i]))
-            knots[count++] = last = x[i];
+    if (!smoother->neighbors)
+        NF_TRY(nf_smoother_bandwidths(run, rows, smoother, x, rows->n, knots));
+    size_t count = 1, last = 0;
+    size_t rows_apart = (size_t)((double)smoother->neighbors / 2 / KNOTS_PER_BANDWIDTH);
+    knots[0] = x[0];
+    for (size_t i = 1; i < rows->n; i++) {
+        bool due =
+            i + 1 == rows->n ||
+            (smoother->neighbors ? i - last >= rows_apart
+                                 : (x[i + 1] - x[last]) * KNOTS_PER_BANDWIDTH > bandwidths[i]);
+        if (due && x[i] > x[last])
+            knots[count++] = x[last = i];
+    }
     job->at = knots;
     job->targets = count;
     return nf_smoother_window(run, rows, smoother, knots, count, &job->window, NULL);

@@ -18,11 +18,26 @@ Floats = NDArray[np.float64]
 Curve = Callable[[Floats], Floats]
 
 AT = np.linspace(0, 1, 41)
+DESIGNS: dict[str, Callable[[np.random.Generator, int], Floats]] = {
+    "uniform": lambda random, rows: random.random(rows),
+    "skewed": lambda random, rows: random.beta(1, 2, rows),
+    "tied": lambda random, rows: random.integers(21, size=rows) / 20,
+    "even": lambda _, rows: np.linspace(0, 1, rows),
+}
+
+
+def series(random: np.random.Generator, rows: int, persistence: float) -> Floats:
+    """An AR(1) series of variance 1."""
+    memory = persistence ** np.arange(50)
+    return np.convolve(random.normal(size=rows + 49), memory / np.linalg.norm(memory), "valid")
 
 
 @dataclass(frozen=True)
 class Scenario:
-    """`noise` is the spread of the error that multiplies a row's rate or odds."""
+    """`noise` is the spread of the error that multiplies a row's rate or chance.
+
+    It is shared within clusters of `shared_by` rows, or carried along x with `persistence`.
+    """
 
     name: str
     family: str
@@ -30,7 +45,9 @@ class Scenario:
     totals: tuple[int, int] | None = None
     noise: float = 0
     shared_by: int = 1
-    skewed: bool = False
+    persistence: float = 0
+    design: str = "uniform"
+    weighted: bool = False
     options: dict[str, Any] = field(default_factory=dict)
     rows: tuple[int, ...] = (200, 1000, 10_000)
 
@@ -44,18 +61,21 @@ class Scenario:
         return self.mean(x)
 
     def draw(self, rows: int, random: np.random.Generator) -> dict[str, Any]:
-        x = random.beta(1, 2, rows) if self.skewed else random.random(rows)
+        x = DESIGNS[self.design](random, rows)
+        weights = random.lognormal(0, 0.7, rows) if self.weighted else None
         mean = self.mean(x)
         totals = random.integers(*self.totals, rows, endpoint=True) if self.totals else None
         size = 1 if totals is None else totals
         if self.family == "binomial":
             if self.noise:
                 mean = random.beta(mean / self.noise**2, (1 - mean) / self.noise**2)
-            return {"x": x, "y": random.binomial(size, mean), "trials": totals}
+            return {"x": x, "y": random.binomial(size, mean), "trials": totals, "weights": weights}
         cluster = np.arange(rows) // self.shared_by
-        if self.noise:
+        if self.persistence:
+            mean *= np.exp(self.noise * series(random, rows, self.persistence) - self.noise**2 / 2)
+        elif self.noise:
             mean *= random.gamma(self.noise**-2, self.noise**2, rows)[cluster]
-        columns = {"x": x, "y": random.poisson(size * mean), "exposure": totals}
+        columns = {"x": x, "y": random.poisson(size * mean), "exposure": totals, "weights": weights}
         return columns | ({"cluster": cluster} if self.shared_by > 1 else {})
 
 
@@ -73,7 +93,12 @@ SCENARIOS = [
     Scenario("yes/no, wave", "binomial", wave(0, 1.5), rows=(60, 200, 1000, 10_000)),
     Scenario("yes/no, bump", "binomial", bump(-1, 2.5)),
     Scenario("yes/no, rare", "binomial", wave(-3.5, 1)),
-    Scenario("yes/no, skewed x", "binomial", wave(0, 1.5), skewed=True),
+    Scenario("yes/no, skewed x", "binomial", wave(0, 1.5), design="skewed"),
+    Scenario("yes/no, tied x", "binomial", wave(0, 1.5), design="tied"),
+    Scenario("yes/no, weights", "binomial", wave(0, 1.5), weighted=True),
+    Scenario(
+        "yes/no, rare, gcv", "binomial", wave(-3.5, 1), options={"bandwidth": "gcv"}, rows=(1000,)
+    ),
     Scenario("yes/no, span 0.5", "binomial", wave(0, 1.5), options={"span": 0.5}),
     Scenario("yes/no, cv", "binomial", wave(0, 1.5), options={"bandwidth": "cv"}, rows=(500,)),
     Scenario("yes/no, slope", "binomial", wave(0, 1.5), options={"deriv": 1}),
@@ -87,6 +112,8 @@ SCENARIOS = [
     Scenario("counts, overdispersed", "poisson", wave(2, 1.5), noise=0.5),
     Scenario("counts, very overdispersed", "poisson", wave(0, 1), totals=(1, 10), noise=1),
     Scenario("counts, clusters", "poisson", wave(2, 1), noise=0.5, shared_by=10),
+    Scenario("counts, series", "poisson", wave(2, 1), noise=0.3, persistence=0.6, design="even"),
+    Scenario("counts, slope", "poisson", wave(1, 1), options={"deriv": 1}),
 ]
 
 

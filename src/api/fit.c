@@ -11,10 +11,10 @@ static bool is_plain(const nf_options *options) {
 static nf_computation kind_of_fit(const nf_data *data, const nf_options *options) {
     if (data->predictors > 1)
         return nf_fit_surface;
-    if (options->family != NF_NORMAL)
-        return nf_fit_likelihood;
     if (options->quantile.count)
         return nf_fit_quantiles;
+    if (options->family != NF_NORMAL)
+        return nf_fit_likelihood;
     return nf_fit_curve;
 }
 

@@ -59,7 +59,6 @@ nf_code nf_fit_likelihood(nf_run *run, nf_data *data, nf_options *options, nf_re
     if (options->intervals & NF_PREDICTION)
         return nf_fail(run, NF_BAD_OPTION, "prediction intervals cannot be used with family=%s",
                        binomial ? "binomial" : "poisson");
-    NF_TRY(nf_refuse(run, data, options, "quantile", "with family=binomial or poisson"));
     NF_TRY(nf_fit_curve(run, data, options, result));
 
     const nf_table *fit = nf_find_table(result, "fit"), *rows = nf_find_table(result, "rows");

@@ -47,7 +47,7 @@ lint() {
 
 case ${1:-} in
 install | check | lint) "$1" ;;
-test) install && Rscript -e 'testthat::test_dir("r/tests/testthat", package = "nearfit",
+test) install && NOT_CRAN=true Rscript -e 'testthat::test_dir("r/tests/testthat", package = "nearfit",
     load_package = "installed", reporter = "check")' ;;
 *) echo "Usage: tools/r.sh install|test|check|lint" >&2 && exit 2 ;;
 esac

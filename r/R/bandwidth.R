@@ -17,7 +17,7 @@ nearfit_bandwidth.formula <- function(formula, data, weights, subset,
 
 select_bandwidth <- function(arguments, ...) {
   answer <- compute("bandwidth", arguments, ...)
-  result <- c(answer$facts[c("value", "method")], answer)
+  result <- c(answer, answer$facts[c("value", "method")])
   class(result) <- c("nearfit_bandwidth", "nearfit_result")
   result
 }

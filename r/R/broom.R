@@ -1,13 +1,13 @@
 # Methods for broom's generics, registered when they are loaded.
 
-BROOM_NAMES <- c(
-  se = "std.error", lower = "conf.low", upper = "conf.high", z = "statistic", p_value = "p.value",
-  rows = "nobs", residual_sd = "sigma"
+TIDY_NAMES <- c(
+  se = "std.error", lower = "conf.low", upper = "conf.high", z = "statistic", p_value = "p.value"
 )
+GLANCE_NAMES <- c(rows = "nobs", residual_sd = "sigma")
 
-as_broom <- function(table, renamed = BROOM_NAMES) {
+as_broom <- function(table, renamed = NULL) {
   known <- names(table) %in% names(renamed)
-  names(table)[known] <- renamed[names(table)[known]]
+  names(table)[known] <- as.character(renamed[names(table)[known]])
   if (requireNamespace("tibble", quietly = TRUE)) tibble::as_tibble(table) else table
 }
 
@@ -25,11 +25,11 @@ stack_curves <- function(table, keys) {
 }
 
 tidy.nearfit_result <- function(x, ...) {
-  as_broom(stack_curves(as.data.frame(x), attr(x, "keys")), BROOM_NAMES[1:5])
+  as_broom(stack_curves(as.data.frame(x), attr(x, "keys")), TIDY_NAMES)
 }
 
 glance.nearfit_result <- function(x, ...) {
-  as_broom(frame_of(x$facts), BROOM_NAMES[6:7])
+  as_broom(frame_of(x$facts), GLANCE_NAMES)
 }
 
 tidy.nearfit <- function(x, conf.level = NULL, ...) {
@@ -39,12 +39,12 @@ tidy.nearfit <- function(x, conf.level = NULL, ...) {
     curve <- fit_curve(change(x$arguments, list(intervals = intervals, level = conf.level)), FALSE)
   }
   table <- stack_curves(main_table(curve), attr(curve, "keys"))
-  as_broom(name_predictors(table, predictor_names(x)), BROOM_NAMES[1:5])
+  as_broom(name_predictors(table, predictor_names(x)), TIDY_NAMES)
 }
 
 glance.nearfit <- function(x, ...) {
   facts <- all_facts(x)
-  as_broom(frame_of(c(facts, residual_facts(facts)["df.residual"])), BROOM_NAMES[6:7])
+  as_broom(frame_of(c(facts, residual_facts(facts)["df.residual"])), GLANCE_NAMES)
 }
 
 augment.nearfit <- function(x, data = NULL, newdata = NULL, se_fit = FALSE,
@@ -53,8 +53,8 @@ augment.nearfit <- function(x, data = NULL, newdata = NULL, se_fit = FALSE,
   interval <- match.arg(interval)
   targets <- new_targets(x, newdata)
   curve <- fit_at(x, targets$at, interval, se_fit, conf.level, list(...))
-  wanted <- c(.fitted = "estimate", .lower = LIMITS[[interval]][1L], .upper = LIMITS[[interval]][2L])
-  wanted <- c(wanted, if (se_fit) c(.se.fit = "se"))
+  limits <- LIMITS[[interval]]
+  wanted <- c(.fitted = "estimate", .lower = limits[1], .upper = limits[2], .se.fit = "se"[se_fit])
   added <- lapply(wanted, function(name) utils::head(curve[[name]], length(targets$names)))
   if (is.null(newdata)) {
     rows <- optional_rows(x)[["rows"]]
@@ -66,7 +66,7 @@ augment.nearfit <- function(x, data = NULL, newdata = NULL, se_fit = FALSE,
   }
   attr(data, "terms") <- NULL
   data[names(added)] <- added
-  as_broom(data, NULL)
+  as_broom(data)
 }
 
 # Rows of the data that the model left out get NA.

@@ -49,7 +49,7 @@ nearfit_options <- function(of = "nearfit") {
   forms <- Filter(function(form) bitwAnd(form$commands, bit) > 0L, .Call(C_option_table))
   data.frame(
     option = vapply(forms, `[[`, "", "name"),
-    words = vapply(forms, function(form) paste(form$words, collapse = ", "), ""),
-    meaning = vapply(forms, `[[`, "", "help")
+    meaning = vapply(forms, `[[`, "", "help"),
+    words = vapply(forms, function(form) paste(form$words, collapse = ", "), "")
   )
 }

@@ -76,10 +76,7 @@ as_targets <- function(at, x) {
     }
     return(only_column(at))
   }
-  at <- if (is.null(dim(at))) t(at) else at
-  if (!is.null(colnames(x)) && !anyDuplicated(colnames(x)) && all(colnames(x) %in% colnames(at))) {
-    at <- at[, colnames(x), drop = FALSE]
-  }
+  at <- in_order_of(if (is.null(dim(at))) t(at) else at, colnames(x))
   if (ncol(at) != ncol(x)) {
     fail("option", "at needs a column for each of the ", ncol(x), " predictors")
   }
@@ -87,6 +84,17 @@ as_targets <- function(at, x) {
     at[] <- Map(in_units_of, at, x, names(x))
   }
   as_numbers(at, "at", "option")
+}
+
+# Columns go by name if they share any with the predictors, and else by position.
+in_order_of <- function(at, predictors) {
+  if (anyDuplicated(predictors) || !any(setdiff(predictors, "") %in% colnames(at))) {
+    return(at)
+  }
+  if (!all(predictors %in% colnames(at))) {
+    fail("option", "at needs the columns ", paste(predictors, collapse = ", "))
+  }
+  at[, predictors, drop = FALSE]
 }
 
 only_column <- function(value) {

@@ -13,6 +13,10 @@ model_frame <- function(call, columns, na.action, env) {
   if (!attr(terms, "response") || !length(attr(terms, "term.labels"))) {
     fail("option", "the formula needs a response and a predictor, as in y ~ x")
   }
+  # glm() would give counts, and the library gives rates.
+  if (!is.null(attr(terms, "offset"))) {
+    fail("option", "offset() cannot be used; for rates, give family = poisson and exposure")
+  }
   frame
 }
 
@@ -48,8 +52,7 @@ extra_columns <- function(frame, columns) {
 frame_arguments <- function(frame, columns, options) {
   variables <- unclass(frame)
   x <- as_predictors(variables[predictor_positions(attr(frame, "terms"))])
-  arguments <- c(list(x = x, y = variables[[1L]]), extra_columns(frame, columns), options)
-  with_offset(with_trials(arguments), stats::model.offset(frame))
+  with_trials(c(list(x = x, y = variables[[1L]]), extra_columns(frame, columns), options))
 }
 
 # glm()'s two ways to give trials: cbind(successes, failures), and proportions with weights.
@@ -66,14 +69,4 @@ with_trials <- function(arguments) {
     arguments[["weights"]] <- NULL
   }
   arguments
-}
-
-with_offset <- function(arguments, offset) {
-  if (is.null(offset)) {
-    return(arguments)
-  }
-  if (!identical(family_name(arguments[["family"]]), "poisson")) {
-    fail("option", "offset() can be used only with the poisson family")
-  }
-  c(arguments, list(exposure = exp(offset)))
 }

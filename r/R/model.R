@@ -40,11 +40,11 @@ change <- function(arguments, changes) {
 
 # The errors' structure steers a selector, and the library takes it only along with intervals.
 without_intervals <- function(arguments) {
-  steering <- unlist(lapply(arguments[c("variance", "cluster", "time")], length))
-  intervals <- if (any(steering > 0L)) "confidence" else "none"
   if (identical(arguments[["intervals"]], "none")) {
     return(arguments)
   }
+  steered <- any(lengths(arguments[c("variance", "cluster", "time")]) > 0L)
+  intervals <- if (steered) "confidence" else "none"
   change(arguments, list(intervals = intervals, level = NULL, extras = NULL))
 }
 
@@ -96,7 +96,10 @@ residual_facts <- function(facts) {
 # The model's facts and its residuals' together. Some kinds of fit have no residuals.
 all_facts <- function(object, rows = optional_rows(object)) {
   facts <- object$facts
-  if (is.null(facts[["effective_df"]])) utils::modifyList(as.list(rows$facts), facts) else facts
+  if (is.null(facts[["effective_df"]])) {
+    facts <- c(facts, rows$facts[setdiff(names(rows$facts), names(facts))])
+  }
+  facts
 }
 
 optional_rows <- function(object) {

@@ -16,6 +16,14 @@ finite_range <- function(...) {
   if (any(is.finite(values))) range(values, finite = TRUE) else c(0, 1)
 }
 
+# A few wide intervals in thin data should not flatten the picture.
+vertical_range <- function(curve, rows) {
+  limits <- unlist(unclass(curve)[unlist(LIMITS)], use.names = FALSE)
+  usual <- finite_range(curve$estimate, rows$y, stats::quantile(limits, c(0.1, 0.9), na.rm = TRUE))
+  furthest <- grDevices::extendrange(r = usual, f = 0.25)
+  pmin(pmax(finite_range(usual, limits), furthest[1L]), furthest[2L])
+}
+
 thinned <- function(rows) {
   unique(round(seq(1L, rows, length.out = min(rows, MOST_POINTS))))
 }
@@ -51,11 +59,8 @@ plot_curve <- function(curve, predictors, response, rows, ...) {
     return(plot_surface(curve, predictors, response, rows, ...))
   }
   rows <- if (deriv == 0) rows
-  # A few wide intervals in thin data should not flatten the picture.
-  sound <- curve$status %in% c("ok", "widened")
-  limits <- lapply(unclass(curve)[unlist(LIMITS)], `[`, sound)
   frame <- list(
-    x = range(c(curve$x, rows$x), finite = TRUE), y = finite_range(curve$estimate, limits, rows$y),
+    x = range(c(curve$x, rows$x), finite = TRUE), y = vertical_range(curve, rows),
     type = "n", xlab = predictors, ylab = response
   )
   draw(graphics::plot, frame, ...)

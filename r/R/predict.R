@@ -109,9 +109,9 @@ fit_at <- function(object, at, interval, se, level, changes) {
     change(arguments, c(list(intervals = intervals), if (!is.null(level)) list(level = level)))
   }
   curve <- fit_curve(arguments_at(arguments, at, changes), warn = FALSE)
-  # The model has given its own notices already, and a missing target is no news.
-  flagged <- curve$status != "ok" & stats::complete.cases(unclass(curve$x))
-  if (any(flagged)) {
+  # A missing target is no news, nor is widening that the model has reported.
+  known <- c("ok", intersect("widened", levels(object$curve$status)))
+  if (any(!curve$status %in% known & stats::complete.cases(unclass(curve$x)))) {
     notify(curve$notices)
   }
   curve

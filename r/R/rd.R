@@ -19,7 +19,6 @@ nearfit_rd.formula <- function(formula, data, weights, subset, na.action = getOp
     list(x = as_predictors(unclass(frame)[running]), y = frame[[1L]]),
     list(covariates = covariates_of(frame)), extra_columns(frame, RD_COLUMNS), list(...)
   )
-  arguments <- with_offset(arguments, stats::model.offset(frame))
   estimate_jump(arguments, names(frame)[c(running, 1L)], row_names = row.names(frame))
 }
 

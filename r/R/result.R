@@ -1,4 +1,4 @@
-# A result is a list: the columns of its main table, its other tables, `facts` and `notices`.
+# A result is a list of tables, `facts` and `notices`. A main table comes first, column by column.
 
 new_result <- function(answer, class) {
   result <- c(answer[[1L]], answer[-1L])

@@ -99,7 +99,7 @@ static nf_code set_column(glue_call *call, const column *which, SEXP value) {
     if (!holds_numbers(value))
         return FAIL(call, NF_BAD_DATA, "%s must hold numbers", name);
     size_t rows = Rf_isArray(value) ? (size_t)Rf_nrows(value) : (size_t)XLENGTH(value);
-    size_t width = Rf_isArray(value) ? (size_t)Rf_ncols(value) : 1;
+    size_t width = Rf_isMatrix(value) ? (size_t)Rf_ncols(value) : 1;
     if (width == 0 || rows * width != (size_t)XLENGTH(value) || (width > 1 && !which->width))
         return FAIL(call, NF_BAD_DATA, "%s must be a vector%s", name,
                     which->width ? ", or a matrix with a column or more" : "");

@@ -1,0 +1,86 @@
+\name{nearfit}
+\alias{nearfit}
+\alias{nearfit-package}
+\alias{print.nearfit}
+\alias{summary.nearfit}
+\alias{as.data.frame.nearfit}
+\title{Local Polynomial Regression}
+\description{
+  Fits a smooth curve or surface exactly, with a bandwidth selected from the data and intervals
+  that allow for bias. It is used as \code{\link{loess}} is.
+}
+\usage{
+nearfit(formula, data, weights, subset, na.action = getOption("na.action"), ...,
+        trials, exposure, cluster, time)
+}
+\arguments{
+  \item{formula}{a response and one to four predictors, as in \code{y ~ x} or
+    \code{y ~ x1 + x2}. \code{cbind(y1, y2) ~ x} fits several responses. A predictor holds
+    numbers, dates, times or durations.}
+  \item{data, subset, na.action}{as in \code{\link{lm}}.}
+  \item{weights}{relative prior weights. A row of weight 0 is dropped.}
+  \item{...}{options such as \code{span}, \code{bandwidth}, \code{degree}, \code{deriv},
+    \code{robust}, \code{family} and \code{quantile}: see \code{\link{nearfit_options}}.}
+  \item{trials}{for the binomial family, what the response counts out of.}
+  \item{exposure}{for the Poisson family, what the response counts over.}
+  \item{cluster}{labels of any type. Errors may be correlated within a cluster.}
+  \item{time}{the serial order of the rows, when it is not the predictor.}
+}
+\details{
+  \code{weights}, \code{trials}, \code{exposure}, \code{cluster} and \code{time} are looked up in
+  \code{data}, as the formula's variables are.
+
+  The defaults are not those of \code{loess}. For the curve of
+  \code{loess(surface = "direct")}, give \code{span = 0.75, degree = 2}; for its
+  \code{family = "symmetric"}, add \code{robust = 3}.
+
+  A binomial response may be written as for \code{\link{glm}}: zeros and ones, logical values, a
+  factor whose first level is failure, \code{cbind(successes, failures)}, or proportions with the
+  trials as \code{weights}. For the Poisson family, give \code{exposure = e} in place of
+  \code{offset(log(e))}. Estimates, fitted values and residuals are per trial, or per unit of
+  exposure.
+}
+\section{Dates and times}{
+  With a predictor of class \code{Date}, \code{POSIXct} or \code{difftime}, \code{at} has the same
+  class, and \code{bandwidth} is a \code{difftime} or a number in the units that \R would add to
+  the predictor: days for a date and seconds for a time. A derivative is per day, or per the
+  \code{difftime} given as \code{per}. Among several predictors, a date counts as a number of
+  days and a time as a number of seconds, in results too.
+}
+\value{
+  An object of class \code{"nearfit"}. It is plain data, so it may be saved, or sent to another
+  process. Its component \code{curve} is the fit at the targets, as \code{\link{nearfit_xy}} gives
+  it, and \code{as.data.frame} makes a table of that. \code{facts}, \code{notices}, \code{x},
+  \code{y}, \code{weights}, \code{fitted} and \code{residuals} can be had with \code{$}.
+
+  There are methods for \code{print}, \code{summary}, \code{\link[=plot.nearfit]{plot}},
+  \code{\link[=predict.nearfit]{predict}}, \code{\link[=fitted.nearfit]{fitted}} and its
+  relatives, and \code{\link[=tidy.nearfit]{tidy}}, \code{glance} and \code{augment}.
+  \code{\link{update}} works as usual.
+}
+\references{
+  Fan, J. and Gijbels, I. (1996) \emph{Local Polynomial Modelling and Its Applications}.
+  Chapman and Hall.
+}
+\seealso{
+  \code{\link{nearfit_xy}} for vectors, \code{\link{nearfit_bandwidth}},
+  \code{\link{nearfit_weights}}, \code{\link{nearfit_rd}} and \code{\link{nearfit_kernel}}.
+}
+\examples{
+model <- nearfit(eruptions ~ waiting, faithful)
+summary(model)
+plot(model)
+predict(model, data.frame(waiting = c(55, 80)), interval = "prediction")
+
+slope <- update(model, deriv = 1)
+like_loess <- update(model, span = 0.75, degree = 2)
+quartiles <- update(model, quantile = c(0.25, 0.5, 0.75))
+chance <- update(model, eruptions > 3 ~ ., family = binomial)
+
+if (requireNamespace("ggplot2", quietly = TRUE)) {
+  library(ggplot2)
+  ggplot(faithful, aes(waiting, eruptions)) + geom_point() + geom_smooth(method = nearfit)
+}
+}
+\keyword{smooth}
+\keyword{regression}

@@ -1,0 +1,59 @@
+\name{nearfit_rd}
+\alias{nearfit_rd}
+\alias{nearfit_rd.default}
+\alias{nearfit_rd.formula}
+\alias{plot.nearfit_rd}
+\title{Regression Discontinuity and Kink Designs}
+\description{
+  Estimates the jump in the mean of y, or in its slope, where x reaches a cutoff, with robust
+  bias-corrected inference.
+}
+\usage{
+nearfit_rd(x, ...)
+\method{nearfit_rd}{default}(x, y, ...)
+\method{nearfit_rd}{formula}(formula, data, weights, subset,
+           na.action = getOption("na.action"), ..., treatment, cluster)
+}
+\arguments{
+  \item{x, y}{the running variable and the outcome.}
+  \item{formula}{\code{outcome ~ running}. Any further terms are covariates, and may be factors.}
+  \item{data, weights, subset, na.action, cluster}{as in \code{\link{nearfit}}.}
+  \item{treatment}{the treatment received, which makes the design fuzzy.}
+  \item{...}{the options below. With \code{x} and \code{y}, also the vectors \code{weights},
+    \code{treatment} and \code{cluster}, and the matrix \code{covariates}.}
+}
+\section{Options}{
+  \describe{
+    \item{\code{cutoff}}{0 by default. A row at the cutoff is on its right.}
+    \item{\code{deriv}}{1 estimates a kink.}
+    \item{\code{degree}, \code{bias_degree}}{of the fits, and of those that estimate their bias.}
+    \item{\code{bandwidth}}{one, one for each side, or a selector. The default, \code{"mserd"}, and
+      \code{"msetwo"} minimise mean squared error with one bandwidth or two; \code{"cerrd"} and
+      \code{"certwo"} minimise coverage error.}
+    \item{\code{bias_bandwidth}}{with a given bandwidth, that of the bias fits.}
+    \item{\code{kernel}}{\code{"triangular"} by default.}
+    \item{\code{variance}}{\code{"nn"}, or \code{"hc0"} to \code{"hc3"}.}
+    \item{\code{level}}{the intervals' coverage; 0.95 by default.}
+    \item{\code{mass_points}}{\code{FALSE} selects bandwidths as if no x were tied.}
+    \item{\code{sensitivity}}{\code{TRUE} adds a table of the effect against the bandwidth.}
+    \item{\code{bins}}{the number of binned means that \code{plot} draws on each side.}
+  }
+}
+\value{
+  A list with the \code{estimate} and its \code{se}; the interval from \code{lower} to \code{upper},
+  \code{z} and \code{p_value}, which rest on \code{corrected} and \code{robust_se}; the bandwidths;
+  data frames such as \code{sides}; \code{facts} and \code{notices}. There are methods for
+  \code{plot}, \code{coef}, \code{confint}, \code{nobs}, \code{tidy} and \code{glance}.
+}
+\references{
+  Calonico, S., Cattaneo, M. D. and Titiunik, R. (2014) Robust nonparametric confidence intervals
+  for regression-discontinuity designs. \emph{Econometrica} \bold{82}, 2295--2326.
+}
+\examples{
+set.seed(1)
+pupils <- data.frame(score = runif(2000, 0, 100))
+pupils$later <- with(pupils, 0.5 * score + 8 * (score >= 60) + rnorm(2000, sd = 5))
+jump <- nearfit_rd(later ~ score, pupils, cutoff = 60)
+confint(jump)
+plot(jump)
+}

@@ -1,0 +1,33 @@
+\name{plot.nearfit}
+\alias{plot.nearfit}
+\alias{lines.nearfit}
+\alias{plot.nearfit_curve}
+\alias{lines.nearfit_curve}
+\title{Draw a Local Polynomial Fit}
+\description{
+  Draws the curve with a ribbon for each of its intervals, and a cross where the data are too thin
+  or the target is past them. Two predictors give a contour map.
+}
+\usage{
+\method{plot}{nearfit}(x, points = TRUE, ...)
+\method{plot}{nearfit_curve}(x, ...)
+\method{lines}{nearfit}(x, ...)
+\method{lines}{nearfit_curve}(x, col = NULL, lwd = 2, intervals = TRUE, ...)
+}
+\arguments{
+  \item{x}{a result of \code{\link{nearfit}} or \code{\link{nearfit_xy}}.}
+  \item{points}{whether to draw the rows: at most 20,000, evenly picked.}
+  \item{col, lwd}{the colour of each curve, and the width of the lines.}
+  \item{intervals}{whether to draw the ribbons.}
+  \item{...}{graphical parameters.}
+}
+\value{
+  \code{x}, invisibly.
+}
+\examples{
+model <- nearfit(eruptions ~ waiting, faithful, intervals = c("confidence", "prediction"))
+plot(model)
+lines(update(model, span = 1), col = "red", intervals = FALSE)
+
+plot(nearfit(Ozone ~ Wind + Temp, airquality, span = 0.5))
+}

@@ -1,0 +1,39 @@
+\name{predict.nearfit}
+\alias{predict.nearfit}
+\title{Predictions from a Local Polynomial Fit}
+\description{
+  Fits the model exactly at new targets. Each call goes back to the data, so ask for many targets
+  at once.
+}
+\usage{
+\method{predict}{nearfit}(object, newdata = NULL, se.fit = FALSE,
+        interval = c("none", "confidence", "prediction", "band"),
+        level = NULL, type = "response", ...)
+}
+\arguments{
+  \item{object}{a model from \code{\link{nearfit}}.}
+  \item{newdata}{a data frame with the predictors' variables, or a vector or matrix of them. The
+    default is the model's own rows.}
+  \item{se.fit}{whether to give standard errors.}
+  \item{interval}{the kind of interval. A \code{"band"} covers the whole curve at once.}
+  \item{level}{its coverage. The default is the model's, which is 0.95 unless it was given.}
+  \item{type}{only \code{"response"}.}
+  \item{...}{\link[=nearfit_options]{options} to change, such as \code{deriv = 1}.}
+}
+\details{
+  Intervals allow for bias, so they are not \code{fit} plus and minus a multiple of \code{se.fit}.
+  A target past the data or in a thin part of it raises a warning. A Poisson prediction is a rate
+  per unit of exposure.
+}
+\value{
+  As for \code{\link{predict.lm}}: a vector; with an interval, a matrix with the columns
+  \code{fit}, \code{lwr} and \code{upr}; and with \code{se.fit}, a list of \code{fit},
+  \code{se.fit}, \code{df} and \code{residual.scale}. Several responses, quantiles or slopes add
+  a last dimension.
+}
+\examples{
+model <- nearfit(eruptions ~ waiting, faithful)
+new <- data.frame(waiting = c(50, 70, 90))
+predict(model, new, interval = "confidence", level = 0.9)
+predict(model, new, deriv = 1)
+}

@@ -1,0 +1,39 @@
+\name{tidy.nearfit}
+\alias{tidy.nearfit}
+\alias{glance.nearfit}
+\alias{augment.nearfit}
+\alias{tidy.nearfit_result}
+\alias{glance.nearfit_result}
+\title{Tidy Tables of a Fit}
+\description{
+  Methods for the generics of \pkg{broom}. \code{tidy} and \code{glance} also take the results of
+  \code{\link{nearfit_xy}}, \code{\link{nearfit_rd}} and the other functions.
+}
+\usage{
+\method{tidy}{nearfit}(x, conf.level = NULL, ...)
+\method{glance}{nearfit}(x, ...)
+\method{augment}{nearfit}(x, data = NULL, newdata = NULL, se_fit = FALSE,
+        interval = c("none", "confidence", "prediction", "band"),
+        conf.level = NULL, ...)
+}
+\arguments{
+  \item{x}{a model from \code{\link{nearfit}}.}
+  \item{conf.level}{the intervals' coverage. The default is the model's.}
+  \item{data}{the data that the model was fitted to. The default is its model frame.}
+  \item{newdata, se_fit, interval}{as in \code{\link{predict.nearfit}}.}
+  \item{...}{for \code{augment}, \link[=nearfit_options]{options} to change.}
+}
+\value{
+  A tibble, or a data frame if \pkg{tibble} is not installed. \code{tidy} has a row for each target
+  and curve, and \code{glance} one row of the fit's facts. \code{augment} adds \code{.fitted}, any of
+  \code{.lower}, \code{.upper} and \code{.se.fit}, and for the model's own rows \code{.resid} and
+  \code{.hat}.
+}
+\examples{
+if (requireNamespace("generics", quietly = TRUE)) {
+  model <- nearfit(eruptions ~ waiting, faithful)
+  print(generics::tidy(model))
+  print(generics::glance(model))
+  print(generics::augment(model, interval = "confidence"))
+}
+}

@@ -1,0 +1,4 @@
+library(testthat)
+library(nearfit)
+
+test_check("nearfit")

@@ -1,0 +1,41 @@
+# The limits of the plot, and the names of the graphics routines that drew it.
+drawing <- function(code) {
+  grDevices::pdf(NULL)
+  on.exit(grDevices::dev.off())
+  grDevices::dev.control("enable")
+  force(code)
+  steps <- vapply(grDevices::recordPlot()[[1L]], function(step) c(step[[2L]][[1L]]$name, "")[1L], "")
+  list(limits = graphics::par("usr"), steps = steps)
+}
+
+test_that("a plot shows the rows, and a ribbon for each interval", {
+  d <- wave()
+  model <- nearfit(y ~ x, d, intervals = c("confidence", "prediction"))
+  drawn <- drawing(plot(model, main = "Title", col = "red"))
+  expect_identical(sum(drawn$steps == "C_polygon"), 2L)
+  expect_true(drawn$limits[3L] < min(d$y) && drawn$limits[4L] > max(d$y))
+  expect_equal(drawing(plot(model, ylim = c(0, 1), yaxs = "i"))$limits[3:4], c(0, 1))
+  added <- drawing({
+    plot(d$x, d$y)
+    lines(model, intervals = FALSE)
+  })
+  expect_false("C_polygon" %in% added$steps)
+})
+
+test_that("a gap in the fit is a gap in the ribbon", {
+  d <- subset(wave(), abs(x - 0.5) > 0.2)
+  fit <- quietly(nearfit_xy(d$x, d$y, bandwidth = 0.1))
+  expect_identical(sum(drawing(plot(fit))$steps == "C_polygon"), 2L)
+})
+
+test_that("dates, several curves, surfaces, criteria and discontinuities are drawn", {
+  d <- transform(wave(), date = as.Date("2020-01-01") + 1000 * x)
+  expect_gt(drawing(plot(nearfit(y ~ date, d, deriv = 1)))$limits[1L], 18000)
+  expect_identical(sum(drawing(plot(nearfit(cbind(y, z) ~ x, d)))$steps == "C_polygon"), 2L)
+  surface <- quietly(nearfit(y ~ x + z, d, span = 0.5, grid = 10, intervals = "none"))
+  expect_true("C_contour" %in% drawing(plot(surface))$steps)
+  expect_error(plot(update(surface, at = c(0.5, 0.5), grid = NULL)), "two on a grid")
+  expect_true("C_abline" %in% drawing(plot(nearfit_bandwidth(y ~ date, d, method = "gcv")))$steps)
+  expect_gt(drawing(plot(nearfit_bandwidth(y ~ date, d)))$limits[1L], 18000)
+  expect_true("C_abline" %in% drawing(plot(nearfit_rd(y ~ x, d, cutoff = 0.5)))$steps)
+})

@@ -1,12 +1,12 @@
 """From R.
 
-The rows above through the R package: `nearfit_xy`, or the formula interface where the rival is
+The same estimates through the R package: `nearfit_xy`, or the formula interface where the rival is
 `loess`. It has as many threads as Python, which is shown beside it on large inputs.
 """
 
 from dataclasses import replace
 
-from bench.harness import Case, R
+from bench.harness import Case, Python, R
 from bench.topics.headline import SPAN, gaussian, lines, parabolas, plug_in
 from bench.topics.small import SIZES
 
@@ -15,12 +15,13 @@ EVERY_ROW = f"span = {SPAN}, at = 'data', intervals = 'none'"
 
 
 def from_r(case: Case, run: str, values: str = "result$estimate") -> Case:
+    assert isinstance(case.ours, Python)
     large = int(case.name.rpartition("-")[2]) > max(SIZES)
     return replace(
         case,
         ours=R("nearfit in R", run, values, SETUP),
         rivals=[side for side in case.rivals if isinstance(side, R)],
-        beside=[replace(case.ours, label="nearfit in Python")] if large else [],  # type: ignore[type-var]
+        beside=[replace(case.ours, label="nearfit in Python")] if large else [],
     )
 
 

@@ -17,7 +17,7 @@ make_plain <- function(arguments, axis) {
 
 plain_column <- function(value, name, arguments, axis) {
   switch(name,
-    x = if (is.null(axis)) as_numbers(value, name, times = TRUE) else to_position(value, axis, name),
+    x = if (is.null(axis)) as_numbers(value, "x", times = TRUE) else to_position(value, axis, "x"),
     y = as_numbers(if (is_binomial(arguments)) as_successes(value) else value, name),
     cluster = as_codes(value),
     time = as_numbers(value, name, times = TRUE),

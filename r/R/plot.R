@@ -129,13 +129,15 @@ plot_surface <- function(curve, predictors, response, rows, ...) {
     heights <- matrix(NA_real_, length(axes[[1L]]), length(axes[[2L]]))
     heights[cells] <- estimates[, j]
     map <- list(
-      x = axes[[1L]], y = axes[[2L]], z = heights, col = grDevices::hcl.colors(64L, "Blues", rev = TRUE),
-      xlab = predictors[1L], ylab = predictors[2L], main = response[j]
+      x = axes[[1L]], y = axes[[2L]], z = heights, main = response[j],
+      xlab = predictors[1L], ylab = predictors[2L],
+      col = grDevices::hcl.colors(64L, "Blues", rev = TRUE)
     )
     draw(graphics::image, map, ...)
     graphics::contour(axes[[1L]], axes[[2L]], heights, add = TRUE)
     if (!is.null(rows)) {
-      graphics::points(as_numbers(rows$x, "x", times = TRUE), pch = 16L, cex = 0.4, col = COLOURS[2L])
+      places <- as_numbers(rows$x, "x", times = TRUE)
+      graphics::points(places, pch = 16L, cex = 0.4, col = COLOURS[2L])
     }
   }
 }

@@ -36,7 +36,8 @@ FITS = {
     "poisson": {"y": "k", "family": "poisson", "exposure": "w"},
     "quantiles": {"quantile": [0.1, 0.5], "grid": 20},
     "dates": {"x": "date", "bandwidth": 200 * DAY, "at": "data"},
-    "weekly": {"x": "date", "bandwidth": 200 * DAY, "per": 7 * DAY, **SLOPES},
+    # Between two days: in weeks, rounding decides whether `count` has a row on the very edge.
+    "weekly": {"x": "date", "bandwidth": 200.5 * DAY, "per": 7 * DAY, **SLOPES},
     "times": {"x": "moment", "bandwidth": 2 * DAY, **SLOPES},
 }
 CASES = {
@@ -70,7 +71,7 @@ def in_r(name, value):
     if name in COLUMNS:
         return f"d[c({json.dumps(value)[1:-1]})]" if isinstance(value, list) else f"d${value}"
     if isinstance(value, datetime.timedelta):
-        return f"as.difftime({value.days}, units = 'days')"
+        return f"as.difftime({value / DAY}, units = 'days')"
     return f"c({json.dumps(value).strip('[]')})"
 
 
@@ -102,7 +103,7 @@ def from_r(table):
 def from_command(kind, options, path):
     words = []
     for name, value in options.items():
-        text = f"{value.days}d" if isinstance(value, datetime.timedelta) else value
+        text = f"{value / DAY}d" if isinstance(value, datetime.timedelta) else value
         text = ",".join(map(str, text)) if isinstance(text, list) else str(text)
         words += [f"-{name}" if len(name) == 1 else f"--{name}", text]
     output = path.with_name("output.csv")

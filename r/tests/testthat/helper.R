@@ -21,3 +21,11 @@ by_definition <- function(x, y, at, bandwidth, weights = 1) {
 exact_loess <- function(formula, data, ...) {
   stats::loess(formula, data, ..., control = stats::loess.control(surface = "direct"))
 }
+
+# k successes in n trials.
+grouped <- function() {
+  d <- wave(120L)
+  d$n <- rep_len(c(7L, 49L, 23L), nrow(d))
+  d$k <- stats::rbinom(nrow(d), d$n, stats::plogis(2 * d$x - 1))
+  d
+}

@@ -1,10 +1,3 @@
-grouped <- function() {
-  d <- wave(120L)
-  d$n <- rep_len(c(7L, 49L, 23L), nrow(d))
-  d$k <- stats::rbinom(nrow(d), d$n, stats::plogis(2 * d$x - 1))
-  d
-}
-
 test_that("a window over all the rows gives glm's fit, however the response is written", {
   d <- transform(grouped(), high = k > n / 2)
   whole <- nearfit(y ~ x, d, kernel = "uniform", bandwidth = 2)

@@ -4,7 +4,8 @@ drawing <- function(code) {
   on.exit(grDevices::dev.off())
   grDevices::dev.control("enable")
   force(code)
-  steps <- vapply(grDevices::recordPlot()[[1L]], function(step) c(step[[2L]][[1L]]$name, "")[1L], "")
+  recorded <- grDevices::recordPlot()[[1L]]
+  steps <- vapply(recorded, function(step) c(step[[2L]][[1L]]$name, "")[1L], "")
   list(limits = graphics::par("usr"), steps = steps)
 }
 

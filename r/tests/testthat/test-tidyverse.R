@@ -34,7 +34,8 @@ test_that("tidy gives a row for each target and curve, and glance one row", {
   tidied <- generics::tidy(model)
   expect_identical(names(tidied)[1:5], c("x", "estimate", "std.error", "conf.low", "conf.high"))
   expect_identical(tidied$conf.low, model$curve$lower)
-  expect_identical(generics::tidy(model, conf.level = 0.5)$conf.low, update(model, level = 0.5)$curve$lower)
+  narrow <- generics::tidy(model, conf.level = 0.5)
+  expect_identical(narrow$conf.low, update(model, level = 0.5)$curve$lower)
 
   long <- generics::tidy(update(model, cbind(z, y) ~ .))
   expect_identical(long$response, rep(c("z", "y"), each = 9L))

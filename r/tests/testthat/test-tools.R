@@ -36,7 +36,7 @@ test_that("a discontinuity is the jump of a weighted regression", {
   from_vectors <- nearfit_rd(d$u, d$y, treatment = d$treated, cluster = rep(1:25, 40L))
   expect_equal(fuzzy, from_vectors, ignore_attr = TRUE)
   expect_output(print(fuzzy), "design: fuzzy.*stages")
-  expect_identical(colnames(nearfit_rd(y ~ u, d, bandwidth = "msetwo")$bandwidth), c("left", "right"))
+  expect_named(nearfit_rd(y ~ u, d, bandwidth = "msetwo")$bandwidth[1L, ], c("left", "right"))
 })
 
 test_that("theory gives the known constants and targets", {

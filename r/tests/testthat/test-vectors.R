@@ -17,7 +17,7 @@ test_that("a result holds only what was asked for, and converts to a data frame"
   expect_identical(fit$facts$kernel, "tricube")
   expect_output(print(fit), "span: 0.3")
 
-  more <- nearfit_xy(d$x, d$y, span = 0.3, intervals = c("prediction", "band"), extras = "residuals")
+  more <- nearfit_xy(d$x, d$y, intervals = c("prediction", "band"), extras = "residuals")
   expect_true(all(more$pred_lower < more$lower & more$band_lower < more$lower))
   expect_equal(more$rows$fitted + more$rows$residual, d$y)
 })

@@ -28,9 +28,7 @@ def test_it_has_the_version_of_the_core():
 
 
 def test_its_help_names_every_option():
-    code = (
-        "for (f in nearfit:::FUNCTIONS) writeLines(nearfit::nearfit_options(f)$option)"
-    )
+    code = "for (f in nearfit:::FUNCTIONS) writeLines(nearfit::nearfit_options(f)$option)"
     pages = "".join(page.read_text() for page in (ROOT / "r/man").glob("*.Rd"))
     named = set(re.findall(r"\\(?:code|item)\{(\w+)\}", pages))
     assert set(output_of("Rscript", "-e", code)) - named == set()

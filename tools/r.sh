@@ -17,6 +17,7 @@ install() {
 
 # As CRAN would, and then from a git URL, both outside the checkout.
 check() {
+    tools/setup.sh test cran
     root=$PWD
     rm -rf "$build/r-check" && mkdir -p "$build/r-check/library" && cd "$build/r-check"
     R CMD build "$root/r"

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the Debian packages that the named parts need, if any are missing.
-# Usage: tools/setup.sh build|test|lint|deb|bench ...
+# Usage: tools/setup.sh build|test|cran|lint|deb|bench ...
 set -eu
 
 packages_for() {
@@ -9,6 +9,7 @@ packages_for() {
         libjansson-dev libcairo2-dev libpango1.0-dev fonts-dejavu-core libcmocka-dev ;;
     test) echo python3-dev python3-venv git r-base-dev r-cran-testthat r-cran-ggplot2 r-cran-broom \
         r-cran-mass ;;
+    cran) echo r-cran-knitr r-cran-rmarkdown r-cran-remotes pandoc qpdf ;;
     lint) echo clang clang-format clang-tidy libclang-rt-dev ;;
     deb) echo dpkg-dev file ;;
     bench) echo time r-cran-kernsmooth r-cran-mgcv r-cran-locfit r-cran-quantreg \

@@ -3,7 +3,8 @@
 targets <- seq(0, 1, length.out = 201)
 
 plugin_fit <- function(x, y) {
-  KernSmooth::locpoly(x, y, bandwidth = KernSmooth::dpill(x, y), range.x = c(0, 1))$y[c(TRUE, FALSE)]
+  bandwidth <- KernSmooth::dpill(x, y)
+  KernSmooth::locpoly(x, y, bandwidth = bandwidth, range.x = c(0, 1))$y[c(TRUE, FALSE)]
 }
 
 spline_fit <- function(x, y) {
@@ -34,5 +35,6 @@ cat(sprintf("dpill and locpoly ran on %d of %d samples. Error over theirs, geome
 errors <- errors[ran, ]
 log_ratios <- log(errors[c("default", "degree_auto", "gam")] / errors$dpill)
 for (by in list(errors["curve"], errors["rows"], list(all = rep("", nrow(errors))))) {
-  print(stats::aggregate(log_ratios, by, function(values) round(exp(mean(values)), 2)), row.names = FALSE)
+  means <- stats::aggregate(log_ratios, by, function(values) round(exp(mean(values)), 2))
+  print(means, row.names = FALSE)
 }

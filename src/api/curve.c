@@ -13,6 +13,9 @@
 static const char *const VARIANCE_NAMES[] = {"hc0", "hc1",      "hc2", "hc3",
                                              "nn",  "constant", "hac", "model"};
 
+/* From this many times auto's bandwidth on, intervals look out of keeping with the estimate. */
+static const double PLAINLY_TOO_WIDE = 12;
+
 typedef struct row_columns {
     double *fitted, *residual, *leverage;
 } row_columns;
@@ -33,6 +36,7 @@ typedef struct summary {
     nf_selection selection;
     const char *variance; /* NULL without intervals */
     nf_serial serial;
+    double excess_width;              /* of the window over auto's, in the middle of the rows */
     double effective_df, residual_sd; /* NaN without residuals */
     double dispersion;                /* in place of residual_sd for counts */
 } summary;
@@ -130,6 +134,8 @@ static nf_code add_uncertainty(nf_run *run, const curves *all, const nf_choice *
         request.degree = job->smoother->degree;
         if (choice->tau == 0)
             NF_TRY(nf_select_adaptive(run, &job->fit.rows, &request, &adaptive));
+        about->excess_width = job->residuals->bandwidth[choice->rows.n / 2] /
+                              nf_typical_window(&choice->rows, &adaptive.estimate);
     }
     nf_variance usual = choice->time || adaptive.serial ? NF_HAC
                         : choice->clean.model           ? NF_MODEL
@@ -215,6 +221,11 @@ static nf_code describe(nf_run *run, nf_result *result, const nf_options *option
     }
     if (about->variance)
         NF_TRY(nf_add_text(run, result, "variance", about->variance));
+    if (about->excess_width > PLAINLY_TOO_WIDE)
+        NF_TRY(nf_add_notice(run, result,
+                             "the window is %.0f times as wide as bandwidth=auto's, so it smooths "
+                             "features away; the intervals are for the curve with them",
+                             about->excess_width));
     return describe_correlation(run, result, options, about);
 }
 

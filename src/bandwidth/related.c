@@ -6,9 +6,9 @@
 
 #include <math.h>
 
-/* Residuals that are correlated less than this did not bear the contrasts out. */
+/* Residuals that are correlated less than either of these did not bear the contrasts out. */
 static const double LEAST_CORRELATION = 0.04;
-static const double PLAIN_CORRELATION = 3.5;
+static const double PLAIN_CORRELATION = 3.5; /* standard errors */
 
 /* Counts, in stretches of x, the pairs of rows that share a cluster, less those that clusters
  * spread evenly along x would give: an error common to all of x favours no bandwidth. */
@@ -49,7 +49,7 @@ nf_code nf_related_guess(nf_run *run, const nf_rows *rows, const nf_sites *sites
         return NF_OK;
     }
     nf_serial_sign sign = nf_serial_look(sites, nf_least_noise(rows));
-    related->serial = insist || sign.plain;
+    related->serial = insist || sign.suspect;
     if (!related->serial)
         return NF_OK;
     related->multiplier = sign.multiplier;

@@ -10,10 +10,10 @@ enum { SPARE_ROWS = 2 };
 /* Each margin gives the farthest row that is needed some weight. */
 static const double DISTINCT_MARGIN = 1.1;
 static const double ROW_MARGIN = 1.2;
-/* A little way into a gap, a window reaches well across it, so that the fit bridges the gap where
+/* Some way into a gap, a window reaches well across it, so that the fit bridges the gap where
  * it would otherwise extrapolate. */
 static const double GAP_MARGIN = 1.4;
-static const double GAP_GROWTH = 30;
+static const double GAP_GROWTH = 20;
 /* The Gaussian's weight falls as low at this many bandwidths as the others' near their edge. */
 static const double GAUSSIAN_REACH = 2.5;
 

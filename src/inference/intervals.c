@@ -99,6 +99,16 @@ static nf_code add_standard_errors(nf_run *run, const nf_interval_job *job, cons
     return NF_OK;
 }
 
+/* Leaving out a row that stands alone makes its fit an extrapolation, whose error says little about
+ * the noise. Past a leverage of a half, the variance grows only as hc2 does. */
+static void temper_lone_rows(size_t n, correction *fixed) {
+    for (size_t i = 0; i < n; i++) {
+        double leverage = fixed->residuals.leverage[i];
+        if (leverage > 0.5 && nf_has_residual(leverage))
+            fixed->errors.variance[i] *= 2 * (1 - leverage);
+    }
+}
+
 /* A row's error, as one of weight 1 would have it, once `excess` is added to its y. */
 static double error_of(const nf_rows *rows, const correction *fixed, size_t row, double excess) {
     double leverage = fixed->residuals.leverage[row], weight = nf_weight_of(rows, row);
@@ -272,9 +282,11 @@ nf_code nf_add_intervals(nf_run *run, const nf_interval_job *job, const nf_fit_c
     NF_TRY(clean_residuals(run, job, &fixed.residuals));
     NF_TRY(nf_errors_from(run, rows, &fixed.residuals, &job->dependence, &fixed.errors));
     *serial = fixed.errors.serial;
-    NF_TRY(steady_errors(run, rows, &fixed));
     if (columns->se)
         NF_TRY(add_standard_errors(run, job, &fixed, columns));
+    if (job->dependence.kind == NF_HC3 && !job->dependence.cluster)
+        temper_lone_rows(rows->n, &fixed);
+    NF_TRY(steady_errors(run, rows, &fixed));
     NF_TRY(correct(run, job, columns->estimate, &fixed));
     put(job->targets, fixed.lower, columns->estimate, columns->lower);
     put(job->targets, fixed.upper, columns->estimate, columns->upper);

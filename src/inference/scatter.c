@@ -17,8 +17,9 @@ static const double WIDTH_BINS = 10 * M_PI;
 static const double LEAST_SCALE = 1e-6;
 /* The variance of |Z| over its squared mean, π/2 - 1: the least that is assumed. */
 static const double NORMAL_DISPERSION = 0.57;
-/* A normal quantile q must grow by (q² + 1)/2 × the variance of the log scale; here q = 2. */
-static const double UNCERTAINTY_PRICE = 2.5;
+/* A normal quantile q must grow by (q² + 1)/2 times the variance of the log scale, which is 2.5 at
+ * q = 2. The residuals' own quantiles supply part of that. */
+static const double UNCERTAINTY_PRICE = 1.75;
 
 typedef struct bins {
     size_t count;
@@ -94,6 +95,7 @@ nf_code nf_scatter_scale(nf_run *run, const nf_rows *errors, nf_profile *scale,
     NF_NEW(run, variance, all.count);
     nf_pilot pilot;
     NF_TRY(nf_pilot_select(run, &mesh, 1, &pilot));
+    pilot.bandwidth = pilot.cautious; /* a biased scale costs more coverage than a noisy one */
     NF_TRY(nf_pilot_fit(run, &mesh, &pilot, 0,
                         &(nf_local_fits){.estimate = level, .variance = {variance}}));
     for (size_t bin = 0; bin < all.count; bin++) {

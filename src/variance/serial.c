@@ -12,9 +12,9 @@ enum { LAGS = 3, LONGEST_LAG = 1 << (LAGS - 1), LEAST_SITES = 40, MOST_BARTLETT_
  * magnified into a correlation. */
 static const double PLAIN_DISPERSION = 3;
 
-/* The rise from lag 1 to lag 2 is plain beyond this many times 1/√sites, which independent errors
- * pass about once in 500 samples; and it matters beyond what a correlation of 0.05 gives. */
-static const double PLAIN_RISE = 3;
+/* Independent errors make the contrasts rise from lag 1 to lag 2 by this many times 1/√sites in one
+ * sample of twenty; and a rise matters beyond what a correlation of 0.05 gives. */
+static const double SUSPECT_RISE = 3;
 static const double LEAST_RISE = 0.07;
 /* From lag 1 to lag 4, contrasts of a random walk grow 4 times, and of a smooth curve 256 times. */
 static const double MOST_GROWTH = 6;
@@ -56,7 +56,7 @@ nf_serial_sign nf_serial_look(const nf_sites *sites, double least_noise) {
     double growth = level[2] / level[0];
     if (!(rise > 0 && growth > 1 && growth < MOST_GROWTH))
         return sign;
-    sign.plain = rise > NF_MAX(LEAST_RISE, PLAIN_RISE / sqrt((double)sites->means.n));
+    sign.suspect = rise > NF_MAX(LEAST_RISE, SUSPECT_RISE / sqrt((double)sites->means.n));
 
     double low = 0, high = MOST_GUESS;
     for (int step = 0; step < 12; step++) {

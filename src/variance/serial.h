@@ -15,7 +15,7 @@ typedef struct nf_serial {
 /* What contrasts between nearby sites show, with no fit that could have absorbed the correlation
  * or mistaken signal for it. */
 typedef struct nf_serial_sign {
-    bool plain;        /* independent errors about a smooth curve do not explain the contrasts */
+    bool suspect; /* independent errors about a smooth curve are unlikely to give these contrasts */
     double multiplier; /* a first guess at the long-run variance over nf_site_noise */
 } nf_serial_sign;
 

@@ -9,6 +9,7 @@ read x and y once and to fill a result of the same size as nearfit's, on every c
 import dataclasses
 import os
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import fastloess
 import fastlowess
@@ -69,22 +70,24 @@ def with_span(degree: int) -> Python:
     )
 
 
-def lines(rows: int) -> Case:
-    # Its threads cost more than they save on small inputs, so it runs both ways.
-    def rival(label: str, parallel: bool) -> Python:
-        model = fastlowess.Lowess(
-            SPAN, iterations=0, boundary_policy="noboundary", parallel=parallel
-        )
+def both_ways(label: str, kind: Any, **settings: Any) -> list[Python]:
+    """The threads of fastlowess and fastloess can cost more than they save."""
+
+    def side(label: str, parallel: bool) -> Python:
+        model = kind(SPAN, boundary_policy="noboundary", parallel=parallel, **settings)
         return Python(label, lambda d: model.fit(d.x, d.y), lambda fit: fit.y)
 
+    return [side(label, True), side(f"{label}, one thread", False)]
+
+
+def lines(rows: int) -> Case:
     return Case(
         f"lines-{rows}",
         f"{count(rows)} rows, span {SPAN}, degree 1, every row",
         lambda: curve(rows),
         with_span(1),
         [
-            rival("fastlowess", True),
-            rival("fastlowess, one thread", False),
+            *both_ways("fastlowess", fastlowess.Lowess, iterations=0),
             R("R lowess", f"lowess(x, y, f = {SPAN}, iter = 0)", "result$y[rank(x)]"),
         ],
         exact=at_every_row("tricube", 1, int(SPAN * rows + 1e-9)),
@@ -99,17 +102,6 @@ def scikit_misc(d: Data) -> object:
 
 
 def parabolas(rows: int) -> Case:
-    def rival(label: str, parallel: bool) -> Python:
-        model = fastloess.Loess(
-            SPAN,
-            iterations=0,
-            degree="quadratic",
-            boundary_policy="noboundary",
-            boundary_degree_fallback=False,
-            parallel=parallel,
-        )
-        return Python(label, lambda d: model.fit(d.x, d.y), lambda fit: fit.y)
-
     return Case(
         f"parabolas-{rows}",
         f"{count(rows)} rows, span {SPAN}, degree 2, every row",
@@ -122,8 +114,13 @@ def parabolas(rows: int) -> Case:
                 "result$fitted",
             ),
             Python("scikit-misc", scikit_misc, np.asarray),
-            rival("fastloess", True),
-            rival("fastloess, one thread", False),
+            *both_ways(
+                "fastloess",
+                fastloess.Loess,
+                iterations=0,
+                degree="quadratic",
+                boundary_degree_fallback=False,
+            ),
         ],
         exact=at_every_row("tricube", 2, int(SPAN * rows + 1e-9)),
     )

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from nearfit._call import Request
 from nearfit._result import Result
-from nearfit._types import Column, Family, Kernel, Selector, Variance
+from nearfit._types import Column, Family, Kernel, Selector
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -42,10 +42,7 @@ def bandwidth(
     trials: Column | None = None,
     exposure: Column | None = None,
     quantile: ArrayLike | None = None,
-    variance: Variance | None = None,
     cluster: Column | None = None,
-    time: Column | None = None,
-    scale: bool | None = None,
     threads: int | None = None,
     instructions: str | None = None,
 ) -> Bandwidth:

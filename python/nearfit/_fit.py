@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 WINDOWS = frozenset({"bandwidth", "span", "neighbors"})
+ABOUT_ERRORS = frozenset({"cluster", "time", "variance"})
+ESTIMATES_ALONE = {"intervals": "none", "level": None, "extras": None}
 ROWS_WATCHED = 256
 
 
@@ -71,8 +73,9 @@ class Fit(Curve):
 
     def __call__(self, at: Targets) -> Floats:
         """The estimates alone at new targets, which are exact and not interpolated."""
-        changes = {"intervals": "none", "level": None, "extras": None}
-        return self._again(at, changes).estimate
+        # These may drop rows or steer a selector, yet be refused without intervals.
+        keeps_intervals = ABOUT_ERRORS & {*self._request.columns, *self._request.options}
+        return self._again(at, {} if keeps_intervals else ESTIMATES_ALONE).estimate
 
     def predict(self, at: Targets, **changes: Any) -> "Fit":
         """The same fit at new targets, with any options of `fit` changed."""

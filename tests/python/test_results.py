@@ -160,3 +160,29 @@ def test_a_frame_of_targets_gives_the_column_that_x_was(wave):
     assert_array_equal(fit(pd.DataFrame({"v": [9, 9], "u": [0.3, 0.4]})), fit([0.3, 0.4]))
     with pytest.raises(nearfit.DataError, match="no column 'u'"):
         fit(pd.DataFrame({"v": [0.3]}))
+
+
+@pytest.mark.filterwarnings("ignore::nearfit.NearfitWarning")
+@pytest.mark.parametrize("window", [{}, {"span": 0.4}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"cluster": "group"},
+        {"time": "order"},
+        {"variance": "hac"},
+        {"variance": "nn", "level": 0.8, "extras": "corrected"},
+        {"robust": 2},
+        {"quantile": [0.25, 0.75]},
+        {"family": "binomial", "trials": "trials"},
+        {"family": "poisson", "exposure": "trials"},
+    ],
+    ids=str,
+)
+def test_calling_any_kind_of_fit_gives_its_own_estimates(wave, window, options):
+    random = np.random.default_rng(13)
+    x = wave[0]
+    data = {"x": x, "y": random.binomial(5, x), "trials": random.integers(5, 9, len(x))}
+    data["order"] = np.where(x < 0.98, random.permutation(len(x)), np.nan)
+    data["group"] = data["order"] % 40
+    fit = nearfit.fit("x", "y", data=data, grid=7, **window, **options)
+    assert_allclose(fit(fit.x), fit.estimate, rtol=0, atol=1e-7)

@@ -114,7 +114,7 @@ class Command:
 
     def measure(self, data: Data, folder: Path) -> Measurement:
         if vars(data) and not (folder / "data.csv").exists():
-            _write_csv(data, folder / "data.csv", self.digits)
+            write_csv(data, folder / "data.csv", self.digits)
         words = shlex.split(self.run) if isinstance(self.run, str) else list(self.run)
         # A child's own figure would start from the size of this process.
         first = _seconds(lambda: _run(["time", "-f", "%M", "-o", "peak", *words], folder))
@@ -177,7 +177,7 @@ def _run(words: list[str], folder: Path) -> None:
         raise SideError(" ".join(done.stderr.decode(errors="replace").split())[-200:])
 
 
-def _write_csv(data: Data, path: Path, digits: int) -> None:
+def write_csv(data: Data, path: Path, digits: int) -> None:
     """numpy.savetxt would take longer than the benchmark."""
     import polars
 

@@ -1,10 +1,11 @@
 """Data larger than memory.
 
-Gaussian, degree 1, 401 targets, in partitions of 1e7 rows, on a local cluster with a worker
-process for each core. The memory is the whole of the largest worker. "Held" rows are one
-partition that each worker generates once and serves again, so that only nearfit and Dask are
-timed; "fresh" rows are generated anew in every pass. The in-memory side fits each partition
-once, on every core, so its ratio is the share of the in-memory rate that Dask reaches.
+Gaussian, degree 1, 401 targets and no intervals; or the defaults, which select a bandwidth and
+give intervals. The CSV file repeats 1e6 rows, and is in the page cache. Dask has partitions of 1e7
+rows (160 MB) and a worker process for each core, and its memory is the whole of the largest
+worker. "Held" rows are one partition that each worker generates once and serves again, so that
+only nearfit and Dask are timed; "fresh" rows are generated anew in every pass. The in-memory side
+fits each partition once, on every core, so its ratio is the share of its rate that Dask reaches.
 """
 
 import functools
@@ -22,12 +23,13 @@ from numpy.typing import NDArray
 
 import nearfit
 import nearfit.dask
-from bench.harness import Case, Data, Python, count, local_fit, sample
-from bench.harness.sides import Measurement, peak_bytes
+from bench.harness import Case, Command, Data, Python, count, local_fit, sample
+from bench.harness.sides import Measurement, peak_bytes, write_csv
 
 Rows = NDArray[np.float64]
 
 PARTITION = 10**7
+DIGITS = 7
 GIVEN: dict[str, Any] = {"kernel": "gaussian", "bandwidth": 0.01, "grid": 401, "intervals": "none"}
 
 
@@ -77,6 +79,32 @@ class Cluster:
             return seconds, max(client.run(peak_bytes).values()), curve.estimate
 
 
+@dataclass(frozen=True)
+class LongFile:
+    """The command, on one CSV file that repeats the case's rows."""
+
+    label: str
+    rows: int
+    options: str
+
+    def measure(self, data: Data, folder: Path) -> Measurement:
+        write_csv(data, folder / "block.csv", DIGITS)
+        header, _, block = (folder / "block.csv").read_bytes().partition(b"\n")
+        with (folder / "long.csv").open("wb") as file:
+            file.writelines([header + b"\n", *[block] * (self.rows // len(data.x))])
+        command = Command(self.label, f"nearfit fit long.csv {self.options}", read_estimates)
+        return command.measure(Data(), folder)
+
+
+def read_estimates(path: Path) -> Rows:
+    return np.loadtxt(path, delimiter=",", skiprows=1, usecols=1)
+
+
+def block_of_file() -> Data:
+    x, y = fresh(0)[: 10**6].round(DIGITS).T
+    return Data(x=x, y=y)
+
+
 def in_memory(rows: int) -> Python:
     def run(d: Data) -> None:
         for _ in range(rows // PARTITION):
@@ -98,6 +126,19 @@ def exact(d: Data) -> tuple[Any, Rows]:
 
 
 CASES = [
+    Case(
+        "file",
+        "1e8 CSV rows (2 GB)",
+        block_of_file,
+        LongFile("nearfit fit", 10**8, " ".join(f"--{k} {v}" for k, v in GIVEN.items())),
+        exact=exact,
+    ),
+    Case(
+        "file-defaults",
+        "1e8 CSV rows, default options",
+        block_of_file,
+        LongFile("nearfit fit --stream", 10**8, "--stream"),
+    ),
     *(
         Case(
             f"held-{rows}",
@@ -112,7 +153,7 @@ CASES = [
     Case("fresh", "1e9 fresh rows", Data, Cluster("nearfit.dask.fit", fresh, 10**9, GIVEN)),
     Case(
         "defaults",
-        "1e9 fresh rows, default options: automatic bandwidth and intervals",
+        "1e9 fresh rows, default options",
         Data,
         Cluster("nearfit.dask.fit", fresh, 10**9, {}),
     ),

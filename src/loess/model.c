@@ -8,6 +8,8 @@
 
 /* loess's own allowance for a count that falls just short of a whole number. */
 static const double SPAN_ROUNDING = 1e-5;
+/* loess rounds the robustness weights that are this near to either end of the scale. */
+static const double ROBUST_CUTOFF = 0.001;
 /* Fits that only feed the statistics are exact as long as they take no longer than this. */
 static const double EXACT_NANOSECONDS = 2e9;
 
@@ -31,6 +33,7 @@ static void set_window(const nf_options *options, nf_loess_model *model) {
     job->window.neighbors = (size_t)fmax(1, count);
     job->window.stretch = wide ? sqrt(options->wide_span) : 1;
     job->window.parametric = bits_of(options->parametric);
+    job->robust_cutoff = ROBUST_CUTOFF;
     job->degree = options->degree;
     job->dropped_squares = bits_of(options->drop_square);
     job->skips_terms = true; /* at a row, that is the fit of loess's pseudo-inverse */
@@ -67,7 +70,19 @@ static nf_code prepare_line(nf_run *run, const nf_options *options, nf_loess_mod
         return NF_OK;
     nf_local_job job;
     NF_TRY(line_job(run, model, rows->x, rows->n, &job));
-    return nf_robust_passes(run, &job, options->robust, &model->robustness);
+    nf_robustness *last = &model->robustness;
+    nf_local_fits fits = {.subtract_from = rows->y};
+    NF_NEW(run, fits.estimate, rows->n);
+    NF_TRY(nf_robust_passes(run, &job, 1, last));
+    for (int pass = 1;; pass++) {
+        nf_round_residuals(last->residuals, rows->n, last->scale, ROBUST_CUTOFF);
+        if (pass == options->robust)
+            return NF_OK;
+        NF_TRY(nf_robust_fit(run, &job, last, &fits));
+        double *spent = last->residuals;
+        last->residuals = fits.estimate, fits.estimate = spent;
+        NF_TRY(nf_robust_scale(run, last->residuals, rows->y, rows->n, &last->scale));
+    }
 }
 
 nf_code nf_loess_prepare(nf_run *run, const nf_data *data, const nf_options *options,

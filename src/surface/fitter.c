@@ -122,18 +122,20 @@ nf_code nf_fit_point(nf_fitter *self, const double at[NF_AXES], bool outside, nf
     return fit_by_moments(self, fit) ? NF_OK : nf_fit_orthogonal(self, outside, fit);
 }
 
-static bool same_point(const nf_kd_tree *tree, size_t one, size_t other) {
-    for (int axis = 0; axis < tree->axes; axis++)
-        if (tree->x[axis][one] != tree->x[axis][other])
-            return false;
-    return true;
+static bool repeats(const nf_kd_tree *tree, size_t point) {
+    bool same = point > 0 && point < tree->n;
+    for (int axis = 0; same && axis < tree->axes; axis++)
+        same = tree->x[axis][point] == tree->x[axis][point - 1];
+    return same;
 }
 
 nf_code nf_fit_targets(nf_fitter *self, const nf_surface_targets *targets, size_t begin, size_t end,
                        const nf_surface_fits *fits) {
     nf_point_fit fit = {0};
-    for (size_t i = begin; i < end; i++) {
-        if (i == begin || !same_point(&targets->tree, i - 1, i)) {
+    while (begin < end && repeats(&targets->tree, begin))
+        begin++;
+    for (size_t i = begin; i < end || (begin < end && repeats(&targets->tree, i)); i++) {
+        if (!repeats(&targets->tree, i)) {
             double at[NF_AXES];
             nf_kd_point(&targets->tree, i, at);
             NF_TRY(nf_fit_point(self, at, targets->outside && targets->outside[i], &fit));

@@ -46,7 +46,8 @@ nf_code nf_fit_point(nf_fitter *self, const double at[NF_AXES], bool outside, nf
 /* Records one component's spread, given in units of u, and gives its A. */
 double nf_record_spread(const nf_fitter *self, int component, nf_spread spread, nf_point_fit *fit);
 
-/* Fits targets begin to end - 1 exactly. */
+/* Fits targets begin to end - 1 exactly. A run of equal targets is fitted once, and belongs
+ * whole to the range that it starts in. */
 nf_code nf_fit_targets(nf_fitter *self, const nf_surface_targets *targets, size_t begin, size_t end,
                        const nf_surface_fits *fits);
 

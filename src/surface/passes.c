@@ -11,6 +11,8 @@ enum { NOISE_PROBES = 128 };
 /* Of the lower quartile of |residual|: a tenth of the standard deviation of normal noise. Most
  * errors are far below a tolerance, and they add to the noise in squares. */
 static const double SHARE_OF_QUARTILE = 0.3;
+/* Of a typical estimate: no patch could pass a tolerance that is lost in rounding. */
+static const double PATCH_ROUNDING = 1e-12;
 
 nf_code nf_spaced_rows(nf_run *run, const nf_kd_tree *rows, size_t most,
                        nf_surface_targets *targets) {
@@ -45,15 +47,16 @@ nf_code nf_residual_tolerance(nf_run *run, const nf_surface_job *job, double nan
     nf_surface_job exact = value_job(job, 0);
     NF_TRY(nf_spaced_rows(run, &job->rows.tree, NOISE_PROBES, &probes));
     NF_TRY(nf_surface_fit(run, &exact, &probes, &fits));
-    for (size_t i = 0; i < probes.tree.n; i++)
-        misfit[i] = fmax(0, fabs(misfit[i] - job->rows.y[probes.tree.source[i]]));
-    /* Exact zeros come from a flat part of the surface, which any tolerance serves. */
     size_t zeros = 0, count = probes.tree.n;
-    for (size_t i = 0; i < count; i++)
-        zeros += misfit[i] == 0;
-    *tolerance = zeros < count
-                     ? SHARE_OF_QUARTILE * nf_select(misfit, count, zeros + (count - zeros) / 4)
-                     : DBL_MIN;
+    double sizes[NOISE_PROBES];
+    for (size_t i = 0; i < count; i++) {
+        sizes[i] = fmax(0, fabs(misfit[i]));
+        misfit[i] = fmax(0, fabs(misfit[i] - job->rows.y[probes.tree.source[i]]));
+        zeros += misfit[i] == 0; /* from a flat part, which any tolerance serves */
+    }
+    *tolerance = fmax(DBL_MIN, PATCH_ROUNDING * nf_median(sizes, count));
+    if (zeros < count)
+        *tolerance = fmax(*tolerance, SHARE_OF_QUARTILE * nf_select(misfit, count, zeros + (count - zeros) / 4));
     nf_release(run, mark);
     return NF_OK;
 }
@@ -65,6 +68,15 @@ nf_code nf_fit_rows(nf_run *run, const nf_surface_job *job, double tolerance,
     if (!fits->field[NF_ESTIMATE])
         NF_TRY(nf_want_fields(run, fits, NF_ESTIMATE, 1, rows.tree.n));
     return nf_surface_fit(run, &values, &rows, fits);
+}
+
+void nf_round_residuals(double *residuals, size_t n, double scale, double cutoff) {
+    for (size_t i = 0; cutoff > 0 && i < n; i++) {
+        double size = fabs(residuals[i]);
+        residuals[i] = size <= cutoff * scale        ? 0
+                       : size > (1 - cutoff) * scale ? NF_MAX(size, scale)
+                                                     : size;
+    }
 }
 
 nf_code nf_robust_surface(nf_run *run, nf_surface_job *job, int passes, double tolerance) {
@@ -83,6 +95,7 @@ nf_code nf_robust_surface(nf_run *run, nf_surface_job *job, int passes, double t
             misfit[i] = rows->y[i] - fits.field[NF_ESTIMATE][i];
         double scale = 0;
         NF_TRY(nf_robust_scale(run, misfit, rows->y, n, &scale));
+        nf_round_residuals(misfit, n, scale, job->robust_cutoff);
         for (size_t i = 0; i < n; i++)
             w[i] = (rows->prior ? rows->prior[i] : 1) * nf_bisquare(misfit[i], scale);
         rows->w = w;

@@ -18,6 +18,9 @@ nf_code nf_residual_tolerance(nf_run *run, const nf_surface_job *job, double nan
 nf_code nf_fit_rows(nf_run *run, const nf_surface_job *job, double tolerance,
                     nf_surface_fits *fits);
 
+/* Makes the bisquare exactly 1 up to `cutoff` × scale, and exactly 0 within that of the scale. */
+void nf_round_residuals(double *residuals, size_t n, double scale, double cutoff);
+
 /* Replaces the weights in job->rows by those of the last pass. */
 nf_code nf_robust_surface(nf_run *run, nf_surface_job *job, int passes, double tolerance);
 

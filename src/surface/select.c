@@ -19,12 +19,15 @@ enum {
     CELLS_PER_TERM = 20, /* in a window, for pooling to be harmless */
     ROWS_PER_TERM = 3,   /* in any selected window */
     MOST_RUNGS = 24,
-    MOST_MOVES = 16
+    MOST_MOVES = 16,
+    MOST_HALVINGS = 10
 };
 
 /* In units, for the Epanechnikov kernel: so wide that the fit is all but global. */
 static const double WIDEST_BANDWIDTH = 24;
 static const double RUNG_RATIO = 1.5;
+/* Steps keep halving while one raises the score this much, as it does beside tied rows. */
+static const double STEEP_RISE = 0.3;
 /* A window is widened until it holds this share of a typical window's rows. */
 static const double SPARSE_SHARE = 0.1;
 /* Added to the logarithm of the criterion if every window is reduced; in proportion if fewer. */
@@ -47,6 +50,7 @@ typedef struct contest {
     nf_surface_fits fits;
     double y_range, least_square;
     candidate best;
+    double rise; /* the most that a step from the best has raised the score */
 } contest;
 
 static double width_ratio(nf_kernel kernel) {
@@ -160,6 +164,7 @@ static nf_code walk(contest *self, int along, double step, bool *moved) {
         if (!differs || (along < 0 && step < 0 && is_narrowest(self, &self->best)))
             break;
         NF_TRY(score(self, &trial));
+        self->rise = fmax(self->rise, trial.score - self->best.score);
         if (!(trial.score < self->best.score - margin))
             break;
         self->best = trial;
@@ -255,8 +260,11 @@ static nf_code search_level(contest *self, size_t cell_size, bool first) {
     NF_TRY(nf_want_fields(run, &self->fits, NF_ESTIMATE, 1, MOST_SCORED));
     NF_NEW(run, self->fits.status, MOST_SCORED);
     NF_TRY(first ? climb_ladder(self) : score(self, &self->best));
-    NF_TRY(search_around(self, log(RUNG_RATIO)));
-    return search_around(self, log(RUNG_RATIO) / 2);
+    for (int round = 0; round < MOST_HALVINGS && (round < 2 || self->rise > STEEP_RISE); round++) {
+        self->rise = 0;
+        NF_TRY(search_around(self, ldexp(log(RUNG_RATIO), -round)));
+    }
+    return NF_OK;
 }
 
 nf_code nf_select_surface(nf_run *run, const nf_surface_job *job, nf_selector criterion,

@@ -32,6 +32,7 @@ typedef struct nf_surface_job {
     int degree, deriv;
     unsigned dropped_squares;   /* a bit for each axis */
     bool skips_terms;           /* leaves out a curved term that a window lacks, not its degree */
+    double robust_cutoff;       /* for nf_round_residuals */
     const double *row_variance; /* v, padded; NULL means all 1 */
     double tolerance;           /* of the estimates; 0 for exact fits */
 } nf_surface_job;

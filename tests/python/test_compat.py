@@ -50,7 +50,7 @@ def between(x):
 
 
 def assert_same(ours, theirs):
-    assert_allclose(ours, theirs, rtol=0, atol=1e-7 * np.nanmax(np.abs(theirs)))
+    assert_allclose(ours, theirs, rtol=0, atol=1e-7)
 
 
 @pytest.fixture
@@ -117,10 +117,8 @@ def assert_matches_scikit_misc(x, y, **options):
     ours = loess(x, y, **EXACT, **options)
     ours.fit(), theirs.fit()
     robust = ["pseudovalues"] * ("family" in options)
-    for name in ["fitted_values", "fitted_residuals", *STATISTICS, *robust]:
+    for name in ["fitted_values", "fitted_residuals", "robust", *STATISTICS, *robust]:
         assert_same(getattr(ours.outputs, name), getattr(theirs.outputs, name))
-    # scikit-misc rounds robustness weights within 4e-6 of 0 or 1.
-    assert_allclose(ours.outputs.robust, theirs.outputs.robust, rtol=0, atol=5e-6)
     new, their_new = ours.predict(between(x), True), theirs.predict(unscrambled(between(x)), True)
     for name in ["values", "stderr", "df", "residual_scale", "m"]:
         assert_same(getattr(new, name), getattr(their_new, name))

@@ -30,13 +30,16 @@ static bool has_bandwidths(const nf_options *options) {
     return !isnan(options->bandwidth) || options->bandwidths.count;
 }
 
+static bool is_uncertain(const nf_options *options) {
+    return options->intervals || options->extras & NF_CORRECTED;
+}
+
 static nf_code check_options(nf_run *run, const nf_data *data, const nf_options *options) {
     NF_TRY(nf_refuse(run, data, options, "quantile cluster time", SEVERAL));
     const struct {
         bool asked;
         const char *what;
     } unsupported[] = {
-        {data->responses > 1, "more than one column of y"},
         {options->family != NF_NORMAL, "a family other than gaussian"},
         {options->degree == NF_DEGREE_AUTO, "degree=auto"},
         {options->deriv > 1, "a deriv above 1"},
@@ -51,7 +54,7 @@ static nf_code check_options(nf_run *run, const nf_data *data, const nf_options 
         if (unsupported[i].asked)
             return nf_fail(run, NF_BAD_OPTION, "%s cannot be used %s", unsupported[i].what,
                            SEVERAL);
-    if (!options->intervals && !(options->extras & NF_CORRECTED))
+    if (!is_uncertain(options))
         NF_TRY(
             nf_refuse(run, data, options, "variance", "with several predictors and no intervals"));
     if (has_bandwidths(options) && options->scale == 1)
@@ -83,7 +86,7 @@ static nf_code set_given_window(surface_call *call) {
     return NF_OK;
 }
 
-/* Outliers would choose the window, so robust passes in a small one discount them first. */
+/* Outliers would choose the window, so robust passes in a small one reject them first. */
 static nf_code select_window(const surface_call *call, int degree, nf_selector selector,
                              bool by_span, nf_surface_choice *choice) {
     nf_block *mark = nf_mark(call->run);
@@ -91,7 +94,7 @@ static nf_code select_window(const surface_call *call, int degree, nf_selector s
     job.window = (nf_ball_rule){.kernel = call->job.window.kernel, .stretch = 1};
     memcpy(job.window.unit, call->unit, sizeof job.window.unit);
     job.window.neighbors = NF_MIN(job.rows.tree.n, PILOT_WIDENING * nf_least_neighbors(&job));
-    NF_TRY(nf_robust_surface(call->run, &job, call->options->robust, 0));
+    NF_TRY(nf_reject_outliers(call->run, &job, call->options->robust));
     nf_window_form form = by_span                     ? NF_BY_SPAN
                           : call->options->scale == 0 ? NF_BY_ONE_BANDWIDTH
                                                       : NF_BY_AXIS_BANDWIDTHS;
@@ -163,6 +166,8 @@ static nf_code add_facts(const surface_call *call, const nf_cloud_targets *targe
         NF_TRY(nf_add_number(run, result, "grid", (double)targets->steps));
     if (call->options->intervals)
         NF_TRY(nf_add_number(run, result, "level", call->options->level));
+    if (is_uncertain(call->options))
+        NF_TRY(nf_add_text(run, result, "variance", NF_VARIANCE_NAMES[call->options->variance]));
     if (call->job.tolerance == 0)
         return NF_OK;
     NF_TRY(nf_add_number(run, result, "tolerance", call->job.tolerance));
@@ -173,13 +178,15 @@ static nf_code add_facts(const surface_call *call, const nf_cloud_targets *targe
 
 nf_code nf_fit_surface(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
     NF_TRY(check_options(run, data, options));
+    if (options->variance == NF_UNSET)
+        options->variance = NF_HC3;
     surface_call call = {run, data, options,
                          .job = {.degree = options->degree, .deriv = options->deriv}};
     nf_surface_job *job = &call.job;
     job->tolerance = isnan(options->tolerance) ? 0 : options->tolerance;
     NF_TRY(nf_kept_rows(run, data, &call.kept.rows, &call.kept.n));
     NF_TRY(nf_cloud_units(run, data, call.kept, options->scale != 0, call.unit));
-    bool uncertain = options->intervals || options->extras & NF_CORRECTED;
+    bool uncertain = is_uncertain(options);
     nf_surface_choice choice = {0};
     nf_ball_rule automatic = {0};
     NF_TRY(settle_job(&call, &choice, uncertain ? &automatic : NULL));

@@ -2,8 +2,8 @@
  * to hold the estimate, is the confidence interval. */
 #include "surface/intervals.h"
 
-#include "base/distributions.h"
-#include "base/sort.h"
+#include "inference/limits.h"
+#include "inference/scatter.h"
 #include "surface/passes.h"
 
 #include <math.h>
@@ -13,9 +13,9 @@ enum {
     CALIBRATION_ROWS = 8192 /* the most whose residuals give the noise's quantiles */
 };
 
-/* The noise of a new row lies between low × and high × its local standard deviation. */
+/* The noise of a new row lies at most so many local standard deviations down and up. */
 typedef struct scatter {
-    double low, high;
+    double down, up;
     double *variance; /* at each target */
 } scatter;
 
@@ -37,16 +37,9 @@ static nf_code calibrate(nf_run *run, const nf_surface_noise *noise, const nf_su
         if (variance > 0)
             scores[count++] = noise->residual[row] / sqrt(variance);
     }
-    double tail = (1 - level) / 2, beyond = floor(tail * ((double)count + 1));
-    if (beyond >= 1) {
-        found->low = nf_select(scores, count, (size_t)beyond - 1);
-        found->high = nf_select(scores, count, count - (size_t)beyond);
-    } else { /* too few rows to show the tails */
-        found->high = nf_t_quantile(1 - tail, fmax(1, fmin(noise->freedom, VARIANCE_ROWS / 2.0)));
-        found->low = -found->high;
-        for (size_t i = 0; i < count; i++)
-            found->low = fmin(found->low, scores[i]), found->high = fmax(found->high, scores[i]);
-    }
+    /* No scores are left if the fit is perfect, and then any quantile will do. */
+    if (count)
+        nf_scatter_quantiles(scores, count, level, &found->down, &found->up);
     return NF_OK;
 }
 
@@ -76,21 +69,11 @@ static nf_code measure_scatter(nf_run *run, const nf_surface_noise *noise,
     return nf_surface_fit(run, &job, targets, &fits);
 }
 
-/* Unlike fmin and fmax, these keep a NaN. */
-static double lesser(double a, double b) {
-    return isnan(a) || a < b ? a : b;
-}
-
-static double greater(double a, double b) {
-    return isnan(a) || a > b ? a : b;
-}
-
 typedef struct bounds_job {
     const nf_cloud_targets *targets;
     const nf_fit_columns *columns;
-    nf_surface_fits corrected;
+    nf_surface_fits corrected; /* with t quantiles in place of the degrees of freedom */
     scatter scatter;
-    double freedom, probability;
 } bounds_job;
 
 static void bound_target(const bounds_job *job, size_t target, int component) {
@@ -104,18 +87,15 @@ static void bound_target(const bounds_job *job, size_t target, int component) {
         to->corrected[slot] = centre, to->robust_se[slot] = se;
     if (!to->lower)
         return;
-    double freedom = fmin(job->freedom, job->corrected.field[NF_FREEDOM + component][target]);
-    double margin = se * nf_t_quantile(job->probability, fmax(1, freedom));
-    to->lower[slot] = lesser(estimate, centre - margin);
-    to->upper[slot] = greater(estimate, centre + margin);
+    double margin = se * job->corrected.field[NF_FREEDOM + component][target];
+    nf_stretch(centre, margin, margin, estimate, estimate, &to->lower[slot], &to->upper[slot]);
     if (!to->pred_lower)
         return;
     /* The noise and the error of the fit are independent, so they add in squares. */
     double deviation = sqrt(fmax(0, job->scatter.variance[target]));
-    to->pred_lower[slot] =
-        lesser(to->lower[slot], centre - hypot(margin, job->scatter.low * deviation));
-    to->pred_upper[slot] =
-        greater(to->upper[slot], centre + hypot(margin, job->scatter.high * deviation));
+    nf_stretch(centre, hypot(margin, job->scatter.down * deviation),
+               hypot(margin, job->scatter.up * deviation), to->lower[slot], to->upper[slot],
+               &to->pred_lower[slot], &to->pred_upper[slot]);
 }
 
 nf_code nf_surface_intervals(nf_run *run, const nf_surface_noise *noise,
@@ -127,15 +107,20 @@ nf_code nf_surface_intervals(nf_run *run, const nf_surface_noise *noise,
     corrected.row_variance = noise->variance;
     const nf_surface_targets *complete = &targets->complete;
     int width = nf_surface_width(&corrected);
-    bounds_job job = {targets, columns, .freedom = noise->freedom, .probability = (1 + level) / 2};
+    bounds_job job = {.targets = targets, .columns = columns};
     NF_TRY(nf_want_fields(run, &job.corrected, NF_ESTIMATE, width, complete->tree.n));
     NF_TRY(nf_want_fields(run, &job.corrected, NF_VARIANCE, width, complete->tree.n));
     NF_TRY(nf_want_fields(run, &job.corrected, NF_FREEDOM, width, complete->tree.n));
     NF_TRY(nf_surface_fit(run, &corrected, complete, &job.corrected));
     if (columns->pred_lower)
         NF_TRY(measure_scatter(run, noise, complete, level, &job.scatter));
-    for (int component = 0; component < width; component++)
+    for (int component = 0; component < width; component++) {
+        double *freedom = job.corrected.field[NF_FREEDOM + component];
+        for (size_t target = 0; target < complete->tree.n; target++)
+            freedom[target] = fmax(1, fmin(noise->freedom, freedom[target]));
+        nf_t_multipliers((1 - level) / 2, freedom, complete->tree.n, freedom);
         for (size_t target = 0; target < complete->tree.n; target++)
             bound_target(&job, target, component);
+    }
     return NF_OK;
 }

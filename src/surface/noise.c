@@ -110,8 +110,7 @@ nf_code nf_measure_noise(nf_run *run, const nf_surface_job *job, const nf_ball_r
     fill_in_residuals(&rows, &residuals);
 
     NF_TRY(nf_padded_column(run, rows.n, &noise->variance));
-    nf_variance kind = options->variance == NF_UNSET ? NF_HC3 : (nf_variance)options->variance;
-    NF_TRY(row_variances(run, cloud, residuals, kind, noise->variance));
+    NF_TRY(row_variances(run, cloud, residuals, (nf_variance)options->variance, noise->variance));
     standardise(cloud, residuals.leverage, residuals.residual);
     noise->residual = residuals.residual;
     noise->freedom = (double)rows.n - residuals.trace;

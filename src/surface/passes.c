@@ -56,7 +56,8 @@ nf_code nf_residual_tolerance(nf_run *run, const nf_surface_job *job, double nan
     }
     *tolerance = fmax(DBL_MIN, PATCH_ROUNDING * nf_median(sizes, count));
     if (zeros < count)
-        *tolerance = fmax(*tolerance, SHARE_OF_QUARTILE * nf_select(misfit, count, zeros + (count - zeros) / 4));
+        *tolerance = fmax(*tolerance, SHARE_OF_QUARTILE *
+                                          nf_select(misfit, count, zeros + (count - zeros) / 4));
     nf_release(run, mark);
     return NF_OK;
 }
@@ -102,5 +103,18 @@ nf_code nf_robust_surface(nf_run *run, nf_surface_job *job, int passes, double t
         rows->misfit = misfit;
     }
     nf_release(run, mark);
+    return NF_OK;
+}
+
+nf_code nf_reject_outliers(nf_run *run, nf_surface_job *job, int passes) {
+    nf_cloud *rows = &job->rows;
+    if (passes == 0)
+        return NF_OK;
+    NF_TRY(nf_robust_surface(run, job, passes, 0));
+    double *w;
+    NF_TRY(nf_padded_column(run, rows->tree.n, &w));
+    for (size_t i = 0; i < rows->tree.n; i++)
+        w[i] = rows->w[i] == 0 ? 0 : rows->prior ? rows->prior[i] : 1;
+    rows->w = w;
     return NF_OK;
 }

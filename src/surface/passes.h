@@ -24,6 +24,10 @@ void nf_round_residuals(double *residuals, size_t n, double scale, double cutoff
 /* Replaces the weights in job->rows by those of the last pass. */
 nf_code nf_robust_surface(nf_run *run, nf_surface_job *job, int passes, double tolerance);
 
+/* The same, but a row keeps all of its weight or none. Graded weights would favour the rows that
+ * agree with this window's fit, and so favour this window in a selection. */
+nf_code nf_reject_outliers(nf_run *run, nf_surface_job *job, int passes);
+
 /* What robust passes have multiplied a row's weight by. */
 static inline double nf_robustness_of(const nf_cloud *rows, size_t row) {
     return rows->misfit ? rows->w[row] / (rows->prior ? rows->prior[row] : 1) : 1;

@@ -20,6 +20,7 @@ enum {
     ROWS_PER_TERM = 3,   /* in any selected window */
     MOST_RUNGS = 24,
     MOST_MOVES = 16,
+    MOST_SWEEPS = 2,
     MOST_HALVINGS = 10
 };
 
@@ -148,8 +149,8 @@ static nf_code climb_ladder(contest *self) {
     return NF_OK;
 }
 
-/* Steps on while that lowers the score. `along` is an axis to stretch at the others' cost, or -1
- * to scale them all. A change of shape has to earn its keep, as a new parameter would. */
+/* Steps on while that lowers the score. `along` is the axis to stretch, or -1 for
+ * all. A change of shape has to earn its keep, as a new parameter would. */
 static nf_code walk(contest *self, int along, double step, bool *moved) {
     int axes = self->job.rows.tree.axes;
     double margin = along < 0 ? 0 : 1 / (double)self->job.rows.tree.n;
@@ -157,11 +158,11 @@ static nf_code walk(contest *self, int along, double step, bool *moved) {
         candidate trial = self->best;
         bool differs = false;
         for (int axis = 0; axis < axes; axis++) {
-            double change = along < 0 || along == axis ? step : -step / (axes - 1);
+            double change = along < 0 || along == axis ? step : 0;
             trial.log_width[axis] = fmin(0, trial.log_width[axis] + change);
             differs |= trial.log_width[axis] != self->best.log_width[axis];
         }
-        if (!differs || (along < 0 && step < 0 && is_narrowest(self, &self->best)))
+        if (!differs || (step < 0 && is_narrowest(self, &self->best)))
             break;
         NF_TRY(score(self, &trial));
         self->rise = fmax(self->rise, trial.score - self->best.score);
@@ -173,18 +174,22 @@ static nf_code walk(contest *self, int along, double step, bool *moved) {
     return NF_OK;
 }
 
-static nf_code search_line(contest *self, int along, double step) {
-    bool moved = false;
-    NF_TRY(walk(self, along, -step, &moved));
-    return moved ? NF_OK : walk(self, along, step, &moved);
+static nf_code search_line(contest *self, int along, double step, bool *moved) {
+    bool narrowed = false;
+    NF_TRY(walk(self, along, -step, &narrowed));
+    *moved |= narrowed;
+    return narrowed ? NF_OK : walk(self, along, step, moved);
 }
 
 static nf_code search_around(contest *self, double step) {
     int axes = self->job.rows.tree.axes;
-    int shapes = self->form != NF_BY_AXIS_BANDWIDTHS ? 0 : axes == 2 ? 1 : axes;
-    for (int along = 0; along < shapes; along++)
-        NF_TRY(search_line(self, along, step));
-    return search_line(self, -1, step / axes);
+    bool moved = self->form == NF_BY_AXIS_BANDWIDTHS;
+    for (int sweep = 0; moved && sweep < MOST_SWEEPS; sweep++) {
+        moved = false;
+        for (int along = 0; along < axes; along++)
+            NF_TRY(search_line(self, along, step, &moved));
+    }
+    return search_line(self, -1, step / axes, &moved);
 }
 
 /* Appends the weighted mean of the rows at places begin to end - 1 of `parted`. */

@@ -1,6 +1,7 @@
 #include "surface/table.h"
 
 #include "surface/passes.h"
+#include "variance/residuals.h"
 
 #include <math.h>
 #include <string.h>
@@ -63,7 +64,7 @@ nf_code nf_add_surface_rows(nf_run *run, nf_result *result, const nf_surface_job
                             size_t input_rows, double tolerance) {
     const nf_cloud *rows = &job->rows;
     nf_table *table;
-    double *fitted, *residual, *leverage, trace = 0;
+    double *fitted, *residual, *leverage, trace = 0, squares = 0, total = 0;
     NF_TRY(nf_add_table(run, result, "rows", input_rows, &table));
     NF_TRY(nf_add_reals(run, result, table, "fitted", 1, &fitted));
     NF_TRY(nf_add_reals(run, result, table, "residual", 1, &residual));
@@ -76,8 +77,14 @@ nf_code nf_add_surface_rows(nf_run *run, nf_result *result, const nf_surface_job
         size_t row = rows->tree.source[i];
         fitted[row] = fits.field[NF_ESTIMATE][i];
         residual[row] = rows->y[i] - fitted[row];
-        leverage[row] = fits.field[NF_LEVERAGE][i] * (rows->w ? rows->w[i] : 1);
+        double w = rows->w ? rows->w[i] : 1;
+        leverage[row] = w * fits.field[NF_LEVERAGE][i];
         trace += leverage[row];
+        squares += w * residual[row] * residual[row];
+        total += w;
     }
-    return nf_add_number(run, result, "effective_df", trace);
+    double used = trace / (double)rows->tree.n;
+    NF_TRY(nf_add_number(run, result, "effective_df", trace));
+    return nf_add_number(run, result, "residual_sd",
+                         nf_has_residual(used) ? sqrt(squares / total / (1 - used)) : NAN);
 }

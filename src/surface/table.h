@@ -15,7 +15,7 @@ nf_code nf_fill_surface_table(nf_run *run, const nf_surface_job *job,
                               const nf_cloud_targets *targets, const nf_fit_columns *columns,
                               nf_surface_fits *fits);
 
-/* Adds the table "rows" and the effective degrees of freedom. */
+/* Adds the table "rows", and the facts effective_df and residual_sd. */
 nf_code nf_add_surface_rows(nf_run *run, nf_result *result, const nf_surface_job *job,
                             size_t input_rows, double tolerance);
 

@@ -4,7 +4,6 @@ import pickle
 import shutil
 import subprocess
 import sys
-import types
 import warnings
 from pathlib import Path
 
@@ -256,7 +255,7 @@ def test_loess_names_a_bad_argument(bad):
 
 
 def stand_in_for_scikit_misc(monkeypatch):
-    monkeypatch.setitem(sys.modules, "skmisc", types.ModuleType("skmisc"))
+    monkeypatch.setitem(sys.modules, "skmisc", None)  # as if it were not installed
     monkeypatch.setitem(sys.modules, "skmisc.loess", compat)
 
 

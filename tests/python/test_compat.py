@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy import stats
 
 from nearfit import compat
 from nearfit.compat import loess, lowess
@@ -122,8 +123,11 @@ def assert_matches_scikit_misc(x, y, **options):
     for name in ["values", "stderr", "df", "residual_scale", "m"]:
         assert_same(getattr(new, name), getattr(their_new, name))
     for alpha in [0.05, 0.2]:
-        bounds, their_bounds = new.confidence(alpha), their_new.confidence(alpha)
-        assert_same([bounds.lower, bounds.upper], [their_bounds.lower, their_bounds.upper])
+        bounds = new.confidence(alpha)
+        margin = stats.t.isf(alpha / 2, their_new.df) * their_new.stderr
+        assert_same([bounds.lower, bounds.upper], [new.values - margin, new.values + margin])
+        # scikit-misc's own t quantile has only eight digits.
+        assert_allclose(their_new.confidence(alpha).upper - new.values, margin, rtol=1e-7)
 
 
 @pytest.mark.parametrize("name", REAL)

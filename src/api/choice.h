@@ -5,7 +5,7 @@
 
 #include "api/call.h"
 #include "bandwidth/select.h"
-#include "smooth/likelihood_counts.h"
+#include "likelihood/counts.h"
 #include "smooth/targets.h"
 
 typedef struct nf_choice {

@@ -2,7 +2,7 @@
 #include "api/choice.h"
 #include "api/fit.h"
 #include "inference/intervals.h"
-#include "smooth/likelihood.h"
+#include "likelihood/likelihood.h"
 #include "smooth/quantile.h"
 #include "smooth/robust.h"
 #include "variance/model.h"

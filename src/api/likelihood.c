@@ -1,7 +1,7 @@
 /* Binomial and Poisson fits. The curve is chosen, fitted and bounded on the scale of the link, as
  * any other is, and brought to the scale of the response at the end. */
 #include "api/fit.h"
-#include "smooth/likelihood_counts.h"
+#include "likelihood/counts.h"
 
 static double *column_of(const nf_table *table, const char *name) {
     const nf_column *column = nf_find_column(table, name);

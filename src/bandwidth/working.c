@@ -1,6 +1,6 @@
 #include "bandwidth/working.h"
 
-#include "smooth/likelihood.h"
+#include "likelihood/likelihood.h"
 #include "variance/model.h"
 
 /* Jeffreys's half an event keeps a pilot finite, and takes most of the bias out of its link. */

@@ -5,7 +5,7 @@
 #define NF_BANDWIDTH_WORKING_H
 
 #include "bandwidth/adaptive.h"
-#include "smooth/likelihood_counts.h"
+#include "likelihood/counts.h"
 
 /* With the pilot's link η, mean μ and variance V: y is η + (y - μ) / V, w is w V, and the model is
  * set. Only how the errors are related is taken from the request. Linear time. */

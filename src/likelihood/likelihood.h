@@ -1,9 +1,9 @@
 /* Local likelihood (Tibshirani and Hastie 1987): at each target, the polynomial link that maximises
  * the kernel-weighted log likelihood. docs/families.md defines it. */
-#ifndef NF_SMOOTH_LIKELIHOOD_H
-#define NF_SMOOTH_LIKELIHOOD_H
+#ifndef NF_LIKELIHOOD_LIKELIHOOD_H
+#define NF_LIKELIHOOD_LIKELIHOOD_H
 
-#include "smooth/likelihood_counts.h"
+#include "likelihood/counts.h"
 
 typedef struct nf_likelihood_job {
     const nf_counts *counts;

@@ -1,7 +1,7 @@
 /* The likelihood rises without end along any polynomial that is at least 0 at each success and at
  * most 0 at each failure (Albert and Anderson 1984). Only the zero polynomial can be so if it needs
  * as many roots as it has terms. */
-#include "smooth/likelihood_overlap.h"
+#include "likelihood/overlap.h"
 
 #include "base/sort.h"
 #include "local/plan.h"

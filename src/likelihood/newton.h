@@ -1,10 +1,10 @@
 /* Maximises the likelihood of one window after another. */
-#ifndef NF_SMOOTH_LIKELIHOOD_NEWTON_H
-#define NF_SMOOTH_LIKELIHOOD_NEWTON_H
+#ifndef NF_LIKELIHOOD_NEWTON_H
+#define NF_LIKELIHOOD_NEWTON_H
 
+#include "likelihood/counts.h"
+#include "likelihood/points.h"
 #include "local/direct.h"
-#include "smooth/likelihood_counts.h"
-#include "smooth/likelihood_points.h"
 
 /* The link as a polynomial in u = (x - at) / scale. */
 typedef struct nf_link_polynomial {

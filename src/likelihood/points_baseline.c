@@ -1,3 +1,3 @@
 #define NF_BUILD_BASELINE
-#include "smooth/likelihood_simd.h"
+#include "likelihood/points_simd.h"
 NF_END_TARGET

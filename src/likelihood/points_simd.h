@@ -1,6 +1,6 @@
-/* The routines of likelihood_points.h for one instruction set. */
+/* The routines of points.h for one instruction set. */
 #include "base/vector.h"
-#include "smooth/likelihood_points.h"
+#include "likelihood/points.h"
 
 NF_INLINE vec kernel_at(const nf_link_points *points, size_t i) {
     return vec_load(points->working.work + i);

@@ -1,6 +1,6 @@
 /* The passes that Newton's method makes over a window's points. */
-#ifndef NF_SMOOTH_LIKELIHOOD_POINTS_H
-#define NF_SMOOTH_LIKELIHOOD_POINTS_H
+#ifndef NF_LIKELIHOOD_POINTS_H
+#define NF_LIKELIHOOD_POINTS_H
 
 #include "local/tree.h"
 

@@ -1,3 +1,3 @@
 #define NF_BUILD_AVX2
-#include "smooth/likelihood_simd.h"
+#include "likelihood/points_simd.h"
 NF_END_TARGET

@@ -2,7 +2,7 @@
  * grow with the window. That is exact while a polynomial can follow the mean across each piece, and
  * a piece where it cannot is cut in two. Each step is a direct fit with the information as weights,
  * in a basis that is pivoted afresh, so it stays accurate however steep the link. */
-#include "smooth/likelihood_newton.h"
+#include "likelihood/newton.h"
 
 #include "base/dispatch.h"
 #include "local/estimate.h"

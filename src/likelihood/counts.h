@@ -1,6 +1,6 @@
 /* Binomial and Poisson responses: their links, and their rows made ready for a fit. */
-#ifndef NF_SMOOTH_LIKELIHOOD_COUNTS_H
-#define NF_SMOOTH_LIKELIHOOD_COUNTS_H
+#ifndef NF_LIKELIHOOD_COUNTS_H
+#define NF_LIKELIHOOD_COUNTS_H
 
 #include <float.h>
 

@@ -1,8 +1,8 @@
 /* Whether a window's likelihood has a maximum, decided from the order of its outcomes alone. */
-#ifndef NF_SMOOTH_LIKELIHOOD_OVERLAP_H
-#define NF_SMOOTH_LIKELIHOOD_OVERLAP_H
+#ifndef NF_LIKELIHOOD_OVERLAP_H
+#define NF_LIKELIHOOD_OVERLAP_H
 
-#include "smooth/likelihood_counts.h"
+#include "likelihood/counts.h"
 
 /* For each row, the first from it on with a failure ([0]) and with a success ([1]), or else the
  * number of rows. Any Poisson count could have been greater, so it holds a failure. */

@@ -1,12 +1,12 @@
-#include "smooth/likelihood.h"
+#include "likelihood/likelihood.h"
 
 #include <string.h>
 
 #include "base/parallel.h"
 #include "base/scan.h"
+#include "likelihood/newton.h"
+#include "likelihood/overlap.h"
 #include "local/estimate.h"
-#include "smooth/likelihood_newton.h"
-#include "smooth/likelihood_overlap.h"
 
 enum {
     LEAF_ROWS = 128,

@@ -1,4 +1,4 @@
-#include "smooth/likelihood_counts.h"
+#include "likelihood/counts.h"
 
 static bool is_allowed(nf_family family, double count, double total) {
     return total > 0 && count >= 0 && count <= (family == NF_BINOMIAL ? total : total * DBL_MAX);

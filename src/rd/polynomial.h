@@ -16,6 +16,7 @@ typedef struct nf_rd_polynomial {
     nf_side side;
     nf_range rows;
     size_t count, terms;
+    double bandwidth;
     double unit; /* u = (x - cutoff) / unit, at most 1 in size where there is weight */
     double *u;
     double *weight;                                   /* prior × kernel */

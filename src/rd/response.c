@@ -26,7 +26,7 @@ typedef struct moments {
 } moments;
 
 static nf_code add_moments(nf_run *run, const nf_rd_design *design, const nf_rd_polynomial *fit,
-                           const double *centre, moments *sums) {
+                           const double *centre, double share, moments *sums) {
     const nf_block *mark = nf_mark(run);
     double *residuals;
     NF_NEW(run, residuals, sums->size * fit->count);
@@ -36,11 +36,11 @@ static nf_code add_moments(nf_run *run, const nf_rd_design *design, const nf_rd_
         double *own = residuals + j * fit->count;
         for (size_t i = 0; i < fit->count; i++)
             own[i] = design->columns[column][fit->rows.begin + i] - centre[column];
-        sums->spread[j] += nf_sum_products(fit->weight, own, own, fit->count);
+        sums->spread[j] += share * nf_sum_products(fit->weight, own, own, fit->count);
         nf_rd_polynomial_remove(fit, own, NULL);
         for (size_t k = 0; k <= j; k++)
             sums->products[j * sums->size + k] +=
-                nf_sum_products(fit->weight, own, residuals + k * fit->count, fit->count);
+                share * nf_sum_products(fit->weight, own, residuals + k * fit->count, fit->count);
     }
     nf_release(run, mark);
     return NF_OK;
@@ -106,8 +106,10 @@ nf_code nf_rd_adjust(nf_run *run, const nf_rd_design *design, const nf_rd_polyno
     NF_NEW(run, sums.spread, sums.size * (sums.size + 1));
     memset(sums.spread, 0, sums.size * (sums.size + 1) * sizeof *sums.spread);
     sums.products = sums.spread + sums.size;
+    /* Each side's kernel is K(u) / h. */
     for (size_t i = 0; i < fit_count; i++)
-        NF_TRY(add_moments(run, design, &fits[i], adjustment->centre, &sums));
+        NF_TRY(add_moments(run, design, &fits[i], adjustment->centre,
+                           fits->bandwidth / fits[i].bandwidth, &sums));
     size_t kept = factorize(&sums, design->covariates);
     if (kept)
         NF_TRY(check_spare_rows(run, fits, fit_count, kept));

@@ -283,10 +283,13 @@ static nf_code shrink_for_coverage(nf_run *run, selection *self, double *bandwid
     return NF_OK;
 }
 
-/* The preliminary stage fits a whole side, whose farthest x may have no weight. */
+static double whole_side(const nf_rd_design *design, nf_side side) {
+    return nf_rd_extent(design, side) * JUST_PAST;
+}
+
 static nf_code check_sides(nf_run *run, const nf_rd_design *design, int degree) {
     for (nf_side side = NF_LEFT; side <= NF_RIGHT; side++)
-        if (!nf_rd_supports(design, nf_rd_window(design, side, nf_rd_extent(design, side)), degree))
+        if (!nf_rd_supports(design, nf_rd_window(design, side, whole_side(design, side)), degree))
             return nf_fail(run, NF_BAD_DATA,
                            "too little data to the %s of the cutoff to select a bandwidth: %zu "
                            "rows at %zu distinct x; add rows or give a bandwidth",
@@ -312,7 +315,7 @@ nf_code nf_rd_select(nf_run *run, const nf_rd_design *design, nf_rd_selector met
     for (nf_side side = NF_LEFT; side <= NF_RIGHT; side++) {
         for (int index = PRELIMINARY; index < STAGES; index++)
             NF_TRY(fit_pilot(run, &self, self.stages[index], side, &self.pilots[index][side]));
-        NF_TRY(estimate_error(run, &self, PRELIMINARY, side, nf_rd_extent(design, side) * JUST_PAST,
+        NF_TRY(estimate_error(run, &self, PRELIMINARY, side, whole_side(design, side),
                               &self.preliminary[side]));
     }
     NF_TRY(minimize_error(run, &self, (nf_rd_selector)(method % NF_CERRD), bandwidths));

@@ -30,6 +30,15 @@ NF_INLINE double nf_dot(const double *a, const double *b, size_t count) {
     return nf_sum_products(a, b, NULL, count);
 }
 
+/* to = a × b; `to` may be either. */
+NF_INLINE void nf_multiply(double *to, const double *a, const double *b, size_t count) {
+    size_t i = 0;
+    for (; i + NF_LANES <= count; i += NF_LANES)
+        vec_store(to + i, vec_load(a + i) * vec_load(b + i));
+    for (; i < count; i++)
+        to[i] = a[i] * b[i];
+}
+
 /* to += factor × from. */
 NF_INLINE void nf_add_multiple(double *to, double factor, const double *from, size_t count) {
     size_t i = 0;

@@ -22,13 +22,37 @@ static void take_nearest(const double *x, size_t n, double center, size_t *begin
         ++*end;
 }
 
+/* The usual case, without a branch that depends on the data: the first of the row and its three
+ * neighbours. False if a tie, in x or in distance, may bring in more. */
+static bool find_usual_neighbors(const double *x, size_t row, size_t *begin) {
+    bool clear = true;
+    *begin = row - NEIGHBORS;
+    for (size_t k = 0; k < NEIGHBORS; k++) {
+        double left = x[row] - x[row - NEIGHBORS + k], right = x[row + 1 + k] - x[row];
+        clear &= fabs(left - right) > 2 * SAME_DISTANCE * right;
+        *begin += left > right;
+    }
+    return clear & (x[*begin - 1] != x[*begin]) &
+           (x[*begin + NEIGHBORS] != x[*begin + NEIGHBORS + 1]);
+}
+
 void nf_neighbor_residuals(const double *x, const double *y, size_t n, double *residual) {
     static const double USUAL_SCALE = 1.1547005383792515; /* √(4/3) */
     size_t wanted = NF_MIN(NEIGHBORS + 1, n);
     for (size_t first = 0, last = 0; first < n; first = last) {
         while (last < n && x[last] == x[first])
             last++;
-        size_t begin = first, end = last;
+        size_t begin;
+        if (last == first + 1 && first > NEIGHBORS && last + NEIGHBORS < n &&
+            find_usual_neighbors(x, first, &begin)) {
+            const double *near = y + begin, own = y[first];
+            residual[first] =
+                -USUAL_SCALE / 4 *
+                ((near[0] - own) + (near[1] - own) + (near[2] - own) + (near[3] - own));
+            continue;
+        }
+        begin = first;
+        size_t end = last;
         while (end - begin < wanted)
             take_nearest(x, n, x[first], &begin, &end);
         /* The same as the formula, with the row itself left in the mean. */

@@ -190,6 +190,17 @@ TEST(a_gap_at_the_cutoff_widens_the_bandwidth) {
     nf_result_free(result);
 }
 
+TEST(one_far_x_does_not_stop_selection) {
+    nf_data data = simulated(8, 0.3);
+    x[0] = 1e6;
+    nf_result *far = must(nf_rd, &data, NULL);
+    x[0] = 1e10;
+    nf_result *farther = must(nf_rd, &data, NULL);
+    assert_near(effect(farther, "bandwidth"), effect(far, "bandwidth"), 1e-5);
+    nf_result_free(far);
+    nf_result_free(farther);
+}
+
 TEST(bad_data_is_explained) {
     nf_data data = simulated(6, 0.3);
     nf_options options = nf_default_options();
@@ -240,6 +251,7 @@ int main(void) {
         cmocka_unit_test(sensitivity_repeats_the_effect_and_marks_thin_windows),
         cmocka_unit_test(the_picture_shows_every_row_and_the_jump),
         cmocka_unit_test(a_gap_at_the_cutoff_widens_the_bandwidth),
+        cmocka_unit_test(one_far_x_does_not_stop_selection),
         cmocka_unit_test(bad_data_is_explained),
         cmocka_unit_test(options_that_do_not_apply_are_refused),
     };

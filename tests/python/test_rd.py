@@ -105,6 +105,17 @@ def test_selectors(kind, target):
     assert_matches_peer(x, y, bandwidth=kind + target, cluster=columns["cluster"])
 
 
+def test_covariates_with_a_bandwidth_for_each_side():
+    x, y, columns = simulate(seed=1)
+    assert_matches_peer(x, y, bandwidth="msetwo", covariates=columns["covariates"])
+
+
+def test_five_distinct_x_on_a_side_are_enough():
+    x, y, _ = simulate()
+    result = nearfit.rd(np.clip(np.floor(8 * x), -5, 4), y)
+    assert np.isfinite(result.upper)
+
+
 @pytest.mark.parametrize("variance", ["hc0", "hc1", "hc2", "hc3"])
 @pytest.mark.parametrize("window", [{}, {"bandwidth": 0.5, "bias_bandwidth": 0.4}], ids=str)
 def test_variances(variance, window):

@@ -14,15 +14,15 @@ void leave_with(exit_status status) {
 static void handle_interruption(int signal_number) {
     discard_drafts();
     clear_progress();
-    (void)signal(signal_number, SIG_DFL);
     (void)raise(signal_number);
 }
 
 static void handle_signals(void) {
     static const int INTERRUPTIONS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+    struct sigaction action = {.sa_handler = handle_interruption, .sa_flags = SA_RESETHAND}, before;
     for (size_t i = 0; i < COUNT(INTERRUPTIONS); i++)
-        if (signal(INTERRUPTIONS[i], handle_interruption) == SIG_IGN)
-            (void)signal(INTERRUPTIONS[i], SIG_IGN);
+        if (sigaction(INTERRUPTIONS[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+            (void)sigaction(INTERRUPTIONS[i], &action, NULL);
     /* These become errors of the write itself. */
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);

@@ -39,10 +39,10 @@ typedef enum option_id {
 } option_id;
 
 typedef struct own_option {
-    char letter; /* 0 if it has no short form */
     const char *name;
     const char *argument; /* NULL for a switch; words between bars are the only ones accepted */
     unsigned commands;
+    char letter; /* 0 if it has no short form */
     const char *help;
 } own_option;
 

@@ -233,12 +233,13 @@ sheet appended_sheet(const job *work) {
 }
 
 static void add_fact(sheet *out, const job *work, const nf_fact *model) {
-    const char **texts = model->text ? allocate(out->rows, sizeof *texts) : NULL;
-    double *numbers = model->text ? NULL : allocate(out->rows, sizeof *numbers);
+    bool is_text = model->text;
+    const char **texts = is_text ? allocate(out->rows, sizeof *texts) : NULL;
+    double *numbers = is_text ? NULL : allocate(out->rows, sizeof *numbers);
     for (size_t i = 0; i < out->rows; i++) {
         const nf_result *result = work->groups[i].result;
         const nf_fact *fact = result ? nf_find_fact(result, model->name) : NULL;
-        if (texts)
+        if (is_text)
             texts[i] = fact ? fact->text : NULL;
         else
             numbers[i] = fact && !fact->text ? fact->number : NAN;

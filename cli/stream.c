@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* The first rows stay in memory, so that a file a little longer is not parsed all over again. */
-static const size_t KEPT_BYTES = 64 << 20;
+static const size_t KEPT_BYTES = 48 << 20;
 
 /* Enough to repay a call that may touch every cell. */
 enum { BATCH_ROWS = 1 << 16, MOST_TARGETS_UNASKED = BATCH_ROWS };

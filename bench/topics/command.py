@@ -67,25 +67,6 @@ def at_every_row(rows: int) -> Case:
     )
 
 
-def streamed(rows: int, copies: int) -> Case:
-    """Copies of one file make a long input without filling the disk."""
-    files = " ".join(["data.csv"] * copies)
-    return Case(
-        f"stream-{rows * copies}",
-        f"{count(rows * copies)} rows in {copies} files, Gaussian, 401 targets",
-        lambda: curve(rows),
-        Command("nearfit", f"nearfit fit {files} {GRID_FIT}", estimates),
-        beside=[
-            Command("nearfit --stream, default options", f"nearfit fit {files} --stream"),
-            # A pipe cannot be read again, so its rows are held.
-            Command(
-                "nearfit, rows in memory", ["sh", "-c", f"cat {files} | nearfit fit {GRID_FIT}"]
-            ),
-        ],
-        exact=exact_on_grid,
-    )
-
-
 CASES = [
     Case(
         "default-200",
@@ -95,5 +76,4 @@ CASES = [
     ),
     on_grid(5 * 10**6),
     at_every_row(5 * 10**6),
-    streamed(5 * 10**6, 20),
 ]

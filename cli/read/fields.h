@@ -13,14 +13,14 @@ typedef enum field_kind {
 } field_kind;
 
 typedef struct field {
-    field_kind kind;
+    axis axis;
     const char *option; /* that asked for it */
     const char *name;
-    bool named;    /* by a header, so that later files are searched for the name */
     size_t column; /* in the first file */
+    field_kind kind;
+    bool named;    /* by a header, so that later files are searched for the name */
     bool has_axis; /* the axis is settled */
-    axis axis;
-    bool exact; /* keep the ticks of an axis that has them */
+    bool exact;    /* keep the ticks of an axis that has them */
 } field;
 
 /* The columns of one option. */

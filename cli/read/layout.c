@@ -3,6 +3,7 @@
 #include "read/layout.h"
 
 #include <ctype.h>
+#include <limits.h>
 
 #include "read/dates.h"
 
@@ -15,7 +16,7 @@ static const char SEPARATORS[] = "\t;|, ";
 typedef enum content { MISSING, VALUE, TEXT } content;
 
 typedef struct row {
-    cursor start;
+    cursor start, after;
     span comment;      /* the comment just above, after its # */
     content *contents; /* of each cell */
     size_t width;
@@ -74,6 +75,7 @@ static row take_row(cursor *text) {
         found.bad_quotes = true;
     }
     take_line(text);
+    found.after = *text;
     return found;
 }
 
@@ -201,10 +203,7 @@ static char **names_in(cursor text, size_t *count) {
         cell next = take_cell(&text);
         while (next.text.start < next.text.end && *count == 0 && *next.text.start == '#')
             next.text.start++;
-        while (skip_prefix(&next.text, "\u00A0") || skip_prefix(&next.text, " "))
-            continue;
-        while (span_length(next.text) >= 2 && memcmp(next.text.end - 2, "\u00A0", 2) == 0)
-            next.text.end -= 2;
+        next.text = without_spaces(next.text);
         char *name = allocate(span_length(next.text) + 1, 1);
         unquote(next, name);
         PUSH(names, *count, name);
@@ -216,20 +215,20 @@ static char **names_in(cursor text, size_t *count) {
 static int merit_as_header(const row *line, const char *wanted_name) {
     size_t count;
     char **names = names_in(line->start, &count);
-    int merit = 1;
+    int merit = 0;
     for (size_t i = 0; i < count; i++) {
         if (wanted_name && same_but_for_case(names[i], wanted_name))
-            return 2;
+            return 1;
         if ((i < line->filled && strchr("([-", names[i][0])) ||
             (i > 0 && names[i][0] && same(names[i], names[i - 1])))
-            merit = 0;
+            merit--;
     }
     return merit;
 }
 
 static size_t choose_heading(const sample *rows, const char *wanted_name, size_t *headings) {
     size_t best = rows->heading;
-    int best_merit = -1;
+    int best_merit = INT_MIN;
     for (size_t i = rows->heading; i != NO_ROW && is_heading(rows, i); i--) {
         int merit = merit_as_header(&rows->rows[i], wanted_name);
         if (merit > best_merit) {
@@ -313,6 +312,7 @@ static layout layout_of(const sample *rows, placing place, span head, header_cho
     const row *first = &rows->rows[place.data];
     cursor start = first->start;
     if (place.header != NO_ROW) {
+        start = first[-1].after; /* what starts with # below the header may be meant as data */
         cursor names = rows->rows[place.header].start;
         table.names = names_in(names, &table.width);
         table.header = copy_of(take_line(&names));
@@ -321,6 +321,7 @@ static layout layout_of(const sample *rows, placing place, span head, header_cho
         take_names_from_comment(&table, first);
     }
     table.width = table.width ? table.width : first->width;
+    table.usual_cells = rows->width;
     table.offset = (size_t)(start.at - head.start);
     table.line = start.line;
     return table;

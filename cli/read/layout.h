@@ -27,6 +27,7 @@ typedef struct layout {
     char separator;
     bool comments;
     size_t width;
+    size_t usual_cells; /* in a row; more than the width if rows end in separators */
     char **names;       /* NULL without a header */
     char *header;       /* its line, which is skipped if it comes again */
     size_t offset;      /* of the first row, in bytes */

@@ -48,6 +48,7 @@ static char *ungroup(span text, char decimal_mark, char *out) {
 }
 
 static bool read_with_mark(span text, char mark, double *value) {
+    text = without_spaces(text);
     bool negative = skip_minus(&text);
     if (!negative)
         skip_prefix(&text, "+");

@@ -6,11 +6,12 @@ static char quick_mark_of(const row_plan *plan, const use *only) {
     if (only->next || only->field->kind > FIELD_AXIS || only->field->axis.kind != AXIS_NUMBER ||
         plan->options->missing)
         return 0;
-    /* With a mark that no number has, only whole numbers are read quickly. */
-    static const char NO_MARK = 1;
-    if (only->notation.decimal == DECIMAL_COMMA)
-        return plan->table.separator == ',' ? NO_MARK : ',';
-    return only->notation.decimal == DECIMAL_UNKNOWN ? NO_MARK : '.';
+    decimal_style style = only->notation.decimal;
+    if (style == DECIMAL_POINT || style == DECIMAL_PLAIN)
+        return '.';
+    if (style == DECIMAL_COMMA && plan->table.separator != ',')
+        return ',';
+    return '\x1F'; /* a control character: only whole numbers are read quickly */
 }
 
 static void plan_short_cut(row_plan *plan) {
@@ -68,7 +69,7 @@ const char *fault_of(const use *how, span text) {
         return how->field->kind == FIELD_AXIS
                    ? "is a date, unlike the rows above, or not in the format given"
                    : formatted("is a date, and %s needs numbers", how->field->option);
-    return how->field->kind == FIELD_AXIS
-               ? "is not a number or a date (see --missing, --date-format and --skip)"
-               : "is not a number (--missing TEXT reads such cells as missing)";
+    return formatted("is not a number%s%s, --missing and --skip)",
+                     how->field->kind == FIELD_AXIS ? " or a date (see --date-format, " : " (see ",
+                     how->field->option);
 }

@@ -2,6 +2,9 @@
 
 #include "support/pipeline.h"
 
+/* More would only wait for their turn to read, each with blocks of its own. */
+enum { MOST_THREADS = 12 };
+
 typedef struct opened_file {
     const char *name;
     source *input; /* NULL between readings */
@@ -146,7 +149,8 @@ static void note_oddities(reader *input, const opened_file *file) {
     static const char *const WHAT[ODDITY_COUNT] = {
         [SHORT_ROW] = "too few cells, so the last ones count as missing",
         [COMMENT] = "skipped as a comment (see --comments)",
-        [TOTAL] = "skipped as a total"};
+        [LONG_ROW] = "empty cells beyond the last column, which were ignored",
+        [FOOTER] = "skipped as a total or a footnote"};
     for (size_t kind = 0; kind < ODDITY_COUNT; kind++) {
         tally seen = file->oddities[kind];
         if (seen.count)
@@ -173,7 +177,7 @@ void read_chunks(reader *input, bookmark from, chunk_sink *sink, void *context) 
         start_blocks_at(file->input, pass.next.offset);
         run_pipeline(&(pipeline){&pass, sizeof(block), fetch_block, parse_block, deliver_block,
                                  discard_block},
-                     is_small ? 1 : input->threads);
+                     is_small ? 1 : MIN(input->threads, (int)MOST_THREADS));
         close_source(file->input);
         file->input = NULL;
         if (!input->has_been_read)

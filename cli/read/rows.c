@@ -1,6 +1,7 @@
 #define _GNU_SOURCE
 #include "read/rows.h"
 
+#include <ctype.h>
 #include <math.h>
 
 #include "read/dates.h"
@@ -156,12 +157,13 @@ static void count_oddity(chunk *rows, oddity kind, size_t line) {
         rows->oddities[kind].first_line = line;
 }
 
-/* The header again, as in files that were joined, or the fence under a table copied from a page. */
+/* The header again, as in files that were joined; the fence under a table copied from a page; or
+ * the end mark of DOS. */
 static bool is_decoration(const row_plan *plan, cursor start) {
     span line = take_line(&start);
     skip_prefix(&line, "\uFEFF");
-    bool known =
-        skip_prefix(&line, "```") || (plan->table.header && skip_prefix(&line, plan->table.header));
+    bool known = skip_prefix(&line, "```") || skip_prefix(&line, "\x1A") ||
+                 (plan->table.header && skip_prefix(&line, plan->table.header));
     return known && line.start == line.end;
 }
 
@@ -185,6 +187,8 @@ static bool keep_odd_record(parser *state, record current, const char *at, size_
         *problem = formatted(" has %zu cells, but the table has %zu columns: \"%s\" (see "
                              "--separator and --skip)",
                              filled, width, excerpt_of(take_line(&start)));
+    } else if (current.cells > MAX(width, plan->table.usual_cells)) {
+        count_oddity(state->rows, LONG_ROW, line);
     } else if (is_short) {
         count_oddity(state->rows, SHORT_ROW, line);
         for (size_t column = current.cells; column < width; column++)
@@ -193,22 +197,38 @@ static bool keep_odd_record(parser *state, record current, const char *at, size_
     return !*problem;
 }
 
-/* Ends the text before a last row that calls itself a total, as no row above it does. */
-static bool cut_total(cursor *text) {
-    static const char *const WORDS[] = {"total", "totals", "total:", "grand total", "sum", NULL};
-    cursor last = *text;
-    last.at = text->end;
-    while (last.at > text->at && (last.at[-1] == text->separator || strchr(" \r\n", last.at[-1])))
-        last.at--;
-    while (last.at > text->at && !is_line_end(last.at[-1]))
-        last.at--;
-    const char *start = last.at;
-    span label = take_cell(&last).text;
-    if (!is_one_of(label, WORDS) ||
-        memmem(text->at, (size_t)(start - text->at), label.start, span_length(label)))
-        return false;
-    text->end = start;
-    return true;
+/* A row that calls itself a total, as no row above it does, or a lone cell of words. */
+static bool is_footer(const row_plan *plan, cursor row, const char *block) {
+    static const char *const WORDS[] = {"total", "totals", "total:",  "grand total",
+                                        "sum",   "mean",   "average", NULL};
+    const char *start = row.at;
+    bool is_alone = plan->table.width > 1 && count_filled(row) == 1;
+    span label = take_cell(&row).text;
+    if (is_one_of(label, WORDS))
+        return !memmem(block, (size_t)(start - block), label.start, span_length(label));
+    return is_alone && (isalpha((unsigned char)*label.start) || *label.start == '*') &&
+           !row.bad_quotes && !is_missing(label) && !date_format_of(label) &&
+           !memchr(label.start, '"', span_length(label));
+}
+
+/* Ends the text before the footer rows at its end, and gives their number. */
+static size_t cut_footer(const row_plan *plan, cursor *text) {
+    enum { MOST_ROWS = 20 };
+    size_t rows = 0;
+    for (cursor last = *text; rows < MOST_ROWS; rows++) {
+        last.at = last.end = text->end;
+        while (last.at > text->at &&
+               (last.at[-1] == text->separator || strchr(" \r\n\x1A", last.at[-1])))
+            last.at--;
+        if (last.at == text->at)
+            break;
+        while (last.at > text->at && !is_line_end(last.at[-1]))
+            last.at--;
+        if (!is_footer(plan, last, text->at))
+            break;
+        text->end = last.at;
+    }
+    return rows;
 }
 
 static void clear_chunk(const row_plan *plan, size_t bytes, chunk *rows) {
@@ -292,7 +312,7 @@ void parse_rows(const row_plan *plan, span block, bool ends_file, chunk *into) {
     clear_chunk(plan, span_length(block), into);
     parser state = {plan, into, into->strings, .bad_use = NULL};
     cursor text = {block.start, block.end, plan->table.separator, 0, false};
-    bool has_total = ends_file && cut_total(&text);
+    size_t footer_rows = ends_file ? cut_footer(plan, &text) : 0;
 
     for (size_t expected_line = SIZE_MAX, one_by_one = 1; text.at < text.end;) {
         size_t line = into->lines = text.line;
@@ -312,8 +332,7 @@ void parse_rows(const row_plan *plan, span block, bool ends_file, chunk *into) {
         }
     }
     into->lines = text.line;
-    if (has_total)
-        count_oddity(into, TOTAL, text.line);
+    into->oddities[FOOTER] = (tally){footer_rows, text.line};
 }
 
 const char *place_of_row(const line_mark *marks, size_t mark_count, size_t row) {

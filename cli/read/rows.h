@@ -22,7 +22,7 @@ typedef struct tally {
     size_t count, first_line;
 } tally;
 
-typedef enum oddity { SHORT_ROW, COMMENT, TOTAL, ODDITY_COUNT } oddity;
+typedef enum oddity { SHORT_ROW, LONG_ROW, COMMENT, FOOTER, ODDITY_COUNT } oddity;
 
 typedef struct chunk {
     size_t rows, capacity;

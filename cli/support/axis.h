@@ -24,7 +24,9 @@ static inline bool is_temporal(const axis *scale) {
 }
 
 static inline double ticks_per_unit(const axis *scale) {
-    return scale->kind == AXIS_DATE ? TICKS_PER_DAY : is_temporal(scale) ? TICKS_PER_SECOND : 1;
+    if (!is_temporal(scale))
+        return 1;
+    return scale->kind == AXIS_DATE ? (double)TICKS_PER_DAY : (double)TICKS_PER_SECOND;
 }
 
 /* 0 for numbers. */

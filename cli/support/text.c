@@ -41,6 +41,20 @@ static character first_character(const char *text) {
     return found;
 }
 
+span without_spaces(span text) {
+    while (skip_prefix(&text, " ") || skip_prefix(&text, "\u00A0"))
+        continue;
+    while (text.end > text.start) {
+        if (text.end[-1] == ' ')
+            text.end--;
+        else if (span_length(text) >= 2 && memcmp(text.end - 2, "\u00A0", 2) == 0)
+            text.end -= 2;
+        else
+            break;
+    }
+    return text;
+}
+
 bool is_one_of(span text, const char *const *words) {
     size_t length = span_length(text);
     for (; *words; words++)
@@ -88,11 +102,9 @@ char **split_list(const char *text, size_t *count) {
     char **pieces = NULL;
     *count = 0;
     do {
-        span piece = {text + strspn(text, " "), text + strcspn(text, ",")};
+        span piece = {text, text + strcspn(text, ",")};
         text = piece.end;
-        while (piece.end > piece.start && piece.end[-1] == ' ')
-            piece.end--;
-        PUSH(pieces, *count, copy_of(piece));
+        PUSH(pieces, *count, copy_of(without_spaces(piece)));
     } while (*text++);
     return pieces;
 }

@@ -37,6 +37,9 @@ static inline bool skip_prefix(span *text, const char *prefix) {
     return true;
 }
 
+/* Trims spaces, no-break ones too. */
+span without_spaces(span text);
+
 /* Whether the text is one of `words`, a list that ends in NULL, in any ASCII case. */
 bool is_one_of(span text, const char *const *words);
 

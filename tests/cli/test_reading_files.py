@@ -49,6 +49,11 @@ SAVED = {
     "separator at line ends": CLEAN.replace("\n", ",\n"),
     "total": CLEAN + "Total,3999.75\n,\n",
     "code fence": f"```csv\n{CLEAN}```\n",
+    "footnotes": CLEAN + "Sum,3999.75\nMean,1333.25\n\nSource: a survey\n* revised,\n",
+    "markdown": "".join(
+        f"| {row.replace(',', ' | ')} |\n" for row in ["x,y", "--,--", *BODY.split()]
+    ),
+    "no-break spaces": CLEAN.replace(",", "\u00a0,"),
     "row numbers": ",x,y\n0,1.5,2.25\n1,1234.5,-3\n2,2000,4000.5\n",
     "row names": '"x" "y"\n"1" 1.5 2.25\n"2" 1234.5 -3\n"3" 2000 4000.5\n',
     "notes": b'x,y,n\xe9\n1.5,2.25,5" \xff\0\n1234.5,-3,"a,""\nb"\n2000,4000.5,c; d 7\n',
@@ -182,6 +187,8 @@ def test_a_wrong_name_lists_those_on_offer(cli):
         (SAVED["comments"], "line 5: skipped as a comment"),
         (SAVED["notes left off"], "line 2 and 1 more: too few cells"),
         (SAVED["units"], "names are from line 1"),
+        ("x,y\n#7,7\n" + BODY, "line 2: skipped as a comment"),
+        (CLEAN + "7,7,\n", "line 5: empty cells beyond"),
         ("1,oops\n" + BODY, "--header no"),
     ],
 )

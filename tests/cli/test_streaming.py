@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
-# With weights, the command keeps 2.8 million rows.
-COPIES = 1000
+# With weights, the command keeps 2.1 million rows.
+COPIES = 750
 GIVEN = "--weights w --bandwidth 4 --intervals none"
 
 
@@ -57,7 +57,7 @@ def test_a_long_file_gives_the_fit_of_all_its_rows(cli, files, method):
 
 def test_memory_does_not_grow_with_the_input(cli, files):
     once, thrice = (peak_megabytes(cli, "fit", f"{files[0]} " * n, GIVEN) for n in (1, 3))
-    assert thrice < once + 20  # holding the rows would take 144 more
+    assert thrice < once + 20  # holding the rows would take 108 more
 
 
 def test_any_form_of_a_file_can_be_read_again(cli, files):

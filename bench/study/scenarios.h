@@ -33,6 +33,12 @@ static double faint_bump(double x) {
 static double spike(double x) {
     return sin(3 * x) + bump(x, 0.35, 0.004);
 }
+static double kink(double x) {
+    return 3 * fabs(x - 0.5);
+}
+static double faint_waves(double x) {
+    return 0.12 * sin(10 * M_PI * x);
+}
 static double steep_boundary(double x) {
     return 3 * exp(-15 * x);
 }
@@ -84,6 +90,8 @@ static const curve CURVES[] = {
     {"narrow_bump", narrow_bump, 0.3, 0.06, false},
     {"faint_bump", faint_bump, 0.4, 0.064, false},
     {"spike", spike, 0.35, 0.016, false},
+    {"kink", kink, 0.5, 0.5, false},
+    {"faint_waves", faint_waves, 0.5, 0.1, false},
     {"steep_boundary", steep_boundary, 0, 0.15, false},
     {"chirp", chirp, 0, 0.03, false},
     {"logistic", logistic, 0.6, 0.15, false},

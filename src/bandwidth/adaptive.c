@@ -9,10 +9,13 @@
 #include <math.h>
 
 /* The interval's window as a share of the pilot's cautious one. */
-static const double UNDERSMOOTHING = 0.68;
+static const double UNDERSMOOTHING = 0.7;
+/* At a corner a higher degree removes little bias, so the window also stays within this share of
+ * the estimate's. */
+static const double CORNER_SHARE = 0.9;
 /* No selector sees a feature that is faint beside the noise, so however plain the curve looks, the
  * interval's window reaches no more than this × rows^(-1/9) of the range of x. */
-static const double WIDEST_INTERVAL = 0.4;
+static const double WIDEST_INTERVAL = 0.26;
 /* That limit gives way where the rows are too sparse to resolve a feature so narrow. */
 static const double FEATURE_ROWS = 20;
 static const double SPARSE_REACH = 1.5;
@@ -86,8 +89,9 @@ static double distance_to_rows(const nf_rows *rows, double at, size_t count) {
     return least;
 }
 
-static nf_code interval_profile(nf_run *run, const survey *all, int degree, double factor,
-                                nf_profile *profile) {
+/* `estimate` holds the estimate's bandwidth at each node, or is NULL. */
+static nf_code interval_profile(nf_run *run, const survey *all, int degree, const double *estimate,
+                                double factor, nf_profile *profile) {
     double *bandwidth;
     NF_NEW(run, bandwidth, all->mesh.nodes.n);
     double rows = fmin((double)all->rows.n, all->rows.model ? all->rows.model->worth : INFINITY);
@@ -99,6 +103,8 @@ static nf_code interval_profile(nf_run *run, const survey *all, int degree, doub
         double resolution = distance_to_rows(&all->rows, at, (size_t)FEATURE_ROWS) / mesh->range;
         bandwidth[node] = fmin(fmax(widest, SPARSE_REACH * resolution),
                                UNDERSMOOTHING * all->pilots[degree].cautious[node]);
+        if (estimate)
+            bandwidth[node] = fmin(bandwidth[node], CORNER_SHARE * estimate[node]);
     }
     return to_profile(run, &all->mesh, factor, bandwidth, profile);
 }
@@ -126,7 +132,7 @@ static nf_code fit_related_pilot(nf_run *run, survey *all, const nf_request *req
         if (round == MOST_ROUNDS || !(related.serial || related.clustered))
             break;
         nf_profile window;
-        NF_TRY(interval_profile(run, all, degree, 1, &window));
+        NF_TRY(interval_profile(run, all, degree, NULL, 1, &window));
         NF_TRY(nf_related_measure(run, &all->rows, all->noise, &window, degree, &related));
         if (related.multiplier < used * SETTLED && used < related.multiplier * SETTLED)
             break;
@@ -157,6 +163,21 @@ static nf_code choose_degree(nf_run *run, survey *all, nf_degrees degrees, int *
     return NF_OK;
 }
 
+static nf_code refine(nf_run *run, survey *all, int degree, int deriv, double **bandwidth) {
+    /* A fit that already follows curvature gains nothing from a noisier pilot. */
+    const nf_pilot *pilot;
+    NF_TRY(pilot_of(run, all, degree - deriv >= 2 ? degree : nf_corrected_degree(degree, deriv),
+                    &pilot));
+    NF_NEW(run, *bandwidth, all->mesh.nodes.n);
+    return nf_pilot_refine(run, &all->mesh, pilot, degree, deriv, *bandwidth);
+}
+
+/* How much wider a window must be to resolve as much as at degree deriv + 2. */
+static double order_factor(int degree, int deriv) {
+    int order = NF_MAX(1, (degree - deriv) / 2);
+    return (order + 1) / 2.0;
+}
+
 nf_code nf_select_adaptive(nf_run *run, const nf_rows *rows, const nf_request *request,
                            nf_adaptive *choice) {
     int deriv = request->deriv;
@@ -169,23 +190,26 @@ nf_code nf_select_adaptive(nf_run *run, const nf_rows *rows, const nf_request *r
         return NF_OK;
     }
     survey all = {0};
-    double effect, *bandwidth;
+    double effect, *usual, *bandwidth;
+    int usual_degree = NF_MIN(deriv + 1, NF_MAX_DEGREE),
+        pilot = nf_corrected_degree(usual_degree, deriv);
     NF_TRY(pool_rows(run, rows, &all, &effect));
-    NF_TRY(fit_related_pilot(run, &all, request, effect,
-                             nf_corrected_degree(estimate->degree, deriv), &choice->serial));
+    NF_TRY(fit_related_pilot(run, &all, request, effect, pilot, &choice->serial));
     if (degrees.lowest < degrees.highest)
         NF_TRY(choose_degree(run, &all, degrees, &estimate->degree));
-
-    NF_NEW(run, bandwidth, all.mesh.nodes.n);
     int degree = estimate->degree, corrected = nf_corrected_degree(degree, deriv);
-    /* A fit that already follows curvature gains nothing from a noisier pilot. */
-    const nf_pilot *pilot;
-    NF_TRY(pilot_of(run, &all, degree - deriv >= 2 ? degree : corrected, &pilot));
-    NF_TRY(nf_pilot_refine(run, &all.mesh, pilot, degree, deriv, bandwidth));
-    double factor = nf_kernel_factor(NF_EPANECHNIKOV, request->kernel, degree, deriv);
-    NF_TRY(to_profile(run, &all.mesh, factor, bandwidth, &estimate->bandwidth));
-    NF_TRY(pilot_of(run, &all, corrected, &pilot));
-    factor = nf_kernel_factor(NF_EPANECHNIKOV, request->kernel, corrected, deriv);
+
+    /* Every degree's intervals are as fine as the usual degree's: a higher one would hide corners.
+     */
+    NF_TRY(refine(run, &all, usual_degree, deriv, &usual));
+    double factor = nf_kernel_factor(NF_EPANECHNIKOV, request->kernel, corrected, deriv);
     *interval = (nf_smoother){request->kernel, corrected, .widen = true};
-    return interval_profile(run, &all, corrected, factor, &interval->bandwidth);
+    NF_TRY(interval_profile(run, &all, pilot, usual, factor * order_factor(corrected, deriv),
+                            &interval->bandwidth));
+
+    bandwidth = usual;
+    if (degree != usual_degree)
+        NF_TRY(refine(run, &all, degree, deriv, &bandwidth));
+    factor = nf_kernel_factor(NF_EPANECHNIKOV, request->kernel, degree, deriv);
+    return to_profile(run, &all.mesh, factor, bandwidth, &estimate->bandwidth);
 }

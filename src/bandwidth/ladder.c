@@ -14,7 +14,7 @@ static const double RUNG_RATIO = 1.5;
 static const double TOP_RUNG = 2;
 /* The price of a degree of freedom. Cp's own 2 undersmooths whenever the noise happens to look like
  * signal, which costs more than the opposite mistake. */
-static const double PENALTY = 3.5;
+static const double PENALTY = 3.3;
 /* Risk is in units of the noise variance. A pilot follows only features that are plain; the
  * cautious bandwidth also those that are faint. A pilot's risks have little noise, and are followed
  * closely. */
@@ -53,10 +53,12 @@ static nf_code build_ladder(nf_run *run, const nf_mesh *mesh, int degree, ladder
     NF_NEW(run, steps->least, nodes->n);
     for (size_t node = 0; node < nodes->n; node++)
         steps->least[node] = top * LOWEST_SHARE;
-    nf_widen(nodes, NF_EPANECHNIKOV, mesh->tied ? NF_MAX(-1, degree - 2) : degree, nodes->x,
-             nodes->n, steps->least, NULL);
+    if (mesh->tied)
+        nf_widen_pooled(nodes, degree, steps->least);
+    else
+        nf_widen(nodes, NF_EPANECHNIKOV, degree, nodes->x, nodes->n, steps->least, NULL);
     for (size_t node = 0; node < nodes->n; node++)
-        bottom = fmin(bottom, fmax(steps->least[node], mesh->tied ? top / 1e4 : 0));
+        bottom = fmin(bottom, steps->least[node]);
     double ratio = fmax(RUNG_RATIO, pow(top / bottom, 1.0 / (NF_MOST_RUNGS - 2)));
     steps->rungs = 1 + (size_t)ceil(log(top / bottom) / log(ratio));
     for (size_t rung = steps->rungs; rung-- > 0; top /= ratio)

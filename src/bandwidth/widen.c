@@ -7,12 +7,13 @@
 /* A window holds degree + 1 distinct x, and this many rows more than that. */
 enum { SPARE_ROWS = 2 };
 
-/* Each margin gives the farthest row that is needed some weight. */
-static const double DISTINCT_MARGIN = 1.1;
+/* Each margin gives the farthest row that is needed some weight. The first is slight, since heavily
+ * tied rows may be best left to speak for their own x. */
+static const double DISTINCT_MARGIN = 1.001;
 static const double ROW_MARGIN = 1.2;
 /* Some way into a gap, a window reaches well across it, so that the fit bridges the gap where
  * it would otherwise extrapolate. */
-static const double GAP_MARGIN = 1.4;
+static const double GAP_MARGIN = 0.4;
 static const double GAP_GROWTH = 20;
 /* The Gaussian's weight falls as low at this many bandwidths as the others' near their edge. */
 static const double GAUSSIAN_REACH = 2.5;
@@ -30,17 +31,18 @@ static size_t skip_ties_down(const double *x, size_t row) {
 }
 
 /* Walks outward from the target, which lies just before row `next`. */
-static double least_bandwidth(const nf_rows *rows, size_t terms, double target, size_t next) {
+static double least_bandwidth(const nf_rows *rows, size_t terms, size_t wanted, double target,
+                              size_t next) {
     const double *x = rows->x;
     size_t begin = next, end = next, distinct = 0;
     double nearest = 0, for_distinct = 0, for_rows = 0;
-    while ((distinct < terms || end - begin < terms + SPARE_ROWS) && end - begin < rows->n) {
+    while ((distinct < terms || end - begin < wanted) && end - begin < rows->n) {
         double left = begin > 0 ? target - x[begin - 1] : INFINITY;
         double right = end < rows->n ? x[end] - target : INFINITY;
         double distance = NF_MIN(left, right);
         nearest = distinct == 0 ? distance : nearest;
         for_distinct = distinct++ < terms ? distance : for_distinct;
-        for_rows = end - begin < terms + SPARE_ROWS ? distance : for_rows;
+        for_rows = end - begin < wanted ? distance : for_rows;
         if (end == rows->n || left < right)
             begin = skip_ties_down(x, begin - 1);
         else
@@ -50,7 +52,7 @@ static double least_bandwidth(const nf_rows *rows, size_t terms, double target, 
     if (next == 0 || next == rows->n)
         return least;
     double across = NF_MAX(target - x[next - 1], x[next] - target);
-    return fmax(least, fmin(GAP_MARGIN * across, GAP_GROWTH * nearest));
+    return fmax(least, fmin(across + GAP_MARGIN * (across - for_distinct), GAP_GROWTH * nearest));
 }
 
 /* True for most targets, at the cost of a few comparisons that predict well. */
@@ -63,6 +65,13 @@ static bool is_plainly_wide(const nf_rows *rows, size_t terms, size_t next, doub
     for (size_t row = next + 1; row < next + terms; row++)
         distinct &= rows->x[row] != rows->x[row - 1];
     return distinct;
+}
+
+void nf_widen_pooled(const nf_rows *points, int degree, double *bandwidths) {
+    /* At degree 0, any window that stops short of the next point is the same. */
+    size_t terms = (size_t)NF_MAX(degree, 1) + 1;
+    for (size_t i = 0; i < points->n; i++)
+        bandwidths[i] = fmax(bandwidths[i], least_bandwidth(points, terms, 1, points->x[i], i));
 }
 
 size_t nf_widen(const nf_rows *rows, nf_kernel kernel, int degree, const double *at, size_t targets,
@@ -78,7 +87,7 @@ size_t nf_widen(const nf_rows *rows, nf_kernel kernel, int degree, const double 
         while (next < rows->n && rows->x[next] < at[i])
             next++;
         if (at[i] != least_at && !is_plainly_wide(rows, terms, next, reach * bandwidths[i])) {
-            least = least_bandwidth(rows, terms, at[i], next) / reach;
+            least = least_bandwidth(rows, terms, terms + SPARE_ROWS, at[i], next) / reach;
             least_at = at[i];
         }
         bool raise = at[i] == least_at && least > bandwidths[i];

@@ -10,4 +10,7 @@
 size_t nf_widen(const nf_rows *rows, nf_kernel kernel, int degree, const double *at, size_t targets,
                 double *bandwidths, bool *widened);
 
+/* The same for points that each stand for enough rows by themselves. */
+void nf_widen_pooled(const nf_rows *points, int degree, double *bandwidths);
+
 #endif

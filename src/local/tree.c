@@ -11,10 +11,10 @@ enum {
 };
 
 nf_code nf_tree_prepare(nf_run *run, nf_plan *plan, size_t least_stand_ins) {
-    bool squared = plan->variance_channel[0] || plan->variance_channel[1];
+    /* Every target needs Σℓ² for its status, and that squares the kernel. */
     int kernel_degree = plan->job.window.kernel == NF_GAUSSIAN
                             ? GAUSSIAN_DEGREE
-                            : plan->shape.inner * plan->shape.outer * (squared ? 2 : 1);
+                            : 2 * plan->shape.inner * plan->shape.outer;
     size_t needed = (size_t)kernel_degree + 2 * (size_t)plan->job.degree + 1;
     if (plan->wants_fourth_power)
         needed = NF_MAX(needed, 16);

@@ -144,12 +144,12 @@ static size_t setting(const char *name, size_t otherwise) {
     return text ? strtoul(text, NULL, 10) : otherwise;
 }
 
-TEST(every_path_keeps_the_promise) {
+static void check_cases(size_t first, size_t count) {
     static trial t;
     static outcome got[SETS];
-    size_t first = setting("EXACTNESS_FIRST", 0), failures = 0;
+    size_t failures = 0;
     double worst = 0;
-    for (size_t index = first; index < first + setting("EXACTNESS_CASES", CASES); index++) {
+    for (size_t index = first; index < first + count; index++) {
         nf_random random = {index};
         draw_trial(index, &random, &t);
         for (int set = 0; set < SETS; set++)
@@ -170,7 +170,19 @@ TEST(every_path_keeps_the_promise) {
     assert_int_equal(failures, 0);
 }
 
+TEST(every_path_keeps_the_promise) {
+    check_cases(setting("EXACTNESS_FIRST", 0), setting("EXACTNESS_CASES", CASES));
+}
+
+TEST(flags_are_right_when_a_wide_run_stands_in_for_an_unstable_window) {
+    check_cases(3833, 1);
+    check_cases(11902, 1);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_path_keeps_the_promise)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_path_keeps_the_promise),
+        cmocka_unit_test(flags_are_right_when_a_wide_run_stands_in_for_an_unstable_window),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

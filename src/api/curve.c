@@ -3,7 +3,7 @@
 #include "api/fit.h"
 #include "inference/intervals.h"
 #include "likelihood/likelihood.h"
-#include "smooth/quantile.h"
+#include "quantile/fit.h"
 #include "smooth/robust.h"
 #include "variance/model.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/random.h"
 #include "base/sort.h"
-#include "smooth/quantile.h"
+#include "quantile/fit.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "smooth/quantile_vertex.h"
+#include "quantile/vertex.h"
 
 #include <math.h>
 #include <string.h>

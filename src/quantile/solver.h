@@ -1,9 +1,9 @@
 /* What the parts of the quantile solver share. docs/quantiles.md explains how they work. */
-#ifndef NF_SMOOTH_QUANTILE_SOLVER_H
-#define NF_SMOOTH_QUANTILE_SOLVER_H
+#ifndef NF_QUANTILE_SOLVER_H
+#define NF_QUANTILE_SOLVER_H
 
-#include "smooth/quantile.h"
-#include "smooth/quantile_passes.h"
+#include "quantile/fit.h"
+#include "quantile/passes.h"
 
 typedef struct nf_quantile_window {
     double at, bandwidth;

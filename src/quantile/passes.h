@@ -1,9 +1,9 @@
 /* The passes over rows that a quantile fit spends its time in, built per instruction set. */
-#ifndef NF_SMOOTH_QUANTILE_PASSES_H
-#define NF_SMOOTH_QUANTILE_PASSES_H
+#ifndef NF_QUANTILE_PASSES_H
+#define NF_QUANTILE_PASSES_H
 
 #include "base/dispatch.h"
-#include "smooth/quantile_vertex.h"
+#include "quantile/vertex.h"
 
 /* Arrays that a pass writes, or reads from another pass, need this much room past their end. */
 enum { NF_PASS_PADDING = 8 };

@@ -1,5 +1,5 @@
 /* Carries one vertex along the targets, through a stack of ever smaller pools. */
-#include "smooth/quantile_solver.h"
+#include "quantile/solver.h"
 
 #include "base/parallel.h"
 #include "base/random.h"

@@ -1,7 +1,7 @@
 /* Exact local polynomial quantile fits: at each target, the polynomial that
  * minimises Σ w K(u) ρ(y - polynomial), where ρ(r) = r (τ - [r < 0]). */
-#ifndef NF_SMOOTH_QUANTILE_H
-#define NF_SMOOTH_QUANTILE_H
+#ifndef NF_QUANTILE_FIT_H
+#define NF_QUANTILE_FIT_H
 
 #include "local/local.h"
 

@@ -2,8 +2,8 @@
  *
  * More rows than that can lie on it, as with counts or exact lines, and the simplex method would
  * then stall. So each y is read as y + ε × jitter, with ε infinitely small (Charnes 1952). */
-#ifndef NF_SMOOTH_QUANTILE_VERTEX_H
-#define NF_SMOOTH_QUANTILE_VERTEX_H
+#ifndef NF_QUANTILE_VERTEX_H
+#define NF_QUANTILE_VERTEX_H
 
 #include "nearfit.h"
 

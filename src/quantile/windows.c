@@ -1,5 +1,5 @@
 /* Takes the windows, and the degree that each supports, from the least-squares engine. */
-#include "smooth/quantile_solver.h"
+#include "quantile/solver.h"
 
 #include "local/plan.h"
 

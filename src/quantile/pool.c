@@ -3,7 +3,7 @@
  * The simplex method needs only Σ w ψ K L of those rows, and K L is a polynomial between the
  * kernel's kinks. So over a cell that no target's kink falls in, masses at Chebyshev nodes
  * give that sum exactly for every target. */
-#include "smooth/quantile_solver.h"
+#include "quantile/solver.h"
 
 #include "base/parallel.h"
 #include "base/sort.h"

@@ -1,6 +1,6 @@
 /* One step of the simplex method, which passes every vertex on its edge that still
  * lowers the objective (Barrodale and Roberts 1973). */
-#include "smooth/quantile_solver.h"
+#include "quantile/solver.h"
 
 #include "base/random.h"
 #include "kernel/kernel.h"

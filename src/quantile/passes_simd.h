@@ -1,6 +1,6 @@
-/* The passes of smooth/quantile_passes.h, over the vectors of base/vector.h. */
+/* The passes of quantile/passes.h, over the vectors of base/vector.h. */
 #include "kernel/kernel.h"
-#include "smooth/quantile_passes.h"
+#include "quantile/passes.h"
 
 /* Lines and parabolas get loops of their own, with their sums in registers. */
 #define WITH_TERMS(function, vertex, ...)                                                          \

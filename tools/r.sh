@@ -20,6 +20,10 @@ check() {
     tools/setup.sh test cran
     root=$PWD
     rm -rf "$build/r-check" && mkdir -p "$build/r-check/library" && cd "$build/r-check"
+    # An empty repository stands in for CRAN, which the check would otherwise consult.
+    mkdir -p cran/src/contrib && : >cran/src/contrib/PACKAGES
+    echo "options(repos = c(CRAN = 'file://$PWD/cran'))" >profile
+    export R_PROFILE_USER="$PWD/profile" R_CRAN_WEB="file://$PWD/cran" R_CRAN_SRC="file://$PWD/cran"
     R CMD build "$root/r"
     _R_CHECK_CRAN_INCOMING_REMOTE_=false _R_CHECK_SYSTEM_CLOCK_=false \
         R CMD check --as-cran --no-manual nearfit_*.tar.gz

@@ -24,6 +24,10 @@ vertical_range <- function(curve, rows) {
   pmin(pmax(finite_range(usual, limits), furthest[1L]), furthest[2L])
 }
 
+is_sound <- function(status) {
+  status %in% c("ok", "widened")
+}
+
 thinned <- function(rows) {
   unique(round(seq(1L, rows, length.out = min(rows, MOST_POINTS))))
 }
@@ -96,7 +100,7 @@ lines.nearfit_curve <- function(x, col = NULL, lwd = 2, intervals = TRUE, ...) {
       ribbon(at, column(pair[1L]), column(pair[2L]), col[j])
     }
     lines(at, column("estimate"), col = col[j], lwd = lwd, ...)
-    flagged <- !column("status") %in% c("ok", "widened")
+    flagged <- !is_sound(column("status"))
     graphics::points(at[flagged], column("estimate")[flagged], pch = 4L, cex = 0.6, col = col[j])
   }
   invisible(x)
@@ -127,7 +131,7 @@ plot_surface <- function(curve, predictors, response, rows, ...) {
   }
   for (j in seq_along(response)) {
     heights <- matrix(NA_real_, length(axes[[1L]]), length(axes[[2L]]))
-    heights[cells] <- estimates[, j]
+    heights[cells] <- ifelse(is_sound(as.matrix(curve$status)[, j]), estimates[, j], NA)
     map <- list(
       x = axes[[1L]], y = axes[[2L]], z = heights, main = response[j],
       xlab = predictors[1L], ylab = predictors[2L],

@@ -40,7 +40,10 @@ print_table <- function(table, digits, rows) {
   }
 }
 
+QUIET_WHEN_ZERO <- c("dropped", "deriv", "at_bound", "flagged")
+
 print_facts <- function(facts, digits) {
+  facts <- facts[!(names(facts) %in% QUIET_WHEN_ZERO & vapply(facts, identical, NA, 0))]
   values <- vapply(facts, format, "", digits = digits, scientific = 6L)
   items <- paste0(names(facts), ": ", values, c(rep(",", length(facts) - 1L), ""))
   cat(items, fill = getOption("width") - 1L)

@@ -6,7 +6,7 @@
 \title{Draw a Local Polynomial Fit}
 \description{
   Draws the curve with a ribbon for each of its intervals, and a cross where the data are too thin
-  or the target is past them. Two predictors give a contour map.
+  or the target is past them. Two predictors give a contour map, which leaves such places blank.
 }
 \usage{
 \method{plot}{nearfit}(x, points = TRUE, ...)

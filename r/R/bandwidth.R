@@ -33,7 +33,9 @@ nearfit_weights.default <- function(x, y = NULL, ...) {
 nearfit_weights.nearfit <- function(x, newdata = NULL, ...) {
   targets <- new_targets(x, newdata)
   arguments <- change(x$arguments, list(intervals = NULL, level = NULL, extras = NULL))
-  arguments[["variance"]] <- NULL
+  if (is.numeric(unlist(lapply(arguments[WINDOWS], as.vector)))) {
+    arguments[["variance"]] <- NULL
+  }
   weights <- weigh(arguments_at(arguments, targets$at, list(...)))
   dimnames(weights) <- list(targets$names, row.names(x$model))
   weights

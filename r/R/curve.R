@@ -41,5 +41,8 @@ name_columns <- function(curve, arguments) {
   if (!is.null(curve[["rows"]])) {
     curve[["rows"]] <- label(curve[["rows"]])
   }
+  if (!is.null(curve[["responses"]])) {
+    curve$responses <- cbind(response = column_names(arguments[["y"]], "y"), curve$responses)
+  }
   structure(curve, keys = if (length(keys)) keys)
 }

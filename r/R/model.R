@@ -38,14 +38,10 @@ change <- function(arguments, changes) {
   c(arguments[setdiff(names(arguments), names(changes))], Filter(Negate(is.null), changes))
 }
 
-# The errors' structure steers a selector, and the library takes it only along with intervals.
+# The errors' structure may steer a selector, and with a given window it needs the intervals.
 without_intervals <- function(arguments) {
-  if (identical(arguments[["intervals"]], "none")) {
-    return(arguments)
-  }
   steered <- any(lengths(arguments[c("variance", "cluster", "time")]) > 0L)
-  intervals <- if (steered) "confidence" else "none"
-  change(arguments, list(intervals = intervals, level = NULL, extras = NULL))
+  change(arguments, if (!steered) list(intervals = "none", level = NULL, extras = NULL))
 }
 
 # The same fit, with the table "rows" and the facts that come of it.
@@ -53,7 +49,24 @@ with_rows <- function(object) {
   if (!is.null(object$curve[["rows"]])) {
     return(object$curve)
   }
-  fit_curve(change(without_intervals(object$arguments), list(extras = "residuals")), warn = FALSE)
+  arguments <- without_intervals(object$arguments)
+  if (!is.null(arguments[["quantile"]])) {
+    return(with_quantile_rows(arguments))
+  }
+  extras <- union(setdiff(arguments[["extras"]], "none"), "residuals")
+  fit_curve(change(arguments, list(extras = extras)), warn = FALSE)
+}
+
+# A quantile has no leverages, so the library has no such table for it.
+with_quantile_rows <- function(arguments) {
+  if (isTRUE(arguments[["deriv"]] > 0)) {
+    fail("option", "the derivative of a quantile has no fitted values")
+  }
+  curve <- fit_curve(arguments_at(arguments, "data", list()), warn = FALSE)
+  y <- as.matrix(as_numbers(arguments[["y"]], "y"))
+  y <- y[, rep(seq_len(ncol(y)), each = length(arguments[["quantile"]]))]
+  curve$rows <- frame_of(list(fitted = curve$estimate, residual = c(y) - curve$estimate))
+  curve
 }
 
 with_row_names <- function(values, names) {
@@ -61,7 +74,11 @@ with_row_names <- function(values, names) {
 }
 
 row_values <- function(object, column) {
-  with_row_names(with_rows(object)[["rows"]][[column]], row.names(object$model))
+  values <- with_rows(object)[["rows"]][[column]]
+  if (is.null(values)) {
+    fail("option", "this kind of fit has no ", column)
+  }
+  with_row_names(values, row.names(object$model))
 }
 
 fitted.nearfit <- function(object, ...) {

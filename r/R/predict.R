@@ -101,12 +101,12 @@ names_or_blanks <- function(list) {
 }
 
 fit_at <- function(object, at, interval, se, level, changes) {
-  arguments <- change(object$arguments, list(extras = NULL))
-  arguments <- if (interval == "none" && !se) {
-    without_intervals(arguments)
+  if (interval == "none" && !se) {
+    arguments <- without_intervals(object$arguments)
   } else {
     intervals <- if (interval == "none") "confidence" else interval
-    change(arguments, c(list(intervals = intervals), if (!is.null(level)) list(level = level)))
+    level <- if (is.null(level)) object$arguments[["level"]] else level
+    arguments <- change(object$arguments, list(intervals = intervals, level = level, extras = NULL))
   }
   curve <- fit_curve(arguments_at(arguments, at, changes), warn = FALSE)
   # A missing target is no news, nor is widening that the model has reported.

@@ -24,7 +24,7 @@
 }
 \details{
   These describe the curve itself even if the model estimates a derivative. A model made with
-  \code{extras = "residuals"} stores them.
+  \code{extras = "residuals"} stores them. A quantile fit has no leverages.
 }
 \value{
   The first three give a value for each row, padded as \code{na.action} asks, and \code{NaN} for a

@@ -54,6 +54,8 @@ test_that("predictions are the library's fit at the new targets", {
     expect_equal(unname(predict(model, at)), direct$estimate)
     expect_equal(unname(predict(model, at, interval = "confidence")[, "lwr"]), direct$lower)
   }
+  model <- nearfit(y ~ x, d, span = 0.3, intervals = "none", extras = "corrected", variance = "hc1")
+  expect_equal(predict(model), fitted(model))
   slope <- nearfit_xy(d$x, d$y, at = at, deriv = 1, span = 0.5)$estimate
   expect_equal(unname(predict(nearfit(y ~ x, d, bandwidth = 1), at, deriv = 1, span = 0.5)), slope)
 })

@@ -25,7 +25,8 @@ predict.nearfit <- function(object, newdata = NULL, se.fit = FALSE,
   if (!se.fit) {
     return(fit)
   }
-  facts <- residual_facts(curve$facts)
+  # A surface's intervals do not go through its residuals.
+  facts <- residual_facts(if (is.matrix(curve$x)) all_facts(object) else curve$facts)
   list(fit = fit, se.fit = shape(curve$se), df = facts$df.residual, residual.scale = facts$sigma)
 }
 
@@ -109,10 +110,14 @@ fit_at <- function(object, at, interval, se, level, changes) {
     arguments <- change(object$arguments, list(intervals = intervals, level = level, extras = NULL))
   }
   curve <- fit_curve(arguments_at(arguments, at, changes), warn = FALSE)
-  # A missing target is no news, nor is widening that the model has reported.
-  known <- c("ok", intersect("widened", levels(object$curve$status)))
-  if (any(!curve$status %in% known & stats::complete.cases(unclass(curve$x)))) {
-    notify(curve$notices)
-  }
+  notify(news_of(curve, object$curve, recomputed = interval != "none" || length(changes) > 0L))
   curve
+}
+
+# A missing target is no news, nor is widening or anything else that the model has reported.
+news_of <- function(curve, reported, recomputed) {
+  known <- c("ok", intersect("widened", levels(reported$status)))
+  flagged <- any(!curve$status %in% known & stats::complete.cases(unclass(curve$x)))
+  of_flags <- grepl("are flagged", curve$notices, fixed = TRUE)
+  curve$notices[ifelse(of_flags, flagged, recomputed & !curve$notices %in% reported$notices)]
 }

@@ -1,6 +1,6 @@
 test_that("a window over all the rows gives glm's fit, however the response is written", {
   d <- transform(grouped(), high = k > n / 2)
-  whole <- nearfit(y ~ x, d, kernel = "uniform", bandwidth = 2)
+  whole <- nearfit(y ~ x, d, kernel = "uniform", bandwidth = 2, intervals = "none")
   expect_glm <- function(model, expected) expect_equal(fitted(model), expected, tolerance = 1e-7)
 
   expected <- fitted(glm(cbind(k, n - k) ~ x, binomial, d))

@@ -19,6 +19,7 @@ test_that("two predictors give loess's exact surface", {
   new <- data.frame(z = c(0.3, 0.6), x = c(0.5, 0.2))
   expect_equal(unname(predict(model, new)), predict(peer, new), tolerance = 1e-9)
   expect_equal(unname(fitted(model)), fitted(peer), tolerance = 1e-9)
+  expect_equal(predict(model, new, se.fit = TRUE)$df, 300 - peer$trace.hat, tolerance = 1e-9)
   expect_identical(names(as.data.frame(model))[1:2], c("x", "z"))
 })
 
@@ -57,10 +58,14 @@ test_that("predictions are the library's fit at the new targets", {
   model <- nearfit(y ~ x, d, span = 0.3, intervals = "none", extras = "corrected", variance = "hc1")
   expect_equal(predict(model), fitted(model))
   slope <- nearfit_xy(d$x, d$y, at = at, deriv = 1, span = 0.5)$estimate
-  expect_equal(unname(predict(nearfit(y ~ x, d, bandwidth = 1), at, deriv = 1, span = 0.5)), slope)
+  model <- nearfit(y ~ x, d, bandwidth = 0.2)
+  expect_equal(unname(predict(model, at, deriv = 1, span = 0.5)), slope)
 })
 
-test_that("a prediction past the data warns", {
+test_that("a prediction warns of what the model has not", {
+  expect_warning(wide <- nearfit(y ~ x, wave(), bandwidth = 2), "as wide")
+  expect_silent(predict(wide, 0.5, interval = "confidence"))
+  expect_warning(predict(update(wide, intervals = "none"), 0.5, interval = "confidence"), "as wide")
   model <- nearfit(y ~ x, wave(), bandwidth = 0.3)
   expect_warning(predict(model, 1.05), "extrapolated", class = "nearfit_warning")
 })

@@ -27,10 +27,13 @@ static const double NEGLIGIBLE_STEP = 1e-10;
 static const double SAFE_STEP = 1;
 /* What one piece may add to the link. */
 static const double PIECE_TOLERANCE = 1e-10;
+static const double PIECE_TOLERANCE_WITH_PRIOR = 1e-7;
 /* In bandwidths: 32 stand-ins follow a Gaussian to rounding over this. */
 static const double WIDEST_GAUSSIAN_PIECE = 2;
-/* Taylor coefficients that sum to more than this would round the link by over 1e-11. */
-static const double LARGEST_START = 1e5;
+/* Taylor coefficients that sum to more than this would round the link by over 1e-10. */
+static const double LARGEST_START = 1e6;
+/* A fit with a prior is no exact answer, and where outcomes are separated it is far steeper. */
+static const double LARGEST_START_WITH_PRIOR = 1e9;
 
 nf_code nf_newton_new(nf_run *run, const nf_plan *plan, nf_family family, size_t batch_size,
                       nf_newton **newton) {
@@ -77,16 +80,19 @@ static void evaluate(nf_newton *newton) {
                                newton->link.taylor);
 }
 
-static bool is_moderate(const nf_link_polynomial *link) {
+static bool is_moderate(const nf_newton *newton) {
+    const nf_link_polynomial *link = &newton->link;
     double size = 0;
     for (int j = 0; j < link->terms; j++)
         size += fabs(link->taylor[j]);
-    return size <= LARGEST_START;
+    return size <= (newton->points.prior > 0 ? LARGEST_START_WITH_PRIOR : LARGEST_START);
 }
 
 /* Writes the same polynomial about the window's target; false if it is no start for that. */
-static bool start_warm(nf_link_polynomial *link, const nf_window *window, int terms) {
+static bool start_warm(nf_newton *newton, int terms) {
     static const double FARTHEST_SHIFT = 0.5, MOST_GROWTH = 1.5;
+    nf_link_polynomial *link = &newton->link;
+    const nf_window *window = &newton->window;
     if (link->terms != terms)
         return false;
     double shift = (window->at - link->at) / link->scale, growth = window->scale / link->scale;
@@ -100,7 +106,7 @@ static bool start_warm(nf_link_polynomial *link, const nf_window *window, int te
     }
     link->at = window->at;
     link->scale = window->scale;
-    return is_moderate(link);
+    return is_moderate(newton);
 }
 
 /* The best constant. */
@@ -126,8 +132,9 @@ static bool is_resolved(const nf_newton *newton, nf_piece piece) {
         return true;
     nf_link_spread spread =
         newton->routines->measure(&newton->points, &newton->plan->tree, &newton->basis, piece);
+    double tolerance = newton->points.prior > 0 ? PIECE_TOLERANCE_WITH_PRIOR : PIECE_TOLERANCE;
     double clearance = NF_MAX(0, NF_MAX(spread.least, -spread.greatest));
-    return spread.error <= PIECE_TOLERANCE &&
+    return spread.error <= tolerance &&
            (newton->points.family != NF_BINOMIAL ||
             spread.greatest - spread.least <= WIDEST_CROSSING * (1 + clearance));
 }
@@ -242,7 +249,7 @@ static nf_code climb(nf_run *run, nf_newton *newton, size_t target, int most_ste
             continue;
         }
         NF_TRY(gather(run, newton, target));
-        if (!is_moderate(&newton->link)) {
+        if (!is_moderate(newton)) {
             start_cold(newton, terms);
             steps = 0;
         }
@@ -262,7 +269,7 @@ nf_code nf_newton_maximise(nf_run *run, nf_newton *newton, size_t target, int te
                            bool *converged) {
     newton->window = nf_window_of(newton->plan, &newton->batch, target);
     newton->points.prior = prior;
-    if (start_warm(&newton->link, &newton->window, terms)) {
+    if (start_warm(newton, terms)) {
         NF_TRY(gather(run, newton, target));
         NF_TRY(climb(run, newton, target, MOST_WARM_STEPS, converged));
         if (*converged)

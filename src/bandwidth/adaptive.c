@@ -55,7 +55,7 @@ static nf_code pool_rows(nf_run *run, const nf_rows *rows, survey *all, double *
     bool precisions = true;
     if (rows->w && !rows->model)
         NF_TRY(nf_weights_are_precisions(run, rows, &precisions));
-    *effect = precisions ? 1 : weighting_effect(rows);
+    *effect = rows->model ? rows->model->effect : precisions ? 1 : weighting_effect(rows);
     all->rows = *rows;
     all->rows.w = precisions ? rows->w : NULL;
     NF_TRY(nf_sites_pool(run, &all->rows, &all->sites));
@@ -110,8 +110,9 @@ static nf_code interval_profile(nf_run *run, const survey *all, int degree, cons
 }
 
 static nf_code fit_pilot(nf_run *run, survey *all, double multiplier, int degree) {
-    NF_TRY(nf_mesh_build(run, &all->sites, all->noise, nf_least_noise(&all->rows), multiplier,
-                         &all->mesh));
+    /* The multiplier holds the model's effect, which its own noise needs no raising by. */
+    double least_noise = all->rows.model ? all->rows.model->noise / all->rows.model->effect : 0;
+    NF_TRY(nf_mesh_build(run, &all->sites, all->noise, least_noise, multiplier, &all->mesh));
     return nf_pilot_select(run, &all->mesh, degree, &all->pilots[degree]);
 }
 

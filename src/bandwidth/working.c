@@ -12,6 +12,7 @@ static const double FIRST_SPAN_GROWTH = 0.8;
 enum { FIRST_KNOTS = 33 };
 
 typedef struct working_columns {
+    double *link; /* of the pilot */
     double *w, *y, *variance;
     nf_model *model;
 } working_columns;
@@ -62,15 +63,40 @@ static nf_code selected_pilot(nf_run *run, const nf_counts *counts, const nf_row
     return fit_pilot(run, counts, &adaptive.estimate, knots, profile->count + 2, link);
 }
 
-/* Takes the pilot's link in columns->y. */
+/* Overdispersion makes rows with large totals noisier than their weights say. They rule a mean,
+ * while light rows rule a contrast. Gives the ratio of the two noises among nearby rows. */
+static double overweighting_effect(const working_columns *columns, size_t n) {
+    enum { BLOCK = 32 };
+    const double *w = columns->w;
+    double of_means = 0, of_contrasts = 0;
+    for (size_t begin = 1; begin + 1 < n; begin += BLOCK) {
+        size_t end = NF_MIN(n - 1, begin + BLOCK);
+        double weight = 0, scores = 0;
+        for (size_t i = begin; i < end; i++) {
+            double square[3];
+            for (size_t k = 0; k < 3; k++) {
+                double residual = columns->y[i + k - 1] - columns->link[i + k - 1];
+                square[k] = residual * residual;
+            }
+            weight += w[i];
+            scores += w[i] * (w[i] * square[1]);
+            of_contrasts +=
+                (square[0] + 4 * square[1] + square[2]) / (1 / w[i - 1] + 4 / w[i] + 1 / w[i + 1]);
+        }
+        of_means += (double)(end - begin) * scores / weight;
+    }
+    return of_contrasts > 0 ? fmax(1, of_means / of_contrasts) : 1;
+}
+
 static void linearise(const nf_counts *counts, const working_columns *columns) {
     const nf_rows *rows = &counts->rows;
     bool binomial = counts->family == NF_BINOMIAL;
     double heaviest = 0, weight = 0, noise = 0;
     for (size_t i = 0; i < rows->n; i++) {
         /* 1 / V is (1 + odds)² / odds for a probability. */
-        double odds = exp(columns->y[i]), whole = binomial ? 1 + odds : 1, inverse = whole / odds;
-        columns->y[i] += rows->y[i] * whole * inverse - whole;
+        double odds = exp(columns->link[i]), whole = binomial ? 1 + odds : 1,
+               inverse = whole / odds;
+        columns->y[i] = columns->link[i] + (rows->y[i] * inverse - 1) * whole;
         columns->variance[i] = whole * inverse / (counts->total ? counts->total[i] : 1);
         columns->w[i] = (rows->w ? rows->w[i] : 1) / (whole * inverse);
         heaviest = NF_MAX(heaviest, columns->w[i]);
@@ -82,6 +108,7 @@ static void linearise(const nf_counts *counts, const working_columns *columns) {
     }
     columns->model->noise = noise / weight;
     columns->model->worth = 4 * weight / columns->model->noise;
+    columns->model->effect = rows->w ? overweighting_effect(columns, rows->n) : 1;
 }
 
 static bool has_single_trials(const nf_counts *counts) {
@@ -104,10 +131,11 @@ nf_code nf_working_rows(nf_run *run, const nf_counts *counts, const nf_request *
     *working = (nf_rows){n, counts->rows.x, columns.w, columns.y, 1, .model = columns.model};
 
     nf_block *mark = nf_mark(run);
+    NF_NEW(run, columns.link, n);
     run->stage = "fitting a pilot curve";
-    NF_TRY(first_pilot(run, counts, columns.y));
+    NF_TRY(first_pilot(run, counts, columns.link));
     linearise(counts, &columns);
-    NF_TRY(selected_pilot(run, counts, working, *request, columns.y));
+    NF_TRY(selected_pilot(run, counts, working, *request, columns.link));
     linearise(counts, &columns);
     nf_release(run, mark);
     return NF_OK;

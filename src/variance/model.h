@@ -7,6 +7,7 @@
 struct nf_model {
     const double *variance; /* of each row's y */
     double noise;           /* the same for a typical row of weight 1 */
+    double effect;          /* the noise of a weighted mean over what contrasts between rows show */
     double worth;           /* how many tosses of a fair coin would say as much as all the rows */
     double df;              /* of an exact variance that had to be estimated; else 0 */
     nf_family family;

@@ -1,7 +1,7 @@
 """The command, from a CSV file.
 
-nearfit's time is that of the whole process. R's leaves out its start-up and the loading of its
-packages. The files have 17 digits a number, 39 bytes a row. For a fit at every row, fwrite is given
+nearfit's time is that of the whole process. R's leaves out its start-up, the loading of its
+packages and a warm-up. The files have 17 digits a number, 39 bytes a row. For a fit at every row, fwrite is given
 the finished table, which it writes with 15 digits to nearfit's 17; nearfit has no way to write
 without reading and fitting first, so those two steps are also shown alone.
 """
@@ -29,12 +29,10 @@ def exact_on_grid(d: Data) -> tuple[object, np.ndarray]:
 
 
 def fread_and_locpoly(label: str, threads: int) -> R:
-    return R(
-        label,
-        f'd <- fread("data.csv"); locpoly(d$x, d$y, degree = 1, bandwidth = {BANDWIDTH})',
-        "result$y",
-        f"{PACKAGES}; setDTthreads({threads})",
-    )
+    run = f'd <- fread("data.csv"); locpoly(d$x, d$y, degree = 1, bandwidth = {BANDWIDTH})'
+    # Its threads take a few calls to reach their speed.
+    setup = f"{PACKAGES}; setDTthreads({threads}); for (i in 1:8) {{ {run} }}; rm(d)"
+    return R(label, run, "result$y", setup)
 
 
 def on_grid(rows: int) -> Case:
@@ -54,6 +52,7 @@ def on_grid(rows: int) -> Case:
 
 def at_every_row(rows: int) -> Case:
     setup = f'{PACKAGES}; setDTthreads(0); fit <- fread(cmd = "{ROW_FIT}")'
+    setup += '; for (i in 1:3) fwrite(fit, "output")'
     return Case(
         f"rows-{rows}",
         f"{count(rows)} rows read, fitted and written",

@@ -86,14 +86,15 @@ static void count_sample(const scenario *s, const nf_result *result, const doubl
     t->serial += share * !isnan(nf_number(result, "serial_correlation"));
 }
 
-/* One record: the curve's number, the rows, the two errors, the truth, x and y. */
+/* One record: the curve's number, the rows, the setting, two errors, the truth, x and y. */
 static void dump_sample(const scenario *s, const nf_data *data, nf_options options,
                         const double *truth) {
-    double head[4] = {(double)(s->curve - CURVES), (double)s->rows};
+    double setting = 4 * s->skewed_x + 2 * s->growing_noise + s->skewed_noise;
+    double head[5] = {(double)(s->curve - CURVES), (double)s->rows, setting};
     for (int which = 0; which < 2; which++) {
         options.degree = which ? NF_DEGREE_AUTO : NF_UNSET;
         nf_result *result = fit_or_exit(data, &options);
-        head[2 + which] = squared_error(result, truth);
+        head[3 + which] = squared_error(result, truth);
         nf_result_free(result);
     }
     (void)fwrite(head, sizeof *head, NF_COUNT(head), stdout);

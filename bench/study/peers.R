@@ -1,10 +1,10 @@
 # Compares nearfit's integrated squared error with the peers' on the same samples:
-#   bench_study 5 100,500,2000 dump | Rscript bench/study/peers.R
+#   bench_study 4 100,500,2000 dump | Rscript bench/study/peers.R
 targets <- seq(0, 1, length.out = 201)
 
 plugin_fit <- function(x, y) {
-  bandwidth <- KernSmooth::dpill(x, y)
-  KernSmooth::locpoly(x, y, bandwidth = bandwidth, range.x = c(0, 1))$y[c(TRUE, FALSE)]
+  fit <- KernSmooth::locpoly(x, y, bandwidth = KernSmooth::dpill(x, y), range.x = c(0, 1))
+  fit$y[c(TRUE, FALSE)]
 }
 
 spline_fit <- function(x, y) {
@@ -15,7 +15,7 @@ spline_fit <- function(x, y) {
 read_errors <- function(input) {
   take <- function(count) readBin(input, "double", count)
   records <- list()
-  while (length(head <- take(4)) == 4) {
+  while (length(head <- take(5)) == 5) {
     truth <- take(length(targets))
     x <- take(head[2])
     y <- take(head[2])
@@ -23,18 +23,18 @@ read_errors <- function(input) {
     records[[length(records) + 1]] <- c(head, error_of(plugin_fit), error_of(spline_fit))
   }
   errors <- as.data.frame(do.call(rbind, records))
-  stats::setNames(errors, c("curve", "rows", "default", "degree_auto", "dpill", "gam"))
+  stats::setNames(errors, c("curve", "rows", "setting", "default", "degree_auto", "dpill", "gam"))
 }
 
 input <- file("stdin", "rb")
 errors <- read_errors(input)
 close(input)
 ran <- is.finite(errors$dpill)
-cat(sprintf("dpill and locpoly ran on %d of %d samples. Error over theirs, geometric mean:\n",
-            sum(ran), length(ran)))
-errors <- errors[ran, ]
-log_ratios <- log(errors[c("default", "degree_auto", "gam")] / errors$dpill)
-for (by in list(errors["curve"], errors["rows"], list(all = rep("", nrow(errors))))) {
-  means <- stats::aggregate(log_ratios, by, function(values) round(exp(mean(values)), 2))
-  print(means, row.names = FALSE)
+cat(sprintf("dpill and locpoly ran on %d of %d samples.\n", sum(ran), length(ran)))
+cat("Mean error of a scenario over theirs; geometric mean over scenarios:\n")
+means <- stats::aggregate(. ~ curve + rows + setting, errors[ran, ], mean)
+log_ratios <- log(means[c("default", "degree_auto", "gam")] / means$dpill)
+geometric_mean <- function(logarithms) round(exp(mean(logarithms)), 2)
+for (by in list(means["curve"], means["rows"], list(all = rep("", nrow(means))))) {
+  print(stats::aggregate(log_ratios, by, geometric_mean), row.names = FALSE)
 }

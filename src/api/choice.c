@@ -1,6 +1,7 @@
 #include "api/choice.h"
 
 #include "bandwidth/working.h"
+#include "base/scan.h"
 #include "variance/pseudo.h"
 
 static nf_code prepare_counts(nf_run *run, const nf_data *data, const nf_options *options,
@@ -12,6 +13,20 @@ static nf_code prepare_counts(nf_run *run, const nf_data *data, const nf_options
         return NF_OK;
     nf_request request = nf_request_of(options, choice->cluster);
     return nf_working_rows(run, &choice->counts, &request, &choice->clean);
+}
+
+/* Selectors and intervals square y, and multiply the squares by counts and weights. */
+static nf_code check_magnitude(nf_run *run, const nf_rows *rows) {
+    static const double LARGEST = 1e120;
+    nf_scan scan;
+    NF_TRY(nf_scan_column(run, rows->y, rows->n, &scan));
+    double size = fmax(-scan.least, scan.greatest);
+    if (size == 0 || (size <= LARGEST && size >= 1 / LARGEST))
+        return NF_OK;
+    return nf_fail(
+        run, NF_BAD_DATA,
+        "y reaches %g in size; selectors and intervals need that to lie between 1e-120 and 1e120",
+        size);
 }
 
 nf_code nf_choose(nf_run *run, const nf_data *data, const nf_options *options,
@@ -41,6 +56,8 @@ nf_code nf_choose(nf_run *run, const nf_data *data, const nf_options *options,
         NF_TRY(nf_pseudo_values(run, rows, values));
         choice->clean.y = values;
     }
+    if (rows->responses && (selects || options->intervals || options->extras))
+        NF_TRY(check_magnitude(run, &choice->clean));
     NF_TRY(nf_sample_column(run, sample, data->cluster, &choice->cluster));
     NF_TRY(nf_sample_column(run, sample, data->time, &choice->time));
     if (choice->tau > 0)

@@ -10,7 +10,7 @@
 enum { MOST_GRID = 44 };
 
 /* Of successive grid points; a criterion's valleys are seldom narrower. */
-static const double GRID_RATIO = 1.25;
+static const double GRID_RATIO = 1.25, COARSEST_RATIO = 2;
 /* The search ends when the best candidate's neighbours differ by less than this ratio. */
 static const double CLOSE_ENOUGH = 1.005;
 
@@ -24,8 +24,10 @@ nf_code nf_score(nf_run *run, const nf_rows *rows, const nf_window_rule *window,
     for (size_t i = 0; i < rows->n; i++) {
         double residual = fit.residual[i];
         if (criterion == NF_CV) {
-            defined &= nf_has_residual(fit.leverage[i]);
-            residual /= 1 - fit.leverage[i];
+            /* A stray row that not even its widened window can predict says nothing of the rest. */
+            bool known = nf_has_residual(fit.leverage[i]);
+            defined &= known || (window->bandwidths && window->bandwidths[i] > window->bandwidth);
+            residual = known ? residual / (1 - fit.leverage[i]) : 0;
         }
         squares += nf_weight_of(rows, i) * residual * residual;
         weight += nf_weight_of(rows, i);
@@ -84,11 +86,12 @@ static nf_code try_candidate(nf_run *run, const minimiser *all, double value) {
 
 static nf_code scan_grid(nf_run *run, const minimiser *all) {
     const nf_search *search = all->search;
-    double ratio = search->greatest / search->least, previous = 0;
-    int steps = (int)fmin(MOST_GRID - 1, ceil(log(ratio) / log(GRID_RATIO)));
+    double extent = log(search->greatest) - log(search->least), previous = 0;
+    int steps = (int)fmin(MOST_GRID - 1, ceil(extent / log(GRID_RATIO)));
+    /* If a stray x puts the greatest out of reach, the values below it are the ones left out. */
+    double stride = fmin(extent / steps, log(COARSEST_RATIO));
     for (int step = 0; step <= steps; step++) {
-        double value =
-            step == steps ? search->greatest : search->least * pow(ratio, (double)step / steps);
+        double value = step == steps ? search->greatest : search->least * exp(stride * step);
         value = search->by_neighbors ? round(value) : value;
         if (value > previous)
             NF_TRY(try_candidate(run, all, value));

@@ -23,6 +23,9 @@ static const nf_temperament CAUTIOUS = {.temperature = 1.7, .moves = 3, .decay =
 static const nf_temperament REFINED = {.temperature = 0.25, .moves = 10, .decay = 0.5};
 /* The cautious bandwidth is the posterior's power mean of minus this order. */
 static const double CAUTION = 3;
+/* Taken off each rung's probability, or a rung a thousand times lower would rule that mean on the
+ * strength of one outlier. */
+static const double LEAST_BELIEF = 0.002;
 /* A window that grew faster than this with x would reach back over what made it narrow. */
 static const double STEEPEST = 1;
 
@@ -46,8 +49,9 @@ typedef struct search {
 } search;
 
 static nf_code build_ladder(nf_run *run, const nf_mesh *mesh, int degree, ladder *steps) {
-    /* Fits stay exact at any bandwidth, but a rung this far down could only serve near-ties. */
-    static const double LOWEST_SHARE = 1e-12;
+    /* Keeps the powers of a bandwidth finite. */
+    static const double LOWEST_SHARE = 1e-60;
+    static const double COARSEST_RATIO = 2;
     const nf_rows *nodes = &mesh->nodes;
     double top = TOP_RUNG * fmax(nodes->x[nodes->n - 1] - nodes->x[0], LOWEST_SHARE), bottom = top;
     NF_NEW(run, steps->least, nodes->n);
@@ -59,10 +63,14 @@ static nf_code build_ladder(nf_run *run, const nf_mesh *mesh, int degree, ladder
         nf_widen(nodes, NF_EPANECHNIKOV, degree, nodes->x, nodes->n, steps->least, NULL);
     for (size_t node = 0; node < nodes->n; node++)
         bottom = fmin(bottom, steps->least[node]);
-    double ratio = fmax(RUNG_RATIO, pow(top / bottom, 1.0 / (NF_MOST_RUNGS - 2)));
-    steps->rungs = 1 + (size_t)ceil(log(top / bottom) / log(ratio));
-    for (size_t rung = steps->rungs; rung-- > 0; top /= ratio)
-        steps->height[rung] = top;
+    double ratio =
+        fmin(COARSEST_RATIO, fmax(RUNG_RATIO, pow(top / bottom, 1.0 / (NF_MOST_RUNGS - 2))));
+    double drop = ceil(log(top / bottom) / log(ratio));
+    steps->rungs = 1 + (size_t)fmin(drop, NF_MOST_RUNGS - 1);
+    /* If a stray x puts the top out of reach, the rungs below it are the ones left out. */
+    for (size_t rung = 0; rung + 1 < steps->rungs; rung++)
+        steps->height[rung] = top * pow(ratio, (double)rung - drop);
+    steps->height[steps->rungs - 1] = top;
     return NF_OK;
 }
 
@@ -131,9 +139,13 @@ static void summarise(const nf_chain *chain, const double *posterior, const ladd
         score[rung] = caution ? pow(steps->height[rung], -caution) : -log(steps->height[rung]);
     for (size_t node = 0; node < chain->nodes; node++) {
         double most = caution ? pow(steps->least[node], -caution) : -log(steps->least[node]);
-        double mean = 0;
-        for (size_t rung = 0; rung < chain->rungs; rung++)
-            mean += posterior[node * chain->rungs + rung] * NF_MIN(score[rung], most);
+        double mean = 0, total = 0;
+        for (size_t rung = 0; rung < chain->rungs; rung++) {
+            double belief = NF_MAX(0, posterior[node * chain->rungs + rung] - LEAST_BELIEF);
+            mean += belief * NF_MIN(score[rung], most);
+            total += belief;
+        }
+        mean /= total;
         bandwidth[node] = caution ? pow(mean, -1 / caution) : exp(-mean);
     }
 }

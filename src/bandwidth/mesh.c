@@ -104,7 +104,7 @@ static nf_code find_caps(nf_run *run, const nf_rows *means, const double *noise,
     pool_noise(noise, means->n, 1 << NOISE_LEVEL, at.noise);
     while (at.height + 1 < top + FINER_LEVELS) {
         nf_rows below = at.groups;
-        pool_pairs(&below, at.height == 0 ? means->x[0] : 0, &at);
+        pool_pairs(&below, at.height == 0 ? means->x[means->n / 2] : 0, &at);
         if (at.height > NOISE_LEVEL)
             pool_noise(at.noise, below.n, 2, at.noise);
         for (size_t i = 1; i + 1 < at.groups.n; i++)
@@ -132,16 +132,17 @@ static size_t cut_bins(const nf_rows *means, const uint8_t *cap, uint32_t *first
     return count;
 }
 
-/* Leaves σ² in own_variance and the number of rows in variance. */
+/* Leaves σ² in own_variance and the number of rows in variance. `rank` gets the rows before the
+ * middle of each node. */
 static nf_code fill_nodes(nf_run *run, const nf_sites *sites, const double *noise,
-                          const uint32_t *first, nf_mesh *mesh, double **weights) {
+                          const uint32_t *first, nf_mesh *mesh, double **weights, double **rank) {
     const nf_rows *means = &sites->means;
     size_t count = mesh->nodes.n;
     double *x, *y, *w;
     NF_NEW(run, x, count);
     NF_NEW(run, y, count);
     NF_NEW(run, w, count);
-    NF_NEW(run, mesh->rank, count);
+    NF_NEW(run, *rank, count);
     NF_NEW(run, mesh->variance, count);
     NF_NEW(run, mesh->own_variance, count);
     for (size_t node = 0; node < count; node++) {
@@ -159,7 +160,7 @@ static nf_code fill_nodes(nf_run *run, const nf_sites *sites, const double *nois
         x[node] = node > 0 ? NF_MAX(x[node], x[node - 1]) : x[node];
         y[node] = means->y[begin] + sum_y / weight;
         w[node] = weight;
-        mesh->rank[node] = before + rows / 2;
+        (*rank)[node] = before + rows / 2;
         mesh->variance[node] = rows;
         mesh->own_variance[node] = sum_noise / rows;
     }
@@ -183,7 +184,8 @@ static double spread_of(const nf_rows *means) {
 
 /* Averages the noise over nearby rows, and turns it into the variance of each node's mean. */
 static nf_code finish_variances(nf_run *run, double rows, double least_noise, double multiplier,
-                                double rounding, double *weights, nf_mesh *mesh) {
+                                double rounding, double *weights, const double *rank,
+                                nf_mesh *mesh) {
     nf_block *mark = nf_mark(run);
     size_t count = mesh->nodes.n;
     double *noise, heaviest = 0;
@@ -193,12 +195,12 @@ static nf_code finish_variances(nf_run *run, double rows, double least_noise, do
         heaviest = NF_MAX(heaviest, weights[node]);
     }
     nf_local_job job = {.rows = {.n = count,
-                                 .x = mesh->rank,
+                                 .x = rank,
                                  .w = mesh->variance,
                                  .y = mesh->own_variance,
                                  .responses = 1},
                         .window.bandwidth = NOISE_REACH * pow(rows, 0.55),
-                        .at = mesh->rank,
+                        .at = rank,
                         .targets = count};
     NF_TRY(nf_local_fit(run, &job, &(nf_local_fits){.estimate = noise}));
     for (size_t node = 0; node < count; node++) {
@@ -219,7 +221,7 @@ nf_code nf_mesh_build(nf_run *run, const nf_sites *sites, const double *noise, d
     enum { TIED_ROWS = 3 };
     const nf_rows *means = &sites->means;
     size_t rows = nf_site_begin(sites, means->n);
-    *mesh = (nf_mesh){.origin = means->x[0],
+    *mesh = (nf_mesh){.origin = means->x[means->n / 2],
                       .range = means->x[means->n - 1] - means->x[0],
                       .tied = rows >= TIED_ROWS * means->n};
     int top = 0;
@@ -227,14 +229,15 @@ nf_code nf_mesh_build(nf_run *run, const nf_sites *sites, const double *noise, d
         top++;
     uint8_t *cap;
     uint32_t *first;
-    double *weights;
+    double *weights, *rank;
     NF_NEW(run, cap, means->n);
     NF_NEW(run, first, means->n + 1);
     double rounding = LEAST_NOISE * spread_of(means);
     NF_TRY(find_caps(run, means, noise, least_noise, multiplier, rounding, top, cap));
     mesh->nodes.n = cut_bins(means, cap, first);
-    NF_TRY(fill_nodes(run, sites, noise, first, mesh, &weights));
-    return finish_variances(run, (double)rows, least_noise, multiplier, rounding, weights, mesh);
+    NF_TRY(fill_nodes(run, sites, noise, first, mesh, &weights, &rank));
+    return finish_variances(run, (double)rows, least_noise, multiplier, rounding, weights, rank,
+                            mesh);
 }
 
 nf_mesh nf_mesh_part(const nf_mesh *mesh, size_t begin, size_t end) {
@@ -243,7 +246,7 @@ nf_mesh nf_mesh_part(const nf_mesh *mesh, size_t begin, size_t end) {
     part.nodes.x += begin;
     part.nodes.w += begin;
     part.nodes.y += begin;
-    part.rank += begin;
+
     part.variance += begin;
     part.own_variance += begin;
     return part;

@@ -6,9 +6,9 @@
 #include "variance/sites.h"
 
 typedef struct nf_mesh {
-    nf_rows nodes;        /* x runs from 0 to 1 over the rows */
-    double origin, range; /* of the rows' x */
-    double *rank;         /* rows before the middle of each node */
+    nf_rows nodes;        /* x is measured from the origin, in ranges */
+    double origin, range; /* the median and the range of the sites' x */
+
     double *variance;     /* of each node's y, from the noise around it */
     double *own_variance; /* the same from its own rows, which is rough but follows outliers */
     bool tied;            /* most nodes have enough tied rows to stand alone */

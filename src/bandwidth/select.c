@@ -20,8 +20,6 @@ nf_request nf_request_of(const nf_options *options, const double *cluster) {
 /* The least bandwidth worth trying is the one at which a quarter of the rows need no widening. */
 static void bandwidth_limits(const nf_rows *rows, nf_search *search) {
     enum { PROBES = 101 };
-    /* Near-ties would otherwise stretch the search over any number of decades. */
-    static const double NARROWEST = 1e-9;
     double at[PROBES], least[PROBES] = {0}, range = rows->x[rows->n - 1] - rows->x[0];
     for (size_t i = 0; i < PROBES; i++)
         at[i] = rows->x[i * (rows->n - 1) / (PROBES - 1)];
@@ -30,7 +28,7 @@ static void bandwidth_limits(const nf_rows *rows, nf_search *search) {
     search->least = nf_select(least, PROBES, PROBES / 4);
     if (search->least == 0)
         search->least = range / (double)rows->n;
-    search->least = fmin(search->greatest, fmax(search->least, NARROWEST * range));
+    search->least = fmin(search->greatest, search->least);
 }
 
 static nf_code select_by_formula(nf_run *run, const nf_rows *rows, const nf_search *search,

@@ -190,12 +190,12 @@ static size_t trace_path(const nf_rows *rows, const double *bandwidths, double *
     static const double STEPS_PER_BANDWIDTH = 5;
     const double *x = rows->x;
     size_t count = 0;
-    double offset = 0;
+    double origin = x[rows->n / 2], offset = x[0] - origin;
     for (size_t i = 1; i < rows->n; i++) {
         double step = fmax(bandwidths[i], x[i] - x[i - 1]) / STEPS_PER_BANDWIDTH;
-        for (; offset < x[i] - x[0]; count++) {
+        for (; offset < x[i] - origin; count++) {
             if (path)
-                path[count] = fmin(x[0] + offset, x[i]);
+                path[count] = fmax(x[i - 1], fmin(origin + offset, x[i]));
             offset = fmax(offset + step, nextafter(offset, INFINITY));
         }
     }

@@ -23,7 +23,7 @@ static const double UNCERTAINTY_PRICE = 1.75;
 
 typedef struct bins {
     size_t count;
-    double *x, *rows, *size; /* x from 0 to 1; size is the mean |error| */
+    double *x, *rows, *size; /* x from the median, in ranges; size is the mean |error| */
     double dispersion;
 } bins;
 
@@ -47,7 +47,7 @@ static nf_code fill_bins(nf_run *run, const nf_rows *errors, double range, bins 
         end = bin_end(errors, begin);
         double rows = (double)(end - begin), sum_x = 0, sum = 0, squares = 0;
         for (size_t i = begin; i < end; i++) {
-            sum_x += errors->x[i] - errors->x[0];
+            sum_x += errors->x[i] - errors->x[errors->n / 2];
             sum += fabs(errors->y[i]);
             squares += errors->y[i] * errors->y[i];
         }
@@ -103,8 +103,8 @@ nf_code nf_scatter_scale(nf_run *run, const nf_rows *errors, nf_profile *scale,
         variance[bin] = level[bin] * (1 + UNCERTAINTY_PRICE * variance[bin]);
         all.x[bin] *= range;
     }
-    *scale = (nf_profile){all.count, errors->x[0], all.x, level};
-    *raised = (nf_profile){all.count, errors->x[0], all.x, variance};
+    *scale = (nf_profile){all.count, errors->x[errors->n / 2], all.x, level};
+    *raised = (nf_profile){all.count, errors->x[errors->n / 2], all.x, variance};
     return NF_OK;
 }
 

@@ -126,6 +126,23 @@ static double local_df(const nf_local_job *job, const nf_errors *errors, int32_t
     return errors->dependence.kind == NF_CONSTANT ? errors->df : rows;
 }
 
+/* The rows of each window, less any on its edge, where rounding would decide whether they count. */
+static nf_code count_inner_rows(nf_run *run, const nf_local_job *job, int32_t **count) {
+    static const double INNER = 1 - 1e-6;
+    nf_local_job inner = *job;
+    inner.rows.responses = 0;
+    inner.window.bandwidth *= INNER;
+    if (job->window.bandwidths) {
+        double *bandwidths;
+        NF_NEW(run, bandwidths, job->targets);
+        for (size_t i = 0; i < job->targets; i++)
+            bandwidths[i] = INNER * job->window.bandwidths[i];
+        inner.window.bandwidths = bandwidths;
+    }
+    NF_NEW(run, *count, job->targets);
+    return nf_local_fit(run, &inner, &(nf_local_fits){.count = *count});
+}
+
 static void allow_for_series(const nf_errors *errors, const nf_local_job *job,
                              const nf_local_fits *fits) {
     /* A fit averages, in effect, over at most about this share of its window. */
@@ -154,7 +171,7 @@ nf_code nf_standard_errors(nf_run *run, const nf_local_job *job, const nf_errors
     double *se = precision->se, *safe_se = precision->safe_se, *df = precision->df;
     nf_local_fits fits = {.estimate = precision->estimate,
                           .variance = {se, steadied ? safe_se : NULL}};
-    if (errors->error || df)
+    if (by_design)
         NF_NEW(run, fits.count, job->targets);
     if (by_design)
         NF_NEW(run, fits.bandwidth, job->targets);
@@ -162,6 +179,8 @@ nf_code nf_standard_errors(nf_run *run, const nf_local_job *job, const nf_errors
         NF_NEW(run, df, job->targets);
     NF_TRY(nf_local_fit(run, &weighted, &fits));
 
+    if (!by_design && (errors->error || df))
+        NF_TRY(count_inner_rows(run, job, &fits.count));
     if (by_design)
         NF_TRY(nf_apply_design_effects(run, job, errors, &fits, df));
     else if (errors->error)

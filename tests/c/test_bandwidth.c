@@ -188,6 +188,33 @@ TEST(every_design_and_size_gets_a_usable_window) {
     }
 }
 
+TEST(a_stray_x_leaves_the_rest_well_fitted) {
+    const char *const calls[] = {"at=0.25", "at=0.25 bandwidth=plugin", "at=0.25 bandwidth=cv",
+                                 NULL};
+    const double strays[] = {-1e30, -1e15, 999999, 1e15};
+    for (size_t k = 0; k < 4; k++) {
+        draw_noisy(14, 500, 0, &sample);
+        sample.x[0] = strays[k];
+        EACH(words, calls) {
+            nf_result *fit = fit_with(&sample.data, *words);
+            assert_near(nf_reals(fit, "estimate")[0], 1, 0.15);
+            assert_near(nf_reals(fit, "upper")[0], 1, 0.35);
+            nf_result_free(fit);
+        }
+    }
+}
+
+TEST(heavily_tied_rows_are_not_blurred_into_their_neighbours) {
+    draw_noisy(15, 2000, 0, &sample);
+    for (size_t i = 0; i < 2000; i++) {
+        sample.y[i] += (i % 5 == 2 ? 10 : 0) - noisy_mean(sample.x[i]);
+        sample.x[i] = (double)(i % 5);
+    }
+    nf_result *fit = fit_with(&sample.data, "at=2");
+    assert_near(nf_reals(fit, "estimate")[0], 10, 0.1);
+    nf_result_free(fit);
+}
+
 TEST(constant_y_gets_a_positive_bandwidth) {
     draw_noisy(7, 60, 0, &sample);
     for (size_t i = 0; i < 60; i++)
@@ -276,6 +303,8 @@ TEST(what_does_not_apply_is_refused) {
     draw_noisy(13, 50, 0, &sample);
     nf_options options = options_of("span=plugin");
     must_fail(nf_fit, &sample.data, &options, NF_BAD_OPTION, "cv, gcv or aicc");
+    sample.y[0] = 1e200;
+    must_fail(nf_fit, &sample.data, NULL, NF_BAD_DATA, "1e120");
     sample.data.y = NULL;
     must_fail(nf_bandwidth, &sample.data, NULL, NF_BAD_DATA, "y is needed");
     must_fail(nf_prediction_weights, &sample.data, NULL, NF_BAD_DATA, "y is needed");
@@ -290,6 +319,8 @@ int main(void) {
         cmocka_unit_test(an_optimum_at_a_bound_is_reported),
         cmocka_unit_test(units_origin_order_and_the_scale_of_weights_do_not_matter),
         cmocka_unit_test(every_design_and_size_gets_a_usable_window),
+        cmocka_unit_test(a_stray_x_leaves_the_rest_well_fitted),
+        cmocka_unit_test(heavily_tied_rows_are_not_blurred_into_their_neighbours),
         cmocka_unit_test(constant_y_gets_a_positive_bandwidth),
         cmocka_unit_test(only_a_selected_bandwidth_is_widened_in_a_gap),
         cmocka_unit_test(auto_narrows_at_a_bump_and_beats_a_constant_bandwidth),

@@ -126,6 +126,21 @@ TEST(intervals_nest_and_ignore_the_other_targets) {
     }
 }
 
+TEST(rows_on_the_edge_of_a_window_do_not_make_the_units_matter) {
+    static noisy scaled;
+    draw_noisy(11, 400, 0, &sample);
+    draw_noisy(11, 400, 0, &scaled);
+    for (size_t i = 0; i < 400; i++) {
+        sample.x[i] = (double)i;
+        scaled.x[i] = (double)i / 10;
+    }
+    nf_result *whole = fit_with(&sample.data, "at=data bandwidth=7");
+    nf_result *tenths = fit_with(&scaled.data, "at=data bandwidth=0.7");
+    assert_same_column(whole, tenths, "upper", 1, 1e-9);
+    nf_result_free(whole);
+    nf_result_free(tenths);
+}
+
 TEST(each_response_gets_what_it_would_alone) {
     enum { ROWS = 500 };
     static noisy second;
@@ -330,6 +345,7 @@ int main(void) {
         cmocka_unit_test(neighbor_residuals_take_ties_and_equal_gaps_together),
         cmocka_unit_test(a_narrow_window_is_corrected_by_the_next_degree),
         cmocka_unit_test(intervals_nest_and_ignore_the_other_targets),
+        cmocka_unit_test(rows_on_the_edge_of_a_window_do_not_make_the_units_matter),
         cmocka_unit_test(each_response_gets_what_it_would_alone),
         cmocka_unit_test(too_few_rows_leave_the_intervals_unknown),
         cmocka_unit_test(a_huge_outlier_does_not_widen_distant_intervals),

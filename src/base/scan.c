@@ -6,7 +6,7 @@
 enum { SHARES = 32, LEAST_SHARE = 1 << 16, STRIDE = 4 * NF_LANES };
 
 /* Unsorted values give themselves away at once. */
-static bool is_ascending(const double *values, size_t count) {
+bool nf_is_ascending(const double *values, size_t count) {
     size_t i = 1;
     for (; i + STRIDE <= count; i += STRIDE) {
         ivec ordered = ~(ivec){0};
@@ -44,7 +44,7 @@ nf_scan nf_scan_block(const double *values, size_t count) {
         zeros += values[i] * 0;
     }
     return (nf_scan){vec_least(least), vec_greatest(greatest), vec_sum(zeros) == 0,
-                     is_ascending(values, count)};
+                     nf_is_ascending(values, count)};
 }
 
 typedef struct scan_job {

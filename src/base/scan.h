@@ -12,6 +12,8 @@ typedef struct nf_scan {
 
 nf_code nf_scan_column(nf_run *run, const double *values, size_t count, nf_scan *scan);
 
+bool nf_is_ascending(const double *values, size_t count);
+
 /* On the calling thread, for short columns. */
 nf_scan nf_scan_block(const double *values, size_t count);
 

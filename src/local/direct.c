@@ -16,8 +16,8 @@ enum {
     FEW_ROWS = 128,        /* a window this small is summed row by row */
     MOST_LOOSE = 96,       /* rows that the windows of a group may leave unshared */
     LEAST_TO_CONDENSE = 4, /* targets that repay condensing what they share */
-    EVEN_SHARE = 256, /* a run is even if each quarter of its width has this share of its rows */
-    MOST_RUNS = 4096  /* never reached, unless weights underflow */
+    EVEN_SHARE = 2048, /* a run is even if each quarter of its width has this share of its rows */
+    MOST_RUNS = 4096   /* never reached, unless weights underflow */
 };
 
 /* Relative errors of stand-in weights: from rows, and from a cell's long plain sums. */

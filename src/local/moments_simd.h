@@ -5,9 +5,7 @@
 
 /* How far apart a tile's targets may be, in bandwidths: the expansion loses
  * precision with the kernel's degree. */
-static const double TILE_WIDTH = 0.5, LOW_DEGREE_TILE_WIDTH = 1;
-/* The Gaussian's series converges only while the bandwidth varies little. */
-static const double GAUSSIAN_BANDWIDTH_RATIO = 1.04;
+static const double TILE_WIDTH = 0.5, LOW_DEGREE_TILE_WIDTH = 1, UNIFORM_TILE_WIDTH = 1.7;
 
 struct nf_tile_space {
     running_sums sums;
@@ -17,7 +15,7 @@ struct nf_tile_space {
 static nf_code allocate_tile_space(nf_run *run, const nf_plan *plan, size_t stride,
                                    nf_tile_space **space) {
     size_t most_powers = plan->job.window.kernel == NF_GAUSSIAN
-                             ? VARYING_SERIES + moment_count(plan, 0)
+                             ? LONGEST_SERIES + moment_count(plan, 0)
                              : plan->tree.stand_ins;
     size_t length = (NF_MIN(plan->job.rows.n, MOST_FRINGE) + 1 + NF_LANES) *
                     ((most_powers + NF_LANES - 1) / NF_LANES);
@@ -44,6 +42,8 @@ NF_INLINE void bound_rows(const int32_t *rows, size_t count, size_t *least, size
 }
 
 NF_INLINE double tile_width(const nf_plan *plan) {
+    if (plan->job.window.kernel == NF_UNIFORM)
+        return UNIFORM_TILE_WIDTH;
     return plan->shape.inner && plan->shape.outer <= 1 ? LOW_DEGREE_TILE_WIDTH : TILE_WIDTH;
 }
 
@@ -52,6 +52,7 @@ NF_INLINE bool might_tile(const nf_plan *plan, const nf_batch *batch, size_t fir
     size_t last = first + count - 1;
     return batch->at[last] - batch->at[first] <=
                tile_width(plan) * NF_MIN(batch->bandwidth[first], batch->bandwidth[last]) &&
+           batch->begin[last] < batch->end[first] &&
            batch->begin[last] - batch->begin[first] <= MOST_FRINGE &&
            batch->end[last] - batch->end[first] <= MOST_FRINGE;
 }
@@ -81,7 +82,7 @@ static bool form_tile(const nf_plan *plan, const nf_batch *batch, size_t first, 
         targets->origin = batch->at[first] + (batch->at[first + count - 1] - batch->at[first]) / 2;
         targets->scale =
             GAUSSIAN_UNIT * (targets->least_bandwidth + targets->greatest_bandwidth) / 2;
-        return targets->greatest_bandwidth <= GAUSSIAN_BANDWIDTH_RATIO * targets->least_bandwidth;
+        return targets->greatest_bandwidth <= MOST_BANDWIDTH_RATIO * targets->least_bandwidth;
     }
     /* Centring v on the rows keeps the Gram matrix well conditioned at a boundary too. */
     double low = plan->job.rows.x[targets->lowest], high = plan->job.rows.x[targets->highest - 1];
@@ -140,7 +141,7 @@ static nf_code fit_by_moments(nf_run *run, const nf_plan *plan, nf_batch *batch,
         bound_rows(batch->begin + first, NF_LANES, &begin, &unused);
         bound_rows(batch->end + first, NF_LANES, &unused, &end);
         tile targets;
-        bool boxed = plan->boxes.count && end - begin > MOST_SWEPT;
+        bool boxed = plan->boxes.count && end - begin > MOST_SWEPT / 2;
         if (!boxed && end - begin > rows_worth_sweeping(plan) &&
             find_tile(plan, batch, first, NF_MIN(padded - first, longest), &targets)) {
             NF_TRY(fit_tile(run, plan, &constants, batch, &targets, points, space));

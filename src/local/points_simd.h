@@ -60,7 +60,7 @@ static void append_node(const nf_plan *plan, nf_points *points, const double *no
     vec total = {0};
     for (size_t k = 0; k < m; k += NF_LANES)
         total += vec_load(node + k);
-    vec share = vec_all(vec_sum(total) / (double)m);
+    vec share = vec_all(vec_sum(total) * (1 / (double)m));
     for (size_t k = 0; k < m; k += NF_LANES) {
         vec_store(points->base + from + k, vec_all(first));
         vec_store(points->offset + from + k, width * vec_load(plan->tree.place + k));

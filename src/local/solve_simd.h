@@ -41,13 +41,13 @@ typedef struct factors {
 /* G = L D Lᵀ for G[j][k] = moments[j + k]. Returns the least of D. */
 NF_INLINE vec factor_moments(const vec *moments, int terms, factors *gram) {
     vec least = moments[0];
-    NF_UNROLL_FEW
+    NF_UNROLL
     for (int j = 0; j < terms; j++) {
         vec scaled[NF_MOST_TERMS], diagonal = moments[2 * j];
-        NF_UNROLL_FEW
+        NF_UNROLL
         for (int k = 0; k < j; k++) {
             scaled[k] = moments[j + k];
-            NF_UNROLL_FEW
+            NF_UNROLL
             for (int i = 0; i < k; i++)
                 scaled[k] -= scaled[i] * gram->lower[k][i];
             gram->lower[j][k] = scaled[k] * gram->inverse_diagonal[k];
@@ -66,20 +66,20 @@ typedef struct solution {
 
 NF_INLINE void solve_factored(const factors *gram, int terms, const vec *right, solution *found) {
     vec *c = found->c;
-    NF_UNROLL_FEW
+    NF_UNROLL
     for (int j = 0; j < terms; j++) {
         c[j] = right[j];
-        NF_UNROLL_FEW
+        NF_UNROLL
         for (int k = 0; k < j; k++)
             c[j] -= gram->lower[j][k] * c[k];
     }
     found->energy = found->size = vec_all(0);
-    NF_UNROLL_FEW
+    NF_UNROLL
     for (int j = terms - 1; j >= 0; j--) {
         vec scaled = c[j] * gram->inverse_diagonal[j];
         found->energy += c[j] * scaled;
         c[j] = scaled;
-        NF_UNROLL_FEW
+        NF_UNROLL
         for (int k = j + 1; k < terms; k++)
             c[j] -= gram->lower[k][j] * c[k];
         found->size += vec_abs(c[j]);
@@ -111,10 +111,10 @@ static solver prepare_solver(const nf_plan *plan) {
 
 NF_INLINE vec variance_of(const solution *weights, int terms, const vec *moments) {
     vec variance = {0};
-    NF_UNROLL_FEW
+    NF_UNROLL
     for (int j = 0; j < terms; j++) {
         vec row = 0.5 * weights->c[j] * moments[2 * j];
-        NF_UNROLL_FEW
+        NF_UNROLL
         for (int k = 0; k < j; k++)
             row += weights->c[k] * moments[j + k];
         variance += 2 * weights->c[j] * row;
@@ -158,7 +158,7 @@ NF_INLINE void solve_terms(const nf_plan *plan, const solver *constants, int ter
         stretch = vec_load(batch->bandwidth + first) / local->scale;
     vec taylor[NF_MOST_TERMS], power = vec_all(1), unit = power, instability = power;
     vec needed_pivot = constants->least_pivot * moments[0];
-    NF_UNROLL_FEW
+    NF_UNROLL
     for (int j = 0; j < terms; j++) {
         taylor[j] = constants->binomial[j] * power;
         if (j >= deriv) {
@@ -183,7 +183,7 @@ NF_INLINE void solve_terms(const nf_plan *plan, const solver *constants, int ter
         solution fitted;
         solve_factored(&gram, terms, moments, &fitted);
         vec estimate = {0}, from_fit = error * weights.size * fitted.size;
-        NF_UNROLL_FEW
+        NF_UNROLL
         for (int j = 0; j < terms; j++)
             estimate += taylor[j] * fitted.c[j];
         vec range_squared = fitted.energy * gram.inverse_diagonal[0];
@@ -211,20 +211,6 @@ NF_INLINE void solve_terms(const nf_plan *plan, const solver *constants, int ter
 /* Writes a whole vector of results, from target `first` on. */
 static void solve_targets(const nf_plan *plan, const solver *constants, const vec *moments,
                           const frame *local, nf_batch *batch, size_t first) {
-    switch (plan->job.degree) {
-    case 0:
-        solve_terms(plan, constants, 1, moments, local, batch, first);
-        break;
-    case 1:
-        solve_terms(plan, constants, 2, moments, local, batch, first);
-        break;
-    case 2:
-        solve_terms(plan, constants, 3, moments, local, batch, first);
-        break;
-    case 3:
-        solve_terms(plan, constants, 4, moments, local, batch, first);
-        break;
-    default:
-        solve_terms(plan, constants, plan->job.degree + 1, moments, local, batch, first);
-    }
+    WITH_TERMS(plan->job.degree + 1,
+               solve_terms(plan, constants, TERMS, moments, local, batch, first));
 }

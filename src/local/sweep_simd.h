@@ -2,7 +2,7 @@
 #include "base/vector.h"
 #include "local/plan.h"
 
-enum { MOST_SWEPT = 160 };
+enum { MOST_SWEPT = 320 };
 
 typedef struct sweep {
     size_t begin, count;

@@ -8,13 +8,15 @@
 #include "local/tree.h"
 
 enum {
-    MOST_TILED = 256,
-    MOST_FRINGE = 512, /* rows in one running sum */
-    FIXED_SERIES = 16,
-    VARYING_SERIES = 24, /* the Gaussian's degree, by whether h varies */
-    MOST_POWERS = 40,
+    MOST_TILED = 512,
+    MOST_FRINGE = 768, /* rows in one running sum */
+    LONGEST_SERIES = 32,
+    MOST_POWERS = LONGEST_SERIES + 2 * NF_MOST_TERMS,
     MOST_VECTORS = MOST_POWERS / NF_LANES
 };
+
+/* The degree of the Gaussian's series grows with the ratio of a tile's bandwidths. */
+static const double MILD_BANDWIDTH_RATIO = 1.04, MOST_BANDWIDTH_RATIO = 1.14;
 
 /* A Gaussian tile measures v in this many bandwidths, where its moments stay near 1. */
 static const double GAUSSIAN_UNIT = 2;
@@ -36,7 +38,8 @@ typedef struct running_sums {
 NF_INLINE int kernel_degree(const nf_plan *plan, const tile *targets, int power) {
     if (plan->job.window.kernel != NF_GAUSSIAN)
         return plan->shape.inner * plan->shape.outer * power;
-    return targets->least_bandwidth < targets->greatest_bandwidth ? VARYING_SERIES : FIXED_SERIES;
+    double ratio = targets->greatest_bandwidth / targets->least_bandwidth;
+    return ratio == 1 ? 16 : ratio <= MILD_BANDWIDTH_RATIO ? 24 : LONGEST_SERIES;
 }
 
 /* The part of a Gaussian that is the same for the whole tile goes with the rows. */
@@ -228,7 +231,7 @@ NF_INLINE vec apply_polynomial(const expansion *at, int inner, int outer) {
 /* What is left of exp(-power u²/2) after the common factor is exp(α v + β v²), whose
  * series obeys (i + 1) e[i + 1] = α e[i] + 2 β e[i - 1]. */
 static vec apply_gaussian(const expansion *at, int power, int degree) {
-    vec series[VARYING_SERIES + 1];
+    vec series[LONGEST_SERIES + 1];
     vec alpha = -(double)power * at->a * at->b;
     vec twice_beta = (double)power * (GAUSSIAN_UNIT - at->b) * (GAUSSIAN_UNIT + at->b);
     series[0] = vec_exp(-0.5 * power * at->a * at->a);

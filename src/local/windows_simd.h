@@ -81,14 +81,31 @@ NF_INLINE bool walk_to_edges(edge kind, const edge_search *search, vec at, vec r
     return true;
 }
 
+/* On even rows, each edge is one row on from the last. */
+NF_INLINE bool step_to_edges(edge kind, const edge_search *search, vec at, vec radius,
+                             ivec *edges) {
+    if (search->hint + NF_LANES >= search->count)
+        return false;
+    const double *x = search->x + search->hint,
+                 *kth = x + (kind == NEAREST ? search->neighbors : 0);
+    ivec found = is_before(kind, vec_load(x), vec_load(kth), at, radius) &
+                 ~is_before(kind, vec_load(x + 1), vec_load(kth + 1), at, radius);
+    *edges = __builtin_convertvector(vec_lanes(), ivec) + (int64_t)search->hint + 1;
+    return vec_bits(found) == NF_ALL_LANES;
+}
+
 NF_INLINE void find_edges(edge kind, edge_search *search, vec at, vec radius, int32_t *to) {
     ivec edges;
+    if (step_to_edges(kind, search, at, radius, &edges)) {
+        search->hint += NF_LANES;
+        store_integers(to, edges);
+        return;
+    }
     if (search->far_apart || !walk_to_edges(kind, search, at, radius, &edges))
         edges = bisect_edges(kind, search, at, radius);
     search->far_apart = edges[NF_LANES - 1] - edges[0] > LONGEST_WALK / 2;
     search->hint = (size_t)edges[NF_LANES - 1];
-    ivec32 narrow = __builtin_convertvector(edges, ivec32);
-    memcpy(to, &narrow, sizeof narrow);
+    store_integers(to, edges);
 }
 
 NF_INLINE vec radius_of(nf_kernel kernel, vec at, vec bandwidth) {

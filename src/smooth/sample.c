@@ -80,10 +80,7 @@ nf_code nf_sort_subset(nf_run *run, const double *values, const uint32_t *subset
     }
     *sorted = values;
     *source = subset;
-    size_t ascending = 1;
-    while (ascending < count && values[ascending - 1] <= values[ascending])
-        ascending++;
-    if (ascending >= count)
+    if (nf_is_ascending(values, count))
         return NF_OK;
 
     double *keys = NULL;

@@ -19,7 +19,7 @@ demo: all
 
 # The library, the command, the tests, and the Python and R packages in place.
 everything:
-	@tools/setup.sh build test
+	@tools/setup.sh build test deb
 	@tools/venv.sh test
 	@cmake --preset release -DNEARFIT_PYTHON=ON -DPython_EXECUTABLE=$(CURDIR)/$(VENV)/bin/python >/dev/null
 	@cmake --build $(BUILD)

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the Debian packages that the named parts need, if any are missing.
-# Usage: tools/setup.sh build|test|cran|lint|deb|bench ...
+# Usage: tools/setup.sh build|test|cran|lint|deb|aarch64|bench ...
 set -eu
 
 packages_for() {
@@ -12,6 +12,7 @@ packages_for() {
     cran) echo r-cran-knitr r-cran-rmarkdown r-cran-remotes pandoc qpdf ;;
     lint) echo clang clang-format clang-tidy libclang-rt-dev ;;
     deb) echo dpkg-dev file ;;
+    aarch64) echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross libcmocka-dev:arm64 qemu-user ;;
     bench) echo time r-cran-kernsmooth r-cran-mgcv r-cran-locfit r-cran-quantreg \
         r-cran-data.table ;;
     *) echo "tools/setup.sh: no part is called $1" >&2 && exit 2 ;;

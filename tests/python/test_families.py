@@ -129,6 +129,14 @@ def test_overdispersion_is_measured_and_widens_the_intervals(counts):
     assert np.median(lumpy.se / plain.se) == pytest.approx(9, rel=0.05)
 
 
+def test_overdispersed_heavy_rows_do_not_narrow_the_window():
+    random = np.random.default_rng(6)
+    x, exposure = random.random(10_000), np.where(random.random(10_000) < 0.2, 50, 1)
+    y = random.poisson(exposure * random.exponential(size=10_000))
+    fit = nearfit.fit(x, y, family="poisson", exposure=exposure, intervals="none")
+    assert fit.facts["bandwidth"] > 0.2
+
+
 def test_rare_events_are_not_mistaken_for_correlated_ones():
     random = np.random.default_rng(5)
     fit = nearfit.fit(random.random(10_000), random.random(10_000) < 0.02, family="binomial")

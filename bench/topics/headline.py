@@ -3,7 +3,8 @@
 nearfit runs through `nearfit.fit` with `intervals="none"`. locpoly and dpill bin the rows;
 fastlowess, fastloess and the two loess interpolate between a few exact fits. dpill estimates the
 same bandwidth by other pilots, so that row has no exact value. The memory floor is the time to
-read x and y once and to fill a result of the same size as nearfit's, on every core.
+read x and y once and to fill a result of the same size as nearfit's, on every core. locpoly is
+given the range of x untimed; about half of its time goes to page faults on R's copies of the rows.
 """
 
 import dataclasses
@@ -53,9 +54,9 @@ def gaussian(rows: int, bandwidth: float) -> Case:
         [
             R(
                 "KernSmooth locpoly",
-                f"locpoly(x, y, degree = 1, bandwidth = {bandwidth})",
+                f"locpoly(x, y, degree = 1, bandwidth = {bandwidth}, range.x = ends)",
                 "result$y",
-                "library(KernSmooth)",
+                "library(KernSmooth); ends <- range(x)",
             )
         ],
         exact=exact,

@@ -107,7 +107,7 @@ static double solve(const power_sums *sums, int degree, double coefficient[MOST_
 
 /* Adds the block's residual sum of squares to `noise`, and its sums to the two means. */
 static void add_block(const power_sums *sums, int degree, double range, nf_block_fit *fit) {
-    double coefficient[MOST_TERMS], derivative[3];
+    double coefficient[MOST_TERMS] = {0}, derivative[3];
     fit->noise += solve(sums, degree, coefficient);
     fit->weight += sums->plain[0];
     fit->squares += sums->squares;

@@ -68,7 +68,7 @@ nf_code nf_chain_solve(nf_run *run, const nf_chain *chain, const nf_temperament 
                        double *posterior, double *evidence) {
     nf_block *mark = nf_mark(run);
     size_t rungs = chain->rungs;
-    double *likelihood, prior[NF_MOST_RUNGS], backward[NF_MOST_RUNGS], ahead[NF_MOST_RUNGS];
+    double *likelihood, prior[NF_MOST_RUNGS], backward[NF_MOST_RUNGS], ahead[NF_MOST_RUNGS] = {0};
     NF_NEW(run, likelihood, chain->nodes * rungs + NF_LANES);
     *evidence = find_likelihoods(chain, temperament->temperature, likelihood);
     transition chance = transition_of(chain, temperament);

@@ -135,7 +135,7 @@ static nf_code price_rungs(nf_run *run, const search *all, nf_range range, const
 static void summarise(const nf_chain *chain, const double *posterior, const ladder *steps,
                       double caution, double *bandwidth) {
     double score[NF_MOST_RUNGS];
-    for (size_t rung = 0; rung < steps->rungs; rung++)
+    for (size_t rung = 0; rung < chain->rungs; rung++)
         score[rung] = caution ? pow(steps->height[rung], -caution) : -log(steps->height[rung]);
     for (size_t node = 0; node < chain->nodes; node++) {
         double most = caution ? pow(steps->least[node], -caution) : -log(steps->least[node]);

@@ -15,6 +15,7 @@ typedef struct correction {
     nf_residuals residuals; /* from a window no wider than auto's */
     nf_errors errors;
     nf_profile scale, raised_scale; /* of the errors; see nf_scatter_scale */
+    double kurtosis;                /* of the errors in that scale; 0 if unknown */
     nf_precision precision;
     double *lower, *upper;
 } correction;
@@ -132,7 +133,7 @@ static nf_code steady_errors(nf_run *run, const nf_rows *rows, correction *fixed
         fixed->raised_scale = fixed->scale;
         return NF_OK;
     }
-    double *error, *steady, mean_square = 0;
+    double *error, *steady, mean_square = 0, mean_fourth = 0;
     NF_NEW(run, steady, rows->n);
     NF_NEW(run, error, rows->n);
     for (size_t i = 0; i < rows->n; i++)
@@ -141,10 +142,12 @@ static nf_code steady_errors(nf_run *run, const nf_rows *rows, correction *fixed
                             &fixed->raised_scale));
     nf_profile_at(&fixed->scale, rows->x, rows->n, steady);
     for (size_t i = 0; i < rows->n; i++) {
-        double ratio = error[i] / steady[i];
-        mean_square += NF_MIN(MOST_SQUARE, ratio * ratio);
+        double ratio = error[i] / steady[i], square = NF_MIN(MOST_SQUARE, ratio * ratio);
+        mean_square += square;
+        mean_fourth += square * square;
     }
     mean_square /= (double)rows->n;
+    fixed->kurtosis = mean_fourth / (double)rows->n / (mean_square * mean_square);
     nf_profile_at(&fixed->raised_scale, rows->x, rows->n, steady);
     for (size_t i = 0; i < rows->n; i++)
         steady[i] *= mean_square * steady[i] / nf_weight_of(rows, i);
@@ -204,6 +207,14 @@ static size_t trace_path(const nf_rows *rows, const double *bandwidths, double *
     return count + 1;
 }
 
+/* Heavy tails make a variance less sure, by 2 / (kurtosis - 1) in degrees of freedom. That matters
+ * as far out as a band reaches. */
+static double tail_df(double df, double kurtosis) {
+    static const double LEAST_SHARE = 1.0 / 3, LEAST_DF = 5;
+    double share = kurtosis > 3 ? fmax(LEAST_SHARE, 2 / (kurtosis - 1)) : 1;
+    return NF_MIN(df, LEAST_DF + share * (df - LEAST_DF));
+}
+
 static nf_code add_band(nf_run *run, const nf_interval_job *job, const correction *fixed,
                         const nf_fit_columns *columns) {
     nf_block *mark = nf_mark(run);
@@ -217,8 +228,9 @@ static nf_code add_band(nf_run *run, const nf_interval_job *job, const correctio
     NF_TRY(nf_tube_length(run, &on_path, &length));
 
     NF_NEW(run, multiplier, job->targets->count);
-    nf_t_multipliers(nf_band_tail(length, job->level), fixed->precision.df, job->targets->count,
-                     multiplier);
+    for (size_t i = 0; i < job->targets->count; i++)
+        multiplier[i] = tail_df(fixed->precision.df[i], fixed->kurtosis);
+    nf_t_multipliers(nf_band_tail(length, job->level), multiplier, job->targets->count, multiplier);
     for (size_t i = 0; i < job->targets->count; i++) {
         size_t slot = nf_target_slot(job->targets, i);
         set_limits(fixed, i, multiplier[i], (double[]){fixed->lower[i], fixed->upper[i]},
@@ -278,7 +290,7 @@ nf_code nf_add_intervals(nf_run *run, const nf_interval_job *job, const nf_fit_c
     }
     nf_block *mark = nf_mark(run);
     run->stage = "building intervals";
-    correction fixed;
+    correction fixed = {0};
     NF_TRY(clean_residuals(run, job, &fixed.residuals));
     NF_TRY(nf_errors_from(run, rows, &fixed.residuals, &job->dependence, &fixed.errors));
     *serial = fixed.errors.serial;

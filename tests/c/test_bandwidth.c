@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define EACH(item, list) for (const char *const *item = (list); *(item); (item)++)
+#define EACH(item, list) for (const char *const *(item) = (list); *(item); (item)++)
 
 static const char *const SELECTORS[] = {"bandwidth=auto", "bandwidth=rot", "bandwidth=plugin",
                                         "bandwidth=cv",   "bandwidth=gcv", "bandwidth=aicc",

@@ -94,7 +94,7 @@ static nf_code fit_exactly(nf_run *run, const nf_accumulator *accumulator, nf_lo
     nf_local_job job = accumulator->redo.job;
     if (accumulator->header.pass != NF_FINISHED || !job.targets)
         return NF_OK;
-    NF_TRY(nf_pooled_rows(run, &accumulator->arrays[NF_POOL], &job.rows));
+    NF_TRY(nf_rows_of_pool(run, &accumulator->arrays[NF_POOL], &job.rows));
     fits.slot = accumulator->redo.slot;
     fits.count = NULL; /* the cells counted the rows before they were pooled */
     return nf_local_fit(run, &job, &fits);

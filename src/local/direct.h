@@ -3,40 +3,9 @@
 #ifndef NF_LOCAL_DIRECT_H
 #define NF_LOCAL_DIRECT_H
 
-#include "local/tree.h"
-
-/* Scratch that lasts between calls; it starts as {0}. */
-typedef struct nf_direct_space {
-    nf_points points;
-    nf_pieces runs;   /* the rows that a group of windows shares, as they are cut up */
-    nf_pieces pieces; /* those that were replaced by stand-ins */
-} nf_direct_space;
+#include "local/gather.h"
 
 /* Fits the batch's pending targets. With cells, those that need rows stay pending. */
 nf_code nf_fit_directly(nf_run *run, const nf_plan *plan, nf_batch *batch, nf_direct_space *space);
-
-/* ---- Its steps, which the likelihood fit takes too ---- */
-
-/* Consecutive targets, and the rows that their windows all hold. Rows from
- * `left_end` to `right_begin` are on different sides of different targets. */
-typedef struct nf_group {
-    size_t first, end, distinct;
-    size_t begin, left_end, right_begin, rows_end;
-    double widest_piece;
-} nf_group;
-
-/* Takes as many pending targets from `first` on as share nearly all their rows. */
-nf_group nf_form_group(const nf_plan *plan, const nf_batch *batch, size_t first);
-
-/* The first cut of what the group shares. */
-nf_code nf_cut_shared_rows(nf_run *run, const nf_plan *plan, const nf_group *all, nf_pieces *runs);
-
-/* `shared` is how many of the points stand for the shared rows; 0 if they have to be gathered,
- * as at the start of a group and after a cut. */
-nf_code nf_gather_window(nf_run *run, const nf_plan *plan, const nf_group *all,
-                         const nf_batch *batch, size_t target, nf_direct_space *space,
-                         size_t *shared);
-
-nf_code nf_halve_piece(nf_run *run, const nf_plan *plan, nf_direct_space *space, nf_piece piece);
 
 #endif

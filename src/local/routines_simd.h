@@ -8,6 +8,7 @@
 #include "local/solve_simd.h"
 #include "local/windows_simd.h"
 
+#include "local/expansion_simd.h"
 #include "local/sweep_simd.h"
 #include "local/tile_simd.h"
 

@@ -17,17 +17,17 @@ static nf_code survey_rows(nf_run *run, nf_accumulator *accumulator, const nf_ro
     return nf_sketch_add(run, &accumulator->arrays[NF_SKETCH], &accumulator->filter, rows);
 }
 
-static nf_group group_of(const nf_accumulator *accumulator, const nf_rows *rows, size_t i) {
-    return nf_group_of(rows->x[i], rows->y[i],
-                       rows->w[i] / accumulator->header.first.kept.greatest_weight);
+static nf_pooled group_of(const nf_accumulator *accumulator, const nf_rows *rows, size_t i) {
+    return nf_pooled_row(rows->x[i], rows->y[i],
+                         rows->w[i] / accumulator->header.first.kept.greatest_weight);
 }
 
 static void bin_rows(nf_accumulator *accumulator, const nf_rows *rows) {
     size_t count = 0;
-    nf_group *bins = nf_groups_in(&accumulator->arrays[NF_BINS], &count);
+    nf_pooled *bins = nf_pooled_in(&accumulator->arrays[NF_BINS], &count);
     for (size_t i = 0; i < rows->n; i++)
-        nf_group_merge(&bins[nf_lookup_find(&accumulator->bins, rows->x[i])],
-                       group_of(accumulator, rows, i));
+        nf_pooled_merge(&bins[nf_lookup_find(&accumulator->bins, rows->x[i])],
+                        group_of(accumulator, rows, i));
 }
 
 static nf_code pool_if_long(nf_run *run, nf_accumulator *accumulator) {
@@ -35,7 +35,7 @@ static nf_code pool_if_long(nf_run *run, nf_accumulator *accumulator) {
     if (pool->count < accumulator->pool_limit)
         return NF_OK;
     NF_TRY(nf_pool_ties(run, pool));
-    accumulator->pool_limit = 2 * pool->count + (size_t)POOL_SLACK * NF_GROUP_LENGTH;
+    accumulator->pool_limit = 2 * pool->count + (size_t)POOL_SLACK * NF_POOLED_LENGTH;
     return NF_OK;
 }
 
@@ -43,8 +43,8 @@ static nf_code pool_rows(nf_run *run, nf_accumulator *accumulator, const nf_rows
     for (size_t i = 0; i < rows->n; i++) {
         if (!accumulator->redo.needs_cell[nf_lookup_find(&accumulator->cells.lookup, rows->x[i])])
             continue;
-        nf_group group = group_of(accumulator, rows, i);
-        NF_TRY(nf_buffer_append(run, &accumulator->arrays[NF_POOL], &group, NF_GROUP_LENGTH));
+        nf_pooled group = group_of(accumulator, rows, i);
+        NF_TRY(nf_buffer_append(run, &accumulator->arrays[NF_POOL], &group, NF_POOLED_LENGTH));
     }
     return pool_if_long(run, accumulator);
 }
@@ -148,11 +148,11 @@ static nf_code append_array(nf_run *run, nf_accumulator *into, const nf_accumula
 
 static void merge_bins(nf_accumulator *into, const nf_accumulator *from) {
     size_t count = 0;
-    nf_group *bins = nf_groups_in(&into->arrays[NF_BINS], &count);
-    const nf_group *added = nf_groups_in(&from->arrays[NF_BINS], &count);
+    nf_pooled *bins = nf_pooled_in(&into->arrays[NF_BINS], &count);
+    const nf_pooled *added = nf_pooled_in(&from->arrays[NF_BINS], &count);
     for (size_t i = 0; i < count; i++)
         if (added[i].rows > 0)
-            nf_group_merge(&bins[i], added[i]);
+            nf_pooled_merge(&bins[i], added[i]);
 }
 
 nf_code nf_stream_merge(nf_run *run, nf_accumulator *into, const nf_accumulator *from) {

@@ -27,7 +27,7 @@ nf_code nf_cut_bins(nf_run *run, nf_buffer *sketch, double least, double greates
 
 /* A crowded bin, such as a much-tied x, has no neighbours to show its variance. So it
  * becomes several rows, half above its mean and half below, whose scatter shows it. */
-static nf_code append_bin(nf_run *run, nf_group bin, double usual_rows, nf_buffer *rows) {
+static nf_code append_bin(nf_run *run, nf_pooled bin, double usual_rows, nf_buffer *rows) {
     size_t copies = NF_MAX(1, 2 * (size_t)(bin.rows / usual_rows / 2));
     double shift = bin.y_sum / bin.weight;
     double scatter = fmax(0, bin.y_square - shift * (2 * bin.y_cross - shift * bin.squares));
@@ -43,7 +43,7 @@ static nf_code append_bin(nf_run *run, nf_group bin, double usual_rows, nf_buffe
 
 nf_code nf_rows_for_bins(nf_run *run, const nf_buffer *bins, nf_buffer *rows) {
     size_t count = 0;
-    const nf_group *all = nf_groups_in(bins, &count);
+    const nf_pooled *all = nf_pooled_in(bins, &count);
     double total = 0;
     for (size_t i = 0; i < count; i++)
         total += all[i].rows;

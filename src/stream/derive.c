@@ -67,7 +67,7 @@ static nf_code derive_bins(nf_run *run, nf_accumulator *accumulator) {
     NF_TRY(nf_buffer_reserve(run, cuts, 1));
     NF_TRY(nf_lookup_prepare(run, cuts->values, cuts->count, kept.least, kept.greatest,
                              &accumulator->bins));
-    return size_array(run, &accumulator->arrays[NF_BINS], (cuts->count + 1) * NF_GROUP_LENGTH);
+    return size_array(run, &accumulator->arrays[NF_BINS], (cuts->count + 1) * NF_POOLED_LENGTH);
 }
 
 static nf_code derive_cells(nf_run *run, nf_accumulator *accumulator) {

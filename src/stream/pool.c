@@ -5,7 +5,7 @@
 nf_code nf_pool_ties(nf_run *run, nf_buffer *groups) {
     nf_block *mark = nf_mark(run);
     size_t count = 0, distinct = 0;
-    nf_group *all = nf_groups_in(groups, &count), *pooled = NULL;
+    nf_pooled *all = nf_pooled_in(groups, &count), *pooled = NULL;
     double *x = NULL;
     uint32_t *order = NULL;
     if (count > NF_MAX_ROWS)
@@ -18,19 +18,19 @@ nf_code nf_pool_ties(nf_run *run, nf_buffer *groups) {
     NF_TRY(nf_sort(run, x, count, x + count, order));
     for (size_t i = 0; i < count; i++) {
         if (distinct && pooled[distinct - 1].x == all[order[i]].x)
-            nf_group_merge(&pooled[distinct - 1], all[order[i]]);
+            nf_pooled_merge(&pooled[distinct - 1], all[order[i]]);
         else
             pooled[distinct++] = all[order[i]];
     }
     groups->count = 0;
-    NF_TRY(nf_buffer_append(run, groups, pooled, distinct * NF_GROUP_LENGTH));
+    NF_TRY(nf_buffer_append(run, groups, pooled, distinct * NF_POOLED_LENGTH));
     nf_release(run, mark);
     return NF_OK;
 }
 
-nf_code nf_pooled_rows(nf_run *run, const nf_buffer *groups, nf_rows *rows) {
+nf_code nf_rows_of_pool(nf_run *run, const nf_buffer *groups, nf_rows *rows) {
     size_t count = 0;
-    const nf_group *all = nf_groups_in(groups, &count);
+    const nf_pooled *all = nf_pooled_in(groups, &count);
     double *x = NULL, heaviest = 0;
     NF_NEW(run, x, 4 * count);
     double *y = x + count, *w = y + count, *share = w + count;

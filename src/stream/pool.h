@@ -6,24 +6,24 @@
 #include "stream/buffer.h"
 
 /* Sums about one of the group's own rows, so that no digits cancel. */
-typedef struct nf_group {
+typedef struct nf_pooled {
     double rows, x, y;
     double weight, x_sum, y_sum;       /* Σ w, Σ w dx, Σ w dy */
     double squares, y_cross, y_square; /* Σ w², Σ w² dy, Σ w² dy² */
-} nf_group;
+} nf_pooled;
 
-enum { NF_GROUP_LENGTH = sizeof(nf_group) / sizeof(double) };
+enum { NF_POOLED_LENGTH = sizeof(nf_pooled) / sizeof(double) };
 
-static inline nf_group *nf_groups_in(const nf_buffer *buffer, size_t *count) {
-    *count = buffer->count / NF_GROUP_LENGTH;
-    return (nf_group *)buffer->values;
+static inline nf_pooled *nf_pooled_in(const nf_buffer *buffer, size_t *count) {
+    *count = buffer->count / NF_POOLED_LENGTH;
+    return (nf_pooled *)buffer->values;
 }
 
-static inline nf_group nf_group_of(double x, double y, double w) {
-    return (nf_group){.rows = 1, .x = x, .y = y, .weight = w, .squares = w * w};
+static inline nf_pooled nf_pooled_row(double x, double y, double w) {
+    return (nf_pooled){.rows = 1, .x = x, .y = y, .weight = w, .squares = w * w};
 }
 
-static inline void nf_group_merge(nf_group *into, nf_group from) {
+static inline void nf_pooled_merge(nf_pooled *into, nf_pooled from) {
     if (into->rows == 0) {
         *into = from;
         return;
@@ -42,6 +42,6 @@ static inline void nf_group_merge(nf_group *into, nf_group from) {
 nf_code nf_pool_ties(nf_run *run, nf_buffer *groups);
 
 /* Pooled ties as rows that give the same fit. */
-nf_code nf_pooled_rows(nf_run *run, const nf_buffer *groups, nf_rows *rows);
+nf_code nf_rows_of_pool(nf_run *run, const nf_buffer *groups, nf_rows *rows);
 
 #endif

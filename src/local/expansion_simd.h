@@ -1,0 +1,136 @@
+/* Turns power sums in a tile's coordinate v into moments, by expanding each target's kernel in v.
+ */
+#include "base/vector.h"
+#include "local/plan.h"
+
+enum { LONGEST_SERIES = 32 }; /* of the Gaussian */
+
+/* A Gaussian tile measures v in this many bandwidths, where its moments stay near 1. */
+static const double GAUSSIAN_UNIT = 2;
+/* A vector of targets, for which u = a + b v, and the moments that are wanted of it. */
+typedef struct expansion {
+    vec a, b;
+    const vec *plain, *signs;
+    size_t count;
+    vec *moments;
+} expansion;
+
+/* Binomial coefficients as constants, so that each kernel compiles to straight-line code. */
+static const double PASCAL[19][19] = {
+    {1},
+    {1, 1},
+    {1, 2, 1},
+    {1, 3, 3, 1},
+    {1, 4, 6, 4, 1},
+    {1, 5, 10, 10, 5, 1},
+    {1, 6, 15, 20, 15, 6, 1},
+    {1, 7, 21, 35, 35, 21, 7, 1},
+    {1, 8, 28, 56, 70, 56, 28, 8, 1},
+    {1, 9, 36, 84, 126, 126, 84, 36, 9, 1},
+    {1, 10, 45, 120, 210, 252, 210, 120, 45, 10, 1},
+    {1, 11, 55, 165, 330, 462, 462, 330, 165, 55, 11, 1},
+    {1, 12, 66, 220, 495, 792, 924, 792, 495, 220, 66, 12, 1},
+    {1, 13, 78, 286, 715, 1287, 1716, 1716, 1287, 715, 286, 78, 13, 1},
+    {1, 14, 91, 364, 1001, 2002, 3003, 3432, 3003, 2002, 1001, 364, 91, 14, 1},
+    {1, 15, 105, 455, 1365, 3003, 5005, 6435, 6435, 5005, 3003, 1365, 455, 105, 15, 1},
+    {1, 16, 120, 560, 1820, 4368, 8008, 11440, 12870, 11440, 8008, 4368, 1820, 560, 120, 16, 1},
+    {1, 17, 136, 680, 2380, 6188, 12376, 19448, 24310, 24310, 19448, 12376, 6188, 2380, 680, 136,
+     17, 1},
+    {1, 18, 153, 816, 3060, 8568, 18564, 31824, 43758, 48620, 43758, 31824, 18564, 8568, 3060, 816,
+     153, 18, 1}};
+
+/* Expands (1 - |u|^inner)^outer in v. Its odd powers of |u| go with the signed sums.
+ * Returns the error of a moment. */
+NF_INLINE vec apply_polynomial(const expansion *at, int inner, int outer) {
+    enum { MOST_COEFFICIENTS = 19 };
+    const int degree = inner * outer;
+    const int plain_degree = degree % 2 ? degree - inner : degree;
+    const int signed_degree = inner % 2 == 0 ? -1 : degree % 2 ? degree : degree - inner;
+    vec a_power[MOST_COEFFICIENTS], plain[MOST_COEFFICIENTS], signs[MOST_COEFFICIENTS];
+    a_power[0] = vec_all(1);
+    NF_UNROLL
+    for (int i = 1; i <= degree; i++)
+        a_power[i] = i == 1 ? at->a : a_power[i / 2] * a_power[i - i / 2];
+    vec b_power = vec_all(1);
+    NF_UNROLL
+    for (int i = 0; i <= degree; i++, b_power *= at->b) {
+        vec even = vec_all(-0.0), odd = even;
+        NF_UNROLL
+        for (int r = 0; r <= outer; r++) {
+            int n = inner * r;
+            if (n >= i)
+                *(n % 2 ? &odd : &even) +=
+                    (r % 2 ? -1 : 1) * PASCAL[outer][r] * PASCAL[n][i] * a_power[n - i];
+        }
+        plain[i] = even * b_power;
+        signs[i] = odd * b_power;
+    }
+    for (size_t j = 0; j < at->count; j++) {
+        vec even = vec_all(-0.0), odd = even;
+        NF_UNROLL
+        for (int i = 0; i <= degree; i++) {
+            if (i <= plain_degree)
+                even += plain[i] * at->plain[(size_t)i + j];
+            if (i <= signed_degree)
+                odd += signs[i] * at->signs[(size_t)i + j];
+        }
+        at->moments[j] = even + odd;
+    }
+    vec growth = 1 + vec_small_power(vec_abs(at->a) + at->b, inner),
+        error = MOMENT_ROUNDING * at->plain[0];
+    NF_UNROLL
+    for (int r = 0; r < outer; r++)
+        error *= growth;
+    return error;
+}
+
+/* What is left of exp(-power u²/2) after the common factor is exp(α v + β v²), whose
+ * series obeys (i + 1) e[i + 1] = α e[i] + 2 β e[i - 1]. */
+static vec apply_gaussian(const expansion *at, int power, int degree) {
+    vec series[LONGEST_SERIES + 1];
+    vec alpha = -(double)power * at->a * at->b;
+    vec twice_beta = (double)power * (GAUSSIAN_UNIT - at->b) * (GAUSSIAN_UNIT + at->b);
+    series[0] = vec_exp(-0.5 * power * at->a * at->a);
+    series[1] = alpha * series[0];
+    for (int i = 1; i < degree; i++)
+        series[i + 1] = (alpha * series[i] + twice_beta * series[i - 1]) * (1.0 / (i + 1));
+    for (size_t j = 0; j < at->count; j++) {
+        const vec *sums = at->plain + j;
+        vec even = series[degree] * sums[degree], odd = {0};
+        for (int i = degree - 2; i >= 0; i -= 2) {
+            odd += series[i + 1] * sums[i + 1];
+            even += series[i] * sums[i];
+        }
+        at->moments[j] = even + odd;
+    }
+    /* Even power sums bound the odd ones between them; the last terms bound the rest. */
+    size_t last = (at->count - 1) / 2 * 2;
+    vec size = {0}, term = {0};
+    for (int i = 0; i <= degree; i += 2) {
+        vec around = vec_abs(series[i]) + (i < degree ? vec_abs(series[i + 1]) : vec_all(0));
+        term = (around + (i ? vec_abs(series[i - 1]) : vec_all(0))) *
+               (vec_abs(at->plain[i]) + vec_abs(at->plain[(size_t)i + last]));
+        size += term;
+    }
+    return MOMENT_ROUNDING * size + term;
+}
+
+static vec apply_kernel(const nf_plan *plan, const expansion *at, int power, int degree) {
+    bool once = power == 1;
+    switch (plan->job.window.kernel) {
+    case NF_EPANECHNIKOV:
+        return once ? apply_polynomial(at, 2, 1) : apply_polynomial(at, 2, 2);
+    case NF_BIWEIGHT:
+        return once ? apply_polynomial(at, 2, 2) : apply_polynomial(at, 2, 4);
+    case NF_TRIWEIGHT:
+        return once ? apply_polynomial(at, 2, 3) : apply_polynomial(at, 2, 6);
+    case NF_TRIANGULAR:
+        return once ? apply_polynomial(at, 1, 1) : apply_polynomial(at, 1, 2);
+    case NF_TRICUBE:
+        return once ? apply_polynomial(at, 3, 3) : apply_polynomial(at, 3, 6);
+    case NF_UNIFORM:
+        return apply_polynomial(at, 2, 0);
+    default:
+        return apply_gaussian(at, power, degree);
+    }
+}

@@ -30,7 +30,8 @@ static nf_code thin_rows(nf_run *run, const nf_loess_model *model, residual_make
     size_t neighbors = job->window.neighbors;
     size_t enough =
         NEIGHBORS_PER_TERM * (size_t)NF_TERM_COUNT((int)model->data->predictors, job->degree);
-    job->window.neighbors = NF_MAX(neighbors * self->n / model->n, NF_MIN(neighbors, enough));
+    job->window.neighbors = NF_MAX((size_t)((double)neighbors * (double)self->n / (double)model->n),
+                                   NF_MIN(neighbors, enough));
     return nf_cloud_prepare(run, model->data, (nf_kept){rows, self->n}, job->window.unit,
                             &job->rows);
 }

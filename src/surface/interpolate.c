@@ -85,7 +85,7 @@ static double widest_patch(const tiler *self, double radius) {
 static nf_code fit_patch(tiler *self, const nf_box *box, double *excess) {
     nf_patch *patch = self->patch;
     nf_patch_place(patch, self->fitter->terms.axes, box);
-    double least[NF_FIELDS], width = box_width(self, box);
+    double least[NF_FIELDS] = {0}, width = box_width(self, box);
     self->shared_status = NF_WIDENED;
     *excess = INFINITY;
     for (int node = 0; node < patch->nodes; node++) {

@@ -278,7 +278,7 @@ nf_code nf_select_surface(nf_run *run, const nf_surface_job *job, nf_selector cr
     self.job.deriv = 0, self.job.tolerance = 0;
     self.job.window.radius = 0, self.job.window.stretch = 1;
     size_t n = job->rows.tree.n;
-    double enough = CELLS_PER_TERM * NF_TERM_COUNT(job->rows.tree.axes, job->degree);
+    int enough = CELLS_PER_TERM * NF_TERM_COUNT(job->rows.tree.axes, job->degree);
     nf_block *mark = nf_mark(run);
     for (size_t cells = FIRST_CELLS;; cells *= REFINEMENT) {
         /* Cells come out some two thirds full. */

@@ -8,6 +8,8 @@
 
 /* Squared distances that differ by this share are the same but for rounding. */
 static const double EDGE_ROUNDING = 64 * DBL_EPSILON;
+/* In radii: what the uniform kernel's edge takes in besides rounding, and at most in all. */
+static const double ON_THE_EDGE = 1e-11, MOST_ON_THE_EDGE = 1e-3;
 /* Keeps a bound on a distance true in spite of rounding. */
 static const double BOUND_SLACK = 1e-9;
 
@@ -101,7 +103,7 @@ size_t nf_rows_within(nf_fitter *self, double distance) {
 static double coordinate_rounding(const nf_centre *centre) {
     double offset[NF_AXES];
     for (int axis = 0; axis < centre->tree->axes; axis++)
-        offset[axis] = 2 * DBL_EPSILON * centre->at[axis];
+        offset[axis] = 4 * DBL_EPSILON * centre->at[axis];
     return sqrt(squared_length(centre, offset));
 }
 
@@ -110,8 +112,9 @@ static void shape_ball(nf_fitter *self, nf_kernel kernel, double radius) {
     nf_ball *ball = &self->ball;
     double reach = radius * NF_KERNEL_SHAPES[kernel].reach;
     double per_radius = radius > 0 ? 1 / radius : 1;
-    if (rule->kernel == NF_UNIFORM) /* capped, for coordinates as coarse as the window */
-        reach += fmin(coordinate_rounding(&ball->centre), 1e-7 * radius);
+    if (rule->kernel == NF_UNIFORM)
+        reach += fmin(coordinate_rounding(&ball->centre) + ON_THE_EDGE * radius,
+                      MOST_ON_THE_EDGE * radius);
     ball->kernel = kernel;
     ball->edge = reach * reach * (kernel == NF_UNIFORM ? 1 + EDGE_ROUNDING : 1 - EDGE_ROUNDING);
     ball->edge = fmin(ball->edge, DBL_MAX);
@@ -141,7 +144,7 @@ void nf_find_window(nf_fitter *self, const double at[NF_AXES], nf_point_fit *fit
         double step = sqrt(squared_length(centre, moved));
         distance = sqrt(kth_squared_distance(self, step, &none_nearer));
         radius = fmax(radius, rule->stretch * distance);
-        if (none_nearer && radius * NF_KERNEL_SHAPES[kernel].reach <= distance)
+        if (none_nearer && radius == distance)
             kernel = NF_UNIFORM;
     }
     self->last_distance = distance;

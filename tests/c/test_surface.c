@@ -261,6 +261,49 @@ TEST(tiny_samples_give_their_own_values) {
     }
 }
 
+static void assert_sane(const nf_result *result, int deriv) {
+    const double *estimate = nf_reals(result, "estimate");
+    const int32_t *status = nf_integers(result, "status");
+    for (size_t i = 0; i < result->tables->rows; i++) {
+        assert_true(isfinite(estimate[i]) ||
+                    (status && status[i] & (NF_EMPTY | (deriv ? NF_REDUCED : 0))));
+        assert_false(nf_reals(result, "lower")[i] > estimate[i]);
+        assert_false(nf_reals(result, "upper")[i] < estimate[i]);
+    }
+}
+
+TEST(small_and_degenerate_samples_always_give_an_answer) {
+    nf_random random = {10};
+    for (int round = 0; round < 1500; round++) {
+        uint64_t bits = nf_random_bits(&random);
+        size_t axes = 2 + bits % 3, rows = 1 + (bits >> 8) % 30;
+        surface made = random_surface(&random, rows, axes, round % LAYOUTS, round % 5 ? 0.3 : 0);
+        for (size_t i = 0; i < rows * axes && bits >> 16 & 1; i++)
+            made.x[i] = round % 7 ? floor(2 * made.x[i]) : 3;
+        made.data.weights = bits >> 17 & 1 ? made.w : NULL;
+        nf_options options = nf_default_options();
+        options.degree = (int)((bits >> 18) % 3), options.robust = (int)((bits >> 24) % 3);
+        *(bits >> 30 & 1 ? &options.grid : &options.at_data) = bits >> 30 & 1 ? 2 : 1;
+        options.span = bits >> 31 & 1 ? nf_random_uniform(&random) : NAN;
+        options.extras = NF_RESIDUALS;
+        made.data.predictors = axes - (bits >> 32 & 1);
+        nf_result *result = must(nf_loess, &made.data, &options);
+        assert_sane(result, 0);
+        nf_result_free(result);
+
+        made.data.predictors = axes;
+        options.kernel = (int)((bits >> 33) % 7), options.deriv = options.degree && bits >> 40 & 1;
+        options.intervals = options.deriv ? NF_CONFIDENCE : NF_PREDICTION;
+        options.variance = bits >> 41 & 1 ? NF_CONSTANT : (int)((bits >> 42) % 4);
+        if (isnan(options.span) && bits >> 44 & 1)
+            options.bandwidth = nf_random_uniform(&random);
+        result = must(nf_fit, &made.data, &options);
+        assert_sane(result, options.deriv);
+        nf_result_free(result);
+        free_surface(&made);
+    }
+}
+
 TEST(what_does_not_apply_is_refused_by_name) {
     static const char *const REFUSED[][3] = {{"degree", "auto", "degree=auto"},
                                              {"family", "poisson", "family"},
@@ -305,6 +348,7 @@ int main(void) {
         cmocka_unit_test(targets_outside_the_hull_are_extrapolated),
         cmocka_unit_test(thin_windows_are_flagged_and_never_fail),
         cmocka_unit_test(tiny_samples_give_their_own_values),
+        cmocka_unit_test(small_and_degenerate_samples_always_give_an_answer),
         cmocka_unit_test(what_does_not_apply_is_refused_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

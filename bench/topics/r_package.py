@@ -1,7 +1,8 @@
 """From R.
 
 The same estimates through the R package: `nearfit_xy`, or the formula interface where the rival is
-`loess`. It has as many threads as Python, which is shown beside it on large inputs.
+`loess`. It has as many threads as Python, which is shown beside it on large inputs. A best
+time leaves out R's full garbage collections, one in about four calls that return a million rows.
 """
 
 from dataclasses import replace

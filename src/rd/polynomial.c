@@ -74,7 +74,8 @@ nf_code nf_rd_polynomial_fit(nf_run *run, const nf_rd_design *design, nf_side si
                               .power = {{1}}};
     NF_NEW(run, fit->u, fit->count);
     NF_NEW(run, fit->weight, fit->count);
-    for (int j = 0; j <= degree; j++)
+    NF_NEW(run, fit->basis[0], fit->count);
+    for (size_t j = 1; j < fit->terms; j++)
         NF_NEW(run, fit->basis[j], fit->count);
 
     weigh_rows(design, window, bandwidth, fit);

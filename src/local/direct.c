@@ -151,7 +151,7 @@ nf_code nf_fit_directly(nf_run *run, const nf_plan *plan, nf_batch *batch, nf_di
             nf_blank_target(plan, batch, first++, NF_EMPTY);
             continue;
         }
-        group all = nf_form_group(plan, batch, first);
+        nf_group all = nf_form_group(plan, batch, first);
         NF_TRY(nf_cut_shared_rows(run, plan, &all, &space->runs));
         size_t shared = 0;
         for (size_t target = first; target < all.end; target++) {

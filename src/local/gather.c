@@ -17,26 +17,26 @@ static nf_group group_of_one(const nf_plan *plan, const nf_batch *batch, size_t 
     double widest = plan->job.window.kernel == NF_GAUSSIAN
                         ? NF_WIDEST_GAUSSIAN_PIECE * batch->bandwidth[target]
                         : INFINITY;
-    return (group){target, target + 1, 1, begin, middle, middle, end, widest};
+    return (nf_group){target, target + 1, 1, begin, middle, middle, end, widest};
 }
 
 nf_group nf_form_group(const nf_plan *plan, const nf_batch *batch, size_t first) {
-    group all = group_of_one(plan, batch, first);
+    nf_group all = group_of_one(plan, batch, first);
     size_t lowest = all.begin, highest = all.rows_end;
     for (; all.end < batch->count && batch->pending[all.end]; all.end++) {
         if (nf_repeats_previous(batch, all.end))
             continue;
-        group next = group_of_one(plan, batch, all.end);
+        nf_group next = group_of_one(plan, batch, all.end);
         lowest = NF_MIN(lowest, next.begin);
         highest = NF_MAX(highest, next.rows_end);
-        next = (group){first,
-                       all.end,
-                       all.distinct + 1,
-                       NF_MAX(all.begin, next.begin),
-                       NF_MIN(all.left_end, next.left_end),
-                       NF_MAX(all.right_begin, next.right_begin),
-                       NF_MIN(all.rows_end, next.rows_end),
-                       NF_MIN(all.widest_piece, next.widest_piece)};
+        next = (nf_group){first,
+                          all.end,
+                          all.distinct + 1,
+                          NF_MAX(all.begin, next.begin),
+                          NF_MIN(all.left_end, next.left_end),
+                          NF_MAX(all.right_begin, next.right_begin),
+                          NF_MIN(all.rows_end, next.rows_end),
+                          NF_MIN(all.widest_piece, next.widest_piece)};
         if (!plan->kinked)
             next.left_end = next.right_begin = next.begin;
         size_t loose =

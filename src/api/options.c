@@ -202,7 +202,7 @@ static const option OPTIONS[] = {
 /* clang-format on */
 
 #define EACH_OPTION(entry)                                                                         \
-    for (const option *entry = OPTIONS; (entry) < OPTIONS + NF_COUNT(OPTIONS); (entry)++)
+    for (const option *(entry) = OPTIONS; (entry) < OPTIONS + NF_COUNT(OPTIONS); (entry)++)
 
 #define VALUE(type, options, entry) (*(type *)((char *)(options) + (entry)->offset))
 

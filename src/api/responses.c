@@ -151,8 +151,9 @@ static nf_code take_part(nf_run *run, split *all, nf_result *part, nf_result *re
 
 static nf_code fit_group(nf_run *run, split *all, size_t leader, nf_result *result) {
     nf_data data = *all->data;
-    all->member_count = 0;
-    for (size_t r = leader; r < data.responses; r++)
+    all->members[0] = leader;
+    all->member_count = 1;
+    for (size_t r = leader + 1; r < data.responses; r++)
         if (all->leader[r] == leader)
             all->members[all->member_count++] = r;
     double *y = NULL;

@@ -28,7 +28,7 @@ static inline size_t nf_lookup_in(const nf_lookup *lookup, int32_t slot, double 
     int32_t entry = lookup->slots[slot], next = lookup->slots[slot + 1];
     if (__builtin_expect(entry >= 0, 1))
         return (size_t)entry;
-    size_t first = (size_t)~entry, end = (size_t)(next < 0 ? ~next : next);
+    size_t first = ~(uint32_t)entry, end = next < 0 ? ~(uint32_t)next : (uint32_t)next;
     size_t found = first + nf_count_below(lookup->cuts + first, end - first, x);
     return found + (lookup->cuts[found] <= x);
 }

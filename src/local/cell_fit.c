@@ -58,7 +58,7 @@ static void relate_powers(const nf_tree *tree, size_t terms, double scale,
 static void fill_leaves(const nf_plan *plan, const nf_cells *cells, nf_cell_sums sums,
                         const occupied *found) {
     size_t m = plan->tree.stand_ins, terms = cells->terms;
-    double from_powers[NF_MOST_STAND_INS][NF_MOST_STAND_INS];
+    double from_powers[NF_MOST_STAND_INS][NF_MOST_STAND_INS] = {{0}};
     relate_powers(&plan->tree, terms, 1 / sums.summary->greatest_weight, from_powers);
     for (size_t leaf = 0; leaf < found->count; leaf++) {
         for (size_t channel = 0; channel < 2; channel++) {

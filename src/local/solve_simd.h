@@ -43,7 +43,7 @@ NF_INLINE vec factor_moments(const vec *moments, int terms, factors *gram) {
     vec least = moments[0];
     NF_UNROLL
     for (int j = 0; j < terms; j++) {
-        vec scaled[NF_MOST_TERMS], diagonal = moments[2 * j];
+        vec scaled[NF_MOST_TERMS], diagonal = moments[j + j];
         NF_UNROLL
         for (int k = 0; k < j; k++) {
             scaled[k] = moments[j + k];
@@ -113,7 +113,7 @@ NF_INLINE vec variance_of(const solution *weights, int terms, const vec *moments
     vec variance = {0};
     NF_UNROLL
     for (int j = 0; j < terms; j++) {
-        vec row = 0.5 * weights->c[j] * moments[2 * j];
+        vec row = 0.5 * weights->c[j] * moments[j + j];
         NF_UNROLL
         for (int k = 0; k < j; k++)
             row += weights->c[k] * moments[j + k];

@@ -27,7 +27,7 @@ typedef struct outcome {
 } outcome;
 
 static size_t below(nf_random *random, size_t limit) {
-    return nf_random_bits(random) % limit;
+    return limit ? nf_random_bits(random) % limit : 0;
 }
 
 static double log_uniform(nf_random *random, double least, double greatest) {

@@ -1,0 +1,148 @@
+"""The jobs that all four interfaces share, and what each should cost."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from bench.harness import Data
+
+Numbers = NDArray[np.float64]
+
+DESIGNS: dict[str, Callable[[Generator, int], Numbers]] = {
+    "uniform": lambda r, n: r.random(n),
+    "sorted": lambda r, n: np.sort(r.random(n)),
+    "reversed": lambda r, n: np.sort(r.random(n))[::-1].copy(),
+    "tied": lambda r, n: r.integers(0, 40, n) / 40,
+    "rounded": lambda r, n: r.integers(0, n // 5, n) / (n // 5),
+    "skewed": lambda r, n: r.lognormal(0, 1.5, n) / 8,
+    "cauchy": lambda r, n: r.standard_cauchy(n) / 8,
+    "clustered": lambda r, n: r.integers(0, 12, n) / 12 + r.normal(0, 1e-4, n),
+    "plane": lambda r, n: r.random((n, 2)),
+    "space": lambda r, n: r.random((n, 3)),
+}
+
+# What a job can have besides x and a noisy wave, from the generator, x and the wave.
+COLUMNS: dict[str, Callable[[Generator, Numbers, Numbers], dict[str, Any]]] = {
+    "weights": lambda r, x, m: {"weights": r.exponential(1, len(m))},
+    "clusters": lambda r, x, m: {"cluster": r.integers(0, max(len(m) // 50, 10), len(m))},
+    "responses": lambda r, x, m: {"y": m[:, None] + r.normal(0, 0.3, (len(m), 8))},
+    "binary": lambda r, x, m: {"y": r.logistic(2 * m) > 0},
+    "separated": lambda r, x, m: {"y": r.logistic(40 * m) > 0},
+    "counts": lambda r, x, m: {"y": r.poisson(np.exp(1 + m))},
+    "treatment": lambda r, x, m: {"treatment": r.random(len(m)) < 0.2 + 0.6 * (x >= 0.4)},
+    "covariates": lambda r, x, m: {"covariates": r.normal(0, 1, (len(m), 3))},
+}
+
+
+@dataclass(frozen=True)
+class Job:
+    """It should cost `factor` times the plain job of its kind, which is first in its name."""
+
+    name: str
+    factor: float
+    options: dict[str, Any] = field(default_factory=dict)
+    design: str = "uniform"
+    columns: str = ""
+    command: str = "fit"
+    group_rows: int = 0
+
+    @property
+    def plain(self) -> str:
+        return self.name.partition("/")[0]
+
+    def options_for(self, rows: int) -> dict[str, Any]:
+        if "neighbors" in self.options:
+            return {**self.options, "neighbors": min(self.options["neighbors"], rows // 2)}
+        return self.options
+
+
+def draw(design: str, columns: str, rows: int) -> Data:
+    random = np.random.default_rng(rows)
+    x = DESIGNS[design](random, rows)
+    mean = np.sin(7 * np.arctan(x.reshape(rows, -1)).sum(axis=1))
+    drawn = {"x": x, "y": mean + random.normal(0, 0.3, rows)}
+    if columns:
+        drawn |= COLUMNS[columns](random, x, mean)
+    return Data(**{name: np.asfortranarray(values, float) for name, values in drawn.items()})
+
+
+def kind(plain: str, command: str = "fit", **shared: Any) -> Callable[..., Job]:
+    """Makes jobs that are named after how they differ from the plain one."""
+
+    def job(factor: float = 1, design: str = "", columns: str = "", **changes: Any) -> Job:
+        words = [design, columns, *(f"{name}={value}" for name, value in changes.items())]
+        name = "/".join([plain, *filter(None, words)]).replace(" ", "")
+        options = shared | changes
+        if changes.keys() & {"neighbors", "bandwidth"} and "span" not in changes:
+            options.pop("span", None)
+        group_rows = options.pop("by", 0)
+        return Job(name, factor, options, design or "uniform", columns, command, group_rows)
+
+    return job
+
+
+rows = kind("rows", at="data", span=0.2, intervals="none")
+grid = kind("grid", bandwidth=0.07, intervals="none")
+default = kind("default")
+rd = kind("rd", "rd", cutoff=0.4)
+
+KERNELS = ["epanechnikov", "biweight", "triweight", "triangular", "tricube", "uniform", "gaussian"]
+SHAPES = ["sorted", "reversed", "tied", "rounded", "skewed", "cauchy", "clustered"]
+HARD = ["tied", "skewed", "clustered"]
+
+# A factor counts passes and sums: degree p has (p + 1)/2 times the sums of a line, a variance or
+# a robust pass is one more fit, and an iterative fit takes about five steps.
+JOBS = [
+    *(job() for job in (rows, grid, default, rd)),
+    *(job(1, design) for job in (rows, grid, default, rd) for design in SHAPES),
+    *(job(1, "", "weights") for job in (rows, grid, default, rd)),
+    *(job(2, instructions="avx2") for job in (rows, grid, default)),
+    *(job(1, kernel=kernel) for job in (rows, grid, default) for kernel in KERNELS),
+    *(job((p + 1) / 2, degree=p) for job in (rows, grid, default) for p in (2, 3, 5, 7)),
+    *(job(1.5, design, degree=2) for job in (rows, grid) for design in HARD),
+    *(job(1 + d / 2, deriv=d) for job in (rows, grid, default) for d in (1, 2)),
+    *(job(4, "", "responses") for job in (rows, grid)),
+    default(8, "", "responses"),
+    *(rows(1, neighbors=k) for k in (5, 30, 1000)),
+    *(rows(1, neighbors=k, kernel="gaussian") for k in (20, 100)),
+    *(rows(3, neighbors=k, degree=5) for k in (30, 1000)),
+    *(rows(1, design, bandwidth=0.01) for design in ("", *HARD)),
+    *(rows(4, design, robust=3) for design in ("", *HARD)),
+    *(rows(4, design, intervals="confidence") for design in ("", *HARD)),
+    rows(6, "", "clusters", intervals="confidence"),
+    rows(2, extras="residuals"),
+    rows(1, by=100),
+    *(rows(10, "", y, family=f) for y, f in [("binary", "binomial"), ("counts", "poisson")]),
+    rows(10, "", "separated", family="binomial"),
+    rows(10, quantile=0.5),
+    rows(3, "plane", tolerance=0.01),
+    rows(10, "plane", neighbors=50),
+    *(default(1, intervals=which) for which in ("none", "prediction", "band")),
+    *(default(1, variance=which) for which in ("hc0", "hc2", "nn", "constant", "hac")),
+    *(default(1, bandwidth=which) for which in ("rot", "plugin", 0.07)),
+    *(default(5, bandwidth=which) for which in ("cv", "gcv", "aicc")),
+    *(default(5, design, bandwidth="cv") for design in HARD),
+    default(5, span="cv"),
+    default(3, degree="auto"),
+    default(2, at="data"),
+    default(2, "", "clusters"),
+    default(4, robust=3),
+    default(10, by=100),
+    *(default(5, design, "binary", family="binomial") for design in ("", *HARD)),
+    default(5, "", "separated", family="binomial"),
+    default(5, "", "counts", family="poisson"),
+    default(15, "skewed", "counts", family="poisson", degree=5),
+    *(default(5, design, quantile=0.9) for design in ("", *HARD)),
+    default(15, quantile=[0.1, 0.5, 0.9]),
+    default(10, "plane"),
+    default(30, "space"),
+    rd(2, "", "clusters"),
+    rd(2, "", "treatment"),
+    rd(4, "", "covariates"),
+    rd(1, variance="hc3"),
+    rd(1.5, deriv=1),
+]

@@ -16,6 +16,7 @@ DESIGNS: dict[str, Callable[[Generator, int], Numbers]] = {
     "uniform": lambda r, n: r.random(n),
     "sorted": lambda r, n: np.sort(r.random(n)),
     "reversed": lambda r, n: np.sort(r.random(n))[::-1].copy(),
+    "even": lambda r, n: np.arange(n) / n,
     "tied": lambda r, n: r.integers(0, 40, n) / 40,
     "rounded": lambda r, n: r.integers(0, n // 5, n) / (n // 5),
     "skewed": lambda r, n: r.lognormal(0, 1.5, n) / 8,
@@ -28,6 +29,11 @@ DESIGNS: dict[str, Callable[[Generator, int], Numbers]] = {
 # What a job can have besides x and a noisy wave, from the generator, x and the wave.
 COLUMNS: dict[str, Callable[[Generator, Numbers, Numbers], dict[str, Any]]] = {
     "weights": lambda r, x, m: {"weights": r.exponential(1, len(m))},
+    "wild-weights": lambda r, x, m: {"weights": r.lognormal(0, 5, len(m))},
+    "noiseless": lambda r, x, m: {"y": m},
+    "steps": lambda r, x, m: {"y": np.round(2 * m)},
+    "outliers": lambda r, x, m: {"y": m + 0.1 * r.standard_cauchy(len(m))},
+    "walk": lambda r, x, m: {"y": np.cumsum(r.normal(0, 1, len(m)))},
     "clusters": lambda r, x, m: {"cluster": r.integers(0, max(len(m) // 50, 10), len(m))},
     "responses": lambda r, x, m: {"y": m[:, None] + r.normal(0, 0.3, (len(m), 8))},
     "binary": lambda r, x, m: {"y": r.logistic(2 * m) > 0},
@@ -91,8 +97,9 @@ default = kind("default")
 rd = kind("rd", "rd", cutoff=0.4)
 
 KERNELS = ["epanechnikov", "biweight", "triweight", "triangular", "tricube", "uniform", "gaussian"]
-SHAPES = ["sorted", "reversed", "tied", "rounded", "skewed", "cauchy", "clustered"]
+SHAPES = ["sorted", "reversed", "even", "tied", "rounded", "skewed", "cauchy", "clustered"]
 HARD = ["tied", "skewed", "clustered"]
+ODD = ["wild-weights", "noiseless", "steps", "outliers"]
 
 # A factor counts passes and sums: degree p has (p + 1)/2 times the sums of a line, a variance or
 # a robust pass is one more fit, and an iterative fit takes about five steps.
@@ -119,6 +126,15 @@ JOBS = [
     *(rows(10, "", y, family=f) for y, f in [("binary", "binomial"), ("counts", "poisson")]),
     rows(10, "", "separated", family="binomial"),
     rows(10, quantile=0.5),
+    *(rows(10, design, "binary", family="binomial") for design in HARD),
+    rows(30, "skewed", "counts", family="poisson", degree=5),
+    *(rows(10, design, quantile=0.5) for design in HARD),
+    rows(10, "", "steps", quantile=0.5),
+    *(rows(4, "", y, robust=3) for y in ODD),
+    *(job(1, "", y) for job in (rows, grid, default) for y in ODD),
+    *(job(1, design, kernel="gaussian") for job in (rows, grid, default) for design in HARD),
+    *(job(3, design, degree=5) for job in (rows, grid, default) for design in HARD),
+    default(1, "even", "walk"),
     rows(3, "plane", tolerance=0.01),
     rows(10, "plane", neighbors=50),
     *(default(1, intervals=which) for which in ("none", "prediction", "band")),

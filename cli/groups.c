@@ -1,14 +1,28 @@
 #include "groups.h"
 
-#include <stdio.h>
-
 #include "support/pipeline.h"
+#include "write/sheet.h"
 
 static const char *place_of_error(const job *work, const group *part, const nf_error *error) {
     if (!error->row || error->row > part->data.rows)
         return NULL;
     size_t row = part->rows ? part->rows[error->row - 1] : error->row - 1;
     return place_of_row(work->rows.marks, work->rows.mark_count, row);
+}
+
+/* The library's messages give x as it was handed over. */
+static void stop_if_about_x(const job *work, const nf_error *error) {
+    const field *x = fields_of(work, OPTION_X);
+    if (!x || x->axis.kind == AXIS_NUMBER || error->row || !strstr(error->message, "x runs from"))
+        return;
+    char origin[LONGEST_CELL];
+    sheet_column column = {.kind = CELL_POSITION, .values = &(double){0}, .axis = &x->axis};
+    choose_resolution(&column, 1, 0);
+    *write_cell(origin, &column, 0) = '\0';
+    const char *unit = x->axis.kind == AXIS_DATE ? "days "
+                       : is_temporal(&x->axis)   ? "seconds "
+                                                 : "";
+    stop(BAD_DATA, "%s, counting %sfrom %s", error->message, unit, origin);
 }
 
 static void compute_whole(job *work, const double *const columns[ROLE_COUNT]) {
@@ -19,6 +33,8 @@ static void compute_whole(job *work, const double *const columns[ROLE_COUNT]) {
     nf_error error;
     nf_code code = work->asked->command->compute(columns ? &all->data : NULL, &work->options,
                                                  &all->result, &error);
+    if (code == NF_BAD_DATA)
+        stop_if_about_x(work, &error);
     if (code != NF_OK)
         stop_for_error(code, &error, place_of_error(work, all, &error));
 }

@@ -162,7 +162,8 @@ static void apply_row_options(job *work) {
         set_text(work, "at", "data");
     }
     bool wants_rows = table && same(table, "rows") && asked->command->bit == NF_FOR_FIT;
-    if (wants_rows || (asked->given[OPTION_APPEND] && work->options.deriv < 1))
+    bool has_residuals = work->options.deriv < 1 && !work->options.quantile.count;
+    if (wants_rows || (asked->given[OPTION_APPEND] && has_residuals))
         work->options.extras = MAX(work->options.extras, 0) | NF_RESIDUALS;
     for (size_t i = 0; i < count_of(work, OPTION_X); i++)
         fields_of(work, OPTION_X)[i].exact =
@@ -180,6 +181,11 @@ void apply_settings_in_x(job *work) {
         else if (depends_on_x(work, given))
             apply_in_x(work, given);
     }
+    /* The library's default of 0 would be the axis's origin. */
+    const field *x = fields_of(work, OPTION_X);
+    if (work->asked->command->bit == NF_FOR_RD && x->axis.kind != AXIS_NUMBER &&
+        isnan(work->options.cutoff))
+        stop(BAD_USAGE, "0 is not among the values of \"%s\": give --cutoff", x->name);
     if (work->asked->command->bit == NF_FOR_FIT)
         apply_per(work);
     apply_row_options(work);

@@ -8,6 +8,9 @@ static const size_t KEPT_BYTES = 48 << 20;
 /* Enough to repay a call that may touch every cell. */
 enum { BATCH_ROWS = 1 << 16, MOST_TARGETS_UNASKED = BATCH_ROWS };
 
+/* Each has sums of its own, and a few keep up with all that read. */
+enum { MOST_SUMMING_THREADS = 4 };
+
 typedef struct streaming {
     job *work;
     nf_accumulator *sums;
@@ -106,6 +109,7 @@ static nf_accumulator *new_accumulator(const job *work) {
     /* The bar shows the reading. */
     nf_options options = work->options;
     options.progress = NULL;
+    options.threads = MIN(work->threads, (int)MOST_SUMMING_THREADS);
     nf_accumulator *sums;
     nf_error error;
     nf_code code = nf_accumulator_new(&options, &sums, &error);
@@ -123,6 +127,7 @@ void read_as_stream(job *work) {
                      .overflowed = false};
     if (!all.sums)
         return;
+    share_one_heap();
     all.kept.most_rows = KEPT_BYTES / sizeof(double) / work->input->field_count;
     read_chunks(work->input, (bookmark){0}, take_chunk, &all);
     if (all.overflowed)

@@ -1,9 +1,9 @@
 """The command, from a CSV file.
 
 nearfit's time is that of the whole process. R's leaves out its start-up, the loading of its
-packages and a warm-up. The files have 17 digits a number, 39 bytes a row. For a fit at every row, fwrite is given
-the finished table, which it writes with 15 digits to nearfit's 17; nearfit has no way to write
-without reading and fitting first, so those two steps are also shown alone.
+packages and a warm-up. The files have 17 digits a number, 39 bytes a row. For a fit at every row,
+fwrite is given the finished table, which it writes with 15 digits to nearfit's 17; nearfit has no
+way to write without reading and fitting first, so those two steps are also shown alone.
 """
 
 from pathlib import Path

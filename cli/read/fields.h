@@ -26,9 +26,9 @@ typedef struct field {
 /* The columns of one option. */
 typedef struct role {
     const char *option;
-    field_kind kind;
     const char *names; /* joined by commas; a number counts columns from 1 */
-    bool by_default;   /* without names, the first column that nothing else uses */
+    field_kind kind;
+    bool by_default; /* without names, the first column that nothing else uses */
     bool every_column;
     size_t first, count; /* its fields, once they are chosen */
 } role;

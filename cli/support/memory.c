@@ -7,6 +7,9 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "support/messages.h"
 
@@ -79,6 +82,12 @@ void release_all(void) {
         free(block);
     }
     all = (ring){&all, &all};
+}
+
+void share_one_heap(void) {
+#ifdef __GLIBC__
+    (void)mallopt(M_ARENA_MAX, 1);
+#endif
 }
 
 void explain_memory_use(const char *explanation) {

@@ -28,6 +28,9 @@ void release_all(void);
         (count)++;                                                                                 \
     } while (0)
 
+/* Makes threads reuse what others have freed, where the C library would give each a heap. */
+void share_one_heap(void);
+
 /* Completes the message that memory has run out, by saying what needs so much. */
 void explain_memory_use(const char *explanation);
 _Noreturn void stop_for_memory(void);

@@ -143,6 +143,17 @@ def test_rd(cli):
     assert cli.column("bandwidth_right", words, "--bandwidth 0.3,0.4") == [0.4]
 
 
+def test_rd_on_dates(cli):
+    assert cli.json("rd co2.csv --cutoff 1991-06-15")["summary"]["cutoff"] == "1991-06-15"
+    assert "--cutoff" in cli.refusal("rd co2.csv", status=2)
+    assert "days from 1958-03-29" in cli.refusal("rd co2.csv --cutoff 1900-01-01")
+
+
+def test_quantiles_name_their_columns(cli):
+    row = cli.rows("fit engel.csv --quantile 0.1,0.9 --span 0.5 --intervals none --append")[0]
+    assert float(row["estimate_0.1"]) < float(row["estimate_0.9"])
+
+
 def test_kernel_and_simulate(cli):
     assert cli.column("moment", "kernel")[:3] == pytest.approx([1, 0, 0.2])
     words = "simulate --degree 0,1 --rows 100 --replications 20 --seed 1"

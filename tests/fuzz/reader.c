@@ -45,10 +45,10 @@ static reader *open_with(const char **path, unsigned choice, bool baseline) {
                               .encoding = choice & 16 ? "windows-1252" : NULL,
                               .header = choice & 32 ? HEADER_NO : HEADER_FOUND,
                               .baseline = baseline};
-    role roles[] = {{"-x", FIELD_AXIS, .by_default = true},
-                    {"-y", FIELD_NUMBER, .by_default = true},
-                    {"--by", FIELD_LABEL, .names = choice & 64 ? "3" : NULL},
-                    {"--append", FIELD_TEXT, .every_column = choice & 128}};
+    role roles[] = {{"-x", .kind = FIELD_AXIS, .by_default = true},
+                    {"-y", .kind = FIELD_NUMBER, .by_default = true},
+                    {"--by", .kind = FIELD_LABEL, .names = choice & 64 ? "3" : NULL},
+                    {"--append", .kind = FIELD_TEXT, .every_column = choice & 128}};
     reader *input = open_reader(path, 1, options, roles, COUNT(roles));
     input->fields[0].exact = true;
     return input;

@@ -17,7 +17,4 @@ for variant in degree=0 degree=2 degree=3 deriv=1 span=0.3 span=0.75 ar runs spr
 done
 run 100 500 robust=3 outliers
 
-for curves in held-out tuned; do
-    echo "$curves curves"
-    "$study" 3 100,500,2000 dump $curves | Rscript bench/study/peers.R
-done
+"$study" 3 100,500,2000 dump held-out | Rscript bench/study/peers.R

@@ -95,8 +95,8 @@ static nf_code interval_profile(nf_run *run, const survey *all, int degree, cons
     double *bandwidth;
     NF_NEW(run, bandwidth, all->mesh.nodes.n);
     double rows = fmin((double)all->rows.n, all->rows.model ? all->rows.model->worth : INFINITY);
-    /* A higher degree needs a wider window to average over as many rows. */
-    double widest = WIDEST_INTERVAL * pow(rows, -1.0 / 9) * (degree + 1) / 3;
+    /* Derivatives past the first need a wider window to show anything but noise. */
+    double widest = WIDEST_INTERVAL * pow(rows, -1.0 / 9) * fmax(1, (degree + 1) / 4.0);
     const nf_mesh *mesh = &all->mesh;
     for (size_t node = 0; node < mesh->nodes.n; node++) {
         double at = mesh->origin + mesh->range * mesh->nodes.x[node];

@@ -28,14 +28,14 @@ nf_code nf_pseudo_values(nf_run *run, const nf_rows *rows, double *values) {
     nf_robustness robustness;
     NF_TRY(nf_robust_passes(run, &job, PASSES, &robustness));
     NF_TRY(nf_robust_fit(run, &job, &robustness, &(nf_local_fits){.estimate = values}));
-    double *psi = robustness.residuals, slope = 0;
+    double *psi = robustness.residuals;
     for (size_t i = 0; i < n; i++)
         psi[i] = rows->y[i] - values[i];
 
     /* A noisy stretch takes its own scale, or its ordinary rows would count as outliers. */
     for (size_t begin = 0, end; begin < n; begin = end) {
         end = stretch_end(rows, begin);
-        double scale;
+        double scale, slope = 0;
         NF_TRY(nf_robust_scale(run, psi + begin, rows->y + begin, end - begin, &scale));
         scale = fmax(scale, robustness.scale);
         for (size_t i = begin; i < end; i++) {
@@ -43,11 +43,11 @@ nf_code nf_pseudo_values(nf_run *run, const nf_rows *rows, double *values) {
             slope += 5 * weight - 4 * sqrt(weight);
             psi[i] *= weight;
         }
+        /* So narrow a fit draws each residual in by its leverage, about 1.7 / neighbors. */
+        slope = fmax(LEAST_SLOPE, slope / (double)(end - begin)) * (1 - 1.7 / (double)neighbors);
+        for (size_t i = begin; i < end; i++)
+            values[i] += psi[i] / slope;
     }
-    /* So narrow a fit draws each residual in by its leverage, about 1.7 / neighbors. */
-    slope = fmax(LEAST_SLOPE, slope / (double)n) * (1 - 1.7 / (double)neighbors);
-    for (size_t i = 0; i < n; i++)
-        values[i] += psi[i] / slope;
     nf_release(run, mark);
     return NF_OK;
 }

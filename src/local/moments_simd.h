@@ -24,7 +24,7 @@ static nf_code allocate_tile_space(nf_run *run, const nf_plan *plan, size_t stri
     NF_NEW(run, sums->left, length);
     NF_NEW(run, sums->right, length);
     NF_NEW(run, sums->middle, length);
-    NF_NEW(run, (*space)->moments, MOST_TILED / NF_LANES * stride);
+    NF_NEW(run, (*space)->moments, (NF_MIN(plan->job.targets, MOST_TILED) / NF_LANES + 1) * stride);
     return NF_OK;
 }
 
@@ -125,6 +125,20 @@ static nf_code fit_tile(nf_run *run, const nf_plan *plan, const solver *constant
     return NF_OK;
 }
 
+/* A narrower tile loses less precision, and takes far less time than direct fits. */
+static bool is_worth_halving(const nf_batch *batch, const tile *targets) {
+    enum { LEAST_HALVED = 32, TARGETS_PER_DIRECT_FIT = 8 };
+    static const double NARROW = 0.06; /* bandwidths; the loss hardly falls below this */
+    size_t end = targets->first + targets->count;
+    if (targets->count < LEAST_HALVED ||
+        batch->at[end - 1] - batch->at[targets->first] <= NARROW * targets->least_bandwidth)
+        return false;
+    vec pending = {0};
+    for (size_t i = targets->first; i < end; i += NF_LANES)
+        pending += vec_abs(load_integers(batch->pending + i));
+    return TARGETS_PER_DIRECT_FIT * vec_sum(pending) > (double)targets->count;
+}
+
 /* Up to how many rows a sweep beats a tile, whose cost grows with the kernel's degree. */
 NF_INLINE size_t rows_worth_sweeping(const nf_plan *plan) {
     if (plan->job.window.kernel == NF_GAUSSIAN)
@@ -136,6 +150,7 @@ static nf_code fit_by_moments(nf_run *run, const nf_plan *plan, nf_batch *batch,
                               nf_tile_space **space) {
     const solver constants = prepare_solver(plan);
     size_t padded = (batch->count + NF_LANES - 1) / NF_LANES * NF_LANES;
+    size_t halved = MOST_TILED; /* recovers by a vector for each good tile */
     for (size_t first = 0, longest = MOST_TILED; first < padded;) {
         size_t begin = 0, end = 0, unused = 0;
         bound_rows(batch->begin + first, NF_LANES, &begin, &unused);
@@ -145,8 +160,13 @@ static nf_code fit_by_moments(nf_run *run, const nf_plan *plan, nf_batch *batch,
         if (!boxed && end - begin > rows_worth_sweeping(plan) &&
             find_tile(plan, batch, first, NF_MIN(padded - first, longest), &targets)) {
             NF_TRY(fit_tile(run, plan, &constants, batch, &targets, points, space));
+            if (is_worth_halving(batch, &targets)) {
+                longest = halved = targets.count / 2 / NF_LANES * NF_LANES;
+                continue;
+            }
             first += targets.count;
-            longest = NF_MIN(2 * targets.count, MOST_TILED);
+            halved = NF_MIN(halved + NF_LANES, MOST_TILED);
+            longest = NF_MIN(2 * targets.count, halved);
             continue;
         }
         if (boxed || (begin < end && end - begin <= MOST_SWEPT)) {

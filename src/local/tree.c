@@ -10,19 +10,10 @@ enum {
     SUBTREE_LEVELS = 7    /* built by one worker at a time */
 };
 
-nf_code nf_tree_prepare(nf_run *run, nf_plan *plan, size_t least_stand_ins) {
-    /* Every target needs Σℓ² for its status, and that squares the kernel. */
-    int kernel_degree = plan->job.window.kernel == NF_GAUSSIAN
-                            ? GAUSSIAN_DEGREE
-                            : 2 * plan->shape.inner * plan->shape.outer;
-    size_t needed = (size_t)kernel_degree + 2 * (size_t)plan->job.degree + 1;
-    if (plan->wants_fourth_power)
-        needed = NF_MAX(needed, 16);
-    nf_tree *tree = &plan->tree;
-    size_t m = tree->stand_ins = (NF_MAX(needed, least_stand_ins) + 7) / 8 * 8;
-
-    /* The discrete cosine transform, whose angles are multiples of π / 2m. */
-    double cosine[4 * NF_MOST_STAND_INS];
+/* The discrete cosine transform, whose angles are multiples of π / 2m. */
+static nf_code prepare_transform(nf_run *run, nf_tree *tree) {
+    size_t m = tree->stand_ins;
+    double cosine[4 * NF_MOST_STAND_INS], share = 1 / (double)m;
     for (size_t i = 0; i <= m; i++) {
         double value = sin(M_PI * (double)(m - i) / (double)(2 * m));
         cosine[2 * m - i] = cosine[2 * m + i] = -value;
@@ -33,11 +24,24 @@ nf_code nf_tree_prepare(nf_run *run, nf_plan *plan, size_t least_stand_ins) {
         size_t step = 2 * (m - k) - 1;
         tree->place[k] = (1 + cosine[step]) / 2;
         for (size_t j = 0, angle = 0; j < m; j++) {
-            tree->from_moments[j * m + k] = (j ? 2 : 1) * cosine[angle] / (double)m;
+            tree->from_moments[j * m + k] = (j ? 2 * share : share) * cosine[angle];
             angle += angle + step < 4 * m ? step : step - 4 * m;
         }
     }
     return NF_OK;
+}
+
+nf_code nf_tree_prepare(nf_run *run, nf_plan *plan, size_t least_stand_ins) {
+    /* Every target needs Σℓ² for its status, and that squares the kernel. */
+    int kernel_degree = plan->job.window.kernel == NF_GAUSSIAN
+                            ? GAUSSIAN_DEGREE
+                            : 2 * plan->shape.inner * plan->shape.outer;
+    size_t needed = (size_t)kernel_degree + 2 * (size_t)plan->job.degree + 1;
+    if (plan->wants_fourth_power)
+        needed = NF_MAX(needed, 16);
+    plan->tree.stand_ins = (NF_MAX(needed, least_stand_ins) + 7) / 8 * 8;
+    bool unused = !least_stand_ins && plan->job.rows.n < NF_FEW_ROWS;
+    return unused ? NF_OK : prepare_transform(run, &plan->tree);
 }
 
 nf_code nf_points_reserve(nf_run *run, const nf_plan *plan, nf_points *points, size_t more) {
@@ -45,7 +49,8 @@ nf_code nf_points_reserve(nf_run *run, const nf_plan *plan, nf_points *points, s
     if (needed <= points->capacity)
         return NF_OK;
     /* An odd number of cache lines, so that the columns do not share cache sets. */
-    size_t capacity = (NF_MAX(needed, 2 * points->capacity + 512) / 16 + 1) * 16 + 8;
+    size_t capacity =
+        (NF_MAX(needed, 2 * points->capacity + NF_MIN(plan->job.rows.n, 512)) / 16 + 1) * 16 + 8;
     size_t kept = 3 + plan->channel_count;
     double *block = NULL;
     NF_NEW(run, block, (kept + (size_t)plan->job.degree + 3) * capacity);

@@ -4,7 +4,10 @@
 
 #include "local/plan.h"
 
-/* Chooses how many stand-ins the plan's sums need. The tree has no leaves yet. */
+enum { NF_FEW_ROWS = 128 }; /* a window with fewer is summed row by row */
+
+/* Chooses how many stand-ins the plan's sums need. The tree has no leaves yet. With
+ * fewer than NF_FEW_ROWS rows, stand-ins can be made only if some are asked for. */
 nf_code nf_tree_prepare(nf_run *run, nf_plan *plan, size_t least_stand_ins);
 
 /* Makes room for leaves of `leaf_rows` rows. */

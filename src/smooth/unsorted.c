@@ -6,7 +6,7 @@
 #include "smooth/tally.h"
 
 enum {
-    ROWS_PER_CELL = 100, /* fitting from a cell costs about as much as sorting this many rows */
+    ROWS_PER_CELL = 50, /* fitting from a cell costs about as much as sorting this many rows */
     LEAST_ROWS = 50000,
     MARK_CHUNK = 1 << 16,
     WORD_BITS = 64

@@ -1,4 +1,5 @@
 #include "api/choice.h"
+#include "api/units.h"
 #include "smooth/table.h"
 
 #include <math.h>
@@ -38,17 +39,10 @@ static nf_code add_profile(nf_run *run, nf_result *result, const nf_profile *pro
     return NF_OK;
 }
 
-static nf_code select_only(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
-    NF_TRY(nf_settle_smoothing(run, data, options));
-    NF_TRY(nf_refuse(run, data, options, "time", "to select a bandwidth alone"));
-    if (data->predictors > 1 || data->responses > 1)
-        return nf_fail(run, NF_BAD_DATA,
-                       "a bandwidth alone is selected for one predictor and one response");
-    if (options->quantile.count > 1)
-        return nf_fail(run, NF_BAD_OPTION, "a bandwidth alone is selected for one quantile");
+static nf_code choose(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
     nf_sample sample;
     nf_choice choice;
-    NF_TRY(nf_sample_prepare(run, data, &sample));
+    NF_TRY(nf_sample_to_choose_from(run, data, options, &sample));
     NF_TRY(nf_choose(run, data, options, &sample, 0, NULL, &choice));
     const nf_selection *selection = &choice.selection;
     if (selection->method != NF_AUTO)
@@ -63,6 +57,17 @@ static nf_code select_only(nf_run *run, nf_data *data, nf_options *options, nf_r
                              "the errors are correlated along x; the bandwidth allows for that"));
     return nf_add_fit_facts(run, result, options, data->rows, sample.rows.n,
                             selection->smoother.degree);
+}
+
+static nf_code select_only(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
+    NF_TRY(nf_settle_smoothing(run, data, options));
+    NF_TRY(nf_refuse(run, data, options, "time", "to select a bandwidth alone"));
+    if (data->predictors > 1 || data->responses > 1)
+        return nf_fail(run, NF_BAD_DATA,
+                       "a bandwidth alone is selected for one predictor and one response");
+    if (options->quantile.count > 1)
+        return nf_fail(run, NF_BAD_OPTION, "a bandwidth alone is selected for one quantile");
+    return nf_in_moderate_units(run, data, options, result, choose, NF_UNITS_OF_Y);
 }
 
 nf_code nf_bandwidth(const nf_data *data, const nf_options *options, nf_result **result,

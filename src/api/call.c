@@ -97,6 +97,18 @@ static nf_code settle_degree(nf_run *run, nf_options *options) {
     return NF_OK;
 }
 
+/* With no standard errors to compute, the errors' structure can only steer bandwidth=auto. */
+static nf_code refuse_idle_variance(nf_run *run, const nf_data *data, const nf_options *options) {
+    NF_TRY(nf_refuse(run, data, NULL, "time", "without intervals"));
+    if (options->variance != NF_HAC)
+        NF_TRY(nf_refuse(run, NULL, options, "variance", "without intervals, unless it is hac"));
+    if (nf_window_is_given(options) ||
+        NF_MAX(options->bandwidth_selector, options->span_selector) > NF_AUTO)
+        return nf_refuse(run, data, options, "variance cluster",
+                         "without intervals, unless bandwidth is auto");
+    return NF_OK;
+}
+
 static nf_code settle_intervals(nf_run *run, const nf_data *data, nf_options *options) {
     if (options->intervals == NF_UNSET)
         options->intervals = NF_CONFIDENCE;
@@ -104,10 +116,8 @@ static nf_code settle_intervals(nf_run *run, const nf_data *data, nf_options *op
         options->extras = 0;
     if (options->intervals == NF_NO_INTERVALS) {
         NF_TRY(nf_refuse(run, data, options, "level", "without intervals"));
-        /* A selector still has to know how the errors depend on each other. */
-        if (!(options->extras & NF_CORRECTED) && nf_window_is_given(options))
-            NF_TRY(nf_refuse(run, data, options, "variance cluster time",
-                             "with a given window and no intervals"));
+        if (!(options->extras & NF_CORRECTED))
+            NF_TRY(refuse_idle_variance(run, data, options));
     }
     if ((options->intervals & NF_PREDICTION) && options->deriv > 0)
         return nf_fail(run, NF_BAD_OPTION, "prediction intervals cannot be used with deriv");
@@ -143,4 +153,9 @@ nf_code nf_settle_smoothing(nf_run *run, const nf_data *data, nf_options *option
     if (data->rows == 0)
         return nf_fail(run, NF_BAD_DATA, "there are no rows to fit");
     return data->x ? NF_OK : nf_fail(run, NF_BAD_DATA, "x is missing");
+}
+
+bool nf_studies_rows(const nf_options *options) {
+    return !nf_window_is_given(options) || options->degree == NF_DEGREE_AUTO ||
+           options->intervals || options->extras;
 }

@@ -1,7 +1,7 @@
 #include "api/choice.h"
 
+#include "api/units.h"
 #include "bandwidth/working.h"
-#include "base/scan.h"
 #include "variance/pseudo.h"
 
 static nf_code prepare_counts(nf_run *run, const nf_data *data, const nf_options *options,
@@ -15,18 +15,12 @@ static nf_code prepare_counts(nf_run *run, const nf_data *data, const nf_options
     return nf_working_rows(run, &choice->counts, &request, &choice->clean);
 }
 
-/* Selectors and intervals square y, and multiply the squares by counts and weights. */
-static nf_code check_magnitude(nf_run *run, const nf_rows *rows) {
-    static const double LARGEST = 1e120;
-    nf_scan scan;
-    NF_TRY(nf_scan_column(run, rows->y, rows->n, &scan));
-    double size = fmax(-scan.least, scan.greatest);
-    if (size == 0 || (size <= LARGEST && size >= 1 / LARGEST))
-        return NF_OK;
-    return nf_fail(
-        run, NF_BAD_DATA,
-        "y reaches %g in size; selectors and intervals need that to lie between 1e-120 and 1e120",
-        size);
+/* Only unequal weights and a model's variances are studied in blocks, which may split ties. */
+nf_code nf_sample_to_choose_from(nf_run *run, const nf_data *data, const nf_options *options,
+                                 nf_sample *sample) {
+    bool in_blocks = data->weights || options->family != NF_NORMAL || options->quantile.count;
+    return in_blocks && nf_studies_rows(options) ? nf_sample_prepare_ordered(run, data, sample)
+                                                 : nf_sample_prepare(run, data, sample);
 }
 
 nf_code nf_choose(nf_run *run, const nf_data *data, const nf_options *options,
@@ -56,8 +50,11 @@ nf_code nf_choose(nf_run *run, const nf_data *data, const nf_options *options,
         NF_TRY(nf_pseudo_values(run, rows, values));
         choice->clean.y = values;
     }
-    if (rows->responses && (selects || options->intervals || options->extras))
-        NF_TRY(check_magnitude(run, &choice->clean));
+    if (rows->responses && nf_studies_rows(options)) {
+        NF_TRY(
+            nf_check_size(run, "x", (double[]){rows->x[0], rows->x[rows->n - 1]}, 2, NF_LARGEST_X));
+        NF_TRY(nf_check_size(run, "y", choice->clean.y, rows->n, NF_LARGEST_TO_SQUARE));
+    }
     NF_TRY(nf_sample_column(run, sample, data->cluster, &choice->cluster));
     NF_TRY(nf_sample_column(run, sample, data->time, &choice->time));
     if (choice->tau > 0)

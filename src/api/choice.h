@@ -20,6 +20,10 @@ typedef struct nf_choice {
     nf_window_rule given;   /* at the targets, unless the window was selected */
 } nf_choice;
 
+/* Prepares the sample so that no choice depends on the order in which the rows came. */
+nf_code nf_sample_to_choose_from(nf_run *run, const nf_data *data, const nf_options *options,
+                                 nf_sample *sample);
+
 /* `targets` may be NULL if the window is to be selected. With quantiles, `response` picks one. */
 nf_code nf_choose(nf_run *run, const nf_data *data, const nf_options *options,
                   const nf_sample *sample, size_t response, const nf_targets *targets,

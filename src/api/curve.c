@@ -278,15 +278,14 @@ nf_code nf_fit_curve(nf_run *run, nf_data *data, nf_options *options, nf_result 
     curves all = {.data = data,
                   .options = options,
                   .count = NF_MAX(data->responses, options->quantile.count)};
-    NF_TRY(nf_sample_prepare(run, data, &all.sample));
+    NF_TRY(nf_sample_to_choose_from(run, data, options, &all.sample));
     const nf_rows *rows = &all.sample.rows;
     NF_TRY(nf_targets_prepare(run, data, options, &all.sample, rows->x[0], rows->x[rows->n - 1],
                               &all.targets));
     NF_TRY(nf_add_fit_table(run, result, options, &all.targets, all.count, &all.columns));
     if (options->extras & NF_RESIDUALS)
         NF_TRY(add_row_table(run, result, &all));
-    if (nf_window_is_given(options) && options->degree != NF_DEGREE_AUTO && !options->intervals &&
-        !options->extras && !options->robust && options->family == NF_NORMAL &&
+    if (!nf_studies_rows(options) && !options->robust && options->family == NF_NORMAL &&
         !options->quantile.count) {
         NF_TRY(estimate_together(run, &all));
         NF_TRY(nf_add_fit_facts(run, result, options, data->rows, rows->n, options->degree));

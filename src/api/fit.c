@@ -1,5 +1,7 @@
 #include "api/fit.h"
 
+#include "api/gaps.h"
+#include "api/units.h"
 #include "smooth/unsorted.h"
 
 /* Whether the job is least-squares estimates and nothing more. */
@@ -18,12 +20,7 @@ static nf_computation kind_of_fit(const nf_data *data, const nf_options *options
     return nf_fit_curve;
 }
 
-static nf_code fit(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
-    NF_TRY(nf_settle_smoothing(run, data, options));
-    if (!data->y)
-        return nf_fail(run, NF_BAD_DATA, "y is missing");
-    if (data->predictors == 1)
-        NF_TRY(nf_refuse(run, data, options, "tolerance scale", "with one predictor"));
+static nf_code dispatch(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
     nf_computation kind = kind_of_fit(data, options);
     if (data->responses > 1)
         return nf_fit_responses(run, data, options, result, kind, kind == nf_fit_curve);
@@ -31,6 +28,17 @@ static nf_code fit(nf_run *run, nf_data *data, nf_options *options, nf_result *r
     if (kind == nf_fit_curve && is_plain(options))
         NF_TRY(nf_fit_unsorted(run, data, options, result, &done));
     return done ? NF_OK : kind(run, data, options, result);
+}
+
+static nf_code fit(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
+    NF_TRY(nf_settle_smoothing(run, data, options));
+    if (!data->y)
+        return nf_fail(run, NF_BAD_DATA, "y is missing");
+    if (data->predictors == 1)
+        NF_TRY(nf_refuse(run, data, options, "tolerance scale", "with one predictor"));
+    NF_TRY(nf_in_moderate_units(run, data, options, result, dispatch,
+                                nf_studies_rows(options) ? NF_UNITS_OF_X | NF_UNITS_OF_Y : 0));
+    return nf_account_for_gaps(run, result);
 }
 
 nf_code nf_fit(const nf_data *data, const nf_options *options, nf_result **result,

@@ -1,4 +1,6 @@
 #include "api/call.h"
+#include "api/gaps.h"
+#include "api/units.h"
 #include "base/distributions.h"
 #include "loess/statistics.h"
 
@@ -107,16 +109,24 @@ static nf_code add_statistics(nf_run *run, nf_result *result, const nf_options *
     return options->extras ? add_rows(run, result, model, &found) : NF_OK;
 }
 
-static nf_code loess(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
-    NF_TRY(settle(run, data, options));
+static nf_code fit(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
     nf_loess_model model;
     nf_loess_curve curve;
     NF_TRY(nf_loess_prepare(run, data, options, &model));
+    NF_TRY(nf_check_size(run, "y", model.y, model.n, NF_LARGEST_TO_SQUARE));
+    for (size_t axis = 0; axis < data->predictors; axis++)
+        NF_TRY(nf_check_size(run, "x", data->x + axis * data->rows, data->rows, NF_LARGEST_X));
     NF_TRY(nf_loess_predict(run, &model, options, result, &curve));
     NF_TRY(nf_add_number(run, result, "rows", (double)model.n));
     if (!options->intervals && !options->extras)
         return NF_OK;
     return add_statistics(run, result, options, &model, &curve);
+}
+
+static nf_code loess(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
+    NF_TRY(settle(run, data, options));
+    NF_TRY(nf_in_moderate_units(run, data, options, result, fit, NF_UNITS_OF_Y));
+    return nf_account_for_gaps(run, result);
 }
 
 nf_code nf_loess(const nf_data *data, const nf_options *options, nf_result **result,

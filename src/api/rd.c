@@ -1,4 +1,5 @@
 #include "api/call.h"
+#include "api/units.h"
 #include "kernel/kernel.h"
 #include "rd/picture.h"
 #include "rd/select.h"
@@ -64,6 +65,16 @@ static nf_code settle_window(nf_run *run, const nf_data *data, nf_options *optio
     return nf_refuse(run, data, options, "bias_bandwidth", "unless bandwidth is a number too");
 }
 
+/* The columns are squared once each, after weights that sum to about 1. */
+static nf_code check_sizes(nf_run *run, const nf_rd_design *design) {
+    static const double LARGEST = 1e152;
+    for (size_t i = 0; i < design->outcomes + design->covariates; i++) {
+        const char *name = i == 0 ? "y" : i < design->outcomes ? "treatment" : "a covariate";
+        NF_TRY(nf_check_size(run, name, design->columns[i], design->n, LARGEST));
+    }
+    return NF_OK;
+}
+
 static nf_code choose_bandwidths(nf_run *run, const nf_options *options, nf_rd_report *report,
                                  nf_rd_bandwidths *bandwidths) {
     nf_list main = given_bandwidths(options);
@@ -113,6 +124,7 @@ static nf_code compute_rd(nf_run *run, nf_data *data, nf_options *options, nf_re
     nf_rd_estimate estimate;
     nf_rd_report report = {.result = result, .design = &design, .level = options->level};
     NF_TRY(nf_rd_prepare(run, data, options, &design));
+    NF_TRY(check_sizes(run, &design));
     NF_TRY(choose_bandwidths(run, options, &report, &bandwidths));
     run->stage = "fitting";
     NF_TRY(nf_rd_estimate_at(run, &design, bandwidths, &estimate));

@@ -1,5 +1,7 @@
 /* nf_fit with two to four predictors. */
 #include "api/fit.h"
+#include "api/units.h"
+#include "smooth/order.h"
 #include "surface/intervals.h"
 #include "surface/passes.h"
 #include "surface/select.h"
@@ -125,6 +127,12 @@ static nf_code settle_job(surface_call *call, nf_surface_choice *choice, nf_ball
     NF_TRY(set_given_window(call));
     nf_block *mark = nf_mark(call->run);
     NF_TRY(nf_cloud_prepare(call->run, call->data, call->kept, job->window.unit, &job->rows));
+    if (nf_studies_rows(options)) {
+        NF_TRY(nf_check_size(call->run, "y", job->rows.y, call->kept.n, NF_LARGEST_TO_SQUARE));
+        for (int axis = 0; axis < job->rows.tree.axes; axis++)
+            NF_TRY(
+                nf_check_size(call->run, "x", job->rows.tree.x[axis], call->kept.n, NF_LARGEST_X));
+    }
     bool selected = !nf_window_is_given(options), by_span = options->span_selector != NF_UNSET;
     nf_selector selector = selector_of(options);
     if (selected)
@@ -185,6 +193,9 @@ nf_code nf_fit_surface(nf_run *run, nf_data *data, nf_options *options, nf_resul
     nf_surface_job *job = &call.job;
     job->tolerance = isnan(options->tolerance) ? 0 : options->tolerance;
     NF_TRY(nf_kept_rows(run, data, &call.kept.rows, &call.kept.n));
+    /* The tree follows the order of the rows, and selectors pool and sample them by the tree. */
+    if (nf_studies_rows(options))
+        NF_TRY(nf_order_rows(run, data, &call.kept.rows, call.kept.n));
     NF_TRY(nf_cloud_units(run, data, call.kept, options->scale != 0, call.unit));
     bool uncertain = is_uncertain(options);
     nf_surface_choice choice = {0};

@@ -1,16 +1,12 @@
 #include "smooth/weights.h"
 
 #include "api/choice.h"
+#include "api/units.h"
 #include "smooth/table.h"
 
-static nf_code weigh(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
-    NF_TRY(nf_refuse(run, data, options, "robust",
-                     "for prediction weights: a robust fit is not linear in y"));
-    NF_TRY(nf_settle_smoothing(run, data, options));
-    if (data->predictors > 1 || data->responses > 1)
-        return nf_fail(run, NF_BAD_DATA, "prediction weights take one predictor and one response");
+static nf_code add_weights(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
     nf_sample sample;
-    NF_TRY(nf_sample_prepare(run, data, &sample));
+    NF_TRY(nf_sample_to_choose_from(run, data, options, &sample));
     const nf_rows *rows = &sample.rows;
     nf_targets targets;
     NF_TRY(nf_targets_prepare(run, data, options, &sample, rows->x[0], rows->x[rows->n - 1],
@@ -29,6 +25,16 @@ static nf_code weigh(nf_run *run, nf_data *data, nf_options *options, nf_result 
     for (size_t i = 0; widened && i < targets.count; i++)
         flags[i] = widened[i] ? NF_WIDENED : 0;
     return nf_add_weight_tables(run, result, data, &sample, &targets, &job, flags);
+}
+
+static nf_code weigh(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
+    NF_TRY(nf_refuse(run, data, options, "robust",
+                     "for prediction weights: a robust fit is not linear in y"));
+    options->intervals = NF_NO_INTERVALS;
+    NF_TRY(nf_settle_smoothing(run, data, options));
+    if (data->predictors > 1 || data->responses > 1)
+        return nf_fail(run, NF_BAD_DATA, "prediction weights take one predictor and one response");
+    return nf_in_moderate_units(run, data, options, result, add_weights, NF_UNITS_OF_Y);
 }
 
 nf_code nf_prediction_weights(const nf_data *data, const nf_options *options, nf_result **result,

@@ -13,6 +13,8 @@ enum { MOST_GRID = 44 };
 static const double GRID_RATIO = 1.25, COARSEST_RATIO = 2;
 /* The search ends when the best candidate's neighbours differ by less than this ratio. */
 static const double CLOSE_ENOUGH = 1.005;
+/* On tied x many windows give the same fit, and their scores differ by rounding, below this. */
+static const double SAME_SCORE = 1e-10;
 
 nf_code nf_score(nf_run *run, const nf_rows *rows, const nf_window_rule *window, int degree,
                  nf_selector criterion, nf_candidate *candidate) {
@@ -55,10 +57,12 @@ typedef struct minimiser {
 static void find_best(const minimiser *all) {
     nf_criterion_curve *curve = all->curve;
     curve->best = 0;
-    for (size_t i = 1; i < curve->count; i++)
-        if (curve->candidates[i].score <=
-            fmax(all->exact_fit, curve->candidates[curve->best].score))
+    for (size_t i = 1; i < curve->count; i++) {
+        double best = curve->candidates[curve->best].score;
+        double rounding = SAME_SCORE * (all->search->criterion == NF_AICC ? 1 : best);
+        if (curve->candidates[i].score <= fmax(all->exact_fit, best + rounding))
             curve->best = i;
+    }
 }
 
 static nf_code try_candidate(nf_run *run, const minimiser *all, double value) {

@@ -6,9 +6,13 @@
 
 enum { NODES = 12 };
 
+/* A level near 0 would make t vanish, and with it the logarithm. */
+static const double GREATEST_TAIL = 0.5 - 1e-12;
+
 /* log t is smooth in 1/df over [0, 1]: a Chebyshev series, summed by Clenshaw's rule. */
 void nf_t_multipliers(double tail, const double *df, size_t count, double *multiplier) {
     double coefficient[NODES] = {0};
+    tail = fmin(tail, GREATEST_TAIL);
     for (int node = 0; node < NODES; node++) {
         double z = cos(M_PI * (node + 0.5) / NODES), term = 1, previous = z;
         double value = log(-nf_t_quantile(tail, 2 / (1 + z)));

@@ -17,9 +17,10 @@ static nf_code explain(nf_run *run, const nf_counts *counts, size_t index, size_
         return nf_fail_row(run, row, "y over the exposure is too large for a double in row %zu",
                            row + 1);
     if (!counts->total)
-        return nf_fail_row(run, row,
-                           "y is above 1 (%.15g) in row %zu; give trials if it counts successes",
-                           count, row + 1);
+        return nf_fail_row(
+            run, row,
+            "y is above 1 (%.15g) in row %zu; give trials if it counts binomial successes", count,
+            row + 1);
     return nf_fail_row(run, row, "y (%.15g) is above the trials (%.15g) in row %zu", count, total,
                        row + 1);
 }

@@ -4,6 +4,7 @@
 
 #include "base/scan.h"
 #include "base/sort.h"
+#include "smooth/order.h"
 
 typedef struct input_column {
     const char *name;
@@ -135,13 +136,15 @@ static nf_code prepare_weights(nf_run *run, const double *input, nf_sample *samp
     return NF_OK;
 }
 
-nf_code nf_sample_prepare(nf_run *run, const nf_data *data, nf_sample *sample) {
+static nf_code prepare(nf_run *run, const nf_data *data, bool ordered, nf_sample *sample) {
     *sample = (nf_sample){.input_rows = data->rows};
     nf_rows *rows = &sample->rows;
     const char *stage = run->stage;
     run->stage = "sorting";
     const uint32_t *kept = NULL;
     NF_TRY(nf_kept_rows(run, data, &kept, &rows->n));
+    if (ordered)
+        NF_TRY(nf_order_rows(run, data, &kept, rows->n));
     NF_TRY(nf_sort_subset(run, data->x, kept, rows->n, &rows->x, &sample->source));
     if (isinf(rows->x[rows->n - 1] - rows->x[0]))
         return nf_fail(run, NF_BAD_DATA, "the range of x is too large for a double");
@@ -151,4 +154,12 @@ nf_code nf_sample_prepare(nf_run *run, const nf_data *data, nf_sample *sample) {
         NF_TRY(prepare_weights(run, data->weights, sample));
     run->stage = stage;
     return NF_OK;
+}
+
+nf_code nf_sample_prepare(nf_run *run, const nf_data *data, nf_sample *sample) {
+    return prepare(run, data, false, sample);
+}
+
+nf_code nf_sample_prepare_ordered(nf_run *run, const nf_data *data, nf_sample *sample) {
+    return prepare(run, data, true, sample);
 }

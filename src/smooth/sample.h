@@ -18,7 +18,10 @@ typedef struct nf_sample {
  * `data`. An infinite value, a negative weight or no row left is an error. */
 nf_code nf_sample_prepare(nf_run *run, const nf_data *data, nf_sample *sample);
 
-/* The first step of that: the input rows that are kept, or NULL if all are. */
+/* The same, with rows that tie in x in an order of their own (smooth/order.h). */
+nf_code nf_sample_prepare_ordered(nf_run *run, const nf_data *data, nf_sample *sample);
+
+/* The first step of those: the input rows that are kept, or NULL if all are. */
 nf_code nf_kept_rows(nf_run *run, const nf_data *data, const uint32_t **kept, size_t *count);
 
 nf_code nf_check_rows_left(nf_run *run, size_t input_rows, size_t kept_rows);

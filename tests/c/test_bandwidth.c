@@ -304,7 +304,7 @@ TEST(what_does_not_apply_is_refused) {
     nf_options options = options_of("span=plugin");
     must_fail(nf_fit, &sample.data, &options, NF_BAD_OPTION, "cv, gcv or aicc");
     sample.y[0] = 1e200;
-    must_fail(nf_fit, &sample.data, NULL, NF_BAD_DATA, "1e120");
+    must_fail(nf_fit, &sample.data, NULL, NF_BAD_DATA, "y reaches 1e+200");
     sample.data.y = NULL;
     must_fail(nf_bandwidth, &sample.data, NULL, NF_BAD_DATA, "y is needed");
     must_fail(nf_prediction_weights, &sample.data, NULL, NF_BAD_DATA, "y is needed");

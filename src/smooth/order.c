@@ -1,0 +1,76 @@
+#include "smooth/order.h"
+
+#include <string.h>
+
+#include "base/random.h"
+#include "base/sort.h"
+
+enum { MOST_KEYS = NF_MAX_PREDICTORS + 6 };
+
+typedef struct ordering {
+    const double *keys[MOST_KEYS]; /* each settles the ties of those before it */
+    size_t key_count;
+    uint32_t *rows, *order; /* these and the next have a place for each row */
+    double *values, *sorted;
+} ordering;
+
+static size_t end_of_ties(const double *key, const uint32_t *rows, size_t begin, size_t end) {
+    size_t next = begin + 1;
+    while (next < end && key[rows[next]] == key[rows[begin]])
+        next++;
+    return next;
+}
+
+static void shuffle(uint32_t *rows, size_t count, uint64_t seed) {
+    nf_random random = {seed};
+    for (; count > 1; count--) {
+        size_t pick = (nf_random_bits(&random) >> 32) * count >> 32;
+        uint32_t picked = rows[pick];
+        rows[pick] = rows[count - 1];
+        rows[count - 1] = picked;
+    }
+}
+
+static nf_code sort_from_key(nf_run *run, const ordering *all, size_t key, size_t begin,
+                             size_t end) {
+    size_t count = end - begin;
+    if (count < 2 || key == all->key_count)
+        return NF_OK;
+    uint32_t *rows = all->rows + begin;
+    NF_TRY(nf_gather(run, all->keys[key], rows, count, all->values));
+    NF_TRY(nf_sort(run, all->values, count, all->sorted, all->order));
+    for (size_t i = 0; i < count; i++)
+        all->order[i] = rows[all->order[i]];
+    memcpy(rows, all->order, count * sizeof *rows);
+    for (size_t next; begin < end; begin = next) {
+        next = end_of_ties(all->keys[key], all->rows, begin, end);
+        NF_TRY(sort_from_key(run, all, key + 1, begin, next));
+        /* Left in the order of y, a block of tied rows would be no fair sample of them. */
+        if (key == 0)
+            shuffle(all->rows + begin, next - begin, begin);
+    }
+    return NF_OK;
+}
+
+nf_code nf_order_rows(nf_run *run, const nf_data *data, const uint32_t **rows, size_t count) {
+    ordering all = {0};
+    for (size_t axis = 0; axis < data->predictors; axis++)
+        all.keys[all.key_count++] = data->x + axis * data->rows;
+    const double *others[] = {data->weights, data->trials, data->exposure,
+                              data->y,       data->time,   data->cluster};
+    for (size_t i = 0; i < NF_COUNT(others); i++)
+        if (others[i])
+            all.keys[all.key_count++] = others[i];
+    NF_NEW(run, all.rows, count);
+    for (size_t i = 0; i < count; i++)
+        all.rows[i] = *rows ? (*rows)[i] : (uint32_t)i;
+    *rows = all.rows;
+
+    nf_block *mark = nf_mark(run);
+    NF_NEW(run, all.order, count);
+    NF_NEW(run, all.values, count);
+    NF_NEW(run, all.sorted, count);
+    NF_TRY(sort_from_key(run, &all, 0, 0, count));
+    nf_release(run, mark);
+    return NF_OK;
+}

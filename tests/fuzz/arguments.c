@@ -1,0 +1,202 @@
+/* Calls each public computation with any columns and options. It may refuse them with a message,
+ * but what it accepts has to give a sound result. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/run.h"
+#include "choices.h"
+
+enum {
+    SMALL_GRID = 5,
+    BINNED_ROWS = 33000, /* more than an accumulator simply keeps */
+    MOST_REPORTS = 10,   /* of progress, before a long job is cancelled */
+    MOST_PASSES = 5
+};
+
+static choices input;
+static int reports;
+
+/* A job too large for this machine should end in NF_NO_MEMORY. */
+const char *__asan_default_options(void) { /* NOLINT(*-reserved-identifier,cert-dcl*) */
+    return "allocator_may_return_null=1:max_allocation_size_mb=64";
+}
+
+static void require(bool holds, const char *subject, const char *promise) {
+    if (holds)
+        return;
+    (void)fprintf(stderr, "fault: %s %s:%s\n", subject, promise, input.story);
+    abort();
+}
+
+static bool has_run_long(void *context, const char *stage, double fraction) {
+    (void)context;
+    require(stage && fraction >= 0 && fraction <= 1, "progress", "must be a fraction of a stage");
+    return ++reports > MOST_REPORTS;
+}
+
+static void check_order(const nf_table *table, const char *lesser, const char *greater) {
+    const nf_column *low = nf_find_column(table, lesser), *high = nf_find_column(table, greater);
+    for (size_t i = 0; low && high && i < table->rows * low->width; i++)
+        require(!(((double *)low->values)[i] > ((double *)high->values)[i]), lesser, "is too high");
+}
+
+/* A value may be missing at a flagged target, or for a reason that a notice gives. */
+static void check_finite(const nf_result *result, const char *name) {
+    const nf_table *table = result->tables;
+    const nf_column *column = nf_find_column(table, name);
+    const nf_column *status = nf_find_column(table, "status");
+    size_t flag_notices = nf_number(result, "flagged") > 0;
+    if (!column || result->notice_count > flag_notices)
+        return;
+    for (size_t i = 0; i < table->rows * column->width; i++) {
+        size_t curve = i / table->rows * (status ? status->width : 0) / column->width;
+        int flags = status ? ((int32_t *)status->values)[curve * table->rows + i % table->rows] : 0;
+        require(isfinite(((double *)column->values)[i]) || flags & (NF_EMPTY | NF_REDUCED), name,
+                "must be finite");
+    }
+}
+
+static void check_result(const nf_result *result) {
+    static const char *const FINITE[] = {"estimate",   "se",         "lower",      "upper",
+                                         "pred_lower", "pred_upper", "band_lower", "band_upper",
+                                         "corrected",  "robust_se",  "expected",   "target"};
+    const nf_table *table = result->tables;
+    for (size_t i = 0; i < NF_COUNT(FINITE); i++)
+        check_finite(result, FINITE[i]);
+    check_order(table, "lower", "upper");
+    if (strcmp(table->name, "fit") != 0)
+        return;
+    check_order(table, "lower", "estimate");
+    check_order(table, "estimate", "upper");
+    check_order(table, "pred_lower", "lower");
+    check_order(table, "upper", "pred_upper");
+    check_order(table, "band_lower", "lower");
+    check_order(table, "upper", "band_upper");
+}
+
+/* Damaged bytes are refused, and whole ones stand for the accumulator. */
+static nf_code send_as_bytes(nf_accumulator *sent, const nf_options *options,
+                             nf_accumulator **received, nf_error *error) {
+    size_t size = 0;
+    NF_TRY(nf_accumulator_save(sent, NULL, 0, &size, error));
+    unsigned char *bytes = malloc(size);
+    nf_code code = bytes ? nf_accumulator_save(sent, bytes, size, &size, error) : NF_NO_MEMORY;
+    if (code == NF_OK) {
+        size_t place = choose(&input, 256) * size / 256;
+        require(nf_accumulator_load(bytes, place, options, received, NULL), "a stump", "loads");
+        bytes[place] ^= 1;
+        require(nf_accumulator_load(bytes, size, options, received, NULL), "damage", "loads");
+        bytes[place] ^= 1;
+        code = nf_accumulator_load(bytes, size, options, received, error);
+    }
+    free(bytes);
+    return code;
+}
+
+/* One part of the rows goes to a copy, which is merged back. */
+static nf_code add_in_two_parts(nf_accumulator *whole, const nf_data *data,
+                                const nf_options *options, nf_error *error) {
+    nf_data first = *data, second = *data;
+    first.rows = data->rows * choose(&input, 5) / 4;
+    second.rows -= first.rows;
+    second.x += first.rows;
+    second.y += first.rows;
+    second.weights = data->weights ? data->weights + first.rows : NULL;
+    nf_accumulator *copy = NULL;
+    NF_TRY(send_as_bytes(whole, options, &copy, error));
+    nf_code code = nf_accumulator_add(whole, &first, error);
+    if (code == NF_OK)
+        code = nf_accumulator_add(copy, &second, error);
+    if (code == NF_OK)
+        code = nf_accumulator_merge(whole, copy, error);
+    nf_accumulator_free(copy);
+    return code;
+}
+
+static nf_code accumulate(const nf_data *data, const nf_options *options, nf_result **result,
+                          nf_error *error) {
+    nf_accumulator *whole = NULL;
+    nf_code code = nf_accumulator_new(options, &whole, error);
+    bool again = true;
+    for (int pass = 1; code == NF_OK && again; pass++) {
+        require(pass <= MOST_PASSES, "the accumulator", "takes too many passes");
+        code = add_in_two_parts(whole, data, options, error);
+        if (code == NF_OK)
+            code = nf_accumulator_end_pass(whole, &again, error);
+    }
+    if (code == NF_OK)
+        code = nf_accumulator_finish(whole, result, error);
+    nf_accumulator_free(whole);
+    return code;
+}
+
+static double broken_wave(void *context, double x) {
+    (void)context;
+    return 2 + sin(x) + (x > 0.5);
+}
+
+static nf_code find_target(const nf_data *data, const nf_options *options, nf_result **result,
+                           nf_error *error) {
+    (void)data;
+    return nf_population_target(&(nf_population){broken_wave, broken_wave, NULL}, options, result,
+                                error);
+}
+
+static const struct computation {
+    const char *name;
+    nf_code (*compute)(const nf_data *, const nf_options *, nf_result **, nf_error *);
+    unsigned command;
+} COMPUTATIONS[] = {{"fit", nf_fit, NF_FOR_FIT},
+                    {"accumulator", accumulate, NF_FOR_FIT},
+                    {"bandwidth", nf_bandwidth, NF_FOR_BANDWIDTH},
+                    {"weights", nf_prediction_weights, NF_FOR_WEIGHTS},
+                    {"loess", nf_loess, NF_FOR_LOESS},
+                    {"rd", nf_rd, NF_FOR_RD},
+                    {"error", nf_conditional_error, NF_FOR_DESIGN},
+                    {"kernel", nf_kernel_constants, NF_FOR_KERNEL},
+                    {"simulate", nf_simulate, NF_FOR_SIMULATE},
+                    {"target", find_target, NF_FOR_TARGET}};
+
+static size_t choose_rows(const struct computation *job) {
+    static const size_t ROWS[] = {40, 1, 2, 3, 4, 5, 7, 9, 12, 17, 25, 0, 64, 65, 130, 300};
+    size_t choice = choose(&input, 256);
+    if (choice == 255)
+        return job->compute == accumulate ? BINNED_ROWS : BINNED_ROWS / 10;
+    return ROWS[choice % NF_COUNT(ROWS)];
+}
+
+/* The defaults are many times the work, for no new paths. */
+static void keep_short(unsigned command, const nf_data *data, nf_options *options) {
+    if (data->predictors > 1 && !options->at.count && options->at_data < 0 && options->grid < 0)
+        options->grid = SMALL_GRID;
+    if (command == NF_FOR_SIMULATE && options->replications == NF_UNSET)
+        options->replications = 2;
+    options->progress = has_run_long;
+    reports = 0;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    input = (choices){.bytes = bytes, .left = size};
+    size_t choice = choose(&input, 2 * NF_COUNT(COMPUTATIONS));
+    const struct computation *job = &COMPUTATIONS[choice < NF_COUNT(COMPUTATIONS) ? choice : 0];
+    tell(&input, " %s", job->name);
+    bool takes_data = !(job->command & (NF_FOR_KERNEL | NF_FOR_SIMULATE | NF_FOR_TARGET));
+    nf_data data = takes_data ? choose_data(&input, choose_rows(job)) : (nf_data){0};
+    nf_options options = choose_options(&input, job->command, &data);
+    keep_short(job->command, &data, &options);
+    if (getenv("FUZZ_TELL"))
+        (void)fprintf(stderr, "call:%s\n", input.story);
+
+    nf_result *result = NULL;
+    nf_error error = {"", 0};
+    nf_code code = job->compute(takes_data ? &data : NULL, &options, &result, &error);
+    if (code == NF_OK)
+        check_result(result);
+    else
+        require(!result && error.message[0] && error.row <= data.rows, "a failure", "is unclear");
+    nf_result_free(result);
+    free_choices(&input);
+    return 0;
+}

@@ -51,18 +51,18 @@ static uint64_t ordered_bits(double key) {
     return bits >> 63 ? ~bits : bits | (uint64_t)1 << 63;
 }
 
-static void cut_keys(segment part, nf_scan scan, int bits, bool linear) {
+static void cut_keys(segment part, const double *keys, nf_scan scan, int bits, bool linear) {
     double scale = (double)((1 << bits) - 1) / (scan.greatest - scan.least);
     if (linear && isnormal(scale)) {
         for (size_t i = 0; i < part.count; i++)
-            part.items[i] = (uint64_t)(int64_t)((part.keys[i] - scan.least) * scale) << 32 | i;
+            part.items[i] = (uint64_t)(int64_t)((keys[i] - scan.least) * scale) << 32 | i;
         return;
     }
     uint64_t least = ordered_bits(scan.least);
     int width = 64 - __builtin_clzll(ordered_bits(scan.greatest) - least);
     int shift = NF_MAX(width - bits, 0);
     for (size_t i = 0; i < part.count; i++)
-        part.items[i] = (ordered_bits(part.keys[i]) - least) >> shift << 32 | i;
+        part.items[i] = (ordered_bits(keys[i]) - least) >> shift << 32 | i;
 }
 
 static void sort_items(segment part, int digit_bits) {
@@ -94,7 +94,12 @@ static void sort_items(segment part, int digit_bits) {
 }
 
 /* Puts keys and origins in the order of the items. */
-static void follow_items(segment part) {
+static void follow_items(segment part, const double *keys) {
+    if (keys != part.keys) {
+        for (size_t i = 0; i < part.count; i++)
+            part.keys[i] = keys[part.order[i] = (uint32_t)part.items[i]];
+        return;
+    }
     memcpy(part.spare, part.keys, part.count * sizeof *part.keys);
     for (size_t i = 0; i < part.count; i++)
         memcpy(&part.keys[i], &part.spare[(uint32_t)part.items[i]], sizeof *part.keys);
@@ -104,19 +109,21 @@ static void follow_items(segment part) {
                sizeof *part.order);
 }
 
-static void sort_segment(segment part, int depth) {
-    if (part.count <= FEW) {
-        insertion_sort(part);
+/* `keys` are the segment's own, or else those that it is to be filled from. */
+static void sort_segment(segment part, const double *keys, int depth) {
+    nf_scan scan = part.count > FEW ? nf_scan_block(keys, part.count) : (nf_scan){0};
+    if (part.count <= FEW || scan.ascending) {
+        for (size_t i = 0; keys != part.keys && i < part.count; i++)
+            part.keys[i] = keys[part.order[i] = (uint32_t)i];
+        if (!scan.ascending)
+            insertion_sort(part);
         return;
     }
-    nf_scan scan = nf_scan_block(part.keys, part.count);
-    if (scan.ascending)
-        return;
     /* About 128 codes for each key, so that collisions are rare. */
     int digit_bits = NF_MIN((64 - __builtin_clzll(part.count) + 7) / 2, DIGIT_BITS);
-    cut_keys(part, scan, 2 * digit_bits, depth < LINEAR_DEPTHS);
+    cut_keys(part, keys, scan, 2 * digit_bits, depth < LINEAR_DEPTHS);
     sort_items(part, digit_bits);
-    follow_items(part);
+    follow_items(part, keys);
     for (size_t i = 1; i < part.count; i++) {
         if (part.keys[i - 1] <= part.keys[i])
             continue;
@@ -128,17 +135,18 @@ static void sort_segment(segment part, int depth) {
             i++;
         sort_segment((segment){part.keys + begin, part.order + begin, part.items + begin,
                                part.spare + begin, i + 1 - begin},
-                     depth + 1);
+                     part.keys + begin, depth + 1);
         part.items[i] = code << 32; /* the inner sort used it */
     }
 }
 
-static nf_code sort_in_place(nf_run *run, double *keys, uint32_t *order, size_t count) {
+static nf_code sort_whole(nf_run *run, const double *keys, size_t count, double *sorted,
+                          uint32_t *order) {
     nf_block *mark = nf_mark(run);
-    segment part = {.keys = keys, .order = order, .count = count};
+    segment part = {.keys = sorted, .order = order, .count = count};
     NF_NEW(run, part.items, 2 * count);
     part.spare = part.items + count;
-    sort_segment(part, 0);
+    sort_segment(part, keys, 0);
     nf_release(run, mark);
     return NF_OK;
 }
@@ -164,7 +172,7 @@ static nf_code lay_out_buckets(nf_run *run, deal *job) {
     uint32_t unused[SAMPLES] = {0};
     for (size_t i = 0; i < SAMPLES; i++)
         sample[i] = job->keys[i * (job->count - 1) / (SAMPLES - 1)];
-    NF_TRY(sort_in_place(run, sample, unused, SAMPLES));
+    NF_TRY(sort_whole(run, sample, SAMPLES, sample, unused));
     job->least = sample[1];
     job->scale = (double)job->buckets / (sample[SAMPLES - 2] - sample[1]);
     return NF_OK;
@@ -198,17 +206,13 @@ static nf_code sort_bucket(nf_run *worker, void *context, size_t bucket) {
     const deal *job = context;
     const uint32_t *ends = job->next + (job->shares - 1) * job->buckets;
     size_t begin = bucket ? ends[bucket - 1] : 0;
-    return sort_in_place(worker, job->sorted + begin, job->order + begin, ends[bucket] - begin);
+    return sort_whole(worker, job->sorted + begin, ends[bucket] - begin, job->sorted + begin,
+                      job->order + begin);
 }
 
 nf_code nf_sort(nf_run *run, const double *keys, size_t count, double *sorted, uint32_t *order) {
-    if (count < LEAST_TO_DEAL) {
-        for (size_t i = 0; i < count; i++) {
-            sorted[i] = keys[i];
-            order[i] = (uint32_t)i;
-        }
-        return sort_in_place(run, sorted, order, count);
-    }
+    if (count < LEAST_TO_DEAL)
+        return sort_whole(run, keys, count, sorted, order);
     deal job = {.keys = keys,
                 .count = count,
                 .share = LEAST_SHARE + count / MOST_SHARES,

@@ -3,7 +3,7 @@
 
 #include "base/run.h"
 
-/* Sorts keys, none of them NaN, into `sorted`; order[i] is where sorted[i] came
+/* Sorts keys, none of them NaN, into another array; order[i] is where sorted[i] came
  * from. Equal keys keep their order. Linear time on any smooth distribution. */
 nf_code nf_sort(nf_run *run, const double *keys, size_t count, double *sorted, uint32_t *order);
 

@@ -17,19 +17,19 @@ bool nf_boxes_suit(const nf_plan *plan) {
     const nf_window_rule *window = &job->window;
     if (window->kernel != NF_GAUSSIAN || window->neighbors || window->bandwidths ||
         job->degree > MOST_DEGREE || job->rows.n > MOST_ROWS || job->rows.n < LEAST_ROWS_PER_BOX ||
-        plan->variance_channel[0] || plan->variance_channel[1] || plan->wants_fourth_power)
+        plan->variance_channel[0] || plan->variance_channel[1])
         return false;
     double spread = (job->at[job->targets - 1] - job->at[0]) / window->bandwidth;
     size_t quarter = job->rows.n / 4;
     double middle_half =
         (job->rows.x[job->rows.n - 1 - quarter] - job->rows.x[quarter]) / window->bandwidth;
     return (double)job->targets <= MOST_TARGETS_PER_BANDWIDTH * fmax(spread, 4) &&
-           2.0 * (double)quarter >= LEAST_ROWS_PER_BOX * middle_half / NF_BOX_WIDTH;
+           2.0 * (double)quarter >= LEAST_ROWS_PER_BOX * middle_half / nf_box_width(plan);
 }
 
 static size_t box_end(const nf_plan *plan, size_t begin) {
     const double *x = plan->job.rows.x + begin;
-    double width = NF_BOX_WIDTH * plan->job.window.bandwidth;
+    double width = nf_box_width(plan) * plan->job.window.bandwidth;
     size_t left = plan->job.rows.n - begin, count = 16;
     while (count < left && x[count] - x[0] < width)
         count *= 4;

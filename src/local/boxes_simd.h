@@ -21,9 +21,7 @@ static void sum_box(const nf_plan *plan, nf_points *points, double *sums) {
                                                                     -1 / 39916800.,
                                                                     1 / 479001600.,
                                                                     -1 / 6227020800.,
-                                                                    1 / 87178291200.,
-                                                                    -1 / 1307674368000.,
-                                                                    1 / 20922789888000.};
+                                                                    1 / 87178291200.};
     double first = points->base[0], half = box_half_width(first, points->base[points->count - 1]);
     double inverse = 1 / plan->job.window.bandwidth;
     pad_points(plan, points, BLOCK_POINTS);
@@ -65,13 +63,14 @@ static void hermite_to_powers(vec *moments, size_t count) {
 
 /* What the rows left out at the edges, and the terms left out of the series, can add
  * to a moment: for each row, and for each unit of the boxes' last sums. */
-static void bound_boxes(size_t top, double *per_edge_row, double *per_last_sum) {
-    static const double KERNEL_AT_EDGE_BOX = 8.4e-16; /* exp(-(9 - NF_BOX_WIDTH)² / 2) */
-    static const double CRAMER_BOUND = 5e6;           /* 1.09 √(NF_BOX_TERMS!) */
-    *per_edge_row = KERNEL_AT_EDGE_BOX;
+static void bound_boxes(const nf_plan *plan, size_t top, double *per_edge_row,
+                        double *per_last_sum) {
+    static const double CRAMER_BOUND = 3.22e5; /* 1.09 √(NF_BOX_TERMS!) */
+    double nearest_left_out = nf_box_reach(plan) - nf_box_width(plan);
+    *per_edge_row = exp(-nearest_left_out * nearest_left_out / 2);
     *per_last_sum = CRAMER_BOUND;
     for (size_t k = 1; k <= top; k++) {
-        *per_edge_row *= 9 / GAUSSIAN_UNIT;
+        *per_edge_row *= nearest_left_out / GAUSSIAN_UNIT;
         *per_last_sum *= (sqrt((double)(NF_BOX_TERMS + k)) + 1) / GAUSSIAN_UNIT;
     }
 }
@@ -84,15 +83,16 @@ typedef struct seen_boxes {
     vec last_sums, edge_rows;
 } seen_boxes;
 
-/* Sees the next boxes, up to row `end`. */
-static void see_boxes(const nf_plan *plan, vec at, vec radius, size_t end, seen_boxes *seen) {
+/* Sees the next boxes, up to the last target's radius. */
+static void see_boxes(const nf_plan *plan, vec at, vec radius, seen_boxes *seen) {
     const nf_boxes *boxes = &plan->boxes;
     const double *x = plan->job.rows.x;
     double inverse = 1 / plan->job.window.bandwidth;
     size_t length = (1 + plan->job.rows.responses) * NF_BOX_STRIDE, count = 0;
     vec last_sums = seen->last_sums, edge_rows = seen->edge_rows;
     seen->first += seen->count;
-    for (size_t box = seen->first; count < BOXES_AT_ONCE && boxes->begin[box] < end;
+    for (size_t box = seen->first; count < BOXES_AT_ONCE && box < boxes->count &&
+                                   boxes->first[box] - at[NF_LANES - 1] <= radius[0];
          box++, count++) {
         double low = boxes->first[box], high = x[boxes->begin[box + 1] - 1];
         ivec inside = (at - low <= radius) & (high - at <= radius);
@@ -144,20 +144,22 @@ static void add_boxes(const nf_plan *plan, const seen_boxes *seen, const frame *
         add_boxes_as(plan, seen, 4, local, moments);
 }
 
-/* Rows begin to end, of which there are some, hold the windows of the targets from `first` on. */
-static void sum_boxes(const nf_plan *plan, const nf_batch *batch, size_t first, size_t begin,
-                      size_t end, frame *local, vec *moments) {
+static void sum_boxes(const nf_plan *plan, const nf_batch *batch, size_t first, frame *local,
+                      vec *moments) {
     local->at = vec_all(0);
     local->scale = GAUSSIAN_UNIT * vec_load(batch->bandwidth + first);
     centre_on_windows(plan, batch, first, local);
     memset(moments, 0, moment_offset(plan, moment_channels(plan)) * sizeof *moments);
+    vec at = vec_load(batch->at + first);
+    vec radius = vec_min(vec_load(batch->radius + first),
+                         vec_all(nf_box_reach(plan) * plan->job.window.bandwidth));
     seen_boxes seen;
-    seen.first = nf_count_below(plan->boxes.first, plan->boxes.count, plan->job.rows.x[begin]);
+    seen.first = nf_count_below(plan->boxes.first, plan->boxes.count, at[0] - radius[0]);
     seen.count = 0;
     seen.last_sums = vec_all(0);
     seen.edge_rows = load_integers(batch->end + first) - load_integers(batch->begin + first);
     do {
-        see_boxes(plan, vec_load(batch->at + first), vec_load(batch->radius + first), end, &seen);
+        see_boxes(plan, at, radius, &seen);
         add_boxes(plan, &seen, local, moments);
     } while (seen.count == BOXES_AT_ONCE);
 
@@ -165,8 +167,8 @@ static void sum_boxes(const nf_plan *plan, const nf_batch *batch, size_t first, 
         hermite_to_powers(moments + moment_offset(plan, c), moment_count(plan, c));
     size_t top = moment_count(plan, 0) - 1;
     double per_edge_row = 0, per_last_sum = 0;
-    bound_boxes(top, &per_edge_row, &per_last_sum);
-    /* Far from the target, the series cancels by up to exp(9 × NF_BOX_WIDTH), but K is tiny there.
+    bound_boxes(plan, top, &per_edge_row, &per_last_sum);
+    /* Far from the target, the series cancels by up to exp(9 × the width), but K is tiny there.
      */
     moments[top + 1] = 8 * MOMENT_ROUNDING * (vec_abs(moments[0]) + vec_abs(moments[top])) +
                        per_edge_row * seen.edge_rows + per_last_sum * seen.last_sums;

@@ -19,8 +19,7 @@ static const double TREE_ROUNDING = 8 * DBL_EPSILON, CELL_ROUNDING = 1e-13;
 static const double PIECE_TOLERANCE = 1e-11;
 
 static void copy_previous(const nf_plan *plan, nf_batch *batch, size_t target) {
-    double *columns[] = {batch->leverage, batch->variance[0], batch->variance[1],
-                         batch->fourth_power};
+    double *columns[] = {batch->leverage, batch->variance[0], batch->variance[1]};
     for (size_t i = 0; i < NF_COUNT(columns); i++)
         columns[i][target] = columns[i][target - 1];
     for (size_t r = 0; r < plan->job.rows.responses; r++)

@@ -180,8 +180,6 @@ NF_INLINE double sum_power(const double *unit_weights, const double *values, siz
         vec weight = vec_load(unit_weights + i);
         if (power > 1)
             weight *= weight;
-        if (power > 2)
-            weight *= weight;
         sum += weight * vec_load(values + i);
     }
     return vec_sum(sum);
@@ -222,7 +220,4 @@ static void sum_weights(const nf_plan *plan, nf_points *points, int terms,
         if (plan->variance_channel[v])
             sums->variance[v] =
                 sum_power(unit, channel_column(points, plan->variance_channel[v]), count, 2);
-    if (plan->wants_fourth_power)
-        sums->fourth_powers =
-            sum_power(unit, channel_column(points, plan->fourth_channel), count, 4);
 }

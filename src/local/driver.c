@@ -73,7 +73,6 @@ static void write_batch(const nf_plan *plan, nf_batch *batch, const nf_local_fit
         scatter_reals(fits->variance[v], batch->variance[v], slot, batch);
     scatter_reals(fits->bandwidth, batch->bandwidth, slot, batch);
     scatter_reals(fits->leverage, batch->leverage, slot, batch);
-    scatter_reals(fits->fourth_power, batch->fourth_power, slot, batch);
     scatter_integers(fits->first_row, batch->begin, slot, batch);
     scatter_integers(fits->status, batch->status, slot, batch);
     for (size_t i = 0; fits->count && i < count; i++)
@@ -83,11 +82,7 @@ static void write_batch(const nf_plan *plan, nf_batch *batch, const nf_local_fit
 
 bool nf_wants_only_windows(const nf_local_fits *fits) {
     return !(fits->estimate || fits->status || fits->leverage || fits->variance[0] ||
-             fits->variance[1] || fits->fourth_power || fits->flagged);
-}
-
-static bool is_direct(const nf_plan *plan) {
-    return plan->wants_fourth_power || plan->of_cells;
+             fits->variance[1] || fits->flagged);
 }
 
 /* Whether a window, or with `pending` one that is, is too large to take row by row. */
@@ -118,7 +113,7 @@ static nf_code solve_batch(nf_run *worker, fit_job *job, worker_space *space, bo
         atomic_store(&job->needs_tree, true);
         return NF_OK;
     }
-    if (is_direct(plan))
+    if (plan->of_cells)
         memset(batch->pending, 1, batch->count * sizeof *batch->pending);
     else
         NF_TRY(plan->routines->fit_by_moments(worker, plan, batch, &space->direct.points,
@@ -179,7 +174,7 @@ static bool foresees_tree(const nf_plan *plan, const nf_local_fits *fits) {
 static double nanoseconds_for(const nf_plan *plan) {
     const nf_local_job *job = &plan->job;
     double rows_apart = (double)job->rows.n / (double)job->targets;
-    double each = is_direct(plan) ? 400 : plan->boxes.count ? 40 : 8 + fmin(3 * rows_apart, 400);
+    double each = plan->of_cells ? 400 : plan->boxes.count ? 40 : 8 + fmin(3 * rows_apart, 400);
     return each * (double)(job->targets * plan->channel_count);
 }
 

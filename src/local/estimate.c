@@ -105,7 +105,7 @@ void nf_blank_target(const nf_plan *plan, nf_batch *batch, size_t target, nf_fla
         batch->estimate[r * batch->stride + target] = NAN;
     for (size_t v = 0; v < NF_MOST_VARIANCES; v++)
         batch->variance[v][target] = NAN;
-    batch->leverage[target] = batch->fourth_power[target] = NAN;
+    batch->leverage[target] = NAN;
     batch->status[target] = (int32_t)reason | range_flag(plan, batch->at[target]);
 }
 
@@ -125,8 +125,6 @@ static void write_sums(const nf_plan *plan, const nf_points *points, const nf_di
     for (size_t v = 0; v < NF_MOST_VARIANCES; v++)
         if (plan->variance_channel[v])
             batch->variance[v][target] = NF_MAX(0, sums->variance[v]) * unit * unit;
-    if (plan->wants_fourth_power)
-        batch->fourth_power[target] = fabs(sums->fourth_powers) * (unit * unit) * (unit * unit);
 }
 
 void nf_estimate_target(const nf_plan *plan, nf_points *points, const nf_window *window,

@@ -55,7 +55,7 @@ typedef struct nf_local_fits {
     int32_t *status;
     double *leverage;                    /* ℓ of a row of weight 1 at the target; deriv 0 only */
     double *variance[NF_MOST_VARIANCES]; /* Σ ℓ² v, to 1e-8 and 1e-13 of Σ ℓ² max v */
-    double *fourth_power;        /* Σ ℓ⁴, roughly; this one costs a microsecond a target */
+
     const double *subtract_from; /* by slot: the first estimate becomes this less Σ ℓ y */
     size_t *flagged;             /* one number: how many targets have a flag */
 } nf_local_fits;

@@ -173,7 +173,7 @@ static nf_code fit_by_moments(nf_run *run, const nf_plan *plan, nf_batch *batch,
             vec moments[(2 + NF_MOST_RESPONSES + 2 * NF_MOST_VARIANCES) * NF_MOST_TERMS];
             frame local;
             if (boxed)
-                sum_boxes(plan, batch, first, begin, end, &local, moments);
+                sum_boxes(plan, batch, first, &local, moments);
             else
                 sweep_targets(plan, batch, first, begin, end, &local, moments);
             solve_targets(plan, &constants, moments, &local, batch, first);

@@ -26,9 +26,6 @@ static void list_channels(nf_plan *plan, const nf_local_fits *fits) {
             plan->variance_channel[i] = add_channel(plan, plan->job.row_variance[i], 2, false);
     if (rows->w)
         plan->square_channel = add_channel(plan, rows->square_share, 2, false);
-    plan->wants_fourth_power = fits->fourth_power;
-    if (rows->w && fits->fourth_power)
-        plan->fourth_channel = add_channel(plan, NULL, 4, false);
 }
 
 nf_code nf_plan_prepare(nf_run *run, const nf_local_job *job, const nf_local_fits *fits,
@@ -57,9 +54,8 @@ nf_code nf_plan_prepare(nf_run *run, const nf_local_job *job, const nf_local_fit
 nf_code nf_batch_new(nf_run *run, const nf_plan *plan, size_t capacity, nf_batch *batch) {
     size_t stride = (capacity + NF_PADDING) / 8 * 8;
     *batch = (nf_batch){.stride = stride};
-    double **reals[] = {&batch->at,          &batch->bandwidth,   &batch->radius,
-                        &batch->leverage,    &batch->variance[0], &batch->variance[1],
-                        &batch->fourth_power};
+    double **reals[] = {&batch->at,       &batch->bandwidth,   &batch->radius,
+                        &batch->leverage, &batch->variance[0], &batch->variance[1]};
     int32_t **integers[] = {&batch->begin, &batch->end,     &batch->middle, &batch->nearest,
                             &batch->flat,  &batch->pending, &batch->status};
     double *real_block = NULL;

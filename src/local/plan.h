@@ -10,7 +10,7 @@
 enum {
     NF_MOST_TERMS = NF_MAX_DEGREE + 1,
     NF_MOST_RESPONSES = 16, /* in one plan; more are taken in turns */
-    NF_MOST_CHANNELS = 1 + NF_MOST_RESPONSES + NF_MOST_VARIANCES + 2,
+    NF_MOST_CHANNELS = 1 + NF_MOST_RESPONSES + NF_MOST_VARIANCES + 1,
     NF_MOST_STAND_INS = 40,
     NF_BATCH = 2048, /* most targets that one worker takes at a time */
     NF_PADDING = 32  /* room past the end of an array for whole vectors */
@@ -29,7 +29,7 @@ static const double NF_WIDEST_GAUSSIAN_PIECE = 0.6;
  * outside the window, or a large level inside it, costs no precision. */
 typedef struct nf_channel {
     const double *values; /* NULL for 1 */
-    int power;            /* 1, 2 or 4; the kernel is raised to it too */
+    int power;            /* 1 or 2; the kernel is raised to it too */
     bool centred;
 } nf_channel;
 
@@ -65,8 +65,7 @@ typedef struct nf_plan {
     nf_channel channels[NF_MOST_CHANNELS];
     size_t channel_count;
     size_t variance_channel[NF_MOST_VARIANCES]; /* 0 if not wanted */
-    size_t square_channel, fourth_channel;      /* w² and w⁴; 0 if they equal w */
-    bool wants_fourth_power;
+    size_t square_channel;                      /* w²; 0 if that equals w */
 
     /* Each "row" may be a cell from x to last_x whose sums are a leaf of the tree. */
     bool of_cells;
@@ -101,7 +100,7 @@ typedef struct nf_batch {
     int32_t *pending; /* has no result yet */
     int32_t *status;
     double *estimate; /* a column of `stride` for each response */
-    double *leverage, *variance[NF_MOST_VARIANCES], *fourth_power;
+    double *leverage, *variance[NF_MOST_VARIANCES];
     size_t stride;
 } nf_batch;
 
@@ -120,9 +119,9 @@ typedef struct nf_basis {
     double inverse_diagonal[NF_MOST_TERMS];
 } nf_basis;
 
-/* Σ ℓ (y - centre), Σ ℓ² v, Σ ℓ² and Σ ℓ⁴. */
+/* Σ ℓ (y - centre), Σ ℓ² v and Σ ℓ². */
 typedef struct nf_direct_sums {
-    double response[NF_MOST_RESPONSES], variance[NF_MOST_VARIANCES], squares, fourth_powers;
+    double response[NF_MOST_RESPONSES], variance[NF_MOST_VARIANCES], squares;
 } nf_direct_sums;
 
 /* ℓ / w of each point, after sum_weights. */

@@ -23,8 +23,6 @@ NF_INLINE vec load_channel(const nf_channel *channel, const double *w, size_t ro
         vec weight = vec_load_some(w + row, count, 0);
         if (channel->power > 1)
             weight *= weight;
-        if (channel->power > 2)
-            weight *= weight;
         value *= weight;
     }
     return value;

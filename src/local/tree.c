@@ -37,8 +37,6 @@ nf_code nf_tree_prepare(nf_run *run, nf_plan *plan, size_t least_stand_ins) {
                             ? GAUSSIAN_DEGREE
                             : 2 * plan->shape.inner * plan->shape.outer;
     size_t needed = (size_t)kernel_degree + 2 * (size_t)plan->job.degree + 1;
-    if (plan->wants_fourth_power)
-        needed = NF_MAX(needed, 16);
     plan->tree.stand_ins = (NF_MAX(needed, least_stand_ins) + 7) / 8 * 8;
     bool unused = !least_stand_ins && plan->job.rows.n < NF_FEW_ROWS;
     return unused ? NF_OK : prepare_transform(run, &plan->tree);

@@ -23,7 +23,7 @@ typedef struct edge_search {
     const double *x;
     size_t count, neighbors;
     size_t hint;
-    bool far_apart; /* the last edges were too far on to walk to */
+    size_t spread; /* from the first of the last edges to the last of them */
 } edge_search;
 
 NF_INLINE ivec is_before(edge kind, vec x, vec kth_next, vec at, vec radius) {
@@ -39,8 +39,16 @@ NF_INLINE ivec row_is_before(edge kind, const edge_search *search, size_t row, v
 }
 
 NF_INLINE ivec bisect_edges(edge kind, const edge_search *search, vec at, vec radius) {
-    ivec begin = {0};
-    for (size_t count = search->count; count > 0; count -= count / 2 + (count == 1)) {
+    size_t from = search->hint, count = 2 * search->spread + STEP;
+    /* The edges have usually moved on by about as much as the last ones were spread. */
+    if (!from || from + count > search->count ||
+        vec_bits(row_is_before(kind, search, from - 1, at, radius) &
+                 ~row_is_before(kind, search, from + count - 1, at, radius)) != NF_ALL_LANES) {
+        from = 0;
+        count = search->count;
+    }
+    ivec begin = (ivec){0} + (int64_t)from;
+    for (; count > 0; count -= count / 2 + (count == 1)) {
         long half = (long)NF_MAX(count / 2, 1);
         vec x, kth_next;
         NF_UNROLL
@@ -101,9 +109,9 @@ NF_INLINE void find_edges(edge kind, edge_search *search, vec at, vec radius, in
         store_integers(to, edges);
         return;
     }
-    if (search->far_apart || !walk_to_edges(kind, search, at, radius, &edges))
+    if (search->spread > LONGEST_WALK / 2 || !walk_to_edges(kind, search, at, radius, &edges))
         edges = bisect_edges(kind, search, at, radius);
-    search->far_apart = edges[NF_LANES - 1] - edges[0] > LONGEST_WALK / 2;
+    search->spread = (size_t)NF_MAX(edges[NF_LANES - 1] - edges[0], 0);
     search->hint = (size_t)edges[NF_LANES - 1];
     store_integers(to, edges);
 }
@@ -133,7 +141,7 @@ static void find_bandwidths(const nf_plan *plan, nf_batch *batch, size_t padded)
                             : vec_all(rule->bandwidth));
         return;
     }
-    edge_search search = {rule->ruler, rule->ruler_count - k, k, 0, false};
+    edge_search search = {rule->ruler, rule->ruler_count - k, k, 0, 0};
     for (size_t i = 0; i < padded; i += NF_LANES)
         find_edges(NEAREST, &search, vec_load(batch->at + i), vec_all(0), batch->nearest + i);
     for (size_t i = 0; i < padded; i++) {
@@ -183,7 +191,7 @@ static void mark_flat(const nf_plan *plan, nf_batch *batch, size_t group) {
 }
 
 static void find_middles(const nf_plan *plan, nf_batch *batch, size_t padded) {
-    edge_search search = {plan->job.rows.x, plan->job.rows.n, 0, 0, false};
+    edge_search search = {plan->job.rows.x, plan->job.rows.n, 0, 0, 0};
     /* A row at the target may count on either side, so a target that is a row is its own middle. */
     if (plan->job.at == plan->job.rows.x) {
         for (size_t i = 0; i < padded; i++)
@@ -207,7 +215,7 @@ static void find_windows(const nf_plan *plan, nf_batch *batch) {
     bool vanishes_at_kth = job->window.neighbors && plan->shape.outer > 0;
     bool may_trim =
         vanishes_at_kth && job->window.neighbors > 2 && job->window.ruler == job->rows.x;
-    edge_search begins = {job->rows.x, job->rows.n, 0, 0, false}, ends = begins;
+    edge_search begins = {job->rows.x, job->rows.n, 0, 0, 0}, ends = begins;
     for (size_t i = 0; i < padded; i += NF_LANES) {
         vec targets = vec_load(batch->at + i);
         vec_store(batch->radius + i,

@@ -1,5 +1,6 @@
-/* The least-squares fit with one predictor: choose, estimate, then say how sure that is. */
+/* A fit with one predictor: choose, estimate, then say how sure that is. */
 #include "api/choice.h"
+#include "api/curve_summary.h"
 #include "api/fit.h"
 #include "inference/intervals.h"
 #include "likelihood/likelihood.h"
@@ -9,12 +10,6 @@
 
 #include <math.h>
 #include <string.h>
-
-static const char *const VARIANCE_NAMES[] = {"hc0", "hc1",      "hc2", "hc3",
-                                             "nn",  "constant", "hac", "model"};
-
-/* From this many times auto's bandwidth on, intervals look out of keeping with the estimate. */
-static const double PLAINLY_TOO_WIDE = 12;
 
 typedef struct row_columns {
     double *fitted, *residual, *leverage;
@@ -29,17 +24,6 @@ typedef struct curves {
     nf_fit_columns columns;
     row_columns rows; /* NULL unless asked for */
 } curves;
-
-/* What the facts and notices say of one response. */
-typedef struct summary {
-    bool selected, correlated;
-    nf_selection selection;
-    const char *variance; /* NULL without intervals */
-    nf_serial serial;
-    double excess_width;              /* of the window over auto's, in the middle of the rows */
-    double effective_df, residual_sd; /* NaN without residuals */
-    double dispersion;                /* in place of residual_sd for counts */
-} summary;
 
 /* How the rows are fitted: by least squares unless one of these is set. */
 typedef struct method {
@@ -86,22 +70,6 @@ static nf_code add_row_table(nf_run *run, nf_result *result, curves *all) {
     return NF_OK;
 }
 
-static void summarise_residuals(const nf_rows *rows, const nf_residuals *residuals,
-                                summary *about) {
-    about->effective_df = residuals->trace;
-    if (rows->model) {
-        about->dispersion = nf_dispersion(rows, residuals);
-        return;
-    }
-    double squares = 0, weight = 0, n = (double)rows->n;
-    for (size_t i = 0; i < rows->n; i++) {
-        squares += nf_weight_of(rows, i) * residuals->residual[i] * residuals->residual[i];
-        weight += nf_weight_of(rows, i);
-    }
-    if (nf_has_residual(residuals->trace / n))
-        about->residual_sd = sqrt(squares / weight * n / (n - residuals->trace));
-}
-
 static nf_code fill_row_table(nf_run *run, const curves *all, size_t response,
                               const nf_local_job *at_rows, method how) {
     const nf_rows *rows = &at_rows->rows;
@@ -123,7 +91,7 @@ static nf_code fill_row_table(nf_run *run, const curves *all, size_t response,
 
 static nf_code add_uncertainty(nf_run *run, const curves *all, const nf_choice *choice,
                                nf_interval_job *job, const nf_fit_columns *columns,
-                               summary *about) {
+                               nf_curve_summary *about) {
     const nf_options *options = all->options;
     nf_adaptive adaptive = choice->selection.adaptive;
     job->adaptive = &adaptive;
@@ -143,20 +111,23 @@ static nf_code add_uncertainty(nf_run *run, const curves *all, const nf_choice *
     job->dependence =
         (nf_dependence){choice->cluster, choice->time,
                         options->variance == NF_UNSET ? usual : (nf_variance)options->variance};
-    about->variance = choice->cluster ? "cluster" : VARIANCE_NAMES[job->dependence.kind];
+    about->has_variance = true;
+    about->clustered = choice->cluster != NULL;
+    about->variance = job->dependence.kind;
     about->correlated = adaptive.serial;
     return nf_add_intervals(run, job, columns, &about->serial);
 }
 
-static nf_code fit_response(nf_run *run, const curves *all, size_t response, summary *about) {
+static nf_code fit_response(nf_run *run, const curves *all, size_t response,
+                            nf_curve_summary *about) {
     const nf_options *options = all->options;
     const nf_targets *targets = &all->targets;
     nf_fit_columns columns = nf_fit_columns_of(all->columns, targets, response);
     nf_choice choice;
     NF_TRY(nf_choose(run, all->data, options, &all->sample, response, targets, &choice));
-    *about = (summary){choice.selected,    choice.selection.adaptive.serial,
-                       choice.selection,   .effective_df = NAN,
-                       .residual_sd = NAN, .dispersion = NAN};
+    *about = (nf_curve_summary){choice.selected,    choice.selection.adaptive.serial,
+                                choice.selection,   .effective_df = NAN,
+                                .residual_sd = NAN, .dispersion = NAN};
     const nf_rows *rows = &choice.rows;
     nf_interval_job job = {.observed = rows->y, .targets = targets, .level = options->level};
     const bool *widened;
@@ -178,55 +149,10 @@ static nf_code fit_response(nf_run *run, const curves *all, size_t response, sum
 
     nf_residuals residuals;
     NF_TRY(nf_residuals_of(run, &choice.clean, &at_rows.window, job.fit.degree, &residuals));
-    summarise_residuals(&choice.clean, &residuals, about);
+    nf_summarise_residuals(&choice.clean, &residuals, about);
     job.fit.rows = choice.clean;
     job.residuals = &residuals;
     return columns.se ? add_uncertainty(run, all, &choice, &job, &columns, about) : NF_OK;
-}
-
-static nf_code describe_correlation(nf_run *run, nf_result *result, const nf_options *options,
-                                    const summary *about) {
-    bool hac = about->variance == VARIANCE_NAMES[NF_HAC];
-    if (hac) {
-        NF_TRY(nf_add_number(run, result, "serial_correlation", about->serial.correlation));
-        NF_TRY(nf_add_number(run, result, "variance_inflation", about->serial.inflation));
-    }
-    if (!about->correlated || options->variance == NF_HAC)
-        return NF_OK;
-    bool automatic = about->selected && about->selection.method == NF_AUTO;
-    if (!about->variance)
-        return nf_add_notice(run, result,
-                             "the errors are correlated along x; the bandwidth allows for that");
-    if (!hac)
-        return nf_add_notice(run, result,
-                             "the errors are correlated along x, so intervals by variance=%s are "
-                             "too narrow; use hac",
-                             about->variance);
-    return nf_add_notice(run, result,
-                         "the errors are serially correlated (%.2f between neighbours); the "
-                         "%sintervals allow for that%s",
-                         about->serial.correlation, automatic ? "bandwidth and the " : "",
-                         about->selected && !automatic ? ", but only bandwidth=auto does" : "");
-}
-
-static nf_code describe(nf_run *run, nf_result *result, const nf_options *options,
-                        const summary *about) {
-    if (about->selected)
-        NF_TRY(nf_describe_selection(run, result, &about->selection, NULL));
-    if (!isnan(about->effective_df) && !options->quantile.count) {
-        NF_TRY(nf_add_number(run, result, "effective_df", about->effective_df));
-        NF_TRY(options->family == NF_NORMAL
-                   ? nf_add_number(run, result, "residual_sd", about->residual_sd)
-                   : nf_add_number(run, result, "dispersion", about->dispersion));
-    }
-    if (about->variance)
-        NF_TRY(nf_add_text(run, result, "variance", about->variance));
-    if (about->excess_width > PLAINLY_TOO_WIDE)
-        NF_TRY(nf_add_notice(run, result,
-                             "the window is %.0f times as wide as bandwidth=auto's, so it smooths "
-                             "features away; the intervals are for the curve with them",
-                             about->excess_width));
-    return describe_correlation(run, result, options, about);
 }
 
 /* With nothing but estimates to compute, the responses share the windows and the Gram matrices. */
@@ -252,7 +178,7 @@ static nf_code estimate_together(nf_run *run, const curves *all) {
 static nf_code fit_each_response(nf_run *run, nf_result *result, const curves *all) {
     size_t responses = all->count, correlated = 0;
     int degree = 0;
-    summary about = {0};
+    nf_curve_summary about = {0};
     for (size_t response = 0; response < responses; response++) {
         nf_block *mark = nf_mark(run);
         NF_TRY(fit_response(run, all, response, &about));
@@ -266,7 +192,7 @@ static nf_code fit_each_response(nf_run *run, nf_result *result, const curves *a
     if (all->options->intervals)
         NF_TRY(nf_add_number(run, result, "level", all->options->level));
     if (responses == 1)
-        return describe(run, result, all->options, &about);
+        return nf_describe_curve(run, result, all->options, &about);
     if (correlated == 0)
         return NF_OK;
     return nf_add_notice(run, result, "the errors of %zu of the %zu %s are correlated along x",

@@ -58,13 +58,13 @@ nf_code nf_fit_likelihood(nf_run *run, nf_data *data, nf_options *options, nf_re
     bool binomial = family == NF_BINOMIAL;
     if (options->intervals & NF_PREDICTION)
         return nf_fail(run, NF_BAD_OPTION, "prediction intervals cannot be used with family=%s",
-                       binomial ? "binomial" : "poisson");
+                       NF_FAMILY_NAMES[family]);
     NF_TRY(nf_fit_curve(run, data, options, result));
 
     const nf_table *fit = nf_find_table(result, "fit"), *rows = nf_find_table(result, "rows");
     if (rows)
         convert_row_table(family, rows, data);
-    NF_TRY(nf_add_text(run, result, "family", binomial ? "binomial" : "poisson"));
+    NF_TRY(nf_add_text(run, result, "family", NF_FAMILY_NAMES[family]));
     if (options->deriv)
         NF_TRY(nf_add_text(run, result, "derivative_of", binomial ? "log odds" : "log rate"));
     else

@@ -1,216 +1,21 @@
-/* The one table of options: their names, ranges and help, and access by name. */
+/* Sets and checks options by name, from their table. */
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "api/call.h"
-#include "kernel/constants.h"
-#include "kernel/kernel.h"
-#include "rd/select.h"
-#include "theory/models.h"
-
-typedef enum option_kind {
-    WHOLE, /* int */
-    REAL,  /* double */
-    LIST,  /* nf_list */
-    WORD,  /* int: which of the words */
-    WORDS  /* int: a bit for each word but the last, which is "none" */
-} option_kind;
-
-typedef struct option_range {
-    double least, greatest;
-    const char *description;
-} option_range;
-
-typedef struct option {
-    nf_option_info info;
-    size_t offset;
-    option_kind kind;
-    const option_range *range;
-    int first_word; /* the value that the first word stands for */
-} option;
-
-#define LEAST_POSITIVE 0x1p-1022
-#define GREATEST_FINITE 0x1.fffffffffffffp1023
-
-static const option_range FINITE = {-GREATEST_FINITE, GREATEST_FINITE, "a finite number"};
-static const option_range FINITE_OR_MISSING = {-GREATEST_FINITE, GREATEST_FINITE, "finite"};
-static const option_range POSITIVE = {LEAST_POSITIVE, GREATEST_FINITE, "a positive number"};
-static const option_range NOT_NEGATIVE = {0, INFINITY, "0 or more"};
-static const option_range FROM_ONE = {1, GREATEST_FINITE, "a finite number from 1 up"};
-static const option_range FRACTION = {LEAST_POSITIVE, 1, "above 0 and at most 1"};
-static const option_range PROBABILITY = {LEAST_POSITIVE, 1 - 0x1p-53, "between 0 and 1"};
-static const option_range COUNT = {1, INT32_MAX, "a whole number from 1 up"};
-static const option_range DEGREE = {0, NF_MAX_DEGREE, "a whole number from 0 to 7"};
-static const option_range BIAS_DEGREE = {1, NF_MAX_DEGREE + 1, "a whole number from 1 to 8"};
-static const option_range BINS = {1, 1e4, "a whole number from 1 to 10,000"};
-static const option_range PASSES = {0, 100, "a whole number from 0 to 100"};
-static const option_range STEPS = {1, 1e8, "a whole number from 1 to 100,000,000"};
-static const option_range EXTENDED = {-INFINITY, INFINITY, "numbers"};
-static const option_range ORDER = {0, NF_MOST_MOMENT, "a whole number from 0 to 20"};
-static const option_range SAMPLES = {2, 1e8, "a whole number from 2 to 100,000,000"};
-static const option_range SEED = {0, INT32_MAX, "a whole number from 0 to 2,147,483,647"};
-static const option_range SWITCH = {0, 1, "true or false"};
-
-#define WORD_LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define FIELD(name) .offset = offsetof(nf_options, name)
-
-const char *const NF_VARIANCE_NAMES[] = {"hc0", "hc1", "hc2", "hc3", "nn", "constant", "hac", NULL};
-static const char *const SELECTORS[] = {"auto", "rot", "plugin", "cv", "gcv", "aicc", NULL};
-static const char *const BOOLEANS[] = {"false", "true", NULL};
-
-enum {
-    FIT = NF_FOR_FIT,
-    RD = NF_FOR_RD,
-    LOESS = NF_FOR_LOESS,
-    TARGETED = NF_FOR_FIT | NF_FOR_WEIGHTS | NF_FOR_DESIGN,
-    SELECTING = NF_FOR_FIT | NF_FOR_WEIGHTS | NF_FOR_BANDWIDTH,
-    ALL = 0xffff
-};
-
-/* clang-format off */
-static const option OPTIONS[] = {
-    {{"at", TARGETED | LOESS, NULL, "the targets"},
-     FIELD(at), .kind = LIST, .range = &FINITE_OR_MISSING},
-    {{"at", TARGETED | LOESS, WORD_LIST("data"), "fit at every input row"},
-     FIELD(at_data), .kind = WORD, .first_word = 1},
-    {{"grid", TARGETED | LOESS, NULL,
-      "this many even targets from the least to the greatest x (200)"},
-     FIELD(grid), .kind = WHOLE, .range = &STEPS},
-    {{"degree", ALL, WORD_LIST("auto"), "degree of the local polynomial (deriv + 1)"},
-     FIELD(degree), .kind = WHOLE, .range = &DEGREE, .first_word = NF_DEGREE_AUTO},
-    {{"deriv", ALL, NULL, "which derivative to estimate (0)"},
-     FIELD(deriv), .kind = WHOLE, .range = &DEGREE},
-    {{"kernel", ALL, NF_KERNEL_NAMES,
-      "tricube with span or neighbors, triangular in rd, else epanechnikov"},
-     FIELD(kernel), .kind = WORD},
-    {{"bandwidth", TARGETED | RD, NULL, "half-width of the window, in the units of x"},
-     FIELD(bandwidth), .kind = REAL, .range = &POSITIVE},
-    {{"bandwidth", TARGETED, NULL, "one for each target, or for each axis"},
-     FIELD(bandwidths), .kind = LIST, .range = &POSITIVE},
-    {{"bandwidth", RD, NULL, "one for each side of the cutoff"},
-     FIELD(bandwidths), .kind = LIST, .range = &POSITIVE},
-    {{"bandwidth", SELECTING, SELECTORS, "how to select the bandwidth (auto)"},
-     FIELD(bandwidth_selector), .kind = WORD},
-    {{"bandwidth", RD, WORD_LIST("auto"), "the same as mserd"},
-     FIELD(bandwidth_selector), .kind = WORD},
-    {{"bandwidth", RD, NF_RD_SELECTOR_NAMES, "how to select rd's bandwidths (mserd)"},
-     FIELD(rd_selector), .kind = WORD},
-    {{"method", NF_FOR_BANDWIDTH, SELECTORS, "how to select the bandwidth (auto)"},
-     FIELD(bandwidth_selector), .kind = WORD},
-    {{"span", TARGETED | LOESS, NULL, "each window holds this fraction of the rows"},
-     FIELD(span), .kind = REAL, .range = &FRACTION},
-    {{"span", SELECTING, SELECTORS, "how to select the span"},
-     FIELD(span_selector), .kind = WORD},
-    {{"neighbors", TARGETED, NULL, "each window reaches to this many rows"},
-     FIELD(neighbors), .kind = WHOLE, .range = &COUNT},
-    {{"robust", SELECTING | LOESS, NULL, "number of passes that discount outliers (0)"},
-     FIELD(robust), .kind = WHOLE, .range = &PASSES},
-    {{"family", FIT | NF_FOR_BANDWIDTH, WORD_LIST("gaussian", "binomial", "poisson"), "kind of response (gaussian)"},
-     FIELD(family), .kind = WORD},
-    {{"quantile", FIT | NF_FOR_BANDWIDTH, NULL, "fit these quantiles in place of the mean"},
-     FIELD(quantile), .kind = LIST, .range = &PROBABILITY},
-    {{"intervals", FIT | LOESS | NF_FOR_SIMULATE, WORD_LIST("confidence", "prediction", "band", "none"),
-      "which intervals to compute (confidence)"},
-     FIELD(intervals), .kind = WORDS},
-    {{"level", FIT | LOESS | NF_FOR_SIMULATE | RD, NULL, "coverage of the intervals (0.95)"},
-     FIELD(level), .kind = REAL, .range = &PROBABILITY},
-    {{"variance", FIT | NF_FOR_SIMULATE, NF_VARIANCE_NAMES,
-      "how to estimate the variance (hc3, or hac if errors are correlated)"},
-     FIELD(variance), .kind = WORD},
-    {{"variance", RD, WORD_LIST("hc0", "hc1", "hc2", "hc3", "nn"),
-      "how to estimate the variance (nn, or hc1 with clusters)"},
-     FIELD(variance), .kind = WORD},
-    {{"extras", FIT | LOESS, WORD_LIST("corrected", "residuals", "none"),
-      "further results to compute"},
-     FIELD(extras), .kind = WORDS},
-    {{"tolerance", FIT, NULL, "several predictors: the error allowed to an interpolated surface"},
-     FIELD(tolerance), .kind = REAL, .range = &NOT_NEGATIVE},
-    {{"scale", FIT | LOESS, BOOLEANS, "several predictors: put them on a common scale (true)"},
-     FIELD(scale), .kind = WHOLE, .range = &SWITCH},
-    {{"wide_span", LOESS, NULL, "loess's span from 1 up: the radius grows as its square root"},
-     FIELD(wide_span), .kind = REAL, .range = &FROM_ONE},
-    {{"parametric", LOESS, NULL, "for each predictor: fit it, but leave it out of the distance"},
-     FIELD(parametric), .kind = LIST, .range = &SWITCH},
-    {{"drop_square", LOESS, NULL, "for each predictor: leave its square out of the fit"},
-     FIELD(drop_square), .kind = LIST, .range = &SWITCH},
-    {{"statistics", LOESS, WORD_LIST("approximate", "exact"),
-      "exact: compute two_delta exactly up to 4,096 rows, not 400 (approximate)"},
-     FIELD(exact_statistics), .kind = WORD},
-    {{"cutoff", NF_FOR_RD, NULL, "where the treatment starts (0)"},
-     FIELD(cutoff), .kind = REAL, .range = &FINITE},
-    {{"bias_bandwidth", RD, NULL, "of the fits that estimate the bias: one, or one for each side"},
-     FIELD(bias_bandwidth), .kind = LIST, .range = &POSITIVE},
-    {{"bias_degree", RD, NULL, "of the fits that estimate the bias (degree + 1)"},
-     FIELD(bias_degree), .kind = WHOLE, .range = &BIAS_DEGREE},
-    {{"mass_points", RD, BOOLEANS, "allow for tied x in selecting bandwidths (true)"},
-     FIELD(mass_points), .kind = WHOLE, .range = &SWITCH},
-    {{"sensitivity", RD, BOOLEANS, "tabulate the effect against the bandwidth (false)"},
-     FIELD(sensitivity), .kind = WHOLE, .range = &SWITCH},
-    {{"bins", RD, NULL, "binned means to plot on each side (from the data)"},
-     FIELD(bins), .kind = WHOLE, .range = &BINS},
-    {{"boundary", NF_FOR_KERNEL, NULL, "distance from the boundary, in bandwidths"},
-     FIELD(boundary), .kind = REAL, .range = &NOT_NEGATIVE},
-    {{"support", NF_FOR_KERNEL, NULL, "the least and greatest u that the data cover"},
-     FIELD(support), .kind = LIST, .range = &EXTENDED},
-    {{"support", NF_FOR_TARGET, NULL, "the least and greatest x (the whole line)"},
-     FIELD(support), .kind = LIST, .range = &EXTENDED},
-    {{"order", NF_FOR_KERNEL, NULL, "the highest moment to list (those that the fit uses)"},
-     FIELD(order), .kind = WHOLE, .range = &ORDER},
-    {{"bandwidth", NF_FOR_KERNEL, NULL, "convert this bandwidth to each other kernel"},
-     FIELD(bandwidth), .kind = REAL, .range = &POSITIVE},
-    {{"grid", NF_FOR_KERNEL, NULL, "list the equivalent kernel at this many even u (200)"},
-     FIELD(grid), .kind = WHOLE, .range = &STEPS},
-    {{"at", NF_FOR_KERNEL, NULL, "list the equivalent kernel at these u"},
-     FIELD(at), .kind = LIST, .range = &FINITE_OR_MISSING},
-    {{"at", NF_FOR_TARGET, NULL, "the targets"},
-     FIELD(at), .kind = LIST, .range = &FINITE_OR_MISSING},
-    {{"at", NF_FOR_SIMULATE, NULL, "the targets, from 0 to 1 (0,0.5)"},
-     FIELD(at), .kind = LIST, .range = &FINITE_OR_MISSING},
-    {{"bandwidth", NF_FOR_TARGET | NF_FOR_SIMULATE, NULL, "half-width of the window"},
-     FIELD(bandwidth), .kind = REAL, .range = &POSITIVE},
-    {{"bandwidth", NF_FOR_TARGET, NULL, "one for each target"},
-     FIELD(bandwidths), .kind = LIST, .range = &POSITIVE},
-    {{"bandwidth", NF_FOR_SIMULATE, NULL, "several to compare (0.05,0.1,0.2)"},
-     FIELD(bandwidths), .kind = LIST, .range = &POSITIVE},
-    {{"degree", NF_FOR_SIMULATE, NULL, "several for a simulation to compare (deriv, deriv + 1)"},
-     FIELD(degrees), .kind = LIST, .range = &DEGREE},
-    {{"rows", NF_FOR_SIMULATE, NULL, "the sizes of the samples (500,2000)"},
-     FIELD(rows), .kind = LIST, .range = &SAMPLES},
-    {{"mean", NF_FOR_SIMULATE, NF_MEAN_NAMES, "the true curve (exponential)"},
-     FIELD(mean), .kind = WORD},
-    {{"design", NF_FOR_SIMULATE, NF_DESIGN_NAMES, "how x is spread (uniform)"},
-     FIELD(design), .kind = WORD},
-    {{"noise", NF_FOR_SIMULATE, NF_NOISE_NAMES, "the kind of noise (normal)"},
-     FIELD(noise), .kind = WORD},
-    {{"sigma", NF_FOR_SIMULATE, NULL, "standard deviation of the noise (1)"},
-     FIELD(sigma), .kind = LIST, .range = &FINITE_OR_MISSING},
-    {{"sigma", NF_FOR_DESIGN, NULL, "standard deviation of the noise, or one for each row (1)"},
-     FIELD(sigma), .kind = LIST, .range = &FINITE_OR_MISSING},
-    {{"truth", NF_FOR_DESIGN, NULL, "what the fit should give at each target"},
-     FIELD(truth), .kind = LIST, .range = &FINITE_OR_MISSING},
-    {{"replications", NF_FOR_SIMULATE, NULL, "samples to draw for each setting (400)"},
-     FIELD(replications), .kind = WHOLE, .range = &SAMPLES},
-    {{"seed", NF_FOR_SIMULATE, NULL, "the same seed gives the same figures (1)"},
-     FIELD(seed), .kind = WHOLE, .range = &SEED},
-    {{"threads", ALL, NULL, "most threads to use (all cores)"},
-     FIELD(threads), .kind = WHOLE, .range = &COUNT},
-    {{"instructions", ALL, WORD_LIST("baseline", "avx2", "avx512"),
-      "widest instruction set to use (the processor's widest)"},
-     FIELD(instructions), .kind = WORD},
-};
-/* clang-format on */
+#include "api/option_table.h"
 
 #define EACH_OPTION(entry)                                                                         \
-    for (const option *(entry) = OPTIONS; (entry) < OPTIONS + NF_COUNT(OPTIONS); (entry)++)
+    for (const nf_option *(entry) = NF_OPTIONS; (entry) < NF_OPTIONS + NF_OPTION_COUNT; (entry)++)
 
 #define VALUE(type, options, entry) (*(type *)((char *)(options) + (entry)->offset))
 
 const nf_option_info *nf_option_at(size_t index) {
-    return index < NF_COUNT(OPTIONS) ? &OPTIONS[index].info : NULL;
+    return index < NF_OPTION_COUNT ? &NF_OPTIONS[index].info : NULL;
 }
 
-static void unset(nf_options *options, const option *entry) {
+static void unset(nf_options *options, const nf_option *entry) {
     if (entry->kind == REAL)
         VALUE(double, options, entry) = NAN;
     else if (entry->kind == LIST)
@@ -219,7 +24,7 @@ static void unset(nf_options *options, const option *entry) {
         VALUE(int, options, entry) = NF_UNSET;
 }
 
-static bool is_given(const nf_options *options, const option *entry) {
+static bool is_given(const nf_options *options, const nf_option *entry) {
     if (entry->kind == REAL)
         return !isnan(VALUE(const double, options, entry));
     if (entry->kind == LIST)
@@ -247,7 +52,7 @@ bool nf_option_is_given(const nf_options *options, const char *name, size_t leng
     return false;
 }
 
-static int word_count(const option *entry) {
+static int word_count(const nf_option *entry) {
     int count = 0;
     while (entry->info.words && entry->info.words[count])
         count++;
@@ -257,7 +62,7 @@ static int word_count(const option *entry) {
 /* Says what all the forms of the option accept. */
 static nf_code reject(nf_error *error, const char *name, const char *given) {
     const char *numbers = NULL;
-    const option *previous = NULL;
+    const nf_option *previous = NULL;
     char words[160] = "";
     size_t length = 0;
     EACH_OPTION(entry) {
@@ -266,7 +71,8 @@ static nf_code reject(nf_error *error, const char *name, const char *given) {
         previous = entry;
         if (entry->range && !numbers)
             numbers = entry->range->description;
-        for (int i = 0; entry->range != &SWITCH && i < word_count(entry); i++)
+        int listed = entry->range && entry->range->hides_words ? 0 : word_count(entry);
+        for (int i = 0; i < listed; i++)
             if (length < sizeof words)
                 length += (size_t)snprintf(words + length, sizeof words - length, "%s%s",
                                            length ? ", " : "", entry->info.words[i]);
@@ -286,9 +92,9 @@ static nf_code reject_number(nf_error *error, const char *name, double given) {
     return reject(error, name, text);
 }
 
-static bool in_range(const option *entry, double value) {
+static bool in_range(const nf_option *entry, double value) {
     if (isnan(value))
-        return entry->range == &FINITE_OR_MISSING;
+        return entry->range->may_be_missing;
     return value >= entry->range->least && value <= entry->range->greatest &&
            (entry->kind != WHOLE || value == floor(value));
 }
@@ -301,7 +107,7 @@ static void unset_every_form(nf_options *options, const char *name) {
     }
 }
 
-static bool parse_words(const option *entry, const char *text, int *value) {
+static bool parse_words(const nf_option *entry, const char *text, int *value) {
     int count = word_count(entry);
     bool none = false;
     *value = 0;
@@ -360,7 +166,7 @@ nf_code nf_set_numbers(nf_options *options, const char *name, const double *valu
                       : reject(error, name, count ? "a list" : "an empty list");
 }
 
-static nf_code check_value(nf_error *error, const nf_options *options, const option *entry) {
+static nf_code check_value(nf_error *error, const nf_options *options, const nf_option *entry) {
     const char *name = entry->info.name;
     if (entry->kind == REAL) {
         double value = VALUE(const double, options, entry);
@@ -383,7 +189,7 @@ static nf_code check_value(nf_error *error, const nf_options *options, const opt
 }
 
 /* Another name may stand for the same field in this command. */
-static bool applies(const option *given, unsigned command) {
+static bool applies(const nf_option *given, unsigned command) {
     EACH_OPTION(entry) {
         if (entry->offset == given->offset && (entry->info.commands & command))
             return true;

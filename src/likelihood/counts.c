@@ -1,5 +1,7 @@
 #include "likelihood/counts.h"
 
+const char *const NF_FAMILY_NAMES[] = {"gaussian", "binomial", "poisson", NULL};
+
 static bool is_allowed(nf_family family, double count, double total) {
     return total > 0 && count >= 0 && count <= (family == NF_BINOMIAL ? total : total * DBL_MAX);
 }
@@ -12,7 +14,7 @@ static nf_code explain(nf_run *run, const nf_counts *counts, size_t index, size_
                            family == NF_BINOMIAL ? "trials" : "exposure", total, row + 1);
     if (count < 0)
         return nf_fail_row(run, row, "y is negative (%.15g) in row %zu, but a %s response counts",
-                           count, row + 1, family == NF_BINOMIAL ? "binomial" : "poisson");
+                           count, row + 1, NF_FAMILY_NAMES[family]);
     if (family == NF_POISSON)
         return nf_fail_row(run, row, "y over the exposure is too large for a double in row %zu",
                            row + 1);

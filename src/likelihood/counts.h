@@ -6,6 +6,9 @@
 
 #include "smooth/sample.h"
 
+/* Ends in NULL. */
+extern const char *const NF_FAMILY_NAMES[];
+
 /* A row's total is its trials or its exposure. Its log likelihood at the link η is
  * weight × total × (y η - b(η)), where y is the count over the total and b' is the mean. */
 typedef struct nf_counts {

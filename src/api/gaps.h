@@ -3,8 +3,8 @@
 
 #include "base/result.h"
 
-/* Leaves no value of a fit missing without a reason. An estimate that overflowed is an error, and
- * estimates that have no standard error get a notice. */
+/* Leaves no value of a fit missing without a reason. One that overflowed is an error, and
+ * estimates that have no interval get a notice. */
 nf_code nf_account_for_gaps(nf_run *run, nf_result *result);
 
 #endif

@@ -128,6 +128,10 @@ static nf_code compute_rd(nf_run *run, nf_data *data, nf_options *options, nf_re
     NF_TRY(choose_bandwidths(run, options, &report, &bandwidths));
     run->stage = "fitting";
     NF_TRY(nf_rd_estimate_at(run, &design, bandwidths, &estimate));
+    if (!isfinite(estimate.effect.corrected + estimate.effect.se + estimate.effect.robust_se))
+        return nf_fail(run, NF_BAD_DATA,
+                       "the effect or its variance overflows a double: look for a stray value of "
+                       "enormous size, or change the units");
     NF_TRY(nf_rd_add_tables(run, &report, &estimate));
     if (options->sensitivity == 1)
         NF_TRY(nf_rd_add_sensitivity(run, &report, bandwidths));

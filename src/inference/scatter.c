@@ -4,7 +4,6 @@
 #include "base/distributions.h"
 #include "base/sort.h"
 
-#include <float.h>
 #include <math.h>
 
 /* The logarithm of a bin's mean |error| is close to normal, with a variance that does not depend on
@@ -15,6 +14,8 @@ static const double COUNT_BINS = 100;
 static const double WIDTH_BINS = 10 * M_PI;
 /* Bins with no error at all are put at this share of the median bin, or of the mean one. */
 static const double LEAST_SCALE = 1e-6;
+/* Stands for 0 when no bin has an error: below the rounding of any y, which it can still divide. */
+static const double NO_SCALE = 1e-150;
 /* The variance of |Z| over its squared mean, π/2 - 1: the least that is assumed. */
 static const double NORMAL_DISPERSION = 0.57;
 /* A normal quantile q must grow by (q² + 1)/2 times the variance of the log scale, which is 2.5 at
@@ -71,7 +72,7 @@ static nf_code log_mesh(nf_run *run, const bins *all, size_t rows, nf_mesh *mesh
         mean += all->size[bin] / (double)all->count;
     }
     double median = nf_median(variance, all->count);
-    double least = fmax(DBL_MIN, LEAST_SCALE * (median > 0 ? median : mean));
+    double least = fmax(NO_SCALE, LEAST_SCALE * (median > 0 ? median : mean));
     for (size_t bin = 0; bin < all->count; bin++) {
         variance[bin] = all->dispersion / all->rows[bin];
         all->size[bin] = log(fmax(least, all->size[bin])) + variance[bin] / 2;
@@ -84,6 +85,19 @@ static nf_code log_mesh(nf_run *run, const bins *all, size_t rows, nf_mesh *mesh
     return NF_OK;
 }
 
+static nf_code smooth_mesh(nf_run *run, const nf_mesh *mesh, double *level, double *variance) {
+    if (mesh->nodes.n == 1) {
+        *level = *mesh->nodes.y;
+        *variance = *mesh->variance;
+        return NF_OK;
+    }
+    nf_pilot pilot;
+    NF_TRY(nf_pilot_select(run, mesh, 1, &pilot));
+    pilot.bandwidth = pilot.cautious; /* a biased scale costs more coverage than a noisy one */
+    return nf_pilot_fit(run, mesh, &pilot, 0,
+                        &(nf_local_fits){.estimate = level, .variance = {variance}});
+}
+
 nf_code nf_scatter_scale(nf_run *run, const nf_rows *errors, nf_profile *scale,
                          nf_profile *raised) {
     double range = errors->x[errors->n - 1] - errors->x[0], *level, *variance;
@@ -93,11 +107,7 @@ nf_code nf_scatter_scale(nf_run *run, const nf_rows *errors, nf_profile *scale,
     NF_TRY(log_mesh(run, &all, errors->n, &mesh));
     NF_NEW(run, level, all.count);
     NF_NEW(run, variance, all.count);
-    nf_pilot pilot;
-    NF_TRY(nf_pilot_select(run, &mesh, 1, &pilot));
-    pilot.bandwidth = pilot.cautious; /* a biased scale costs more coverage than a noisy one */
-    NF_TRY(nf_pilot_fit(run, &mesh, &pilot, 0,
-                        &(nf_local_fits){.estimate = level, .variance = {variance}}));
+    NF_TRY(smooth_mesh(run, &mesh, level, variance));
     for (size_t bin = 0; bin < all.count; bin++) {
         level[bin] = exp(level[bin]);
         variance[bin] = level[bin] * (1 + UNCERTAINTY_PRICE * variance[bin]);
@@ -122,8 +132,8 @@ void nf_scatter_quantiles(double *values, size_t count, double level, double *do
     double reach = 0;
     if (place < 0) {
         for (size_t i = 0; i < count; i++)
-            reach += values[i] * values[i] / n;
-        reach = -sqrt(reach) * nf_t_quantile(tail, fmax(1, n - 1));
+            reach = hypot(reach, values[i]);
+        reach = -reach / sqrt(n) * nf_t_quantile(tail, fmax(1, n - 1));
         place = 0;
     }
     *down = fmax(reach, -order_statistic(values, count, place));

@@ -42,19 +42,26 @@ static void check_order(const nf_table *table, const char *lesser, const char *g
         require(!(((double *)low->values)[i] > ((double *)high->values)[i]), lesser, "is too high");
 }
 
+static bool has_notice(const nf_result *result, const char *words) {
+    for (size_t i = 0; i < result->notice_count; i++)
+        if (strstr(result->notices[i], words))
+            return true;
+    return false;
+}
+
 /* A value may be missing at a flagged target, or for a reason that a notice gives. */
 static void check_finite(const nf_result *result, const char *name) {
     const nf_table *table = result->tables;
     const nf_column *column = nf_find_column(table, name);
     const nf_column *status = nf_find_column(table, "status");
-    size_t flag_notices = nf_number(result, "flagged") > 0;
-    if (!column || result->notice_count > flag_notices)
-        return;
-    for (size_t i = 0; i < table->rows * column->width; i++) {
+    const double *values = column ? column->values : NULL;
+    bool may_be_missing = strcmp(name, "estimate") != 0 && has_notice(result, "have no interval");
+    for (size_t i = 0; values && i < table->rows * column->width; i++) {
+        if (may_be_missing && isnan(values[i]))
+            continue;
         size_t curve = i / table->rows * (status ? status->width : 0) / column->width;
         int flags = status ? ((int32_t *)status->values)[curve * table->rows + i % table->rows] : 0;
-        require(isfinite(((double *)column->values)[i]) || flags & (NF_EMPTY | NF_REDUCED), name,
-                "must be finite");
+        require(isfinite(values[i]) || flags & (NF_EMPTY | NF_REDUCED), name, "must be finite");
     }
 }
 

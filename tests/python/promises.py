@@ -1,10 +1,11 @@
-"""What holds for every result, whatever was asked, and how two results compare."""
+"""Any call of the core by name, what holds for every result, and how two results compare."""
 
 import itertools
 
 import numpy as np
 
-from nearfit import Status
+from nearfit import Status, _core
+from nearfit._call import COLUMNS
 
 NESTED = [
     ("lower", "estimate", "upper"),
@@ -14,10 +15,30 @@ NESTED = [
 NO_ESTIMATE = Status.EMPTY | Status.REDUCED
 
 
+def accumulate(columns, options):
+    handle = _core.accumulator_open(options)
+    _core.accumulator_add(handle, columns)
+    while _core.accumulator_end_pass(handle):
+        _core.accumulator_add(handle, columns)
+    return _core.accumulator_finish(handle)
+
+
+def outcome(computation, arguments):
+    """Tables, facts and notices, or the message of a refusal."""
+    columns = {name: value for name, value in arguments.items() if name in COLUMNS}
+    options = {name: value for name, value in arguments.items() if name not in COLUMNS}
+    try:
+        if computation == "accumulator":
+            return accumulate(columns, options)
+        return _core.call(computation, columns, options)
+    except ValueError as refusal:
+        return str(refusal)
+
+
 def broken_promises(answer):
     """Of a fit: limits hold what they should, and nothing is missing without a stated reason."""
     tables, _, notices = answer
-    explained = any("no standard error" in notice for notice in notices)
+    explained = any("have no interval" in notice for notice in notices)
     fit = tables.get("fit")
     if not fit:
         return

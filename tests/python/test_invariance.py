@@ -4,8 +4,8 @@ import functools
 
 import numpy as np
 import pytest
+from promises import outcome
 
-from nearfit import _core
 from nearfit._call import COLUMNS
 
 ROWS = 400
@@ -68,9 +68,9 @@ CLOSE = {"rtol": 1e-5, "atol": 1e-6}
 
 
 def compute(computation, arguments):
-    columns = {name: value for name, value in arguments.items() if name in COLUMNS}
-    options = {name: value for name, value in arguments.items() if name not in COLUMNS}
-    return next(iter(_core.call(computation, columns, options)[0].values()))
+    answer = outcome(computation, arguments)
+    assert not isinstance(answer, str), answer
+    return next(iter(answer[0].values()))
 
 
 @functools.cache

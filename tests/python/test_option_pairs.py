@@ -6,9 +6,8 @@ import re
 
 import numpy as np
 import pytest
-from promises import broken_promises, same_results
+from promises import broken_promises, outcome, same_results
 
-from nearfit import _core
 from nearfit._call import COLUMNS
 
 ROWS = 240
@@ -95,26 +94,6 @@ JOBS = {
     ),
     "accumulator": ("accumulator", XY),
 }
-
-
-def accumulate(columns, options):
-    handle = _core.accumulator_open(options)
-    _core.accumulator_add(handle, columns)
-    while _core.accumulator_end_pass(handle):
-        _core.accumulator_add(handle, columns)
-    return _core.accumulator_finish(handle)
-
-
-def outcome(computation, arguments):
-    """Tables, facts and notices, or the message of a refusal."""
-    columns = {name: value for name, value in arguments.items() if name in COLUMNS}
-    options = {name: value for name, value in arguments.items() if name not in COLUMNS}
-    try:
-        if computation == "accumulator":
-            return accumulate(columns, options)
-        return _core.call(computation, columns, options)
-    except ValueError as refusal:
-        return str(refusal)
 
 
 def label(setting):

@@ -1,8 +1,8 @@
 /* Vectors of doubles, for code that is written once and built per instruction set.
  *
  * Such code lives in a header. Three small source files each define one of
- * NF_BUILD_BASELINE, NF_BUILD_AVX2 and NF_BUILD_AVX512, include this file and
- * that header, and close with NF_END_TARGET. Entry points are named through
+ * NF_BUILD_BASELINE, NF_BUILD_AVX2 and NF_BUILD_AVX512, include that
+ * header, which includes this one, and close with NF_END_TARGET. Entry points are named through
  * NF_PER_SET, declared with NF_DECLARE_SETS and picked with NF_CHOOSE
  * (base/dispatch.h). Other processors build all three as the baseline. */
 #ifndef NF_BASE_VECTOR_H

@@ -7,8 +7,6 @@
 #include "base/dispatch.h"
 #include "local/estimate.h"
 
-NF_DECLARE_SETS(nf_link_routines_getter, nf_link_routines);
-
 enum {
     MOST_COLD_STEPS = 100,
     MOST_WARM_STEPS = 12, /* a start that needs more was no better than a constant */
@@ -40,7 +38,7 @@ nf_code nf_newton_new(nf_run *run, const nf_plan *plan, nf_family family, size_t
     nf_newton *made;
     NF_NEW(run, made, 1);
     *made = (nf_newton){.plan = plan,
-                        .routines = NF_CHOOSE(run, nf_link_routines)(),
+                        .routines = NF_CHOOSE(run, &nf_link_routines),
                         .points = {.family = family, .data = &made->space.points}};
     *newton = made;
     return nf_batch_new(run, plan, batch_size, &made->batch);

@@ -2,6 +2,7 @@
 #ifndef NF_LIKELIHOOD_POINTS_H
 #define NF_LIKELIHOOD_POINTS_H
 
+#include "base/dispatch.h"
 #include "local/tree.h"
 
 typedef struct nf_link_points {
@@ -38,6 +39,6 @@ typedef struct nf_link_routines {
     void (*bend)(nf_link_points *);
 } nf_link_routines;
 
-typedef const nf_link_routines *nf_link_routines_getter(void);
+extern NF_DECLARE_SETS(const nf_link_routines, nf_link_routines);
 
 #endif

@@ -138,8 +138,5 @@ static void bend(nf_link_points *shared) {
     }
 }
 
-const nf_link_routines *NF_PER_SET(nf_link_routines)(void) {
-    static const nf_link_routines ROUTINES = {evaluate, weigh,       measure, project,
-                                              lay_step, slope_after, advance, bend};
-    return &ROUTINES;
-}
+const nf_link_routines NF_PER_SET(nf_link_routines) = {evaluate, weigh,       measure, project,
+                                                       lay_step, slope_after, advance, bend};

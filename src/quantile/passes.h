@@ -48,7 +48,6 @@ typedef struct nf_quantile_passes {
                         double *moments);
 } nf_quantile_passes;
 
-extern const nf_quantile_passes nf_quantile_passes_baseline, nf_quantile_passes_avx2,
-    nf_quantile_passes_avx512;
+extern NF_DECLARE_SETS(const nf_quantile_passes, nf_quantile_passes);
 
 #endif

@@ -1,6 +1,3 @@
 #define NF_BUILD_AVX2
-#include "base/vector.h"
-
 #include "quantile/passes_simd.h"
-
 NF_END_TARGET

@@ -1,4 +1,5 @@
 /* The passes of quantile/passes.h, over the vectors of base/vector.h. */
+#include "base/vector.h"
 #include "kernel/kernel.h"
 #include "quantile/passes.h"
 

@@ -2,6 +2,7 @@
 #ifndef NF_SURFACE_LOOPS_H
 #define NF_SURFACE_LOOPS_H
 
+#include "base/dispatch.h"
 #include "surface/surface.h"
 #include "surface/terms.h"
 
@@ -77,13 +78,10 @@ typedef struct nf_surface_loops {
     void (*multiply)(double *to, double factor, const double *a, const double *b, size_t count);
 } nf_surface_loops;
 
-extern const nf_surface_loops nf_surface_loops_baseline, nf_surface_loops_avx2,
-    nf_surface_loops_avx512;
+extern NF_DECLARE_SETS(const nf_surface_loops, nf_surface_loops);
 
 static inline const nf_surface_loops *nf_choose_surface_loops(const nf_run *run) {
-    return run->instructions == NF_AVX512 ? &nf_surface_loops_avx512
-           : run->instructions == NF_AVX2 ? &nf_surface_loops_avx2
-                                          : &nf_surface_loops_baseline;
+    return NF_CHOOSE(run, &nf_surface_loops);
 }
 
 #endif

@@ -1,6 +1,3 @@
 #define NF_BUILD_BASELINE
-#include "base/vector.h"
-
-#include "surface/sum_loops.h"
-
+#include "surface/sums_simd.h"
 NF_END_TARGET

@@ -1,6 +1,6 @@
 /* Finds the rows near a target. Built for each instruction set (base/vector.h). */
-#ifndef NF_SURFACE_SEARCH_LOOPS_H
-#define NF_SURFACE_SEARCH_LOOPS_H
+#ifndef NF_SURFACE_SEARCH_SIMD_H
+#define NF_SURFACE_SEARCH_SIMD_H
 
 #include "base/sort.h"
 #include "base/vector.h"

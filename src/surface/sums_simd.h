@@ -1,9 +1,10 @@
 /* Sums over the rows of a window. Built for each instruction set (base/vector.h). */
-#ifndef NF_SURFACE_SUM_LOOPS_H
-#define NF_SURFACE_SUM_LOOPS_H
+#ifndef NF_SURFACE_SUMS_SIMD_H
+#define NF_SURFACE_SUMS_SIMD_H
 
+#include "base/vector.h"
 #include "kernel/kernel.h"
-#include "surface/search_loops.h"
+#include "surface/search_simd.h"
 
 #define FOR_DEGREE(degree, statement)                                                              \
     do {                                                                                           \

@@ -11,10 +11,6 @@
 #include <math.h>
 #include <string.h>
 
-typedef struct row_columns {
-    double *fitted, *residual, *leverage;
-} row_columns;
-
 typedef struct curves {
     const nf_data *data;
     const nf_options *options;
@@ -22,7 +18,7 @@ typedef struct curves {
     nf_sample sample;
     nf_targets targets;
     nf_fit_columns columns;
-    row_columns rows; /* NULL unless asked for */
+    nf_row_columns rows; /* NULL unless asked for */
 } curves;
 
 /* How the rows are fitted: by least squares unless one of these is set. */
@@ -55,18 +51,6 @@ static nf_code estimate(nf_run *run, const curves *all, const nf_local_job *job,
     for (size_t i = 0; widened && i < targets->count; i++)
         if (widened[i])
             columns->status[nf_target_slot(targets, i)] |= NF_WIDENED;
-    return NF_OK;
-}
-
-static nf_code add_row_table(nf_run *run, nf_result *result, curves *all) {
-    nf_table *table;
-    size_t width = all->data->responses;
-    NF_TRY(nf_add_table(run, result, "rows", all->data->rows, &table));
-    NF_TRY(nf_add_reals(run, result, table, "fitted", width, &all->rows.fitted));
-    NF_TRY(nf_add_reals(run, result, table, "residual", width, &all->rows.residual));
-    NF_TRY(nf_add_reals(run, result, table, "leverage", width, &all->rows.leverage));
-    for (size_t i = 0; i < width * table->rows; i++)
-        all->rows.fitted[i] = all->rows.residual[i] = all->rows.leverage[i] = NAN;
     return NF_OK;
 }
 
@@ -210,7 +194,7 @@ nf_code nf_fit_curve(nf_run *run, nf_data *data, nf_options *options, nf_result 
                               &all.targets));
     NF_TRY(nf_add_fit_table(run, result, options, &all.targets, all.count, &all.columns));
     if (options->extras & NF_RESIDUALS)
-        NF_TRY(add_row_table(run, result, &all));
+        NF_TRY(nf_add_row_table(run, result, data->rows, data->responses, &all.rows));
     if (!nf_studies_rows(options) && !options->robust && options->family == NF_NORMAL &&
         !options->quantile.count) {
         NF_TRY(estimate_together(run, &all));

@@ -3,11 +3,6 @@
 #include "api/fit.h"
 #include "likelihood/counts.h"
 
-static double *column_of(const nf_table *table, const char *name) {
-    const nf_column *column = nf_find_column(table, name);
-    return column ? column->values : NULL;
-}
-
 /* By the delta method, which needs the centre while it is still a link. */
 static void scale_errors(nf_family family, const double *center, size_t count, double *se) {
     for (size_t i = 0; se && i < count; i++) {
@@ -25,15 +20,17 @@ static void convert_fit_table(nf_family family, const nf_table *table) {
     static const char *const LINKS[] = {"estimate", "corrected",  "lower",
                                         "upper",    "band_lower", "band_upper"};
     size_t count = table->rows;
-    scale_errors(family, column_of(table, "estimate"), count, column_of(table, "se"));
-    scale_errors(family, column_of(table, "corrected"), count, column_of(table, "robust_se"));
+    scale_errors(family, nf_column_values(table, "estimate"), count, nf_column_values(table, "se"));
+    scale_errors(family, nf_column_values(table, "corrected"), count,
+                 nf_column_values(table, "robust_se"));
     for (size_t i = 0; i < NF_COUNT(LINKS); i++)
-        to_means(family, count, column_of(table, LINKS[i]));
+        to_means(family, count, nf_column_values(table, LINKS[i]));
 }
 
 static void convert_row_table(nf_family family, const nf_table *table, const nf_data *data) {
     const double *total = family == NF_BINOMIAL ? data->trials : data->exposure;
-    double *fitted = column_of(table, "fitted"), *residual = column_of(table, "residual");
+    double *fitted = nf_column_values(table, "fitted"),
+           *residual = nf_column_values(table, "residual");
     to_means(family, data->rows, fitted);
     for (size_t i = 0; i < data->rows; i++)
         residual[i] = data->y[i] / (total ? total[i] : 1) - fitted[i];

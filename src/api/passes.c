@@ -100,16 +100,12 @@ static nf_code fit_exactly(nf_run *run, const nf_accumulator *accumulator, nf_lo
     return nf_local_fit(run, &job, &fits);
 }
 
-static void *column_of(const nf_result *result, const char *name) {
-    const nf_column *column = nf_find_column(result->tables, name);
-    return column ? column->values : NULL;
-}
-
 /* Limits that came from the bins have to hold the exact estimate too. */
 static void stretch_limits(const nf_result *result, const char *lower_name,
                            const char *upper_name) {
-    double *lower = column_of(result, lower_name), *upper = column_of(result, upper_name);
-    const double *estimate = column_of(result, "estimate");
+    double *lower = nf_column_values(result->tables, lower_name),
+           *upper = nf_column_values(result->tables, upper_name);
+    const double *estimate = nf_column_values(result->tables, "estimate");
     for (size_t i = 0; lower && i < result->tables[0].rows; i++) {
         if (isnan(estimate[i]) || estimate[i] < lower[i])
             lower[i] = estimate[i];
@@ -120,11 +116,11 @@ static void stretch_limits(const nf_result *result, const char *lower_name,
 
 static nf_code write_estimates(nf_run *run, const nf_accumulator *accumulator, nf_result *result) {
     const nf_targets *targets = &accumulator->targets;
-    int32_t *status = column_of(result, "status");
+    int32_t *status = nf_column_values(result->tables, "status");
     nf_local_fits fits = {.slot = targets->slot,
-                          .estimate = column_of(result, "estimate"),
-                          .bandwidth = column_of(result, "bandwidth"),
-                          .count = column_of(result, "count")};
+                          .estimate = nf_column_values(result->tables, "estimate"),
+                          .bandwidth = nf_column_values(result->tables, "bandwidth"),
+                          .count = nf_column_values(result->tables, "count")};
     NF_NEW(run, fits.status, targets->listed);
     NF_TRY(fit_exactly(run, accumulator, fits));
     bool binned = nf_stream_uses_bins(accumulator);

@@ -42,7 +42,7 @@ static nf_rows trimmed(const nf_rows *rows) {
     if (least == greatest)
         return *rows;
     size_t begin = nf_count_below(rows->x, rows->n, least);
-    size_t end = nf_count_below(rows->x, rows->n, nextafter(greatest, INFINITY));
+    size_t end = nf_count_up_to(rows->x, rows->n, greatest);
     return (nf_rows){.n = end - begin,
                      .x = rows->x + begin,
                      .w = rows->w ? rows->w + begin : NULL,

@@ -22,7 +22,7 @@ static const double GAUSSIAN_REACH = 2.5;
 static size_t skip_ties_up(const double *x, size_t n, size_t row) {
     if (row + 1 == n || x[row + 1] != x[row])
         return row + 1;
-    return row + nf_count_below(x + row, n - row, nextafter(x[row], INFINITY));
+    return row + nf_count_up_to(x + row, n - row, x[row]);
 }
 
 /* The first row with the same x as `row`. */

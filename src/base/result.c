@@ -88,6 +88,19 @@ nf_code nf_add_reals(nf_run *run, nf_result *result, nf_table *table, const char
     return NF_OK;
 }
 
+void nf_blank_column(const nf_table *table, const nf_column *column) {
+    double *values = column->values;
+    for (size_t i = 0; i < table->rows * column->width; i++)
+        values[i] = NAN;
+}
+
+nf_code nf_add_blank_reals(nf_run *run, nf_result *result, nf_table *table, const char *name,
+                           size_t width, double **values) {
+    NF_TRY(nf_add_reals(run, result, table, name, width, values));
+    nf_blank_column(table, &table->columns[table->column_count - 1]);
+    return NF_OK;
+}
+
 nf_code nf_add_integers(nf_run *run, nf_result *result, nf_table *table, const char *name,
                         size_t width, int32_t **values) {
     NF_TRY(nf_add_column(run, result, table, name, NF_INTEGER, width));
@@ -170,6 +183,11 @@ const nf_fact *nf_find_fact(const nf_result *result, const char *name) {
         if (result->facts[i].name[0] == name[0] && strcmp(result->facts[i].name, name) == 0)
             return &result->facts[i];
     return NULL;
+}
+
+void *nf_column_values(const nf_table *table, const char *name) {
+    const nf_column *column = nf_find_column(table, name);
+    return column ? column->values : NULL;
 }
 
 static const nf_column *first_column(const nf_result *result, const char *name) {

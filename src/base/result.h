@@ -25,6 +25,16 @@ nf_code nf_add_status(nf_run *run, nf_result *result, nf_table *table, size_t wi
 nf_code nf_add_texts(nf_run *run, nf_result *result, nf_table *table, const char *name,
                      const char ***values);
 
+/* Sets every value of a real column to NaN. */
+void nf_blank_column(const nf_table *table, const nf_column *column);
+
+/* Adds a real column that starts as NaN. */
+nf_code nf_add_blank_reals(nf_run *run, nf_result *result, nf_table *table, const char *name,
+                           size_t width, double **values);
+
+/* NULL if the table has no such column. */
+void *nf_column_values(const nf_table *table, const char *name);
+
 /* A fact replaces an earlier one of its name. */
 nf_code nf_add_number(nf_run *run, nf_result *result, const char *name, double number);
 nf_code nf_add_text(nf_run *run, nf_result *result, const char *name, const char *text);

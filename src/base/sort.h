@@ -31,4 +31,12 @@ static inline size_t nf_count_below(const double *sorted, size_t count, double k
     return begin + (count && sorted[begin] < key);
 }
 
+/* How many of them are at most `key`. */
+static inline size_t nf_count_up_to(const double *sorted, size_t count, double key) {
+    size_t begin = 0;
+    for (; count > 1; count -= count / 2)
+        begin += sorted[begin + count / 2 - 1] <= key ? count / 2 : 0;
+    return begin + (count && sorted[begin] <= key);
+}
+
 #endif

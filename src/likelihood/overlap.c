@@ -32,7 +32,7 @@ static size_t next_distinct(const stretch *rows, size_t row) {
     const double *x = rows->outcomes->x;
     if (row + 1 == rows->end || x[row + 1] - x[row] > rows->same)
         return row + 1;
-    return row + nf_count_below(x + row, rows->end - row, nextafter(x[row] + rows->same, INFINITY));
+    return row + nf_count_up_to(x + row, rows->end - row, x[row] + rows->same);
 }
 
 /* True if the outcome changes `roots` times along distinct x, starting from the one given. */

@@ -166,9 +166,8 @@ static nf_code add_table(nf_run *run, const nf_options *options, size_t listed, 
     NF_TRY(nf_add_reals(run, result, table, "estimate", 1, &curve->estimate));
     if (options->intervals)
         NF_TRY(nf_add_reals(run, result, table, "se", 1, &curve->unit_variance));
-    for (size_t i = 0; complete < listed && i < listed; i++)
-        for (size_t column = 0; column < table->column_count; column++)
-            ((double *)table->columns[column].values)[i] = NAN;
+    for (size_t column = 0; complete < listed && column < table->column_count; column++)
+        nf_blank_column(table, &table->columns[column]);
     return NF_OK;
 }
 

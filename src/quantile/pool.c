@@ -19,16 +19,9 @@ enum { FREE_SHARE = 8, BAND_SAMPLE = 48, FEWEST_ROWS_TO_POOL = 128 };
 static const double GAUSSIAN_CELL = 2.25;
 enum { GAUSSIAN_TERMS = 22 };
 
-static size_t count_up_to(const double *x, size_t count, double high) {
-    size_t begin = 0;
-    for (; count > 1; count -= count / 2)
-        begin += x[begin + count / 2 - 1] <= high ? count / 2 : 0;
-    return begin + (count && x[begin] <= high);
-}
-
 static nf_range rows_between(const nf_quantile_rows *rows, double low, double high) {
     return (nf_range){nf_count_below(rows->x, rows->count, low),
-                      count_up_to(rows->x, rows->count, high)};
+                      nf_count_up_to(rows->x, rows->count, high)};
 }
 
 nf_quantile_rows nf_pool_rows(const nf_pool *pool, double low, double high) {

@@ -94,6 +94,15 @@ nf_code nf_add_fit_table(nf_run *run, nf_result *result, const nf_options *optio
     return NF_OK;
 }
 
+nf_code nf_add_row_table(nf_run *run, nf_result *result, size_t input_rows, size_t responses,
+                         nf_row_columns *columns) {
+    nf_table *table;
+    NF_TRY(nf_add_table(run, result, "rows", input_rows, &table));
+    NF_TRY(nf_add_blank_reals(run, result, table, "fitted", responses, &columns->fitted));
+    NF_TRY(nf_add_blank_reals(run, result, table, "residual", responses, &columns->residual));
+    return nf_add_blank_reals(run, result, table, "leverage", responses, &columns->leverage);
+}
+
 nf_code nf_add_row_facts(nf_run *run, nf_result *result, size_t input_rows, size_t kept_rows) {
     NF_TRY(nf_add_number(run, result, "rows", (double)kept_rows));
     return nf_add_number(run, result, "dropped", (double)(input_rows - kept_rows));

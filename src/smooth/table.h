@@ -1,4 +1,4 @@
-/* The table "fit", which every kind of fit with one predictor fills in. */
+/* The tables "fit" and "rows", and the facts that every kind of fit has. */
 #ifndef NF_SMOOTH_TABLE_H
 #define NF_SMOOTH_TABLE_H
 
@@ -24,6 +24,14 @@ nf_code nf_add_estimate_columns(nf_run *run, nf_result *result, nf_table *table,
 
 /* The same columns from curve number `curve` on. */
 nf_fit_columns nf_fit_columns_of(nf_fit_columns columns, const nf_targets *targets, size_t curve);
+
+typedef struct nf_row_columns {
+    double *fitted, *residual, *leverage;
+} nf_row_columns;
+
+/* Adds the table "rows". It starts as NaN, which dropped rows keep. */
+nf_code nf_add_row_table(nf_run *run, nf_result *result, size_t input_rows, size_t responses,
+                         nf_row_columns *columns);
 
 /* Adds the facts rows and dropped. */
 nf_code nf_add_row_facts(nf_run *run, nf_result *result, size_t input_rows, size_t kept_rows);

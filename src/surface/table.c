@@ -6,11 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-static void blank(double *values, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        values[i] = NAN;
-}
-
 nf_code nf_add_surface_table(nf_run *run, nf_result *result, const nf_options *options,
                              const nf_cloud_targets *targets, int width, nf_fit_columns *columns) {
     size_t listed = targets->listed, axes = (size_t)targets->complete.tree.axes;
@@ -25,7 +20,7 @@ nf_code nf_add_surface_table(nf_run *run, nf_result *result, const nf_options *o
     if (targets->complete.tree.n == listed)
         return NF_OK;
     for (const nf_column *column = table->columns + 1; column->type == NF_REAL; column++)
-        blank(column->values, listed * column->width);
+        nf_blank_column(table, column);
     for (size_t i = 0; i < listed; i++)
         columns->count[i] = 0, columns->status[i] = NF_EMPTY;
     return NF_OK;
@@ -63,24 +58,20 @@ nf_code nf_fill_surface_table(nf_run *run, const nf_surface_job *job,
 nf_code nf_add_surface_rows(nf_run *run, nf_result *result, const nf_surface_job *job,
                             size_t input_rows, double tolerance) {
     const nf_cloud *rows = &job->rows;
-    nf_table *table;
-    double *fitted, *residual, *leverage, trace = 0, squares = 0, total = 0;
-    NF_TRY(nf_add_table(run, result, "rows", input_rows, &table));
-    NF_TRY(nf_add_reals(run, result, table, "fitted", 1, &fitted));
-    NF_TRY(nf_add_reals(run, result, table, "residual", 1, &residual));
-    NF_TRY(nf_add_reals(run, result, table, "leverage", 1, &leverage));
-    blank(fitted, input_rows), blank(residual, input_rows), blank(leverage, input_rows);
+    nf_row_columns columns;
+    NF_TRY(nf_add_row_table(run, result, input_rows, 1, &columns));
+    double trace = 0, squares = 0, total = 0;
     nf_surface_fits fits = {0};
     NF_TRY(nf_want_fields(run, &fits, NF_LEVERAGE, 1, rows->tree.n));
     NF_TRY(nf_fit_rows(run, job, tolerance, &fits));
     for (size_t i = 0; i < rows->tree.n; i++) {
         size_t row = rows->tree.source[i];
-        fitted[row] = fits.field[NF_ESTIMATE][i];
-        residual[row] = rows->y[i] - fitted[row];
+        columns.fitted[row] = fits.field[NF_ESTIMATE][i];
+        columns.residual[row] = rows->y[i] - columns.fitted[row];
         double w = rows->w ? rows->w[i] : 1;
-        leverage[row] = w * fits.field[NF_LEVERAGE][i];
-        trace += leverage[row];
-        squares += w * residual[row] * residual[row];
+        columns.leverage[row] = w * fits.field[NF_LEVERAGE][i];
+        trace += columns.leverage[row];
+        squares += w * columns.residual[row] * columns.residual[row];
         total += w;
     }
     double used = trace / (double)rows->tree.n;

@@ -24,15 +24,6 @@ static nf_code row_variances(nf_run *run, nf_list sigma, const nf_sample *sample
     return NF_OK;
 }
 
-/* A column that stays NaN at missing targets. */
-static nf_code add_missing(nf_run *run, nf_result *result, nf_table *table, const char *name,
-                           double **values) {
-    NF_TRY(nf_add_reals(run, result, table, name, 1, values));
-    for (size_t i = 0; i < table->rows; i++)
-        (*values)[i] = NAN;
-    return NF_OK;
-}
-
 static nf_code add_errors(nf_run *run, const nf_local_job *job, const nf_targets *targets,
                           nf_list truth, nf_result *result) {
     nf_local_fits fits = {.slot = targets->slot, .stride = targets->listed};
@@ -40,14 +31,14 @@ static nf_code add_errors(nf_run *run, const nf_local_job *job, const nf_targets
     double *x, *bias = NULL, *mse = NULL;
     NF_TRY(nf_add_table(run, result, "error", targets->listed, &table));
     NF_TRY(nf_add_reals(run, result, table, "x", 1, &x));
-    NF_TRY(add_missing(run, result, table, "expected", &fits.estimate));
-    NF_TRY(add_missing(run, result, table, "variance", &fits.variance[0]));
+    NF_TRY(nf_add_blank_reals(run, result, table, "expected", 1, &fits.estimate));
+    NF_TRY(nf_add_blank_reals(run, result, table, "variance", 1, &fits.variance[0]));
     if (truth.count) {
         NF_TRY(nf_add_reals(run, result, table, "bias", 1, &bias));
         NF_TRY(nf_add_reals(run, result, table, "mse", 1, &mse));
     }
-    NF_TRY(add_missing(run, result, table, "sum_of_squares", &fits.variance[1]));
-    NF_TRY(add_missing(run, result, table, "bandwidth", &fits.bandwidth));
+    NF_TRY(nf_add_blank_reals(run, result, table, "sum_of_squares", 1, &fits.variance[1]));
+    NF_TRY(nf_add_blank_reals(run, result, table, "bandwidth", 1, &fits.bandwidth));
     NF_TRY(nf_add_integers(run, result, table, "count", 1, &fits.count));
     NF_TRY(nf_add_status(run, result, table, 1, &fits.status));
     for (size_t i = 0; i < table->rows; i++) {

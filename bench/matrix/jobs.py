@@ -99,6 +99,7 @@ rd = kind("rd", "rd", cutoff=0.4)
 KERNELS = ["epanechnikov", "biweight", "triweight", "triangular", "tricube", "uniform", "gaussian"]
 SHAPES = ["sorted", "reversed", "even", "tied", "rounded", "skewed", "cauchy", "clustered"]
 HARD = ["tied", "skewed", "clustered"]
+BINARY = ["binary", "separated"]
 ODD = ["wild-weights", "noiseless", "steps", "outliers"]
 
 # A factor counts passes and sums: degree p has (p + 1)/2 times the sums of a line, a variance or
@@ -119,12 +120,14 @@ JOBS = [
     *(rows(3, neighbors=k, degree=5) for k in (30, 1000)),
     *(rows(1, design, bandwidth=0.01) for design in ("", *HARD)),
     *(rows(4, design, robust=3) for design in ("", *HARD)),
-    *(rows(4, design, intervals="confidence") for design in ("", *HARD)),
-    rows(6, "", "clusters", intervals="confidence"),
+    *(default(4, design, at="data", span=0.2) for design in ("", *HARD)),
+    default(6, "", "clusters", at="data", span=0.2),
     rows(2, extras="residuals"),
     rows(1, by=100),
     *(rows(10, "", y, family=f) for y, f in [("binary", "binomial"), ("counts", "poisson")]),
     rows(10, "", "separated", family="binomial"),
+    *(default(2, "", y, family="binomial", span=0.5, intervals="none") for y in BINARY),
+    default(6, "skewed", "counts", family="poisson", degree=7, span=0.5, intervals="none"),
     rows(10, quantile=0.5),
     *(rows(10, design, "binary", family="binomial") for design in HARD),
     rows(30, "skewed", "counts", family="poisson", degree=5),

@@ -102,8 +102,20 @@ NF_INLINE bool step_to_edges(edge kind, const edge_search *search, vec at, vec r
     return vec_bits(found) == NF_ALL_LANES;
 }
 
+/* Wide windows reach an end of the rows from many targets in turn. */
+NF_INLINE bool stays_at_an_end(edge kind, const edge_search *search, vec at, vec radius) {
+    if (search->hint == 0)
+        return !search->count || !vec_bits(row_is_before(kind, search, 0, at, radius));
+    return search->hint == search->count &&
+           vec_bits(row_is_before(kind, search, search->count - 1, at, radius)) == NF_ALL_LANES;
+}
+
 NF_INLINE void find_edges(edge kind, edge_search *search, vec at, vec radius, int32_t *to) {
-    ivec edges;
+    ivec edges = (ivec){0} + (int64_t)search->hint;
+    if (stays_at_an_end(kind, search, at, radius)) {
+        store_integers(to, edges);
+        return;
+    }
     if (step_to_edges(kind, search, at, radius, &edges)) {
         search->hint += NF_LANES;
         store_integers(to, edges);

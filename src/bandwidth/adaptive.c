@@ -2,7 +2,6 @@
 
 #include "bandwidth/ladder.h"
 #include "bandwidth/related.h"
-#include "base/sort.h"
 #include "kernel/constants.h"
 #include "variance/model.h"
 
@@ -77,16 +76,18 @@ static nf_code to_profile(nf_run *run, const nf_mesh *mesh, double factor, doubl
     return NF_OK;
 }
 
-/* How far from `at` the nearest `count` rows reach. */
-static double distance_to_rows(const nf_rows *rows, double at, size_t count) {
-    count = NF_MIN(count, rows->n);
-    size_t next = nf_count_below(rows->x, rows->n, at);
-    double least = INFINITY;
-    for (size_t i = next - NF_MIN(next, count); i <= next && i + count <= rows->n; i++) {
-        double reach = NF_MAX(at - rows->x[i], rows->x[i + count - 1] - at);
-        least = NF_MIN(least, reach);
-    }
-    return least;
+/* How far from each node the nearest FEATURE_ROWS rows reach. */
+static nf_code reach_of_features(nf_run *run, const survey *all, double *reach) {
+    const nf_mesh *mesh = &all->mesh;
+    double *at;
+    NF_NEW(run, at, mesh->nodes.n);
+    for (size_t node = 0; node < mesh->nodes.n; node++)
+        at[node] = mesh->origin + mesh->range * mesh->nodes.x[node];
+    nf_local_job job = {.rows = {.n = all->rows.n, .x = all->rows.x},
+                        .window.neighbors = (size_t)FEATURE_ROWS,
+                        .at = at,
+                        .targets = mesh->nodes.n};
+    return nf_local_fit(run, &job, &(nf_local_fits){.bandwidth = reach});
 }
 
 /* `estimate` holds the estimate's bandwidth at each node, or is NULL. */
@@ -94,13 +95,13 @@ static nf_code interval_profile(nf_run *run, const survey *all, int degree, cons
                                 double factor, nf_profile *profile) {
     double *bandwidth;
     NF_NEW(run, bandwidth, all->mesh.nodes.n);
+    NF_TRY(reach_of_features(run, all, bandwidth));
     double rows = fmin((double)all->rows.n, all->rows.model ? all->rows.model->worth : INFINITY);
     /* Derivatives past the first need a wider window to show anything but noise. */
     double widest = WIDEST_INTERVAL * pow(rows, -1.0 / 9) * fmax(1, (degree + 1) / 4.0);
     const nf_mesh *mesh = &all->mesh;
     for (size_t node = 0; node < mesh->nodes.n; node++) {
-        double at = mesh->origin + mesh->range * mesh->nodes.x[node];
-        double resolution = distance_to_rows(&all->rows, at, (size_t)FEATURE_ROWS) / mesh->range;
+        double resolution = bandwidth[node] / mesh->range;
         bandwidth[node] = fmin(fmax(widest, SPARSE_REACH * resolution),
                                UNDERSMOOTHING * all->pilots[degree].cautious[node]);
         if (estimate)

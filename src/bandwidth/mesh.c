@@ -107,9 +107,9 @@ static nf_code find_caps(nf_run *run, const nf_rows *means, const double *noise,
         pool_pairs(&below, at.height == 0 ? means->x[means->n / 2] : 0, &at);
         if (at.height > NOISE_LEVEL)
             pool_noise(at.noise, below.n, 2, at.noise);
-        for (size_t i = 1; i + 1 < at.groups.n; i++)
-            at.contrast[i] =
-                at.w[i] < LEAST_EVENTS * least_noise ? 0 : nf_squared_contrast(&at.groups, i, 1);
+        nf_squared_contrasts(&at.groups, 1, NF_MAX(at.groups.n, 2) - 2, 1, at.contrast + 1);
+        for (size_t i = 1; least_noise > 0 && i + 1 < at.groups.n; i++)
+            at.contrast[i] = at.w[i] < LEAST_EVENTS * least_noise ? 0 : at.contrast[i];
         for (size_t block = 1; block + 2 <= at.groups.n; block *= BLOCK_GROWTH)
             cap_rough_blocks(&at, block, multiplier, means->n, cap);
     }

@@ -33,10 +33,15 @@ static double expected_contrast(double correlation, int lag) {
 static void contrast_levels(const nf_rows *means, double least_noise, double level[LAGS]) {
     size_t count = means->n - 2 * (size_t)LONGEST_LAG, blocks = count / CONTRAST_BLOCK;
     for (size_t block = 0; block < blocks; block++) {
-        double sum[LAGS] = {0};
-        for (size_t i = block * count / blocks; i < (block + 1) * count / blocks; i++)
-            for (int lag = 0; lag < LAGS; lag++)
-                sum[lag] += nf_squared_contrast(means, i + LONGEST_LAG, (size_t)1 << lag);
+        size_t first = block * count / blocks, size = (block + 1) * count / blocks - first;
+        double sum[LAGS] = {0}, squares[LAGS][2 * CONTRAST_BLOCK];
+        for (int lag = 0; lag < LAGS; lag++)
+            nf_squared_contrasts(means, first + LONGEST_LAG, size, (size_t)1 << lag, squares[lag]);
+        for (size_t i = 0; i < size; i++) {
+            sum[0] += squares[0][i];
+            sum[1] += squares[1][i];
+            sum[2] += squares[2][i];
+        }
         double total = NF_MAX(sum[0] + sum[1] + sum[2],
                               LAGS * CONTRAST_BLOCK * PLAIN_DISPERSION * least_noise);
         for (int lag = 0; lag < LAGS && total > 0; lag++)

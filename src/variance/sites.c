@@ -1,5 +1,7 @@
 #include "variance/sites.h"
 
+#include "base/vector.h"
+
 #include <math.h>
 
 /* From this many tied rows on, their scatter says enough, and unlike a contrast it has no bias. */
@@ -45,10 +47,34 @@ static double scatter_at(const nf_rows *rows, const nf_sites *sites, size_t site
     return scatter;
 }
 
+NF_INLINE vec squared_contrast(nf_rows points, size_t middle, size_t count, size_t lag) {
+    vec x[3], y[3], w[3];
+    NF_UNROLL
+    for (size_t i = 0; i < 3; i++) {
+        size_t row = middle + i * lag - lag;
+        x[i] = vec_load_some(points.x + row, count, 0);
+        y[i] = vec_load_some(points.y + row, count, 0);
+        w[i] = points.w ? vec_load_some(points.w + row, count, 1) : vec_all(1);
+    }
+    vec span = x[2] - x[0], a = vec_select(span > 0, (x[2] - x[1]) / span, vec_all(0.5)), b = 1 - a;
+    vec contrast = a * (y[1] - y[0]) + b * (y[1] - y[2]);
+    vec variance = points.w ? 1 / w[1] + a * a / w[0] + b * b / w[2] : 1 + a * a + b * b;
+    return contrast * contrast / variance;
+}
+
+void nf_squared_contrasts(const nf_rows *points, size_t first, size_t count, size_t lag,
+                          double *squares) {
+    const nf_rows own = *points;
+    size_t i = 0;
+    for (; i + NF_LANES <= count; i += NF_LANES)
+        vec_store(squares + i, squared_contrast(own, first + i, NF_LANES, lag));
+    for (; i < count; i++)
+        squares[i] = squared_contrast(own, first + i, 1, lag)[0];
+}
+
 void nf_site_noise(const nf_rows *rows, const nf_sites *sites, double *noise) {
     size_t count = sites->means.n;
-    for (size_t site = 1; site + 1 < count; site++)
-        noise[site] = nf_squared_contrast(&sites->means, site, 1);
+    nf_squared_contrasts(&sites->means, 1, NF_MAX(count, 2) - 2, 1, noise + 1);
     noise[0] = count < 3 ? 0 : noise[1];
     noise[count - 1] = count < 3 ? 0 : noise[count - 2];
 
@@ -79,7 +105,9 @@ nf_code nf_weights_are_precisions(nf_run *run, const nf_rows *rows, bool *precis
             continue;
         for (size_t i = nf_site_begin(&sites, site); i < nf_site_begin(&sites, site + 1); i++) {
             double deviation = rows->y[i] - means->y[site];
-            double square = tied ? deviation * deviation : nf_squared_contrast(means, site, 1);
+            double square = deviation * deviation;
+            if (!tied)
+                nf_squared_contrasts(means, site, 1, 1, &square);
             if (!(square > 0))
                 continue;
             double log_w = log(rows->w[i] / rows->w[0]), log_e = log(square);

@@ -24,17 +24,11 @@ static inline double nf_weight_of(const nf_rows *rows, size_t row) {
     return rows->w ? rows->w[row] : 1;
 }
 
-/* The squared distance of a point from the line through those `lag` places before and after it,
- * scaled to have mean σ² if each y has variance σ²/w (Gasser, Sroka and Jennen-Steinmetz 1986). */
-static inline double nf_squared_contrast(const nf_rows *points, size_t middle, size_t lag) {
-    const double *x = points->x, *y = points->y, *w = points->w;
-    size_t left = middle - lag, right = middle + lag;
-    double span = x[right] - x[left];
-    double a = span > 0 ? (x[right] - x[middle]) / span : 0.5, b = 1 - a;
-    double contrast = a * (y[middle] - y[left]) + b * (y[middle] - y[right]);
-    double variance = w ? 1 / w[middle] + a * a / w[left] + b * b / w[right] : 1 + a * a + b * b;
-    return contrast * contrast / variance;
-}
+/* For `count` points from `first` on, the squared distance from the line through those `lag` places
+ * before and after, scaled to have mean σ² if each y has variance σ²/w (Gasser, Sroka and
+ * Jennen-Steinmetz 1986). */
+void nf_squared_contrasts(const nf_rows *points, size_t first, size_t count, size_t lag,
+                          double *squares);
 
 /* A raw estimate of σ² at each site, for a row of weight 1. */
 void nf_site_noise(const nf_rows *rows, const nf_sites *sites, double *noise);

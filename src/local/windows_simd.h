@@ -224,9 +224,9 @@ static void find_windows(const nf_plan *plan, nf_batch *batch) {
     memset(batch->flat, 0, padded * sizeof *batch->flat);
     find_bandwidths(plan, batch, padded);
 
-    bool vanishes_at_kth = job->window.neighbors && plan->shape.outer > 0;
+    bool may_be_flat = job->window.neighbors && job->window.kernel != NF_UNIFORM;
     bool may_trim =
-        vanishes_at_kth && job->window.neighbors > 2 && job->window.ruler == job->rows.x;
+        plan->shape.outer > 0 && job->window.neighbors > 2 && job->window.ruler == job->rows.x;
     edge_search begins = {job->rows.x, job->rows.n, 0, 0, 0}, ends = begins;
     for (size_t i = 0; i < padded; i += NF_LANES) {
         vec targets = vec_load(batch->at + i);
@@ -237,7 +237,7 @@ static void find_windows(const nf_plan *plan, nf_batch *batch) {
             ends.hint = (size_t)batch->end[i + NF_LANES - 1];
             continue;
         }
-        if (vanishes_at_kth)
+        if (may_be_flat)
             mark_flat(plan, batch, i);
         find_edges(BEGIN, &begins, targets, vec_load(batch->radius + i), batch->begin + i);
         find_edges(END, &ends, targets, vec_load(batch->radius + i), batch->end + i);

@@ -161,14 +161,14 @@ static void fit_rows(const reference_problem *problem, row *rows, size_t count, 
 reference_fit fit_by_definition(const reference_problem *problem, double at, double bandwidth) {
     real h = problem->neighbors ? kth_distance(problem, at) : bandwidth;
     row *rows = malloc(problem->n * sizeof *rows);
-    size_t count = weigh_rows(problem, at, h, false, rows);
-    if (!count && problem->neighbors)
-        count = weigh_rows(problem, at, h, true, rows);
-    bool any_below = false, any_above = false;
+    bool any_below = false, any_above = false, any_nearer = false;
     for (size_t i = 0; i < problem->n; i++) {
+        any_nearer |= fabs(problem->x[i] - at) < (double)h;
         any_below |= problem->x[i] <= at;
         any_above |= problem->x[i] >= at;
     }
+    bool alike = problem->neighbors && !any_nearer && problem->kernel != NF_UNIFORM;
+    size_t count = weigh_rows(problem, at, h, alike, rows);
     reference_fit fit = {.estimate = NAN,
                          .variance = NAN,
                          .bandwidth = (double)h,

@@ -12,7 +12,7 @@ add_subdirectory(plot)
 
 file(GLOB reader_sources CONFIGURE_DEPENDS support/*.c support/*.cpp read/*.c)
 add_library(nearfit_reader STATIC ${reader_sources})
-target_include_directories(nearfit_reader PUBLIC . PRIVATE ../src)
+target_include_directories(nearfit_reader PUBLIC .)
 target_link_libraries(nearfit_reader PUBLIC nearfit_static
                       PRIVATE FastFloat::fast_float ZLIB::ZLIB Threads::Threads m)
 

@@ -5,7 +5,6 @@
 #include "groups.h"
 #include "settings.h"
 #include "stream.h"
-#include "support/pipeline.h"
 
 /* Prediction weights do not depend on y unless it chooses their window. */
 static bool needs_response(const request *asked) {
@@ -48,7 +47,7 @@ job begin_job(const request *asked) {
     job work = {.asked = asked, .options = nf_default_options(), .deriv_scale = 1};
     work.options.progress = show_progress;
     apply_plain_settings(&work);
-    work.threads = thread_count(work.options.threads);
+    work.threads = nf_thread_count(work.options.threads);
     if (asked->command->bit & FOR_FILES) {
         open_input(&work);
         work.input->threads = work.threads;

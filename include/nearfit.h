@@ -26,6 +26,9 @@ extern "C" {
 /* The version of the library that is linked. */
 NF_API const char *nf_version(void);
 
+/* The most threads that a call uses when the option `threads` has this value. */
+NF_API int nf_thread_count(int threads);
+
 /* ---- Errors ------------------------------------------------------------ */
 
 typedef enum nf_code {

@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 
-#include "base/run.h"
 #include "support/memory.h"
 
 /* With spare slots, a thread that finishes out of turn goes on to another block. */
@@ -90,8 +89,4 @@ void run_pipeline(const pipeline *steps, int threads) {
     for (size_t i = 0; steps->discard && i < all.slot_count; i++)
         steps->discard(slot_of(&all, i));
     release(all.slots);
-}
-
-int thread_count(int option) {
-    return nf_run_begin(&(nf_options){.threads = option}).threads;
 }

@@ -18,7 +18,4 @@ typedef struct pipeline {
 
 void run_pipeline(const pipeline *steps, int threads);
 
-/* The number of threads that the library's option `threads` stands for. */
-int thread_count(int option);
-
 #endif

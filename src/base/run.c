@@ -30,8 +30,12 @@ static int available_cores(void) {
     return online > 1 ? (int)online : 1;
 }
 
+int nf_thread_count(int threads) {
+    return threads > 0 ? threads : available_cores();
+}
+
 nf_run nf_run_begin(const nf_options *options) {
-    nf_run run = {.threads = options->threads > 0 ? options->threads : available_cores(),
+    nf_run run = {.threads = nf_thread_count(options->threads),
                   .instructions = widest_instructions(),
                   .progress = options->progress,
                   .context = options->context,

@@ -3,7 +3,8 @@ add_executable(fuzz_reader EXCLUDE_FROM_ALL reader.c ${reader_sources})
 target_compile_definitions(fuzz_reader PRIVATE BLOCK_BYTES=96)
 target_link_libraries(fuzz_reader PRIVATE FastFloat::fast_float ZLIB::ZLIB)
 
-add_executable(fuzz_arguments EXCLUDE_FROM_ALL arguments.c choices.c)
+add_executable(fuzz_arguments EXCLUDE_FROM_ALL arguments.c checks.c choices.c)
+target_link_libraries(fuzz_arguments PRIVATE test_support)
 
 foreach(fuzzer fuzz_reader fuzz_arguments)
   target_include_directories(${fuzzer} PRIVATE ../../cli ../../src)

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/run.h"
+#include "checks.h"
 #include "choices.h"
 
 enum {
@@ -36,51 +36,13 @@ static bool has_run_long(void *context, const char *stage, double fraction) {
     return ++reports > MOST_REPORTS;
 }
 
-static void check_order(const nf_table *table, const char *lesser, const char *greater) {
-    const nf_column *low = nf_find_column(table, lesser), *high = nf_find_column(table, greater);
-    for (size_t i = 0; low && high && i < table->rows * low->width; i++)
-        require(!(((double *)low->values)[i] > ((double *)high->values)[i]), lesser, "is too high");
-}
-
-static bool has_notice(const nf_result *result, const char *words) {
-    for (size_t i = 0; i < result->notice_count; i++)
-        if (strstr(result->notices[i], words))
-            return true;
-    return false;
-}
-
-/* A value may be missing at a flagged target, or for a reason that a notice gives. */
-static void check_finite(const nf_result *result, const char *name) {
-    const nf_table *table = result->tables;
-    const nf_column *column = nf_find_column(table, name);
-    const nf_column *status = nf_find_column(table, "status");
-    const double *values = column ? column->values : NULL;
-    bool may_be_missing = strcmp(name, "estimate") != 0 && has_notice(result, "have no interval");
-    for (size_t i = 0; values && i < table->rows * column->width; i++) {
-        if (may_be_missing && isnan(values[i]))
-            continue;
-        size_t curve = i / table->rows * (status ? status->width : 0) / column->width;
-        int flags = status ? ((int32_t *)status->values)[curve * table->rows + i % table->rows] : 0;
-        require(isfinite(values[i]) || flags & (NF_EMPTY | NF_REDUCED), name, "must be finite");
-    }
-}
-
-static void check_result(const nf_result *result) {
-    static const char *const FINITE[] = {"estimate",   "se",         "lower",      "upper",
-                                         "pred_lower", "pred_upper", "band_lower", "band_upper",
-                                         "corrected",  "robust_se",  "expected",   "target"};
-    const nf_table *table = result->tables;
-    for (size_t i = 0; i < NF_COUNT(FINITE); i++)
-        check_finite(result, FINITE[i]);
-    check_order(table, "lower", "upper");
-    if (strcmp(table->name, "fit") != 0)
-        return;
-    check_order(table, "lower", "estimate");
-    check_order(table, "estimate", "upper");
-    check_order(table, "pred_lower", "lower");
-    check_order(table, "upper", "pred_upper");
-    check_order(table, "band_lower", "lower");
-    check_order(table, "upper", "band_upper");
+static void check_result(const nf_data *data, const nf_options *options, const nf_result *result) {
+    const char *column = find_gap(result);
+    require(!column, column, "is not finite");
+    column = find_disorder(result);
+    require(!column, column, "is too high");
+    column = find_inexact(data, options, result);
+    require(!column, column, "is not exact");
 }
 
 /* Damaged bytes are refused, and whole ones stand for the accumulator. */
@@ -200,7 +162,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     nf_error error = {"", 0};
     nf_code code = job->compute(takes_data ? &data : NULL, &options, &result, &error);
     if (code == NF_OK)
-        check_result(result);
+        check_result(&data, &options, result);
     else
         require(!result && error.message[0] && error.row <= data.rows, "a failure", "is unclear");
     nf_result_free(result);

@@ -1,0 +1,102 @@
+#include "checks.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/run.h"
+#include "kernel/kernel.h"
+#include "support/reference.h"
+
+enum { NO_ESTIMATE = NF_EMPTY | NF_REDUCED, CHECKED_TARGETS = 4 };
+
+static bool has_notice(const nf_result *result, const char *words) {
+    for (size_t i = 0; i < result->notice_count; i++)
+        if (strstr(result->notices[i], words))
+            return true;
+    return false;
+}
+
+static bool has_gap(const nf_table *table, const nf_column *column, bool may_be_missing) {
+    const nf_column *status = nf_find_column(table, "status");
+    const double *values = column->values;
+    for (size_t i = 0; i < table->rows * column->width; i++) {
+        size_t curve = i / table->rows * (status ? status->width : 0) / column->width;
+        int flags = status ? ((int32_t *)status->values)[curve * table->rows + i % table->rows] : 0;
+        if (isinf(values[i]) || (isnan(values[i]) && !may_be_missing && !(flags & NO_ESTIMATE)))
+            return true;
+    }
+    return false;
+}
+
+const char *find_gap(const nf_result *result) {
+    static const char *const NAMES[] = {"estimate",   "se",         "lower",      "upper",
+                                        "pred_lower", "pred_upper", "band_lower", "band_upper",
+                                        "corrected",  "robust_se",  "expected",   "target"};
+    for (size_t i = 0; i < NF_COUNT(NAMES); i++) {
+        const nf_column *column = nf_find_column(result->tables, NAMES[i]);
+        if (column &&
+            has_gap(result->tables, column, i > 0 && has_notice(result, "have no interval")))
+            return NAMES[i];
+    }
+    return NULL;
+}
+
+const char *find_disorder(const nf_result *result) {
+    static const char *const PAIRS[][2] = {
+        {"lower", "upper"},      {"lower", "estimate"},   {"estimate", "upper"},
+        {"pred_lower", "lower"}, {"upper", "pred_upper"}, {"band_lower", "lower"},
+        {"upper", "band_upper"}};
+    const nf_table *table = result->tables;
+    /* The robust interval of a discontinuity is not stretched to hold the estimate. */
+    size_t pairs = strcmp(table->name, "fit") == 0 ? NF_COUNT(PAIRS) : 1;
+    for (size_t pair = 0; pair < pairs; pair++) {
+        const nf_column *low = nf_find_column(table, PAIRS[pair][0]);
+        const nf_column *high = nf_find_column(table, PAIRS[pair][1]);
+        for (size_t i = 0; low && high && i < table->rows * low->width; i++)
+            if (((double *)low->values)[i] > ((double *)high->values)[i])
+                return low->name;
+    }
+    return NULL;
+}
+
+static reference_problem problem_of(const nf_data *data, const nf_result *result, double *columns) {
+    double *x = columns, *y = x + data->rows, *w = y + data->rows;
+    reference_problem problem = {.x = x, .y = y, .w = w};
+    problem.degree = (int)nf_number(result, "degree");
+    problem.deriv = (int)nf_number(result, "deriv");
+    while (strcmp(NF_KERNEL_NAMES[problem.kernel], nf_find_fact(result, "kernel")->text) != 0)
+        problem.kernel++;
+    for (size_t i = 0; i < data->rows; i++) {
+        x[problem.n] = data->x[i];
+        y[problem.n] = data->y[i];
+        w[problem.n] = data->weights ? data->weights[i] : 1;
+        problem.n += !isnan(data->x[i]) && !isnan(data->y[i]) && w[problem.n] > 0;
+    }
+    double neighbors = fmax(nf_number(result, "neighbors"),
+                            floor((double)problem.n * nf_number(result, "span") + 1e-9));
+    problem.neighbors = isnan(neighbors) ? 0 : (size_t)fmax(1, neighbors);
+    return problem;
+}
+
+const char *find_inexact(const nf_data *data, const nf_options *options, const nf_result *result) {
+    const double *at = nf_reals(result, "x"), *bandwidth = nf_reals(result, "bandwidth");
+    if (strcmp(result->tables->name, "fit") != 0 || !at || data->predictors > 1 ||
+        data->responses > 1 || options->robust > 0 || options->family > NF_NORMAL ||
+        options->quantile.count || data->cluster || data->time)
+        return NULL;
+    double *columns = malloc(3 * data->rows * sizeof *columns);
+    reference_problem problem = problem_of(data, result, columns);
+    size_t targets = result->tables->rows;
+    bool exact = true;
+    for (size_t i = 0; i < targets; i += targets / CHECKED_TARGETS + 1) {
+        if (nf_integers(result, "status")[i] & NO_ESTIMATE || !isnormal(bandwidth[i]))
+            continue;
+        reference_fit want = fit_by_definition(&problem, at[i], bandwidth[i]);
+        exact &= want.status & NO_ESTIMATE ||
+                 !(fabs(nf_reals(result, "estimate")[i] - want.estimate) > want.promise + DBL_MIN);
+    }
+    free(columns);
+    return exact ? NULL : "estimate";
+}

@@ -130,6 +130,8 @@ nf_code nf_settle_options(nf_run *run, const nf_data *data, nf_options *options)
     NF_TRY(check_targets_and_window(run, options));
     NF_TRY(nf_refuse(run, data, NULL, "treatment covariates", "outside rd"));
     NF_TRY(settle_degree(run, options));
+    if (options->span_selector == NF_AUTO)
+        options->span_selector = NF_AICC;
     NF_TRY(settle_intervals(run, data, options));
     bool by_count =
         !isnan(options->span) || options->span_selector != NF_UNSET || options->neighbors > 0;

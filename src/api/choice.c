@@ -51,8 +51,8 @@ nf_code nf_choose(nf_run *run, const nf_data *data, const nf_options *options,
         choice->clean.y = values;
     }
     if (rows->responses && nf_studies_rows(options)) {
-        NF_TRY(
-            nf_check_size(run, "x", (double[]){rows->x[0], rows->x[rows->n - 1]}, 2, NF_LARGEST_X));
+        NF_TRY(nf_check_size(run, "x", (double[]){rows->x[0], rows->x[rows->n - 1]}, 2,
+                             NF_LARGEST_TO_SUM));
         NF_TRY(nf_check_size(run, "y", choice->clean.y, rows->n, NF_LARGEST_TO_SQUARE));
     }
     NF_TRY(nf_sample_column(run, sample, data->cluster, &choice->cluster));

@@ -30,11 +30,17 @@ static nf_code check_column(nf_run *run, size_t rows, const nf_column *column,
     return NF_OK;
 }
 
+nf_code nf_refuse_overflow(nf_run *run, const nf_result *result) {
+    const nf_table *fit = result->tables;
+    return check_column(run, fit->rows, nf_find_column(fit, "estimate"),
+                        nf_find_column(fit, "status"));
+}
+
 nf_code nf_account_for_gaps(nf_run *run, nf_result *result) {
     static const char *const UNCERTAINTY[] = {"se", "lower", "upper"};
     const nf_table *fit = result->tables;
     const nf_column *estimates = nf_find_column(fit, "estimate");
-    NF_TRY(check_column(run, fit->rows, estimates, nf_find_column(fit, "status")));
+    NF_TRY(nf_refuse_overflow(run, result));
     const double *estimate = estimates->values;
     size_t count = fit->rows * estimates->width, most_unknown = 0;
     for (size_t k = 0; k < NF_COUNT(UNCERTAINTY); k++) {

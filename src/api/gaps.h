@@ -7,4 +7,7 @@
  * estimates that have no interval get a notice. */
 nf_code nf_account_for_gaps(nf_run *run, nf_result *result);
 
+/* Only the error, and only for the estimates. */
+nf_code nf_refuse_overflow(nf_run *run, const nf_result *result);
+
 #endif

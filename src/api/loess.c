@@ -109,14 +109,26 @@ static nf_code add_statistics(nf_run *run, nf_result *result, const nf_options *
     return options->extras ? add_rows(run, result, model, &found) : NF_OK;
 }
 
+/* No window of neighbours is empty, so only a missing target has reason to lack an estimate. */
+static nf_code check_estimates(nf_run *run, const nf_loess_curve *curve) {
+    size_t fitted = 0;
+    for (size_t i = 0; i < curve->count; i++)
+        fitted += !isnan(curve->estimate[i]);
+    if (fitted == curve->complete)
+        return NF_OK;
+    return nf_fail(run, NF_BAD_DATA,
+                   "the distances overflow a double: look for a stray x of enormous size");
+}
+
 static nf_code fit(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
     nf_loess_model model;
     nf_loess_curve curve;
     NF_TRY(nf_loess_prepare(run, data, options, &model));
     NF_TRY(nf_check_size(run, "y", model.y, model.n, NF_LARGEST_TO_SQUARE));
     for (size_t axis = 0; axis < data->predictors; axis++)
-        NF_TRY(nf_check_size(run, "x", data->x + axis * data->rows, data->rows, NF_LARGEST_X));
+        NF_TRY(nf_check_size(run, "x", data->x + axis * data->rows, data->rows, NF_LARGEST_TO_SUM));
     NF_TRY(nf_loess_predict(run, &model, options, result, &curve));
+    NF_TRY(check_estimates(run, &curve));
     NF_TRY(nf_add_number(run, result, "rows", (double)model.n));
     if (!options->intervals && !options->extras)
         return NF_OK;

@@ -1,5 +1,7 @@
 #include "api/passes.h"
 
+#include "api/gaps.h"
+#include "api/units.h"
 #include "smooth/table.h"
 #include "stream/bins.h"
 #include "stream/pool.h"
@@ -30,8 +32,20 @@ static nf_code fit_kept_rows(nf_run *run, const nf_accumulator *accumulator, nf_
     return nf_fit(&data, &options, result, &run->error);
 }
 
+/* The bins have summed squares of y in the user's units. */
+static nf_code check_size_of_y(nf_run *run, const nf_buffer *bins) {
+    size_t count = 0;
+    const nf_pooled *all = nf_pooled_in(bins, &count);
+    double size = 0;
+    for (const nf_pooled *bin = all; bin < all + count; bin++)
+        if (bin->rows > 0)
+            size = fmax(size, fmax(fabs(bin->y), fabs(bin->y_sum / bin->weight)));
+    return nf_check_size(run, "y", &size, 1, NF_LARGEST_TO_SQUARE);
+}
+
 static nf_code choose_from_bins(nf_run *run, nf_accumulator *accumulator) {
     nf_buffer *arrays = accumulator->arrays;
+    NF_TRY(check_size_of_y(run, &arrays[NF_BINS]));
     NF_TRY(nf_rows_for_bins(run, &arrays[NF_BINS], &arrays[NF_ROWS]));
     nf_buffer_free(&arrays[NF_BINS]);
     nf_buffer_free(&arrays[NF_SKETCH]);
@@ -159,5 +173,6 @@ nf_code nf_finish_passes(nf_run *run, const nf_accumulator *accumulator, nf_resu
         NF_TRY(nf_add_fit_table(run, *result, options, &accumulator->targets, 1, &columns));
         NF_TRY(nf_add_fit_facts(run, *result, options, input_rows, kept_rows, options->degree));
     }
-    return write_estimates(run, accumulator, *result);
+    NF_TRY(write_estimates(run, accumulator, *result));
+    return nf_refuse_overflow(run, *result);
 }

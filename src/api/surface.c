@@ -130,8 +130,8 @@ static nf_code settle_job(surface_call *call, nf_surface_choice *choice, nf_ball
     if (nf_studies_rows(options)) {
         NF_TRY(nf_check_size(call->run, "y", job->rows.y, call->kept.n, NF_LARGEST_TO_SQUARE));
         for (int axis = 0; axis < job->rows.tree.axes; axis++)
-            NF_TRY(
-                nf_check_size(call->run, "x", job->rows.tree.x[axis], call->kept.n, NF_LARGEST_X));
+            NF_TRY(nf_check_size(call->run, "x", job->rows.tree.x[axis], call->kept.n,
+                                 NF_LARGEST_TO_SUM));
     }
     bool selected = !nf_window_is_given(options), by_span = options->span_selector != NF_UNSET;
     nf_selector selector = selector_of(options);

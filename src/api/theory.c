@@ -1,7 +1,7 @@
 /* nf_kernel_constants, nf_population_target and nf_conditional_error. */
 #include <math.h>
 
-#include "api/call.h"
+#include "api/units.h"
 #include "kernel/kernel.h"
 #include "smooth/targets.h"
 #include "theory/conditional.h"
@@ -72,6 +72,7 @@ static nf_code population_target(nf_run *run, const nf_population *population, n
     if (!at.count || !(bandwidths.count == 1 || bandwidths.count == at.count))
         return nf_fail(run, NF_BAD_OPTION,
                        "a population target needs at, and one bandwidth or one for each target");
+    NF_TRY(nf_check_size(run, "bandwidth", bandwidths.values, bandwidths.count, NF_LARGEST_TO_SUM));
     nf_population_window window = {.kernel = options->kernel};
     NF_TRY(read_support(run, options->support, &window.lower, &window.upper));
 
@@ -122,7 +123,8 @@ static nf_code conditional_error(nf_run *run, nf_data *data, nf_options *options
                        "an exact error needs one column of x and one of the mean");
     if (!nf_window_is_given(options))
         return nf_fail(run, NF_BAD_OPTION, "an exact error needs a bandwidth, span or neighbors");
-    return nf_add_conditional_error(run, data, options, result);
+    NF_TRY(nf_add_conditional_error(run, data, options, result));
+    return nf_check_size(run, "the mean", data->y, data->rows, NF_LARGEST_TO_SUM);
 }
 
 nf_code nf_conditional_error(const nf_data *data, const nf_options *options, nf_result **result,

@@ -12,13 +12,13 @@ enum { NF_UNITS_OF_Y = 1, NF_UNITS_OF_X = 2 };
 nf_code nf_in_moderate_units(nf_run *run, nf_data *data, nf_options *options, nf_result *result,
                              nf_computation compute, unsigned columns);
 
-/* Refuses values that no units would bring within `limit` times 1, and its reciprocal. */
+/* Refuses values whose greatest size is neither 0 nor between 1 / `limit` and `limit`. */
 nf_code nf_check_size(nf_run *run, const char *name, const double *values, size_t count,
                       double limit);
 
 /* Squares of this size can still be multiplied by counts and weights. */
 #define NF_LARGEST_TO_SQUARE 1e120
-/* Windows are many times the range of x at most, and a small share of it at least. */
-#define NF_LARGEST_X 1e280
+/* Values that are only added up, or stretched into windows, need less room. */
+#define NF_LARGEST_TO_SUM 1e280
 
 #endif

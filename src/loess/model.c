@@ -161,7 +161,7 @@ static nf_code inverse_weights(nf_run *run, const nf_loess_model *model, const d
 static nf_code add_table(nf_run *run, const nf_options *options, size_t listed, size_t complete,
                          nf_result *result, nf_loess_curve *curve) {
     nf_table *table;
-    *curve = (nf_loess_curve){.count = listed};
+    *curve = (nf_loess_curve){.count = listed, .complete = complete};
     NF_TRY(nf_add_table(run, result, "fit", listed, &table));
     NF_TRY(nf_add_reals(run, result, table, "estimate", 1, &curve->estimate));
     if (options->intervals)

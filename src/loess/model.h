@@ -40,7 +40,7 @@ nf_code nf_loess_robust_rows(nf_run *run, const nf_loess_model *model, double *f
                              double *robustness);
 
 typedef struct nf_loess_curve {
-    size_t count;
+    size_t count, complete; /* targets, and those of them with no missing value */
     double *estimate;
     double *unit_variance; /* Σ ℓ²/w without robustness weights; NULL unless intervals are asked */
 } nf_loess_curve;

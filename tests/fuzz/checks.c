@@ -21,6 +21,8 @@ static bool has_notice(const nf_result *result, const char *words) {
 static bool has_gap(const nf_table *table, const nf_column *column, bool may_be_missing) {
     const nf_column *status = nf_find_column(table, "status");
     const double *values = column->values;
+    /* Loess has no flags, and no estimate at a missing target. */
+    may_be_missing |= !status && strcmp(table->name, "fit") == 0;
     for (size_t i = 0; i < table->rows * column->width; i++) {
         size_t curve = i / table->rows * (status ? status->width : 0) / column->width;
         int flags = status ? ((int32_t *)status->values)[curve * table->rows + i % table->rows] : 0;
@@ -44,10 +46,10 @@ const char *find_gap(const nf_result *result) {
 }
 
 const char *find_disorder(const nf_result *result) {
-    static const char *const PAIRS[][2] = {
-        {"lower", "upper"},      {"lower", "estimate"},   {"estimate", "upper"},
-        {"pred_lower", "lower"}, {"upper", "pred_upper"}, {"band_lower", "lower"},
-        {"upper", "band_upper"}};
+    static const char *const PAIRS[][2] = {{"lower", "upper"},      {"lower", "estimate"},
+                                           {"estimate", "upper"},   {"pred_lower", "lower"},
+                                           {"upper", "pred_upper"}, {"band_lower", "lower"},
+                                           {"upper", "band_upper"}};
     const nf_table *table = result->tables;
     /* The robust interval of a discontinuity is not stretched to hold the estimate. */
     size_t pairs = strcmp(table->name, "fit") == 0 ? NF_COUNT(PAIRS) : 1;
@@ -74,10 +76,18 @@ static reference_problem problem_of(const nf_data *data, const nf_result *result
         w[problem.n] = data->weights ? data->weights[i] : 1;
         problem.n += !isnan(data->x[i]) && !isnan(data->y[i]) && w[problem.n] > 0;
     }
-    double neighbors = fmax(nf_number(result, "neighbors"),
-                            floor((double)problem.n * nf_number(result, "span") + 1e-9));
-    problem.neighbors = isnan(neighbors) ? 0 : (size_t)fmax(1, neighbors);
     return problem;
+}
+
+/* A radius of neighbours is reported rounded, so what its last bit changes is allowed too. */
+static bool is_exact(const reference_problem *problem, double at, double bandwidth,
+                     double estimate) {
+    reference_fit want = fit_by_definition(problem, at, bandwidth);
+    double error = fabs(estimate - want.estimate) - want.promise - DBL_MIN;
+    if (want.status & NO_ESTIMATE || !(error > 0))
+        return true;
+    reference_fit wider = fit_by_definition(problem, at, nextafter(bandwidth, INFINITY));
+    return error <= fabs(wider.estimate - want.estimate);
 }
 
 const char *find_inexact(const nf_data *data, const nf_options *options, const nf_result *result) {
@@ -93,9 +103,7 @@ const char *find_inexact(const nf_data *data, const nf_options *options, const n
     for (size_t i = 0; i < targets; i += targets / CHECKED_TARGETS + 1) {
         if (nf_integers(result, "status")[i] & NO_ESTIMATE || !isnormal(bandwidth[i]))
             continue;
-        reference_fit want = fit_by_definition(&problem, at[i], bandwidth[i]);
-        exact &= want.status & NO_ESTIMATE ||
-                 !(fabs(nf_reals(result, "estimate")[i] - want.estimate) > want.promise + DBL_MIN);
+        exact &= is_exact(&problem, at[i], bandwidth[i], nf_reals(result, "estimate")[i]);
     }
     free(columns);
     return exact ? NULL : "estimate";

@@ -100,3 +100,19 @@ def test_misuse_is_refused():
         first.finish()
     with pytest.raises(nearfit.DataError, match="same rows"):
         first.add(X[1:], Y[1:]).end_pass()
+
+
+@pytest.mark.parametrize("unit", [1e-170, 1e200])
+def test_a_y_whose_squares_the_bins_cannot_hold_is_refused(unit):
+    with pytest.raises(nearfit.DataError, match="y reaches"):
+        in_pieces((np.round(X, 2), unit * Y))
+
+
+@pytest.mark.parametrize("factor", [1e-300, 1e-150, 1e150, 1e305])
+@pytest.mark.parametrize("options", [ONE_PASS, {"grid": 5}])
+def test_only_the_ratios_of_the_weights_matter(factor, options):
+    plain, scaled = (
+        in_pieces((np.round(X, 2), Y, unit * (0.5 + X)), **options)[0] for unit in (1, factor)
+    )
+    for name, values in plain.tables["fit"].items():
+        assert_allclose(getattr(scaled, name), values, rtol=1e-6, err_msg=name)

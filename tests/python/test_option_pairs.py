@@ -39,7 +39,7 @@ SETTINGS = [
     *(("bandwidth", h) for h in (0.45, "rot", "plugin", "cv", "gcv", "aicc", "msetwo", "cerrd")),
     ("bandwidth", np.array([0.4, 0.5])),
     ("bandwidth", np.array([0.4, 0.5, 0.6, 0.7])),
-    *(("span", span) for span in (0.4, "cv", "aicc")),
+    *(("span", span) for span in (0.4, "cv", "auto")),
     ("neighbors", 70),
     ("robust", 1),
     *(("family", family) for family in ("binomial", "poisson")),

@@ -3,6 +3,7 @@
 #include "bandwidth/widen.h"
 #include "base/distributions.h"
 #include "inference/band.h"
+#include "inference/bridge.h"
 #include "inference/limits.h"
 #include "inference/scatter.h"
 #include "variance/model.h"
@@ -165,18 +166,50 @@ static void set_limits(const correction *fixed, size_t target, double multiplier
     nf_stretch(center, down, up, inner[0], inner[1], lower, upper);
 }
 
+static nf_code bridge_gaps(nf_run *run, const nf_interval_job *job, const correction *fixed) {
+    nf_block *mark = nf_mark(run);
+    double *at;
+    size_t count;
+    NF_TRY(nf_find_piers(run, &fixed->fit, &at, &count));
+    if (count > 0) {
+        nf_local_job piers;
+        NF_TRY(corrected_fit_at(run, job, at, count, &piers));
+        NF_TRY(nf_bridge_gaps(run, &fixed->fit, &piers, &fixed->errors, &fixed->precision));
+    }
+    nf_release(run, mark);
+    return NF_OK;
+}
+
+/* Rows in a tight cluster count as one x, so the corrected fit's narrower window may not support a
+ * derivative that the estimate's does. The estimate then stands in for it. */
+static nf_code fill_unsupported(nf_run *run, const nf_interval_job *job, const double *estimate,
+                                const correction *fixed) {
+    nf_block *mark = nf_mark(run);
+    const nf_precision *precision = &fixed->precision;
+    nf_precision own = {0};
+    for (size_t i = 0; i < job->targets->count; i++) {
+        if (!isnan(precision->estimate[i]) || isnan(estimate[nf_target_slot(job->targets, i)]))
+            continue;
+        if (!own.estimate)
+            NF_TRY(nf_full_precision(run, &job->fit, &fixed->errors, &own));
+        precision->estimate[i] = own.estimate[i];
+        precision->se[i] = own.se[i];
+        precision->safe_se[i] = own.safe_se[i];
+        precision->df[i] = own.df[i];
+    }
+    nf_release(run, mark);
+    return NF_OK;
+}
+
 static nf_code correct(nf_run *run, const nf_interval_job *job, const double *estimate,
                        correction *fixed) {
     size_t count = job->targets->count;
     NF_TRY(corrected_fit_at(run, job, job->targets->at, count, &fixed->fit));
-    nf_precision *precision = &fixed->precision;
-    NF_NEW(run, precision->estimate, count);
-    NF_NEW(run, precision->se, count);
-    NF_NEW(run, precision->safe_se, count);
-    NF_NEW(run, precision->df, count);
+    NF_TRY(nf_full_precision(run, &fixed->fit, &fixed->errors, &fixed->precision));
+    NF_TRY(bridge_gaps(run, job, fixed));
+    NF_TRY(fill_unsupported(run, job, estimate, fixed));
     NF_NEW(run, fixed->lower, count);
     NF_NEW(run, fixed->upper, count);
-    NF_TRY(nf_standard_errors(run, &fixed->fit, &fixed->errors, precision));
     double *multiplier = fixed->upper;
     nf_t_multipliers((1 - job->level) / 2, fixed->precision.df, count, multiplier);
     for (size_t i = 0; i < count; i++) {

@@ -199,3 +199,12 @@ nf_code nf_standard_errors(nf_run *run, const nf_local_job *job, const nf_errors
     nf_release(run, mark);
     return NF_OK;
 }
+
+nf_code nf_full_precision(nf_run *run, const nf_local_job *job, const nf_errors *errors,
+                          nf_precision *precision) {
+    NF_NEW(run, precision->estimate, job->targets);
+    NF_NEW(run, precision->se, job->targets);
+    NF_NEW(run, precision->safe_se, job->targets);
+    NF_NEW(run, precision->df, job->targets);
+    return nf_standard_errors(run, job, errors, precision);
+}

@@ -37,4 +37,8 @@ typedef struct nf_precision {
 nf_code nf_standard_errors(nf_run *run, const nf_local_job *job, const nf_errors *errors,
                            const nf_precision *precision);
 
+/* The same into four new columns. */
+nf_code nf_full_precision(nf_run *run, const nf_local_job *job, const nf_errors *errors,
+                          nf_precision *precision);
+
 #endif

@@ -1,3 +1,4 @@
+#include "support/designs.h"
 #include "support/noisy.h"
 
 #include <stdio.h>
@@ -166,6 +167,45 @@ TEST(too_few_rows_leave_the_intervals_unknown) {
         assert_near(nf_reals(fit, "estimate")[rows - 1], y[rows - 1], 1e-12);
         for (size_t column = 1; column < REAL_COUNT - 1; column++)
             assert_true(isnan(nf_reals(fit, REALS[column])[0]));
+        nf_result_free(fit);
+    }
+}
+
+TEST(every_estimate_on_clustered_x_gets_limits) {
+    enum { ROWS = 120, TARGETS = 101 };
+    const char *const calls[] = {"grid=101", "grid=101 deriv=1", "grid=101 deriv=2",
+                                 "grid=101 deriv=1 span=0.5"};
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        nf_random random = {seed};
+        draw_noisy(seed, ROWS, 0, &sample);
+        draw_design(CLUSTERED_X, &random, ROWS, sample.x);
+        draw_response(&random, ROWS, sample.x, sample.y);
+        nf_result *fit = fit_with(&sample.data, calls[seed % 4]);
+        for (size_t i = 0; i < TARGETS; i++)
+            assert_int_equal(!isnan(nf_reals(fit, "estimate")[i]),
+                             isfinite(nf_reals(fit, "upper")[i] - nf_reals(fit, "lower")[i]) != 0);
+        nf_result_free(fit);
+    }
+}
+
+TEST(the_curve_and_its_limits_cross_a_gap_without_a_step) {
+    enum { ROWS = 300, TARGETS = 1001 };
+    const char *const columns[] = {"estimate", "lower", "upper"};
+    for (uint64_t seed = 0; seed < 10; seed++) {
+        nf_random random = {seed};
+        draw_noisy(seed, ROWS, 0, &sample);
+        draw_design(GAPPED_X, &random, ROWS, sample.x);
+        draw_response(&random, ROWS, sample.x, sample.y);
+        nf_result *fit = fit_with(&sample.data, "grid=1001");
+        const double *x = nf_reals(fit, "x");
+        /* The curve falls by 2 across the gap, which is from 0.2 to 0.8. */
+        for (size_t column = 0; column < 3; column++) {
+            const double *value = nf_reals(fit, columns[column]);
+            for (size_t i = 1; i < TARGETS; i++)
+                assert_true(fabs(x[i] - 0.5) > 0.31 || fabs(value[i] - value[i - 1]) < 0.1);
+        }
+        assert_true(nf_reals(fit, "lower")[TARGETS / 2] < sin(6 * x[TARGETS / 2]));
+        assert_true(nf_reals(fit, "upper")[TARGETS / 2] > sin(6 * x[TARGETS / 2]));
         nf_result_free(fit);
     }
 }
@@ -348,6 +388,8 @@ int main(void) {
         cmocka_unit_test(rows_on_the_edge_of_a_window_do_not_make_the_units_matter),
         cmocka_unit_test(each_response_gets_what_it_would_alone),
         cmocka_unit_test(too_few_rows_leave_the_intervals_unknown),
+        cmocka_unit_test(every_estimate_on_clustered_x_gets_limits),
+        cmocka_unit_test(the_curve_and_its_limits_cross_a_gap_without_a_step),
         cmocka_unit_test(a_huge_outlier_does_not_widen_distant_intervals),
         cmocka_unit_test(the_quiet_start_of_mcycle_gets_a_narrow_prediction_interval),
         cmocka_unit_test(default_intervals_cover),

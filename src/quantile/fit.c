@@ -151,17 +151,16 @@ static bool move_to(walker *self, const nf_vertex *next) {
     return self->pivots < MOST_PIVOTS;
 }
 
-/* How many of the pools up to `depth` still hold at this vertex. The sample always does. */
-static size_t pools_holding(const walker *self, size_t depth, const nf_vertex *vertex) {
-    size_t held = 1;
-    for (const nf_pool *pool = self->pools + 1; held <= depth; held++, pool++)
+/* Whether the pools up to `depth` all still hold at this vertex. The sample always does. */
+static bool pools_hold(const walker *self, size_t depth, const nf_vertex *vertex) {
+    for (const nf_pool *pool = self->pools + depth; pool > self->pools; pool--)
         if (!(nf_vertex_distance(vertex, &pool->centre, pool->low, pool->high) < pool->band))
-            break;
-    return held;
+            return false;
+    return true;
 }
 
-/* One pivot in the pool at `depth`. Gives the depth to go on at, which is less if the pivot
- * would leave a band: only a pool that has the rows beyond that band can make it. */
+/* One pivot in the pool at `depth`. Gives the depth to go on at, which is one less if the pivot
+ * would leave a band. With more rows to stop it, the step is mostly far shorter there. */
 static size_t take_step(walker *self, size_t depth) {
     const nf_pool *pool = &self->pools[depth];
     nf_vertex next;
@@ -170,9 +169,8 @@ static size_t take_step(walker *self, size_t depth) {
     if (outcome == NF_PIVOT_UNBOUNDED && depth)
         return depth - 1;
     if (outcome == NF_PIVOT_FOUND) {
-        size_t held = pools_holding(self, depth, &next);
-        if (held <= depth)
-            return held - 1;
+        if (!pools_hold(self, depth, &next))
+            return depth - 1;
         if (move_to(self, &next))
             return depth;
     }

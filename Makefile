@@ -29,13 +29,13 @@ test: everything
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
 	@! grep -h 'skipped:' $(BUILD)/Testing/Temporary/LastTest.log || true
 	tools/r.sh test
-	python -m pytest -q
+	$(VENV)/bin/python -m pytest -q
 
 bench: everything
 	@tools/setup.sh bench
 	@tools/venv.sh bench
 	bench_engine
-	python -m bench
+	$(VENV)/bin/python -m bench
 
 lint: everything
 	@tools/setup.sh lint

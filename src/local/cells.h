@@ -11,10 +11,10 @@
 enum { NF_CELL_BLOCK = 256 };
 
 /* The least number of terms that a cell's sums leave to the kernel, and the width in
- * bandwidths over which that many follow it to about 1e-12. */
+ * bandwidths over which that many follow it closely enough for all but a few windows. */
 enum { NF_CELL_KERNEL_TERMS = 6 };
 static inline double nf_widest_cell(nf_kernel kernel) {
-    return kernel == NF_GAUSSIAN ? 1.0 / 16 : 1.0 / 32;
+    return kernel == NF_GAUSSIAN ? 1.0 / 6 : 1.0 / 32;
 }
 
 /* Where a cell's powers are taken: s = (x - first) × inverse - 1 runs from -1 to 1. */

@@ -17,6 +17,8 @@ enum { MOST_RUNS = 4096 }; /* never reached, unless weights underflow */
 static const double TREE_ROUNDING = 8 * DBL_EPSILON, CELL_ROUNDING = 1e-13;
 /* What one piece may add to the relative error, well inside the promise of 1e-9. */
 static const double PIECE_TOLERANCE = 1e-11;
+/* And all the cells of a window together. */
+static const double CELLS_TOLERANCE = 1e-10;
 
 static void copy_previous(const nf_plan *plan, nf_batch *batch, size_t target) {
     double *columns[] = {batch->leverage, batch->variance[0], batch->variance[1]};
@@ -30,12 +32,16 @@ static void copy_previous(const nf_plan *plan, nf_batch *batch, size_t target) {
 }
 
 /* The relative error of following the Gaussian by `terms` terms over a half-width,
- * `distance` bandwidths out: its j-th derivative grows about as (distance + √j)^j. */
+ * `distance` bandwidths out: its j-th derivative over its value is about (distance + √j)^j
+ * at most, and also below √j! exp(distance² / 4) (Cramér). */
 static double gaussian_remainder(double distance, double half_width, int terms) {
-    double step = (distance + sqrt(terms)) * half_width / 2, power = 2;
-    for (int j = 0; j < terms; j++)
-        power *= step;
-    return power / nf_factorial(terms);
+    double factorial = nf_factorial(terms), growth = 1, power = 2;
+    for (int j = 0; j < terms; j++) {
+        growth *= distance + sqrt(terms);
+        power *= half_width / 2;
+    }
+    double near = distance < 4 ? 1.09 * sqrt(factorial) * exp(distance * distance / 4) : INFINITY;
+    return fmin(growth, near) * power / factorial;
 }
 
 static double distance_of(const nf_plan *plan, const nf_window *window, nf_piece piece) {
@@ -92,8 +98,9 @@ static bool cells_suffice(const nf_plan *plan, const nf_direct_space *space,
         mass += kernel_mass;
         neglected += CELL_ROUNDING * kernel_mass;
         if (window->kernel == NF_GAUSSIAN)
-            neglected += kernel_mass * gaussian_remainder(distance_of(plan, window, piece),
-                                                          half_width, NF_CELL_KERNEL_TERMS);
+            neglected += kernel_mass *
+                         gaussian_remainder(distance_of(plan, window, piece), half_width,
+                                            NF_CELL_KERNEL_TERMS + (basis->terms == 1 ? 2 : 0));
         else if (plan->shape.inner * plan->shape.outer >= NF_CELL_KERNEL_TERMS)
             neglected += own * (double)plan->tree.stand_ins * SIXTH_TERM_OF_COMPACT_KERNELS *
                          pow(half_width, NF_CELL_KERNEL_TERMS);
@@ -101,7 +108,7 @@ static bool cells_suffice(const nf_plan *plan, const nf_direct_space *space,
     int degree = basis->terms - 1;
     double top = basis->inverse_diagonal[degree];
     double if_too_few = NF_SAME_X * NF_SAME_X * pow(2 * plan->shape.reach, 2 * degree) * mass;
-    return top > 0 && neglected * pow(half_width, 2 * degree) * top <= PIECE_TOLERANCE &&
+    return top > 0 && neglected * pow(half_width, 2 * degree) * top <= CELLS_TOLERANCE &&
            (degree == 0 || if_too_few * top < 1);
 }
 

@@ -11,7 +11,7 @@
 
 #include "nearfit.h"
 
-enum { MOST_NUMBERS = 256, LEAST_CALLS = 2 };
+enum { MOST_NUMBERS = 256, LEAST_CALLS = 4 };
 static const double SLOW_SECONDS = 0.5; /* too slow for a warm-up to matter */
 
 typedef nf_code computation(const nf_data *, const nf_options *, nf_result **, nf_error *);

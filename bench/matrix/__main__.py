@@ -14,12 +14,14 @@ import tempfile
 import warnings
 from pathlib import Path
 
+from bench.harness import sides
 from bench.harness.peers import BUILD, ROOT
-from bench.harness.sides import SideError
-from bench.matrix.interfaces import FRONT_ENDS, time_c
+from bench.matrix.interfaces import FRONT_ENDS, REPEAT_SECONDS, time_c
 from bench.matrix.jobs import JOBS, Job, draw
 
 Times = dict[str, float]  # by interface; infinite past the limit, and NaN after an error
+
+cached_draw = functools.lru_cache(maxsize=1)(draw)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -45,12 +47,9 @@ def measure(job: Job, rows: int, scratch: Path, arguments: argparse.Namespace) -
             times[name] = side.measure(columns, folder)[0]
     except subprocess.TimeoutExpired:
         return dict.fromkeys(times, math.inf)
-    except SideError as error:
+    except sides.SideError as error:
         print(f"{job.name}, {rows} rows: {error}", file=sys.stderr)
     return times
-
-
-cached_draw = functools.lru_cache(maxsize=1)(draw)
 
 
 def duration(seconds: float) -> str:
@@ -93,6 +92,7 @@ def main() -> int:
         return 0
     sys.path.insert(0, str(ROOT / "python"))
     warnings.simplefilter("ignore")
+    sides.BUDGET_SECONDS = REPEAT_SECONDS
     plain = {job.plain for job in chosen}
     jobs = [job for job in JOBS if job in chosen or job.name in plain]
     sizes = sorted(map(int, arguments.rows))

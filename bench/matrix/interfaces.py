@@ -12,7 +12,7 @@ from bench.harness.peers import BUILD
 from bench.harness.sides import Side, SideError
 from bench.matrix.jobs import Job
 
-C_SECONDS = 0.02  # of repeated calls
+REPEAT_SECONDS = 0.02
 
 
 def as_text(value: Any) -> str:
@@ -21,7 +21,7 @@ def as_text(value: Any) -> str:
 
 def time_c(job: Job, data: Data, folder: Path, limit: float) -> float:
     rows = len(data.y)
-    words = [BUILD / "release/bench_job", job.command, C_SECONDS, rows, job.group_rows]
+    words = [BUILD / "release/bench_job", job.command, REPEAT_SECONDS, rows, job.group_rows]
     for name, column in vars(data).items():
         if not (path := folder / f"{name}.doubles").exists():
             column.T.tofile(path)
@@ -38,7 +38,8 @@ def command(job: Job, data: Data) -> tuple[Side, Data]:
     columns = dict(vars(data))
     if job.group_rows:
         columns["by"] = np.arange(rows) // job.group_rows
-    words, flat = ["nearfit", job.command, "data.csv"], {}
+    words = ["nearfit", job.command, "data.csv"]
+    flat: dict[str, Any] = {}
     for role, values in columns.items():
         parts = {f"{role}_{i}": part for i, part in enumerate(values.reshape(rows, -1).T)}
         words += [f"-{role}" if len(role) == 1 else f"--{role}", ",".join(parts)]

@@ -150,7 +150,7 @@ JOBS = [
     default(2, at="data"),
     default(2, "", "clusters"),
     default(4, robust=3),
-    default(10, by=100),
+    default(30, by=100),  # each group selects its own bandwidth
     *(default(5, design, "binary", family="binomial") for design in ("", *HARD)),
     default(5, "", "separated", family="binomial"),
     default(5, "", "counts", family="poisson"),

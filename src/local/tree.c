@@ -13,11 +13,11 @@ enum {
 /* The discrete cosine transform, whose angles are multiples of π / 2m. */
 static nf_code prepare_transform(nf_run *run, nf_tree *tree) {
     size_t m = tree->stand_ins;
-    double cosine[4 * NF_MOST_STAND_INS], share = 1 / (double)m;
+    double cosine[4 * NF_MOST_STAND_INS + 1], share = 1 / (double)m;
     for (size_t i = 0; i <= m; i++) {
         double value = sin(M_PI * (double)(m - i) / (double)(2 * m));
         cosine[2 * m - i] = cosine[2 * m + i] = -value;
-        cosine[i] = cosine[(4 * m - i) % (4 * m)] = value;
+        cosine[i] = cosine[4 * m - i] = value;
     }
     NF_NEW(run, tree->from_moments, m * m);
     for (size_t k = 0; k < m; k++) {

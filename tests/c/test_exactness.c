@@ -9,6 +9,7 @@
 #include "support/check.h"
 #include "support/designs.h"
 #include "support/reference.h"
+#include "support/sorting.h"
 
 enum { MOST_ROWS = 6000, MOST_TARGETS = MOST_ROWS, CHECKS = 10, SETS = 3, CASES = 1500 };
 
@@ -34,15 +35,11 @@ static double log_uniform(nf_random *random, double least, double greatest) {
     return least * pow(greatest / least, nf_random_uniform(random));
 }
 
-static int by_value(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static void draw_rows(nf_random *random, design kind, double x_unit, trial *t) {
     size_t n =
         below(random, 4) ? MOST_ROWS - below(random, 5000) : (size_t)log_uniform(random, 1, 1000);
     draw_design(kind, random, n, t->x);
-    qsort(t->x, n, sizeof *t->x, by_value);
+    sort_doubles(t->x, n);
     draw_response(random, n, t->x, t->y);
     double y_unit = (double[]){1, 1, 1e12, 1e-12}[below(random, 4)];
     double level = below(random, 4) ? 0 : 1e9, spread = below(random, 2) ? 0.5 : 4;

@@ -1,4 +1,5 @@
 /* Exact fits with several predictors: values, windows, flags and refusals. */
+#include "support/sorting.h"
 #include "support/surface.h"
 
 #include <stdlib.h>
@@ -95,10 +96,6 @@ TEST(origins_units_and_far_outliers_cost_nothing) {
     free_surface(&made);
 }
 
-static int by_size(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 TEST(robust_passes_follow_the_definition) {
     enum { ROWS = 201 };
     nf_random random = {4};
@@ -114,7 +111,7 @@ TEST(robust_passes_follow_the_definition) {
                                         options.robust > 1 ? robustness : NULL, made.x + i, ROWS);
             sorted[i] = misfit[i] = fabs(made.y[i] - fit.estimate[0]);
         }
-        qsort(sorted, ROWS, sizeof *sorted, by_size);
+        sort_doubles(sorted, ROWS);
         for (size_t i = 0; i < ROWS; i++)
             robustness[i] = pow(fmax(0, 1 - pow(misfit[i] / (6 * sorted[ROWS / 2]), 2)), 2);
         options.grid = 6;

@@ -1,4 +1,5 @@
 #include "support/reference.h"
+#include "support/sorting.h"
 
 #include <float.h>
 #include <math.h>
@@ -13,15 +14,11 @@ typedef struct row {
     real basis[TERMS];
 } row;
 
-static int by_value(const void *a, const void *b) {
-    return (*(const real *)a > *(const real *)b) - (*(const real *)a < *(const real *)b);
-}
-
 static real kth_distance(const reference_problem *problem, double at) {
     real *distance = calloc(problem->n, sizeof *distance);
     for (size_t i = 0; i < problem->n; i++)
         distance[i] = fabsl((real)problem->x[i] - at);
-    qsort(distance, problem->n, sizeof *distance, by_value);
+    sort_long_doubles(distance, problem->n);
     real kth = distance[problem->neighbors - 1];
     free(distance);
     return kth;

@@ -1,4 +1,5 @@
 #include "support/surface.h"
+#include "support/sorting.h"
 
 #include <float.h>
 #include <stdlib.h>
@@ -49,14 +50,10 @@ void free_surface(surface *made) {
     free(made->x);
 }
 
-static int ascending(const void *a, const void *b) {
-    return (*(const real *)a > *(const real *)b) - (*(const real *)a < *(const real *)b);
-}
-
 static real trimmed_deviation(const double *x, size_t n, real *sorted) {
     for (size_t i = 0; i < n; i++)
         sorted[i] = x[i];
-    qsort(sorted, n, sizeof *sorted, ascending);
+    sort_long_doubles(sorted, n);
     size_t cut = (size_t)ceil(0.1 * (double)n);
     real mean = 0, squares = 0;
     for (size_t i = cut; i < n - cut; i++)
@@ -88,7 +85,7 @@ static void find_bandwidths(const nf_data *data, const nf_options *options, cons
     real u[NF_MAX_PREDICTORS];
     for (size_t i = 0; i < data->rows; i++)
         scratch[i] = distance(data, i, at, stride, bandwidth, u);
-    qsort(scratch, data->rows, sizeof *scratch, ascending);
+    sort_long_doubles(scratch, data->rows);
     for (size_t axis = 0; axis < data->predictors; axis++)
         bandwidth[axis] *= scratch[options->neighbors - 1];
 }

@@ -2,8 +2,7 @@
 #include "plot/groups.h"
 #include "plot/trace.h"
 #include "plot/view.h"
-
-enum { SECONDS_PER_DAY = 86400 };
+#include "support/calendar.h"
 
 static panel *add_criterion(figure *picture, const nf_result *result, const nf_table *criterion,
                             double scale, const char *unit) {

@@ -3,6 +3,7 @@
 
 #include "plot/groups.h"
 #include "plot/trace.h"
+#include "support/calendar.h"
 
 /* Of more targets than the palette holds, this many are shown, spread from end to end. */
 enum { SHOWN_OF_MANY = 5, MOST_SEPARATE_DOTS = 400 };
@@ -16,7 +17,7 @@ static const char *target_label(figure *picture, const plot_axis *along, double 
         g_date_time_new_from_unix_utc(along->origin + llround(at * along->seconds_per_unit));
     if (!moment)
         return NULL;
-    bool midnight = g_date_time_to_unix(moment) % (G_TIME_SPAN_DAY / G_TIME_SPAN_SECOND) == 0;
+    bool midnight = g_date_time_to_unix(moment) % SECONDS_PER_DAY == 0;
     const char *label =
         figure_keep(picture, g_date_time_format(moment, midnight ? "at %F" : "at %F %T"));
     g_date_time_unref(moment);

@@ -46,9 +46,9 @@ static inline date date_of_day(int64_t day) {
                   (int)(month + 2) % 12 + 1, (int)(in_year - (153 * month + 2) / 5) + 1};
 }
 
-/* What is left of `ticks` above the multiple of `step` below it. */
-static inline int64_t ticks_past(tick ticks, int64_t step) {
-    int64_t rest = (int64_t)(ticks % step);
+/* What is left of `moment` above the multiple of `step` below it. */
+static inline int64_t ticks_past(tick moment, int64_t step) {
+    int64_t rest = (int64_t)(moment % step);
     return rest < 0 ? rest + step : rest;
 }
 

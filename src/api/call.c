@@ -5,8 +5,6 @@
 
 #include "smooth/targets.h"
 
-static const double DEFAULT_LEVEL = 0.95;
-
 const char *nf_version(void) {
     return NF_VERSION;
 }
@@ -86,7 +84,7 @@ static nf_code check_targets_and_window(nf_run *run, const nf_options *options) 
     return NF_OK;
 }
 
-static nf_code settle_degree(nf_run *run, nf_options *options) {
+nf_code nf_settle_degree(nf_run *run, nf_options *options) {
     if (options->deriv == NF_UNSET)
         options->deriv = 0;
     if (options->degree == NF_UNSET)
@@ -122,14 +120,14 @@ static nf_code settle_intervals(nf_run *run, const nf_data *data, nf_options *op
     if ((options->intervals & NF_PREDICTION) && options->deriv > 0)
         return nf_fail(run, NF_BAD_OPTION, "prediction intervals cannot be used with deriv");
     if (isnan(options->level))
-        options->level = DEFAULT_LEVEL;
+        options->level = NF_DEFAULT_LEVEL;
     return NF_OK;
 }
 
 nf_code nf_settle_options(nf_run *run, const nf_data *data, nf_options *options) {
     NF_TRY(check_targets_and_window(run, options));
     NF_TRY(nf_refuse(run, data, NULL, "treatment covariates", "outside rd"));
-    NF_TRY(settle_degree(run, options));
+    NF_TRY(nf_settle_degree(run, options));
     if (options->span_selector == NF_AUTO)
         options->span_selector = NF_AICC;
     NF_TRY(settle_intervals(run, data, options));

@@ -14,6 +14,8 @@ typedef nf_code (*nf_computation)(nf_run *run, nf_data *data, nf_options *option
 nf_code nf_call(unsigned command, nf_computation compute, const nf_data *data,
                 const nf_options *options, nf_result **result, nf_error *error);
 
+static const double NF_DEFAULT_LEVEL = 0.95;
+
 /* Ends in NULL. */
 extern const char *const NF_VARIANCE_NAMES[];
 
@@ -26,6 +28,9 @@ bool nf_option_is_given(const nf_options *options, const char *name, size_t leng
  * is given: "<name> cannot be used <reason>". */
 nf_code nf_refuse(nf_run *run, const nf_data *data, const nf_options *options, const char *names,
                   const char *reason);
+
+/* Fills in the defaults of deriv and degree, and refuses a deriv above the degree. */
+nf_code nf_settle_degree(nf_run *run, nf_options *options);
 
 /* Refuses conflicting targets and windows, then fills in the defaults of degree,
  * deriv, kernel, robust, family, intervals, level and extras. */

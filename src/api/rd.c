@@ -16,17 +16,11 @@ static nf_code check_columns(nf_run *run, const nf_data *data, const nf_options 
 }
 
 static nf_code settle_degrees(nf_run *run, nf_options *options) {
-    if (options->deriv == NF_UNSET)
-        options->deriv = 0;
     if (options->degree == NF_DEGREE_AUTO)
         return nf_fail(run, NF_BAD_OPTION, "degree = auto cannot be used with rd");
-    if (options->degree == NF_UNSET)
-        options->degree = NF_MIN(options->deriv + 1, NF_MAX_DEGREE);
+    NF_TRY(nf_settle_degree(run, options));
     if (options->bias_degree == NF_UNSET)
         options->bias_degree = options->degree + 1;
-    if (options->deriv > options->degree)
-        return nf_fail(run, NF_BAD_OPTION, "deriv (%d) cannot exceed degree (%d)", options->deriv,
-                       options->degree);
     if (options->bias_degree <= options->degree)
         return nf_fail(run, NF_BAD_OPTION, "bias_degree (%d) must exceed degree (%d)",
                        options->bias_degree, options->degree);
@@ -117,7 +111,7 @@ static nf_code compute_rd(nf_run *run, nf_data *data, nf_options *options, nf_re
     NF_TRY(settle_window(run, data, options));
     options->kernel = options->kernel == NF_UNSET ? NF_TRIANGULAR : options->kernel;
     options->cutoff = isnan(options->cutoff) ? 0 : options->cutoff;
-    options->level = isnan(options->level) ? 0.95 : options->level;
+    options->level = isnan(options->level) ? NF_DEFAULT_LEVEL : options->level;
 
     nf_rd_design design;
     nf_rd_bandwidths bandwidths;

@@ -7,6 +7,7 @@
 #include "likelihood/newton.h"
 #include "likelihood/overlap.h"
 #include "local/estimate.h"
+#include "smooth/targets.h"
 
 enum {
     LEAF_ROWS = 128,
@@ -33,10 +34,6 @@ typedef struct link_fit {
     bool converged;
 } link_fit;
 
-static size_t slot_of(const nf_local_fits *fits, size_t target) {
-    return fits->slot ? fits->slot[target] : target;
-}
-
 /* What a window supports depends on x and the weights alone, so least squares can tell. */
 static nf_code survey_windows(nf_run *run, nf_local_job job, const nf_local_fits *fits,
                               uint8_t *terms) {
@@ -54,7 +51,7 @@ static nf_code survey_windows(nf_run *run, nf_local_job job, const nf_local_fits
         NF_TRY(nf_local_fit(run, &job, &survey));
         reduced = false;
         for (size_t i = 0; i < job.targets; i++) {
-            int32_t status = survey.status[slot_of(&survey, i)];
+            int32_t status = survey.status[nf_fit_slot(&survey, i)];
             if (!terms[i] && !(status & (NF_EMPTY | NF_REDUCED)))
                 terms[i] = (uint8_t)(job.degree + 1);
             reduced |= !terms[i] && !(status & NF_EMPTY);
@@ -114,7 +111,7 @@ static nf_code fit_group(nf_run *run, const fit_job *all, nf_newton *newton) {
 
 static void write_batch(const nf_batch *batch, const nf_local_fits *fits) {
     for (size_t i = 0; i < batch->count; i++) {
-        size_t slot = slot_of(fits, batch->first + i);
+        size_t slot = nf_fit_slot(fits, batch->first + i);
         fits->estimate[slot] = batch->estimate[i];
         if (fits->status && batch->status[i])
             fits->status[slot] |= batch->status[i];

@@ -1,7 +1,5 @@
 #include "loess/statistics.h"
 
-#include "base/sort.h"
-
 #include <math.h>
 
 /* The most rows for which tr A² is exact: its time grows as their cube. */

@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "base/random.h"
 #include "base/sort.h"
+#include "smooth/targets.h"
 
 #include <math.h>
 
@@ -117,7 +118,7 @@ static void finish_target(walker *self, size_t end, bool converged) {
                           ? NAN
                           : nf_vertex_derivative(&solver->vertex, window->at, job->local->deriv);
     do {
-        size_t slot = job->fits->slot ? job->fits->slot[solver->target] : solver->target;
+        size_t slot = nf_fit_slot(job->fits, solver->target);
         job->fits->estimate[slot] = estimate;
         if (!converged && job->fits->status)
             job->fits->status[slot] |= NF_UNCONVERGED;

@@ -10,7 +10,6 @@
 #include "kernel/kernel.h"
 
 #include <math.h>
-#include <string.h>
 
 /* The band holds about 1/8 of the rows, and so do the stretches where the kinks fall. */
 enum { FREE_SHARE = 8, BAND_SAMPLE = 48, FEWEST_ROWS_TO_POOL = 128 };

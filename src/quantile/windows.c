@@ -2,6 +2,7 @@
 #include "quantile/solver.h"
 
 #include "local/plan.h"
+#include "smooth/targets.h"
 
 static nf_code find_rows(nf_run *run, const nf_local_job *job, nf_quantile_window *windows) {
     nf_plan plan;
@@ -72,7 +73,7 @@ nf_code nf_quantile_windows(nf_run *run, const nf_local_job *job, const nf_local
     NF_TRY(nf_local_fit(run, &design, &(nf_local_fits){.status = status}));
     for (size_t i = 0; i < job->targets; i++) {
         const nf_quantile_window *window = &(*windows)[i];
-        size_t slot = fits->slot ? fits->slot[i] : i;
+        size_t slot = nf_fit_slot(fits, i);
         if (fits->status)
             fits->status[slot] = status[i];
         if (fits->bandwidth)

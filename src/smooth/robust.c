@@ -7,6 +7,7 @@
 #include "base/scan.h"
 #include "base/sort.h"
 #include "smooth/reweigh.h"
+#include "smooth/targets.h"
 
 enum {
     MEDIANS_PER_SCALE = 6,
@@ -39,7 +40,7 @@ typedef struct suspects {
 } suspects;
 
 static bool is_suspect(const nf_local_fits *fits, size_t target) {
-    return fits->status[fits->slot ? fits->slot[target] : target] & (NF_EMPTY | NF_REDUCED);
+    return fits->status[nf_fit_slot(fits, target)] & (NF_EMPTY | NF_REDUCED);
 }
 
 static nf_local_job job_at(nf_local_job job, const suspects *thin, size_t first, size_t count) {
@@ -76,7 +77,7 @@ static nf_code find_suspects(nf_run *run, const nf_local_job *job, const nf_loca
             continue;
         thin->at[i] = job->at[target];
         thin->bandwidth[i] = job->window.bandwidths ? job->window.bandwidths[target] : 0;
-        thin->slot[i++] = fits->slot ? fits->slot[target] : (uint32_t)target;
+        thin->slot[i++] = (uint32_t)nf_fit_slot(fits, target);
     }
     NF_TRY(find_windows(run, weighted, thin));
     for (size_t i = 0; i < thin->count; i++)

@@ -1,6 +1,7 @@
 #include "smooth/tally.h"
 
 #include "smooth/sample.h"
+#include "smooth/targets.h"
 
 /* A share's table has to be cleared and merged, which this many rows a cell repay. */
 enum { SHARES = 16, ROWS_PER_CELL = 64 };
@@ -92,7 +93,7 @@ nf_code nf_plan_redo(nf_run *run, const nf_cells *cells, const nf_row_summary *s
         opened[cell] = 0;
     size_t count = 0;
     for (size_t target = 0; target < all->targets; target++) {
-        size_t slot = fits->slot ? fits->slot[target] : target;
+        size_t slot = nf_fit_slot(fits, target);
         if (!(fits->status[slot] & NF_UNCONVERGED))
             continue;
         at[count] = all->at[target];

@@ -7,10 +7,7 @@ enum { DEFAULT_GRID = 200 };
 /* Keeps n × span from falling just short of the whole number that was meant. */
 static const double SPAN_ROUNDING = 1e-9;
 
-static nf_code lay_grid(nf_run *run, size_t steps, double least, double greatest,
-                        nf_targets *targets) {
-    double *grid = NULL;
-    NF_NEW(run, grid, steps);
+void nf_fill_grid(double least, double greatest, size_t steps, double *grid) {
     double step = (greatest - least) / (double)NF_MAX(steps - 1, 1);
     for (size_t i = 0; i < steps; i++) {
         /* Not fused, so that every processor lays the same grid. */
@@ -19,6 +16,13 @@ static nf_code lay_grid(nf_run *run, size_t steps, double least, double greatest
     }
     if (steps > 1)
         grid[steps - 1] = greatest;
+}
+
+static nf_code lay_grid(nf_run *run, size_t steps, double least, double greatest,
+                        nf_targets *targets) {
+    double *grid = NULL;
+    NF_NEW(run, grid, steps);
+    nf_fill_grid(least, greatest, steps, grid);
     *targets = (nf_targets){.listed = steps, .given = grid, .count = steps, .at = grid};
     return NF_OK;
 }

@@ -29,4 +29,11 @@ nf_code nf_given_window(nf_run *run, const nf_options *options, size_t n, const 
 /* False if the window is left to a selector. */
 bool nf_window_is_given(const nf_options *options);
 
+static inline size_t nf_fit_slot(const nf_local_fits *fits, size_t target) {
+    return fits->slot ? fits->slot[target] : target;
+}
+
+/* `steps` even values, ends included. */
+void nf_fill_grid(double least, double greatest, size_t steps, double *grid);
+
 #endif

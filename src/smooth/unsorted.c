@@ -1,7 +1,6 @@
 #include "smooth/unsorted.h"
 
 #include "base/scan.h"
-#include "base/sort.h"
 #include "smooth/table.h"
 #include "smooth/tally.h"
 

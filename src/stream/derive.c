@@ -40,7 +40,8 @@ static void restore_options(nf_accumulator *accumulator) {
     options->extras = settings.extras;
 }
 
-nf_options nf_stream_exact_options(const nf_accumulator *accumulator) {
+/* The options of the exact fit, once its bandwidths are known. */
+static nf_options exact_options(const nf_accumulator *accumulator) {
     nf_options options = accumulator->options;
     if (nf_stream_uses_bins(accumulator)) {
         options.bandwidth = NAN;
@@ -71,7 +72,7 @@ static nf_code derive_bins(nf_run *run, nf_accumulator *accumulator) {
 }
 
 static nf_code derive_cells(nf_run *run, nf_accumulator *accumulator) {
-    nf_options options = nf_stream_exact_options(accumulator);
+    nf_options options = exact_options(accumulator);
     nf_row_summary kept = accumulator->header.first.kept;
     bool surveyed = nf_stream_uses_bins(accumulator) || !options.at.count;
     double least = surveyed ? kept.least : -INFINITY,

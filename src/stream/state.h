@@ -71,9 +71,6 @@ enum { NF_MOST_KEPT_ROWS = 32768 };
 bool nf_stream_uses_bins(const nf_accumulator *accumulator);
 bool nf_stream_has_all_rows(const nf_accumulator *accumulator);
 
-/* The options of the exact fit, once its bandwidths are known. */
-nf_options nf_stream_exact_options(const nf_accumulator *accumulator);
-
 /* Sets up what the header's pass needs. Arrays that it fills and finds empty are cleared. */
 nf_code nf_stream_derive(nf_run *run, nf_accumulator *accumulator);
 

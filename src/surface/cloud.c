@@ -1,10 +1,10 @@
 #include "surface/cloud.h"
 
 #include "base/sort.h"
+#include "smooth/targets.h"
 #include "surface/hull.h"
 
 #include <math.h>
-#include <string.h>
 
 static const double TRIMMED_SHARE = 0.1;
 /* By the number of predictors: a few thousand targets in all. */
@@ -101,16 +101,14 @@ static nf_code make_grid(nf_run *run, const nf_options *options, const nf_kd_tre
                        "the limit is %zu",
                        rows->axes, steps, count, NF_MAX_ROWS);
     size_t listed = (size_t)count, repeats = 1;
-    double *grid;
+    double *grid, *ticks;
+    NF_NEW(run, ticks, steps);
     NF_NEW(run, grid, listed * (size_t)rows->axes);
     *targets = (nf_cloud_targets){.listed = listed, .given = grid, .steps = steps};
     for (int axis = 0; axis < rows->axes; axis++, repeats *= steps) {
-        double low = rows->root->box.low[axis], high = rows->root->box.high[axis];
-        double pitch = (high - low) / (double)NF_MAX(steps - 1, 1);
-        for (size_t i = 0; i < listed; i++) {
-            size_t step = i / repeats % steps;
-            *grid++ = step && step == steps - 1 ? high : low + (double)step * pitch;
-        }
+        nf_fill_grid(rows->root->box.low[axis], rows->root->box.high[axis], steps, ticks);
+        for (size_t i = 0; i < listed; i++)
+            *grid++ = ticks[i / repeats % steps];
     }
     return NF_OK;
 }

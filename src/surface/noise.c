@@ -1,6 +1,5 @@
 #include "surface/noise.h"
 
-#include "kernel/kernel.h"
 #include "surface/passes.h"
 #include "surface/select.h"
 #include "variance/residuals.h"

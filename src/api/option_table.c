@@ -90,7 +90,7 @@ const nf_option NF_OPTIONS[] = {
      FIELD(bandwidth_selector), .kind = WORD},
     {{"span", TARGETED | LOESS, NULL, "each window holds this fraction of the rows"},
      FIELD(span), .kind = REAL, .range = &FRACTION},
-    {{"span", SELECTING, SELECTORS, "how to select the span"},
+    {{"span", SELECTING, SELECTORS, "how to select the span: cv, gcv or aicc (auto is aicc)"},
      FIELD(span_selector), .kind = WORD},
     {{"neighbors", TARGETED, NULL, "each window reaches to this many rows"},
      FIELD(neighbors), .kind = WHOLE, .range = &COUNT},

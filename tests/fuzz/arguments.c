@@ -1,5 +1,6 @@
 /* Calls each public computation with any columns and options. It may refuse them with a message,
- * but what it accepts has to give a sound result. */
+ * but what it accepts has to give a sound result. FUZZ_TELL=1 prints each call before it is made.
+ */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -22,7 +22,7 @@ static const double ORIGINS[] = {0, 0, 0, 0, -0.5, -0.5, 1.7e9, -1e15};
 static const double USUAL[] = {1, 2, 3, 0, 0.5, 0.3, 0.05, 0.9, 4, 5, 7, 8, 20, 1e-3, 101, 1e8};
 
 size_t choose(choices *from, size_t count) {
-    if (!from->left)
+    if (!from->left || !count)
         return 0;
     from->left--;
     return *from->bytes++ % count;
@@ -131,7 +131,7 @@ static double choose_number(choices *from, const nf_data *data) {
 }
 
 static const nf_option_info *choose_option(choices *from, unsigned command) {
-    const nf_option_info *offered[256];
+    const nf_option_info *offered[256] = {nf_option_at(0)};
     size_t count = 0;
     for (size_t i = 0; nf_option_at(i); i++)
         if (nf_option_at(i)->commands & command)

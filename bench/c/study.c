@@ -2,10 +2,10 @@
  *
  *     bench_study SAMPLES ROWS[,ROWS...] [WORD | OPTION=VALUE]...
  *
- * The words: `tuned` or `held-out` keeps those curves alone; `ar`, `runs` or `spread` relates the
- * errors, and `outliers` spoils some; `each` prints every scenario; `dump` writes the samples, with
- * their errors, to standard output for bench/study/peers.R. Options go to nf_fit. Coverage leaves
- * out scenarios whose narrowest feature spans under 30 rows. */
+ * The words: `tuned` or `held-out` keeps those curves alone; `ar`, `drift`, `runs` or `spread`
+ * relates the errors, and `outliers` spoils some; `each` prints every scenario; `dump` writes the
+ * samples, with their errors, to standard output for bench/study/peers.R. Options go to nf_fit.
+ * Coverage leaves out scenarios whose narrowest feature spans under 30 rows. */
 #include "../study/scenarios.h"
 
 #include <stdio.h>
@@ -204,7 +204,8 @@ static void run_size(const study *all, size_t rows) {
 }
 
 static bool read_argument(char *word, study *all) {
-    static const char *const RELATIONS[] = {"independent", "ar", "runs", "spread", "outliers"};
+    static const char *const RELATIONS[] = {"independent", "ar",       "runs",
+                                            "spread",      "outliers", "drift"};
     static const char *const SWITCHES[] = {"tuned", "held-out", "each", "dump"};
     static double numbers[16];
     static size_t used;

@@ -12,7 +12,7 @@ run() {
 
 run 100 100,500,2000,5000 $every
 run 200 500,2000 held-out $every
-for variant in degree=0 degree=2 degree=3 deriv=1 span=0.3 span=0.75 ar runs spread; do
+for variant in degree=0 degree=2 degree=3 deriv=1 span=0.3 span=0.75 ar drift runs spread; do
     run 100 500 $variant
 done
 run 100 500 robust=3 outliers

@@ -73,6 +73,30 @@ static double runge(double x) {
 static double low_bump(double x) {
     return 0.7 * bump(x, 0.55, 0.03);
 }
+static double falling_line(double x) {
+    return 0.5 - 0.8 * x;
+}
+static double tall_bump(double x) {
+    return 0.5 * sin(2 * x) + 2 * bump(x, 0.5, 0.02);
+}
+static double notch(double x) {
+    return x * x - bump(x, 0.15, 0.012);
+}
+static double reciprocal(double x) {
+    return 0.2 / (x + 0.05);
+}
+static double steep_end(double x) {
+    return 2.5 * exp(20 * (x - 1));
+}
+static double doppler(double x) {
+    return 2 * sqrt(x + 0.05) * sin(2.4 * M_PI / (x + 0.3));
+}
+static double ripples(double x) {
+    return x + 0.25 * sin(14 * x + 1);
+}
+static double hinge(double x) {
+    return 4 * fmax(0, x - 0.7);
+}
 
 typedef struct curve {
     const char *name;
@@ -103,6 +127,14 @@ static const curve CURVES[] = {
     {"steep_right", steep_right, 0.95, 0.2, true},
     {"runge", runge, 0.45, 0.1, true},
     {"low_bump", low_bump, 0.55, 0.12, true},
+    {"falling_line", falling_line, 0.5, 1, true},
+    {"tall_bump", tall_bump, 0.5, 0.08, true},
+    {"notch", notch, 0.15, 0.048, true},
+    {"reciprocal", reciprocal, 0, 0.05, true},
+    {"steep_end", steep_end, 0.97, 0.1, true},
+    {"doppler", doppler, 0, 0.04, true},
+    {"ripples", ripples, 0.8, 0.22, true},
+    {"hinge", hinge, 0.7, 0.3, true},
 };
 
 typedef enum relation {
@@ -110,7 +142,8 @@ typedef enum relation {
     AUTOREGRESSIVE,
     CLUSTERS_IN_RUNS,
     CLUSTERS_SPREAD,
-    CONTAMINATED
+    CONTAMINATED,
+    DRIFTING
 } relation;
 
 typedef struct scenario {
@@ -122,6 +155,8 @@ typedef struct scenario {
 
 enum { CLUSTER_ROWS = 10 };
 static const double SKEW_RATE = 3, AUTOCORRELATION = 0.6, OUTLIER_SHARE = 0.05, OUTLIER_SIZE = 30;
+/* A drift is an AR(1) series that makes up this share of the variance. */
+static const double DRIFT_CORRELATION = 0.9, DRIFT_SHARE = 0.3;
 
 /* Skewed x is exponential, cut at 1: twenty times as dense at one end as at the other. */
 static double density(const scenario *s, double x) {
@@ -159,6 +194,10 @@ static void draw_sample(const scenario *s, nf_random *random, double *x, double 
         double noise = draw_noise(s, random);
         if (s->relation == AUTOREGRESSIVE)
             noise = carried = AUTOCORRELATION * carried + sqrt(1 - pow(AUTOCORRELATION, 2)) * noise;
+        if (s->relation == DRIFTING) {
+            carried = DRIFT_CORRELATION * carried + sqrt(1 - pow(DRIFT_CORRELATION, 2)) * noise;
+            noise = sqrt(DRIFT_SHARE) * carried + sqrt(1 - DRIFT_SHARE) * draw_noise(s, random);
+        }
         if (s->relation == CONTAMINATED && nf_random_uniform(random) < OUTLIER_SHARE)
             noise += OUTLIER_SIZE;
         if (clustered) {

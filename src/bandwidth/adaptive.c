@@ -12,9 +12,12 @@ static const double UNDERSMOOTHING = 0.7;
 /* At a corner a higher degree removes little bias, so the window also stays within this share of
  * the estimate's. */
 static const double CORNER_SHARE = 0.9;
+/* Where the estimate's bandwidth dips below its typical value, it has seen a feature, but may have
+ * rounded off the tip. The share falls as the root of that dip, by up to this factor. */
+static const double DEEPEST_DIP = 0.6;
 /* No selector sees a feature that is faint beside the noise, so however plain the curve looks, the
  * interval's window reaches no more than this × rows^(-1/9) of the range of x. */
-static const double WIDEST_INTERVAL = 0.26;
+static const double WIDEST_INTERVAL = 0.22;
 /* That limit gives way where the rows are too sparse to resolve a feature so narrow. */
 static const double FEATURE_ROWS = 20;
 static const double SPARSE_REACH = 1.5;
@@ -90,6 +93,17 @@ static nf_code reach_of_features(nf_run *run, const survey *all, double *reach) 
     return nf_local_fit(run, &job, &(nf_local_fits){.bandwidth = reach});
 }
 
+static double geometric_mean(const double *values, size_t count) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += log(values[i]);
+    return exp(sum / (double)count);
+}
+
+static double corner_limit(double estimate, double typical) {
+    return CORNER_SHARE * estimate * fmax(DEEPEST_DIP, fmin(1, sqrt(estimate / typical)));
+}
+
 /* `estimate` holds the estimate's bandwidth at each node, or is NULL. */
 static nf_code interval_profile(nf_run *run, const survey *all, int degree, const double *estimate,
                                 double factor, nf_profile *profile) {
@@ -100,12 +114,13 @@ static nf_code interval_profile(nf_run *run, const survey *all, int degree, cons
     /* Derivatives past the first need a wider window to show anything but noise. */
     double widest = WIDEST_INTERVAL * pow(rows, -1.0 / 9) * fmax(1, (degree + 1) / 4.0);
     const nf_mesh *mesh = &all->mesh;
+    double typical = estimate ? geometric_mean(estimate, mesh->nodes.n) : NAN;
     for (size_t node = 0; node < mesh->nodes.n; node++) {
         double resolution = bandwidth[node] / mesh->range;
         bandwidth[node] = fmin(fmax(widest, SPARSE_REACH * resolution),
                                UNDERSMOOTHING * all->pilots[degree].cautious[node]);
         if (estimate)
-            bandwidth[node] = fmin(bandwidth[node], CORNER_SHARE * estimate[node]);
+            bandwidth[node] = fmin(bandwidth[node], corner_limit(estimate[node], typical));
     }
     return to_profile(run, &all->mesh, factor, bandwidth, profile);
 }

@@ -48,7 +48,8 @@ nf_code nf_related_guess(nf_run *run, const nf_rows *rows, const nf_sites *sites
         related->multiplier = related->clustered ? 1 + related->company : 1;
         return NF_OK;
     }
-    nf_serial_sign sign = nf_serial_look(sites, nf_least_noise(rows));
+    nf_serial_sign sign;
+    NF_TRY(nf_serial_look(run, sites, nf_least_noise(rows), &sign));
     related->serial = insist || sign.suspect;
     if (!related->serial)
         return NF_OK;

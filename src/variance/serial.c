@@ -29,14 +29,16 @@ static double expected_contrast(double correlation, int lag) {
     return (1 - lagged) * (3 - lagged) / 3;
 }
 
-/* Mean squared contrasts at lags 1, 2 and 4, up to a common factor. */
-static void contrast_levels(const nf_rows *means, double least_noise, double level[LAGS]) {
-    size_t count = means->n - 2 * (size_t)LONGEST_LAG, blocks = count / CONTRAST_BLOCK;
+/* Mean squared contrasts at `first_lag` × 1, 2 and 4, up to a common factor. */
+static void contrast_levels(const nf_rows *means, size_t first_lag, double least_noise,
+                            double level[LAGS]) {
+    size_t count = means->n - 2 * first_lag * LONGEST_LAG, blocks = count / CONTRAST_BLOCK;
     for (size_t block = 0; block < blocks; block++) {
         size_t first = block * count / blocks, size = (block + 1) * count / blocks - first;
         double sum[LAGS] = {0}, squares[LAGS][2 * CONTRAST_BLOCK];
         for (int lag = 0; lag < LAGS; lag++)
-            nf_squared_contrasts(means, first + LONGEST_LAG, size, (size_t)1 << lag, squares[lag]);
+            nf_squared_contrasts(means, first + first_lag * LONGEST_LAG, size, first_lag << lag,
+                                 squares[lag]);
         for (size_t i = 0; i < size; i++) {
             sum[0] += squares[0][i];
             sum[1] += squares[1][i];
@@ -51,17 +53,17 @@ static void contrast_levels(const nf_rows *means, double least_noise, double lev
 
 /* A curve adds to the squared contrasts in proportion to lag⁴, so its part of the rise from lag 1
  * to lag 2 is a sixteenth of the next rise. What remains is correlation. */
-nf_serial_sign nf_serial_look(const nf_sites *sites, double least_noise) {
+static nf_serial_sign look_at(const nf_rows *means, double least_noise) {
     nf_serial_sign sign = {.multiplier = 1};
-    if (sites->means.n < LEAST_SITES)
+    if (means->n < LEAST_SITES)
         return sign;
     double level[LAGS] = {0};
-    contrast_levels(&sites->means, least_noise, level);
+    contrast_levels(means, 1, least_noise, level);
     double rise = (level[1] - level[0] - (level[2] - level[1]) / 16) / level[0];
     double growth = level[2] / level[0];
     if (!(rise > 0 && growth > 1 && growth < MOST_GROWTH))
         return sign;
-    sign.suspect = rise > NF_MAX(LEAST_RISE, SUSPECT_RISE / sqrt((double)sites->means.n));
+    sign.suspect = rise > NF_MAX(LEAST_RISE, SUSPECT_RISE / sqrt((double)means->n));
 
     double low = 0, high = MOST_GUESS;
     for (int step = 0; step < 12; step++) {
@@ -72,6 +74,51 @@ nf_serial_sign nf_serial_look(const nf_sites *sites, double least_noise) {
     }
     sign.multiplier = (1 + low) / (1 - low) / expected_contrast(low, 1);
     return sign;
+}
+
+/* The contrasts of a drift rise with the lag, no faster than those of a random walk. A wave makes
+ * them rise faster than that, and then fall. */
+static bool is_like_drift(const nf_rows *means, double least_noise) {
+    static const double MOST_QUICKENING = 2.5, LEAST_KEPT = 0.95;
+    double near[LAGS] = {0}, far[LAGS] = {0};
+    contrast_levels(means, 1, least_noise, near);
+    contrast_levels(means, 2, least_noise, far);
+    return near[2] - near[1] < MOST_QUICKENING * (near[1] - near[0]) &&
+           far[1] > LEAST_KEPT * far[0] && far[2] > LEAST_KEPT * far[1];
+}
+
+/* A slow drift beneath larger independent noise hardly shows between neighbours, but does between
+ * the means of a few. */
+nf_code nf_serial_look(nf_run *run, const nf_sites *sites, double least_noise,
+                       nf_serial_sign *sign) {
+    enum { POOLED = 4 };
+    const nf_rows *means = &sites->means;
+    *sign = look_at(means, least_noise);
+    size_t count = means->n / POOLED;
+    if (sign->suspect || count < 2 * (size_t)LEAST_SITES)
+        return NF_OK;
+    nf_block *mark = nf_mark(run);
+    double *x, *w, *y;
+    NF_NEW(run, x, count);
+    NF_NEW(run, w, count);
+    NF_NEW(run, y, count);
+    for (size_t pool = 0; pool < count; pool++) {
+        double weight = 0, sum_x = 0, sum_y = 0;
+        for (size_t i = pool * POOLED; i < (pool + 1) * POOLED; i++) {
+            weight += nf_weight_of(means, i);
+            sum_x += nf_weight_of(means, i) * (means->x[i] - means->x[means->n / 2]);
+            sum_y += nf_weight_of(means, i) * means->y[i];
+        }
+        x[pool] = sum_x / weight;
+        w[pool] = weight;
+        y[pool] = sum_y / weight;
+    }
+    nf_rows pools = {.n = count, .x = x, .w = w, .y = y};
+    nf_serial_sign slow = look_at(&pools, least_noise);
+    if (slow.suspect && is_like_drift(&pools, least_noise))
+        *sign = slow;
+    nf_release(run, mark);
+    return NF_OK;
 }
 
 static void standardised_periods(const nf_rows *rows, const double *residual,

@@ -19,7 +19,8 @@ typedef struct nf_serial_sign {
     double multiplier; /* a first guess at the long-run variance over nf_site_noise */
 } nf_serial_sign;
 
-nf_serial_sign nf_serial_look(const nf_sites *sites, double least_noise);
+nf_code nf_serial_look(nf_run *run, const nf_sites *sites, double least_noise,
+                       nf_serial_sign *sign);
 
 /* From the residuals, pooled by period: an AR(1) filter, then Bartlett's window on what it leaves
  * (Andrews and Monahan 1992). A fit along the series takes its lowest frequencies out of the

@@ -298,6 +298,45 @@ static void add_outliers(nf_random *random) {
         sample.y[i] += nf_random_uniform(random) < 0.05 ? 20 : 0;
 }
 
+static bool is_called_serial(void) {
+    nf_result *fit = fit_with(&sample.data, "grid=5");
+    bool serial = !isnan(nf_number(fit, "serial_correlation"));
+    nf_result_free(fit);
+    return serial;
+}
+
+TEST(a_drift_beneath_larger_noise_is_found_but_a_wave_is_signal) {
+    enum { SIZE = NOISY_MOST_ROWS, SAMPLES = 10, PERIOD = 30 };
+    int drifts = 0, waves = 0;
+    for (uint64_t seed = 0; seed < SAMPLES; seed++) {
+        nf_random random = {~seed};
+        draw_noisy(seed, SIZE, 0.9, &sample);
+        for (size_t i = 0; i < SIZE; i++)
+            sample.y[i] += 0.45 * nf_random_normal(&random);
+        drifts += is_called_serial();
+        draw_noisy(seed, SIZE, 0, &sample);
+        for (size_t i = 0; i < SIZE; i++)
+            sample.y[i] += 0.25 * sin(2 * M_PI * sample.x[i] * SIZE / PERIOD);
+        waves += is_called_serial();
+    }
+    assert_in_range(drifts, SAMPLES - 2, SAMPLES);
+    assert_in_range(waves, 0, 1);
+}
+
+TEST(the_tip_of_a_corner_is_covered) {
+    enum { SIZE = NOISY_MOST_ROWS, SAMPLES = 200 };
+    int covered = 0;
+    for (uint64_t seed = 0; seed < SAMPLES; seed++) {
+        draw_noisy(seed, SIZE, 0, &sample);
+        for (size_t i = 0; i < SIZE; i++)
+            sample.y[i] += 3 * fabs(sample.x[i] - 0.5) - noisy_mean(sample.x[i]);
+        nf_result *fit = fit_with(&sample.data, "at=0.5");
+        covered += nf_reals(fit, "lower")[0] <= 0 && nf_reals(fit, "upper")[0] >= 0;
+        nf_result_free(fit);
+    }
+    assert_in_range(covered, SAMPLES * 9 / 10, SAMPLES);
+}
+
 TEST(robust_intervals_cover_despite_outliers) {
     assert_true(measure("robust=3", 0, add_outliers).mean > 0.93);
     nf_result *fit = fit_with(&sample.data, "robust=3 at=0.25");
@@ -395,6 +434,8 @@ int main(void) {
         cmocka_unit_test(default_intervals_cover),
         cmocka_unit_test(a_window_that_hides_the_bump_still_covers_it),
         cmocka_unit_test(serial_correlation_is_found_and_allowed_for),
+        cmocka_unit_test(a_drift_beneath_larger_noise_is_found_but_a_wave_is_signal),
+        cmocka_unit_test(the_tip_of_a_corner_is_covered),
         cmocka_unit_test(robust_intervals_cover_despite_outliers),
         cmocka_unit_test(clusters_and_a_separate_time_are_allowed_for),
         cmocka_unit_test(clusters_of_one_row_give_hc3),

@@ -18,6 +18,8 @@ static const double DEEPEST_DIP = 0.6;
 /* No selector sees a feature that is faint beside the noise, so however plain the curve looks, the
  * interval's window reaches no more than this × rows^(-1/9) of the range of x. */
 static const double WIDEST_INTERVAL = 0.22;
+/* The same for counts and quantiles, where a window must also hold enough events. */
+static const double WIDEST_WITH_MODEL = 0.26;
 /* That limit gives way where the rows are too sparse to resolve a feature so narrow. */
 static const double FEATURE_ROWS = 20;
 static const double SPARSE_REACH = 1.5;
@@ -112,7 +114,8 @@ static nf_code interval_profile(nf_run *run, const survey *all, int degree, cons
     NF_TRY(reach_of_features(run, all, bandwidth));
     double rows = fmin((double)all->rows.n, all->rows.model ? all->rows.model->worth : INFINITY);
     /* Derivatives past the first need a wider window to show anything but noise. */
-    double widest = WIDEST_INTERVAL * pow(rows, -1.0 / 9) * fmax(1, (degree + 1) / 4.0);
+    double widest = (all->rows.model ? WIDEST_WITH_MODEL : WIDEST_INTERVAL) * pow(rows, -1.0 / 9) *
+                    fmax(1, (degree + 1) / 4.0);
     const nf_mesh *mesh = &all->mesh;
     double typical = estimate ? geometric_mean(estimate, mesh->nodes.n) : NAN;
     for (size_t node = 0; node < mesh->nodes.n; node++) {

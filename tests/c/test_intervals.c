@@ -306,9 +306,9 @@ static bool is_called_serial(void) {
 }
 
 TEST(a_drift_beneath_larger_noise_is_found_but_a_wave_is_signal) {
-    enum { SIZE = NOISY_MOST_ROWS, SAMPLES = 10, PERIOD = 30 };
+    enum { SIZE = NOISY_MOST_ROWS, SERIES = 10, PERIOD = 30 };
     int drifts = 0, waves = 0;
-    for (uint64_t seed = 0; seed < SAMPLES; seed++) {
+    for (uint64_t seed = 0; seed < SERIES; seed++) {
         nf_random random = {~seed};
         draw_noisy(seed, SIZE, 0.9, &sample);
         for (size_t i = 0; i < SIZE; i++)
@@ -319,12 +319,12 @@ TEST(a_drift_beneath_larger_noise_is_found_but_a_wave_is_signal) {
             sample.y[i] += 0.25 * sin(2 * M_PI * sample.x[i] * SIZE / PERIOD);
         waves += is_called_serial();
     }
-    assert_in_range(drifts, SAMPLES - 2, SAMPLES);
+    assert_in_range(drifts, SERIES - 2, SERIES);
     assert_in_range(waves, 0, 1);
 }
 
 TEST(the_tip_of_a_corner_is_covered) {
-    enum { SIZE = NOISY_MOST_ROWS, SAMPLES = 200 };
+    enum { SIZE = NOISY_MOST_ROWS };
     int covered = 0;
     for (uint64_t seed = 0; seed < SAMPLES; seed++) {
         draw_noisy(seed, SIZE, 0, &sample);

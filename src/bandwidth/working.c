@@ -17,13 +17,39 @@ typedef struct working_columns {
     nf_model *model;
 } working_columns;
 
+/* Between distinct x, and at most 1. */
+static double least_gap(const nf_rows *rows) {
+    double gap = 1;
+    for (size_t i = 1; i < rows->n; i++)
+        if (rows->x[i] > rows->x[i - 1])
+            gap = NF_MIN(gap, rows->x[i] - rows->x[i - 1]);
+    return gap;
+}
+
+/* The prior is shared among a window's rows, even those of next to no weight. So the window goes
+ * just past rows on its edge, which rounding would otherwise take in or leave out. */
+static nf_code pilot_window(nf_run *run, const nf_rows *rows, const nf_smoother *smoother,
+                            const double *knots, size_t count, nf_window_rule *window) {
+    static const double JUST_PAST = 1 + 1e-6;
+    double *bandwidths;
+    NF_NEW(run, bandwidths, count);
+    NF_TRY(nf_smoother_bandwidths(run, rows, smoother, knots, count, bandwidths));
+    /* Neighbours that are all tied have a radius of 0; half the way to the next x holds the same.
+     */
+    double tied = smoother->neighbors ? fmax(DBL_MIN, least_gap(rows) / 2) : 0;
+    for (size_t i = 0; i < count; i++)
+        bandwidths[i] = bandwidths[i] > 0 ? JUST_PAST * bandwidths[i] : tied;
+    *window = (nf_window_rule){.kernel = smoother->kernel, .bandwidths = bandwidths};
+    return NF_OK;
+}
+
 /* The pilot's link at each row: a local line at each knot, and straight between them. */
 static nf_code fit_pilot(nf_run *run, const nf_counts *counts, const nf_smoother *smoother,
                          const double *knots, size_t count, double *link) {
     const nf_rows *rows = &counts->rows;
     nf_likelihood_job job = {
         counts, {.degree = smoother->degree, .at = knots, .targets = count}, PILOT_EVENTS};
-    NF_TRY(nf_smoother_window(run, rows, smoother, knots, count, &job.local.window, NULL));
+    NF_TRY(pilot_window(run, rows, smoother, knots, count, &job.local.window));
     nf_local_fits fits = {0};
     NF_NEW(run, fits.estimate, count);
     NF_TRY(nf_likelihood_fit(run, &job, &fits));

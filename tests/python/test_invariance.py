@@ -158,3 +158,12 @@ def test_criterion_is_in_the_units_of_y(method, score):
     )
     shift = np.log(1e200) if method == "aicc" else 0
     np.testing.assert_allclose(scaled["score"], score * plain["score"] + shift, **CLOSE)
+
+
+@pytest.mark.parametrize(("family", "y"), [("binomial", YES), ("poisson", COUNTS)])
+def test_units_of_evenly_tied_x_with_counts(family, y):
+    plain, moved = (
+        compute("fit", {"x": x[:60], "y": y[:60], "family": family, "grid": 12})
+        for x in (TIED, 3.7 * TIED + 100)
+    )
+    np.testing.assert_allclose(moved["upper"], plain["upper"], **CLOSE)

@@ -36,6 +36,7 @@ bench: everything
 	@tools/venv.sh bench
 	bench_engine
 	$(VENV)/bin/python -m bench
+	$(VENV)/bin/python -m bench.matrix
 
 lint: everything
 	@tools/setup.sh lint

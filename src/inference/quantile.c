@@ -159,7 +159,8 @@ static nf_code make_workspace(nf_run *run, const nf_rows *rows, workspace *space
     NF_NEW(run, space->scale, rows->n);
     NF_NEW(run, space->below, rows->n);
     NF_NEW(run, space->above, rows->n);
-    return nf_split_in_halves(run, rows, space->second);
+    nf_split_in_halves(rows->n, space->second);
+    return NF_OK;
 }
 
 /* Two rounds for the guide, the second in windows selected on the first; then one for τ itself.

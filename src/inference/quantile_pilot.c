@@ -1,7 +1,6 @@
 #include "inference/quantile_pilot.h"
 
 #include "base/random.h"
-#include "base/sort.h"
 #include "quantile/fit.h"
 
 #include <math.h>
@@ -49,43 +48,10 @@ nf_code nf_quantile_pilot(nf_run *run, const nf_rows *rows, const nf_smoother *s
     return NF_OK;
 }
 
-/* Sorts `order` by the key, keeping the order of equal keys. */
-static nf_code sort_again(nf_run *run, const double *key, size_t n, uint32_t *order) {
-    const nf_block *mark = nf_mark(run);
-    double *keys, *sorted;
-    uint32_t *moved;
-    NF_NEW(run, keys, n);
-    NF_NEW(run, sorted, n);
-    NF_NEW(run, moved, n);
-    NF_TRY(nf_gather(run, key, order, n, keys));
-    NF_TRY(nf_sort(run, keys, n, sorted, moved));
-    for (size_t i = 0; i < n; i++)
-        moved[i] = order[moved[i]];
-    for (size_t i = 0; i < n; i++)
-        order[i] = moved[i];
-    nf_release(run, mark);
-    return NF_OK;
-}
-
-nf_code nf_split_in_halves(nf_run *run, const nf_rows *rows, bool *second) {
-    const nf_block *mark = nf_mark(run);
-    uint32_t *order;
-    bool tied = false;
-    NF_NEW(run, order, rows->n);
-    for (uint32_t i = 0; i < rows->n; i++) {
-        order[i] = i;
-        tied |= i > 0 && rows->x[i] == rows->x[i - 1];
-    }
-    const double *keys[] = {rows->w, rows->y, rows->x};
-    for (size_t k = 0; tied && k < NF_COUNT(keys); k++)
-        if (keys[k])
-            NF_TRY(sort_again(run, keys[k], rows->n, order));
-    /* At random, or one half would get the lesser y of every tied pair. */
+void nf_split_in_halves(size_t rows, bool *second) {
     nf_random random = {0};
-    for (size_t i = 0; i < rows->n; i++)
-        second[order[i]] = i % 2 ? !second[order[i - 1]] : nf_random_bits(&random) & 1;
-    nf_release(run, mark);
-    return NF_OK;
+    for (size_t i = 0; i < rows; i++)
+        second[i] = i % 2 ? !second[i - 1] : nf_random_bits(&random) & 1;
 }
 
 static nf_code take_half(nf_run *run, const nf_rows *rows, const bool *second, bool which,

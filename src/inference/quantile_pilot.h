@@ -8,8 +8,8 @@
 nf_code nf_quantile_pilot(nf_run *run, const nf_rows *rows, const nf_smoother *smoother, double tau,
                           const double *x, size_t count, double *curve);
 
-/* Deals each pair of neighbouring rows into two halves, whatever the order of tied rows. */
-nf_code nf_split_in_halves(nf_run *run, const nf_rows *rows, bool *second);
+/* Deals each pair of neighbouring rows into two halves at random. */
+void nf_split_in_halves(size_t rows, bool *second);
 
 /* The curve at each row, from the half that the row is not in. There are at least two rows. */
 nf_code nf_quantile_cross_fit(nf_run *run, const nf_rows *rows, const bool *second,

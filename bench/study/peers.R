@@ -1,5 +1,5 @@
 # Compares nearfit's integrated squared error with the peers' on the same samples:
-#   bench_study 3 100,500,2000 dump held-out | Rscript bench/study/peers.R
+#   bench_study 2 100,500,2000 dump held-out | Rscript bench/study/peers.R
 targets <- seq(0, 1, length.out = 201)
 
 plugin_fit <- function(x, y) {

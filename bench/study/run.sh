@@ -18,4 +18,4 @@ done
 run 100 500 robust=3 outliers
 run 50 500,2000 drift
 
-"$study" 3 100,500,2000 dump held-out | Rscript bench/study/peers.R
+"$study" 2 100,500,2000 dump held-out | Rscript bench/study/peers.R

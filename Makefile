@@ -5,7 +5,7 @@ export PATH := $(CURDIR)/$(BUILD):$(CURDIR)/$(VENV)/bin:$(PATH)
 export R_LIBS := $(CURDIR)/build/r-library
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
 
-.PHONY: all demo test test-c bench lint sanitize install deb clean everything
+.PHONY: all demo test routes bench lint sanitize install deb clean everything
 
 all:
 	@tools/setup.sh build
@@ -30,6 +30,11 @@ test: everything
 	@! grep -h 'skipped:' $(BUILD)/Testing/Temporary/LastTest.log || true
 	tools/r.sh test
 	$(VENV)/bin/python -m pytest -q
+
+# Installs the Python and R packages in every way that users do. Each compiles the library again.
+routes: everything
+	$(VENV)/bin/python -m pytest -q -m install
+	tools/r.sh check
 
 bench: everything
 	@tools/setup.sh bench

@@ -154,8 +154,3 @@ nf_code nf_settle_smoothing(nf_run *run, const nf_data *data, nf_options *option
         return nf_fail(run, NF_BAD_DATA, "there are no rows to fit");
     return data->x ? NF_OK : nf_fail(run, NF_BAD_DATA, "x is missing");
 }
-
-bool nf_studies_rows(const nf_options *options) {
-    return !nf_window_is_given(options) || options->degree == NF_DEGREE_AUTO ||
-           options->intervals || options->extras;
-}

@@ -39,7 +39,4 @@ nf_code nf_settle_options(nf_run *run, const nf_data *data, nf_options *options)
 /* The same, for a computation that needs rows. */
 nf_code nf_settle_smoothing(nf_run *run, const nf_data *data, nf_options *options);
 
-/* Whether settled options ask for more than estimates with a given window and degree. */
-bool nf_studies_rows(const nf_options *options);
-
 #endif

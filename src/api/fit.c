@@ -2,13 +2,8 @@
 
 #include "api/gaps.h"
 #include "api/units.h"
+#include "smooth/targets.h"
 #include "smooth/unsorted.h"
-
-/* Whether the job is least-squares estimates and nothing more. */
-static bool is_plain(const nf_options *options) {
-    return !options->intervals && !options->extras && !options->robust &&
-           options->degree != NF_DEGREE_AUTO;
-}
 
 static nf_computation kind_of_fit(const nf_data *data, const nf_options *options) {
     if (data->predictors > 1)
@@ -25,7 +20,7 @@ static nf_code dispatch(nf_run *run, nf_data *data, nf_options *options, nf_resu
     if (data->responses > 1)
         return nf_fit_responses(run, data, options, result, kind, kind == nf_fit_curve);
     bool done = false;
-    if (kind == nf_fit_curve && is_plain(options))
+    if (kind == nf_fit_curve && !nf_studies_rows(options) && !options->robust)
         NF_TRY(nf_fit_unsorted(run, data, options, result, &done));
     return done ? NF_OK : kind(run, data, options, result);
 }

@@ -86,3 +86,8 @@ nf_code nf_given_window(nf_run *run, const nf_options *options, size_t n, const 
     }
     return NF_OK;
 }
+
+bool nf_studies_rows(const nf_options *options) {
+    return !nf_window_is_given(options) || options->degree == NF_DEGREE_AUTO ||
+           options->intervals || options->extras;
+}

@@ -36,4 +36,7 @@ static inline size_t nf_fit_slot(const nf_local_fits *fits, size_t target) {
 /* `steps` even values, ends included. */
 void nf_fill_grid(double least, double greatest, size_t steps, double *grid);
 
+/* Whether settled options ask for more than estimates with a given window and degree. */
+bool nf_studies_rows(const nf_options *options);
+
 #endif

@@ -7,9 +7,7 @@
 enum { MOST_CELLS = 1 << 18 };
 
 bool nf_stream_uses_bins(const nf_accumulator *accumulator) {
-    const nf_options *options = &accumulator->options;
-    return !nf_window_is_given(options) || options->degree == NF_DEGREE_AUTO ||
-           options->intervals || options->extras;
+    return nf_studies_rows(&accumulator->options);
 }
 
 bool nf_stream_has_all_rows(const nf_accumulator *accumulator) {

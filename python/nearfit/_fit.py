@@ -201,7 +201,8 @@ def fit(
     scale : bool
         False leaves several predictors in their own units.
     threads : int
-        The default is every core. Results do not depend on it.
+        The default is every core, within OMP_NUM_THREADS and a container's CPU quota.
+        Results do not depend on it.
     instructions : {"baseline", "avx2", "avx512"}
         The widest vector instructions that may be used.
 

@@ -1,11 +1,11 @@
 #define _GNU_SOURCE
 #include "base/run.h"
 
-#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <time.h>
-#include <unistd.h>
+
+#include "base/cores.h"
 
 static const double SECONDS_BETWEEN_REPORTS = 0.05;
 
@@ -20,18 +20,8 @@ static nf_instructions widest_instructions(void) {
     return NF_BASELINE;
 }
 
-static int available_cores(void) {
-#ifdef __linux__
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        return CPU_COUNT(&allowed);
-#endif
-    long online = sysconf(_SC_NPROCESSORS_ONLN);
-    return online > 1 ? (int)online : 1;
-}
-
 int nf_thread_count(int threads) {
-    return threads > 0 ? threads : available_cores();
+    return threads > 0 ? threads : nf_available_cores();
 }
 
 nf_run nf_run_begin(const nf_options *options) {

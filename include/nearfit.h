@@ -69,6 +69,10 @@ typedef struct nf_data {
     size_t covariate_count;
 } nf_data;
 
+/* Of every value and its place, for noticing that borrowed columns were changed. It differs
+ * between versions, so do not store it. */
+NF_API uint64_t nf_checksum(const nf_data *data);
+
 /* ---- Options ----------------------------------------------------------- */
 
 /* Whole-number and named options hold NF_UNSET until they are given, and real
@@ -226,7 +230,8 @@ typedef struct nf_options {
     int instructions; /* nf_instructions: the widest set that may be used */
     nf_progress progress;
     nf_column_allocator allocate_column;
-    void *context; /* handed to both callbacks */
+    void *context;      /* handed to both callbacks */
+    uint64_t *checksum; /* a computation sets it to nf_checksum(data), at almost no cost */
 } nf_options;
 
 NF_API nf_options nf_default_options(void);

@@ -132,6 +132,7 @@ def _in_fixed_units(times: NDArray[Any]) -> NDArray[Any]:
 
 def _middle(times: NDArray[Any]) -> Any:
     """No difference from the middle of the range can overflow."""
-    ticks = times[~np.isnat(times)].astype(np.int64)
+    missing = np.isnat(times)
+    ticks = (times[~missing] if missing.any() else times).view(times.dtype.byteorder + "i8")
     middle = (int(ticks.min()) + int(ticks.max())) // 2 if ticks.size else 0
     return np.array(middle).astype(times.dtype.newbyteorder("="))[()]

@@ -90,7 +90,7 @@ class Request:
         if name == "x":
             array = unrounded(value, array)
             self.axis = axis = axis_for(array, per, time_zone(value))
-            self.original_x = array if axis else None
+            self.original_x = array.copy() if axis else None
         elif name == "time":
             array = unrounded(value, array)
             axis = axis_for(array)
@@ -109,12 +109,14 @@ class Request:
                 self.original_at = as_array(value, name).flatten()
             value = self.axis.positions(value, name)
         elif self.axis and name in LENGTHS:
-            value = self.axis.lengths(value, name)
+            value = self.axis.lengths(value, name).copy()
         else:
             try:
                 value = as_numbers(value, name)
             except DataError as error:
                 raise OptionError(str(error)) from None
+            if name != "at":  # the only one that is not used again
+                value = value.copy()
         self.options[name] = value
 
     def _predictors_of(self, at: Any) -> Any:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nearfit._call import Answer, Request
+from nearfit import _core
+from nearfit._call import Request
 from nearfit._core import DataError, OptionError
 from nearfit._result import Result
 from nearfit._types import (
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 WINDOWS = frozenset({"bandwidth", "span", "neighbors"})
 ABOUT_ERRORS = frozenset({"cluster", "time", "variance"})
 ESTIMATES_ALONE = {"intervals": "none", "level": None, "extras": None}
-ROWS_WATCHED = 256
+CHANGED = "the data were changed after the fit; fit again, or give fit() copies of them"
 
 
 class Curve(Result):
@@ -66,10 +67,17 @@ class Curve(Result):
 class Fit(Curve):
     """A `Curve` that refers to its data, so that it can be evaluated at new targets."""
 
-    def __init__(self, answer: Answer, request: Request) -> None:
+    _checksum: int | None  # None once the data are known to have changed
+
+    def __init__(self, request: Request, warn_from: int | None, like: "Fit | None" = None) -> None:
+        """Fits, and refuses data that are no longer those of `like`."""
+        answer, self._checksum = _core.fit_with_checksum(request.columns, request.options)
+        if like is not None and like._checksum != self._checksum:
+            raise DataError(CHANGED)
+        if request.axis or answer[2]:
+            request.present(answer, warn_from and warn_from + 1)
         super().__init__(answer, request)
         self._request = request
-        self._watched = _watch(request)
 
     def __call__(self, at: Targets) -> Floats:
         """The estimates alone at new targets, which are exact and not interpolated."""
@@ -85,11 +93,25 @@ class Fit(Curve):
         """Draws the rows, the curve, its intervals and flags; for two predictors, a contour map."""
         from nearfit._plot import plot_fit
 
+        if points and not self._is_intact():
+            raise DataError(CHANGED)
         return plot_fit(self, self._request if points else None, ax)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the checksum, which another version may compute otherwise."""
+        state = dict(self.__dict__, _changed=not self._is_intact())
+        del state["_checksum"]
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        changed = state.pop("_changed", False)
+        self.__dict__.update(state)
+        self._checksum = None if changed else _core.checksum(self._request.columns)
+
+    def _is_intact(self) -> bool:
+        return _core.checksum(self._request.columns) == self._checksum
+
     def _again(self, at: Targets, changes: dict[str, Any]) -> "Fit":
-        if _watch(self._request) != self._watched:
-            raise DataError("the data were changed after the fit; give fit() copies of them")
         request = copy.copy(self._request)
         request.options = {k: v for k, v in request.options.items() if k not in ("at", "grid")}
         request.original_at = None
@@ -102,13 +124,7 @@ class Fit(Curve):
             if value is not None:
                 request.set_option(name, value)
         request.check_targets()
-        return Fit(request.run("fit", warn_from=3), request)
-
-
-def _watch(request: Request) -> list[bytes]:
-    """A sample of the borrowed columns: enough to notice a sort or a rescaling in place."""
-    step = 1 + len(request.columns["x"]) // ROWS_WATCHED
-    return [column[::step].tobytes() for column in request.columns.values()]
+        return Fit(request, warn_from=3, like=self)
 
 
 def fit(
@@ -221,5 +237,4 @@ def fit(
     NearfitWarning
         Once a call, if targets are flagged or the fit has something else to report.
     """
-    request = Request(locals())
-    return Fit(request.run("fit"), request)
+    return Fit(Request(locals()), warn_from=2)

@@ -77,7 +77,7 @@ class LocalRegression(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             columns["weights"] = np.array(weights)
         # One target is enough to check the options and the data.
         request = Request({**columns, **options, "at": x[:1], "intervals": "none"})
-        self.model_ = Fit(request.run("fit", warn_from=None), request)
+        self.model_ = Fit(request, warn_from=None)
         return self
 
     def predict(self, X: ArrayLike) -> Floats:

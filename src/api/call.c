@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/checksum.h"
 #include "smooth/targets.h"
 
 const char *nf_version(void) {
@@ -35,8 +36,12 @@ nf_code nf_call(unsigned command, nf_computation compute, const nf_data *data,
         code = settle_data(&run, &own_data);
     if (code == NF_OK)
         code = nf_result_new(&run, &own_options, result);
+    if (code == NF_OK && own_options.checksum)
+        code = nf_checksum_begin(&run, &own_data);
     if (code == NF_OK)
         code = compute(&run, &own_data, &own_options, *result);
+    if (code == NF_OK && own_options.checksum)
+        *own_options.checksum = nf_checksum_end(&run);
     if (code != NF_OK) {
         nf_result_free(*result);
         *result = NULL;

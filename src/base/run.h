@@ -8,6 +8,7 @@
 #include "nearfit.h"
 
 typedef struct nf_block nf_block;
+typedef struct nf_summed_columns nf_summed_columns; /* base/checksum.h */
 
 typedef struct nf_run {
     nf_error error;
@@ -18,7 +19,8 @@ typedef struct nf_run {
     void *context;
     const char *stage; /* what progress reports call the current work */
     double next_report;
-    void *scratch; /* a worker's own, kept between its chunks; starts as NULL */
+    void *scratch;             /* a worker's own, kept between its chunks; starts as NULL */
+    nf_summed_columns *summed; /* NULL unless the caller wants a checksum */
 } nf_run;
 
 #define NF_TRY(call)                                                                               \

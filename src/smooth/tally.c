@@ -1,10 +1,11 @@
 #include "smooth/tally.h"
 
+#include "base/checksum.h"
 #include "smooth/sample.h"
 #include "smooth/targets.h"
 
 /* A share's table has to be cleared and merged, which this many rows a cell repay. */
-enum { SHARES = 16, ROWS_PER_CELL = 64 };
+enum { SHARES = 16, ROWS_PER_CELL = 64, COLUMNS = 3 };
 
 nf_code nf_clean_block(nf_run *run, const nf_data *data, nf_range range, nf_row_block *block) {
     size_t kept = 0;
@@ -46,19 +47,31 @@ typedef struct tally {
     const nf_data *data;
     size_t share, first_share;
     nf_cell_sums tables[SHARES];
+    nf_summed_column *summed[COLUMNS];
 } tally;
 
 static nf_code tally_share(nf_run *worker, void *context, size_t share) {
     const tally *job = context;
     nf_cell_sums_clear(job->cells, job->tables[share]);
-    return nf_tally_range(worker, job->cells, job->data,
-                          nf_chunk(job->data->rows, job->share, job->first_share + share),
-                          job->tables[share]);
+    nf_range range = nf_chunk(job->data->rows, job->share, job->first_share + share);
+    uint64_t sums[COLUMNS] = {0};
+    for (size_t begin = range.begin; begin < range.end; begin += NF_CACHED_ROWS) {
+        nf_range block = {begin, NF_MIN(begin + NF_CACHED_ROWS, range.end)};
+        NF_TRY(nf_tally_range(worker, job->cells, job->data, block, job->tables[share]));
+        for (size_t i = 0; i < COLUMNS; i++)
+            sums[i] += nf_sum_range(worker, job->summed[i], block);
+    }
+    for (size_t i = 0; i < COLUMNS; i++)
+        nf_add_to_column(job->summed[i], sums[i]);
+    return NF_OK;
 }
 
 nf_code nf_tally(nf_run *run, const nf_cells *cells, const nf_data *data, nf_cell_sums sums) {
     size_t share = NF_MAX(nf_chunk_count(data->rows, SHARES), ROWS_PER_CELL * cells->count);
     tally job = {.cells = cells, .data = data, .share = NF_MIN(share, NF_MOST_ROWS_PER_SUM)};
+    const double *columns[COLUMNS] = {data->x, data->y, data->weights};
+    for (size_t i = 0; i < COLUMNS; i++)
+        job.summed[i] = nf_claim_column(run, columns[i], data->rows);
     size_t shares = nf_chunk_count(data->rows, job.share),
            length = (nf_cell_sums_length(cells) + 7) / 8 * 8;
     /* Very many cells take turns with fewer tables, so that memory stays below the rows'. */

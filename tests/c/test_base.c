@@ -1,4 +1,5 @@
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/distributions.h"
 #include "base/lookup.h"
@@ -79,11 +80,56 @@ TEST(quantiles_match_closed_forms_and_invert_the_tails) {
     }
 }
 
+/* Every way of cutting the rows up, with any instructions, gives the sum of a single pass. */
+TEST(a_fit_gives_the_checksum_of_its_data) {
+    const char *const jobs[] = {"bandwidth=0.1 intervals=none", "span=0.1 intervals=none",
+                                "bandwidth=0.1 intervals=none threads=1 instructions=baseline",
+                                "span=0.1 intervals=none threads=3 instructions=avx2"};
+    nf_random random = {1};
+    for (size_t i = 0; i < MOST; i++)
+        keys[i] = nf_random_uniform(&random), sorted[i] = nf_random_uniform(&random);
+    for (size_t round = 0; round < 16; round++) {
+        nf_data data = {.rows = MOST - round, .x = keys, .y = round % 8 < 4 ? sorted : keys};
+        data.weights = round % 3 ? NULL : sorted;
+        sorted[round * 999] = NAN;
+        uint64_t checksum = 0;
+        double numbers[4];
+        nf_options options = nf_default_options();
+        set_options(&options, jobs[round % 4], numbers);
+        options.checksum = &checksum;
+        nf_result_free(must(nf_fit, &data, &options));
+        assert_true(checksum == nf_checksum(&data));
+    }
+}
+
+static int compare_words(const void *a, const void *b) {
+    return memcmp(a, b, sizeof(uint64_t));
+}
+
+/* Columns that differ in single bits are where the edits to a weak sum cancel. */
+TEST(no_two_short_columns_of_two_values_share_a_checksum) {
+    enum { ROWS = 16, COLUMNS = 1 << ROWS };
+    static uint64_t sums[COLUMNS];
+    const double pairs[][2] = {{0, 1}, {2, 3}, {-1, 1}, {1, 1 + 0x1p-52}};
+    for (size_t pair = 0; pair < NF_COUNT(pairs); pair++) {
+        for (size_t column = 0; column < COLUMNS; column++) {
+            for (size_t row = 0; row < ROWS; row++)
+                keys[row] = pairs[pair][column >> row & 1];
+            sums[column] = nf_checksum(&(nf_data){.rows = ROWS, .y = keys});
+        }
+        qsort(sums, COLUMNS, sizeof *sums, compare_words);
+        for (size_t column = 1; column < COLUMNS; column++)
+            assert_true(sums[column - 1] != sums[column]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sorting_is_stable_and_medians_agree_with_it),
         cmocka_unit_test(look_ups_count_the_cuts),
         cmocka_unit_test(quantiles_match_closed_forms_and_invert_the_tails),
+        cmocka_unit_test(a_fit_gives_the_checksum_of_its_data),
+        cmocka_unit_test(no_two_short_columns_of_two_values_share_a_checksum),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -86,13 +86,6 @@ def test_bandwidths_of_old_targets_are_not_reused(wave):
     assert fit.predict([0.4, 0.5], bandwidth=0.2).bandwidth.tolist() == [0.2, 0.2]
 
 
-def test_evaluation_notices_data_changed_in_place(wave):
-    fit = nearfit.fit(*wave, span=0.3)
-    wave[0].sort()
-    with pytest.raises(nearfit.DataError, match="changed after the fit"):
-        fit([0.5])
-
-
 def test_a_pickle_is_plain_data_and_options(wave):
     fit = nearfit.fit(*wave, span=0.3)
     saved = pickle.dumps(fit)

@@ -11,6 +11,7 @@ from nearfit._call import COLUMNS, Request
 from nearfit._columns import as_array, as_numbers, unrounded
 from nearfit._core import DataError, OptionError
 from nearfit._fit import Curve
+from nearfit._times import read_date
 from nearfit._types import Column, Duration, Kernel, Targets, Variance, Window, Words
 
 RUNNING_OPTIONS = ("threads", "instructions")
@@ -57,6 +58,8 @@ class Accumulator:
             if refused.pop(name) is not None:
                 raise OptionError(f"{name} cannot be used as an option when rows come in pieces")
         # The origin stands for x, whose units the options are read in.
+        if isinstance(origin, str):
+            origin = read_date(origin, "origin")
         x = origin if hasattr(origin, "__len__") else [0.0 if origin is None else origin]
         self._request = Request({"x": x, **options, **refused})
         self._request.columns.clear()

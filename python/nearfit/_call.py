@@ -1,28 +1,29 @@
 """Sorts a public function's arguments into columns and options, and calls the core."""
 
 import warnings
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from numpy import ndarray
 from numpy.typing import NDArray
 
 from nearfit import _core
-from nearfit._axis import LENGTHS, POSITIONS, Axis, axis_for
-from nearfit._columns import (
-    FLOAT64,
-    as_array,
-    as_codes,
-    as_numbers,
+from nearfit._axis import LENGTHS, POSITIONS, Axis, IntegerAxis, axis_for
+from nearfit._columns import FLOAT64, as_array, as_numbers, side_by_side, unrounded
+from nearfit._core import DataError, OptionError
+from nearfit._frames import (
     column_names,
+    columns_of,
     is_frame,
     is_name,
+    labels_of,
     look_up,
-    side_by_side,
+    refuse_lazy,
     time_zone,
-    unrounded,
 )
-from nearfit._core import DataError, OptionError
+from nearfit._index import RowIndex, index_of
+from nearfit._labels import as_codes, with_dummies
+from nearfit._types import RdSelector, Selector
 
 Table = dict[str, NDArray[Any]]
 Answer = tuple[dict[str, Table], dict[str, Any], list[str]]
@@ -30,7 +31,10 @@ Answer = tuple[dict[str, Table], dict[str, Any], list[str]]
 COLUMNS = frozenset(
     {"x", "y", "weights", "trials", "exposure", "cluster", "time", "treatment", "covariates"}
 )
+MATRICES = frozenset({"x", "y", "covariates"})
 PLAIN_TYPES = frozenset({str, float, int, bool})
+# What `at` and `bandwidth` take as text, besides dates and durations.
+KEYWORDS = frozenset({"data", *get_args(Selector), *get_args(RdSelector)})
 
 
 class NearfitWarning(UserWarning):
@@ -48,6 +52,8 @@ class Request:
     axis: Axis | None = None
     original_x: NDArray[Any] | None = None
     original_at: NDArray[Any] | None = None
+    row_index: RowIndex | None = None
+    at_index: RowIndex | None = None
 
     def __init__(self, arguments: dict[str, Any]) -> None:
         self.columns: Table = {}
@@ -55,11 +61,14 @@ class Request:
         self.names: dict[str, list[str]] = {}
         data = arguments.get("data")
         per = arguments.get("per")
+        if data is not None:
+            refuse_lazy(data, "data")
         for name, value in arguments.items():
             if value is None:
                 continue
             if name in COLUMNS:
-                if type(value) is ndarray and value.dtype is FLOAT64 and per is None:
+                ready = type(value) is ndarray and value.dtype is FLOAT64 and value.ndim == 1
+                if ready and per is None:
                     self.columns[name] = value
                 else:
                     self._add_column(name, value, data, per)
@@ -71,45 +80,59 @@ class Request:
             self.check_targets()
 
     def _add_column(self, name: str, value: Any, data: Any, per: Any) -> None:
-        if data is None and isinstance(value, str):
-            raise DataError(f"{name} is the name {value!r}, so data= must hold that column")
-        if data is not None and is_name(value):
-            self.names[name] = [str(value)]
-            value = look_up(data, value)
-        elif data is not None and _lists_names(value, name):
-            self.names[name] = list(value)
-            value = side_by_side([look_up(data, column) for column in value], name)
-        elif names := column_names(value):
-            self.names[name] = names
-
-        if name == "cluster":
-            self.columns[name] = as_codes(value)
-            return
-        array = as_array(value, name)
+        value = self._find(name, value, data)
         axis = None
+        array = as_codes(value) if name == "cluster" else as_array(value, name)
+        if name not in MATRICES and array.shape[1:] == (1,):
+            array = array[:, 0]
         if name == "x":
             array = unrounded(value, array)
-            self.axis = axis = axis_for(array, per, time_zone(value))
+            zone = time_zone(value) if array.dtype.kind == "M" else None
+            self.axis = axis = axis_for(array, per, zone)
             self.original_x = array.copy() if axis else None
         elif name == "time":
             array = unrounded(value, array)
             axis = axis_for(array)
         self.columns[name] = axis.positions(array, name) if axis else as_numbers(array, name)
 
+    def _find(self, name: str, value: Any, data: Any) -> Any:
+        """The values that an argument holds or names. Notes their names and their index."""
+        if data is None and isinstance(value, str):
+            raise DataError(f"{name} is the name {value!r}, so data= must hold that column")
+        if data is not None and (is_name(value) or _lists_names(value, name)):
+            labels = [value] if is_name(value) else value
+            names, parts = list(map(str, labels)), [look_up(data, label) for label in labels]
+        else:
+            refuse_lazy(value, name)
+            names = column_names(value)
+            parts = list(columns_of(value).values()) if is_frame(value) else [value]
+        if len(parts) != 1 and name not in MATRICES:
+            raise DataError(f"{name} must be one column, not {names}")
+        for part in parts:
+            refuse_lazy(part, name)
+            self.row_index = self.row_index or index_of(part)
+        if name == "covariates":
+            names, parts = with_dummies(names, parts)
+        if names:
+            self.names[name] = names
+        return parts[0] if len(parts) == 1 else side_by_side(parts, name)
+
     def set_option(self, name: str, value: Any) -> None:
         """From the user's units and containers."""
         if name == "at":
+            self.at_index = index_of(value)
             value = self._predictors_of(value)
-        if isinstance(value, str | bool | np.bool_):
+        if self.axis and name in POSITIONS and not self._is_keyword(value):
+            value = self.axis.targets(value, name)
+            if name == "at":
+                self.original_at = value.flatten()
+            value = self.axis.positions(value, name)
+        elif self.axis and name in LENGTHS and not self._is_keyword(value):
+            value = self.axis.lengths(value, name).copy()
+        elif isinstance(value, str | bool | np.bool_):
             value = value.item() if isinstance(value, np.generic) else value
         elif isinstance(value, list | tuple | set | frozenset) and _are_words(value):
             value = ",".join(value)
-        elif self.axis and name in POSITIONS:
-            if name == "at":
-                self.original_at = as_array(value, name).flatten()
-            value = self.axis.positions(value, name)
-        elif self.axis and name in LENGTHS:
-            value = self.axis.lengths(value, name).copy()
         else:
             try:
                 value = as_numbers(value, name)
@@ -119,12 +142,17 @@ class Request:
                 value = value.copy()
         self.options[name] = value
 
+    def _is_keyword(self, value: Any) -> bool:
+        return isinstance(value, str) and (value in KEYWORDS or isinstance(self.axis, IntegerAxis))
+
     def _predictors_of(self, at: Any) -> Any:
         """Named targets are matched to named predictors, whatever their order."""
         if "x" not in self.names or not (is_frame(at) or isinstance(at, dict)):
             return at
-        labels = {str(label): label for label in (at.columns if is_frame(at) else at)}
-        return side_by_side([at[look_up(labels, name)] for name in self.names["x"]], "at")
+        refuse_lazy(at, "at")
+        labels = {str(label): label for label in labels_of(at)}
+        columns = [look_up(at, look_up(labels, name)) for name in self.names["x"]]
+        return columns[0] if len(columns) == 1 else side_by_side(columns, "at")
 
     def check_targets(self) -> None:
         """The core sees `at` as a flat list, so it cannot tell that its shape is wrong."""
@@ -179,4 +207,7 @@ def _are_words(values: Any) -> bool:
 
 
 def _lists_names(value: Any, column: str) -> bool:
-    return column != "cluster" and isinstance(value, list | tuple) and _are_words(value)
+    """Several words for `cluster` are its labels."""
+    if not isinstance(value, list | tuple) or (column == "cluster" and len(value) > 1):
+        return False
+    return _are_words(value)

@@ -2,7 +2,6 @@
 
 import datetime
 import itertools
-from collections.abc import Hashable
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -11,51 +10,29 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nearfit._core import DataError
+from nearfit._frames import columns_of, decoded, is_frame, refuse_lazy
+from nearfit._times import has_calendar
 
 FLOAT64 = np.dtype(np.float64)
 EXACT = np.float64(2**53)  # doubles hold every whole number up to here
 
 
-def is_name(value: Any) -> bool:
-    """Whether an argument that comes with `data=` names a column rather than holds one."""
-    return isinstance(value, str | int | np.integer)
-
-
-def is_frame(value: Any) -> bool:
-    """Asks the type, because a pandas series is slow to deny an attribute."""
-    return hasattr(type(value), "columns")
-
-
-def look_up(data: Any, name: Hashable) -> Any:
-    """The column of a data frame, a mapping or a structured array."""
-    offered: Any
-    if isinstance(data, np.ndarray):
-        offered = data.dtype.names or ()
-    else:
-        offered = data.column_names if hasattr(type(data), "column_names") else data
-    if name not in offered:
-        offered = offered.columns if is_frame(offered) else offered
-        raise DataError(f"there is no column {name!r}; the data have {list(offered)}")
-    return data[name]
-
-
 def as_array(value: Any, name: str) -> NDArray[Any]:
-    """Numbers, dates or durations. Whole numbers stay whole unless some are missing."""
+    """Numbers, dates or durations; as objects only if they are cftime's dates.
+
+    Whole numbers stay whole unless some are missing.
+    """
     if type(value) is np.ndarray:
         array = value
     elif isinstance(value, np.ma.MaskedArray):
         return _unmask(value, name)
     elif is_frame(value):
-        return side_by_side([value[column] for column in value.columns], name)
-    elif getattr(getattr(value, "dtype", None), "tz", None):  # pandas would give objects
-        return np.asarray(value, dtype=f"datetime64[{value.dtype.unit}]")
+        refuse_lazy(value, name)
+        return side_by_side(list(columns_of(value).values()), name)
     elif hasattr(type(value), "iloc") and isinstance(value.dtype, np.dtype):
         array = value.values  # a tenth of the cost of numpy.asarray
     else:
-        try:
-            array = np.asarray(value)
-        except ValueError as error:
-            raise DataError(f"{name} is not a column or a matrix: {error}") from None
+        array = _from_container(value, name)
     kind = array.dtype.kind
     if kind in "fiubMm":
         return array
@@ -71,8 +48,9 @@ def as_numbers(value: Any, name: str) -> NDArray[np.float64]:
     array = as_array(value, name)
     if array.dtype is FLOAT64:
         return array
-    if array.dtype.kind in "Mm":
-        raise DataError(f"{name} must hold numbers, not {array.dtype}")
+    if array.dtype.kind in "MmO":
+        held = "dates" if array.dtype.kind == "O" else array.dtype
+        raise DataError(f"{name} must hold numbers, not {held}")
     return array.astype(np.float64, order="F", copy=False)
 
 
@@ -86,38 +64,14 @@ def side_by_side(columns: list[Any], name: str) -> NDArray[Any]:
     return np.array(numbers).T
 
 
-def as_codes(labels: Any) -> NDArray[np.float64]:
-    """A number for each distinct label, of any type, and NaN for a missing one."""
-    if hasattr(labels, "factorize"):
-        codes = labels.factorize()[0]
-        return np.where(codes < 0, np.nan, codes)
-    if hasattr(labels, "rank") and labels.dtype.is_integer():
-        # Through NumPy, polars would round large labels that have nulls among them.
-        return as_numbers(labels.rank("dense"), "cluster")
-    if isinstance(labels, list | tuple):
-        array = np.fromiter(labels, dtype=object, count=len(labels))
-    else:
-        array = np.asarray(labels)
-    if array.dtype.kind in "OT":
-        seen: dict[Hashable, int] = {}
-        codes = np.array(
-            [np.nan if _is_missing(v) else seen.setdefault(v, len(seen)) for v in array.tolist()]
-        )
-    elif array.dtype.kind == "f" or (array.dtype.kind in "iub" and fits_a_double(array)):
-        codes = array.astype(np.float64, copy=False)
-    else:
-        inverse = np.unique(array, return_inverse=True)[1]
-        codes = np.where(array != array, np.nan, inverse.reshape(array.shape))
-    return np.where(labels.mask, np.nan, codes) if np.ma.is_masked(labels) else codes
-
-
 def unrounded(value: Any, array: NDArray[Any]) -> NDArray[Any]:
     """`array`, or as masked whole numbers if making room for NaN in it rounded them."""
     if array.dtype.kind != "f" or array.ndim != 1 or not array.size or abs(array[0]) <= EXACT:
         return array
     missing = np.isnan(array)
     stored = str(getattr(value, "dtype", getattr(value, "type", "int"))).lower()
-    if not abs(array[missing.argmin()]) > EXACT or not ("int" in stored or stored == "object"):
+    may_be_whole = "int" in stored or stored in ("object", "category")
+    if not abs(array[missing.argmin()]) > EXACT or not may_be_whole:
         return array
     items = value.to_pylist() if hasattr(value, "to_pylist") else value
     present = np.array(list(itertools.compress(items, ~missing)))
@@ -135,18 +89,27 @@ def fits_a_double(integers: NDArray[Any]) -> bool:
     return bool(integers.max() < EXACT and integers.min() > -EXACT)
 
 
-def time_zone(column: Any) -> Any:
-    """That of a pandas or polars column, or None."""
-    dtype = getattr(column, "dtype", None)
-    return getattr(dtype, "tz", None) or getattr(dtype, "time_zone", None)
+def is_missing(value: Any) -> bool:
+    """None, NaN, NaT, NA or masked."""
+    try:
+        return value is None or value is np.ma.masked or bool(value != value)
+    except TypeError:  # pandas.NA has no truth value
+        return True
 
 
-def column_names(value: Any) -> list[str] | None:
-    """What a series or a data frame calls itself."""
-    if is_frame(value):
-        return [str(column) for column in value.columns]
-    name = getattr(value, "name", None)
-    return [name] if isinstance(name, str) and name else None
+def _from_container(value: Any, name: str) -> NDArray[Any]:
+    refuse_lazy(value, name)
+    dtype = getattr(value, "dtype", None)
+    if hasattr(type(value), "toarray"):  # SciPy's sparse arrays
+        return np.asarray(value.toarray(order="F"))
+    if getattr(dtype, "tz", None):  # pandas would give objects
+        return np.asarray(value, dtype=f"datetime64[{value.dtype.unit}]")
+    if hasattr(dtype, "freq"):  # a period stands for its start
+        return np.asarray(getattr(value, "array", value).to_timestamp())
+    try:
+        return np.asarray(decoded(value))
+    except ValueError as error:
+        raise DataError(f"{name} is not a column or a matrix: {error}") from None
 
 
 def _unmask(masked: Any, name: str) -> NDArray[Any]:
@@ -155,13 +118,6 @@ def _unmask(masked: Any, name: str) -> NDArray[Any]:
         return array
     missing = np.array("NaT", array.dtype) if array.dtype.kind in "Mm" else np.float64("nan")
     return np.where(masked.mask, missing, array)
-
-
-def _is_missing(value: Any) -> bool:
-    try:
-        return value is None or value is np.ma.masked or bool(value != value)
-    except TypeError:  # pandas.NA has no truth value
-        return True
 
 
 def _as_numpy_time(value: Any) -> Any:
@@ -175,8 +131,13 @@ def _as_numpy_time(value: Any) -> Any:
 
 
 def _from_objects(array: NDArray[Any], name: str) -> NDArray[Any]:
-    values = [None if _is_missing(value) else value for value in array.ravel().tolist()]
+    values = [
+        None if is_missing(value) else getattr(value, "start_time", value)  # of a period
+        for value in array.ravel().tolist()
+    ]
     present = [value for value in values if value is not None]
+    if present and all(map(has_calendar, present)):
+        return np.array(values, object).reshape(array.shape)
     for kinds, dtype in [
         ((datetime.date, np.datetime64), "datetime64"),
         ((datetime.timedelta, np.timedelta64), "timedelta64"),

@@ -114,7 +114,7 @@ class Fit(Curve):
     def _again(self, at: Targets, changes: dict[str, Any]) -> "Fit":
         request = copy.copy(self._request)
         request.options = {k: v for k, v in request.options.items() if k not in ("at", "grid")}
-        request.original_at = None
+        request.original_at = request.at_index = None
         if WINDOWS & changes.keys():
             request.options = {k: v for k, v in request.options.items() if k not in WINDOWS}
         elif self.x.ndim == 1 and np.size(request.options.get("bandwidth", 0)) > 1:
@@ -171,19 +171,20 @@ def fit(
     data : data frame or mapping
         Lets every column be given by its name, and a matrix by a list of names.
     at : array_like or "data"
-        The targets, or every input row in input order.
+        The targets, or every input row in input order. Dates may be text: "1990-01-31".
     grid : int
         That many even steps across the range of x. The default is 200.
     degree : int or "auto"
         From 0 to 7. The default is deriv + 1.
     deriv : int
         The derivative to estimate; 0 is the curve itself.
-    per : timedelta
-        When x holds dates, the unit of time of a derivative. The default is one day.
+    per : timedelta or str
+        When x holds dates, the unit of time of a derivative, such as "year". The default is a day.
     kernel : str
         The default is "tricube" with span or neighbors, else "epanechnikov".
     bandwidth : float, timedelta, array_like or str
         The window's radius in the units of x: one, one per target or one per predictor.
+        A duration may be text, such as "5y" or "90d".
         Or a selector: "auto" (the default), "rot", "plugin", "cv", "gcv" or "aicc".
     span : float or str
         Instead, the share of the rows in each window, or a selector for it.

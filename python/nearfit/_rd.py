@@ -1,31 +1,17 @@
 """Regression discontinuity and kink designs."""
 
 import datetime
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from nearfit._call import Request
 from nearfit._result import Result
-from nearfit._types import Column, Duration, Kernel
+from nearfit._types import Column, Duration, Kernel, RdSelector
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-RdSelector: TypeAlias = Literal[
-    "auto",
-    "mserd",
-    "msetwo",
-    "msesum",
-    "msecomb1",
-    "msecomb2",
-    "cerrd",
-    "certwo",
-    "cersum",
-    "cercomb1",
-    "cercomb2",
-]
 
 PLOTTED_TABLES = ("bins", "curves")
 
@@ -114,14 +100,14 @@ def rd(
     treatment : array_like
         The treatment received, which makes the design fuzzy.
     covariates : array_like
-        Predetermined columns that absorb noise.
+        Predetermined columns that absorb noise. One of categories or words becomes dummies.
     weights, cluster : array_like
         Relative prior weights, and labels within which errors may be correlated.
     degree, bias_degree : int
         Of the fits (deriv + 1 by default) and of those that estimate their bias (degree + 1).
     deriv : int
         1 estimates a kink: the jump in the slope.
-    per : timedelta
+    per : timedelta or str
         When x holds dates, the unit of time of a slope. The default is one day.
     kernel : str
         The default is "triangular".
@@ -149,4 +135,8 @@ def rd(
         `corrected` and `robust_se`.
     """
     request = Request(locals())
-    return Discontinuity(request.run("rd"), request)
+    result = Discontinuity(request.run("rd"), request)
+    table, names = result.tables.get("covariates"), request.names.get("covariates", [])
+    if table and len(names) == len(table["coefficient"]):
+        result.tables["covariates"] = {"covariate": np.array(names, object), **table}
+    return result

@@ -9,12 +9,14 @@ from numpy.typing import NDArray
 
 from nearfit._axis import TimeAxis
 from nearfit._call import Answer, Request, Table
+from nearfit._index import RowIndex
 
 if TYPE_CHECKING:
     import pandas
 
 ROWS_SHOWN = 10
 COLUMNS_SHOWN = 14
+TABLES_OF_TARGETS = frozenset({"fit", "targets", "target", "error"})
 
 
 class Status(enum.IntFlag):
@@ -43,12 +45,18 @@ class Result:
     tables: dict[str, Table]
     facts: dict[str, Any]
     notices: list[str]
+    _row_index: RowIndex | None = None
+    _target_index: RowIndex | None = None
 
     def __init__(self, answer: Answer, request: Request | None = None) -> None:
         self.tables, self.facts, self.notices = answer
         self._names = request.names if request else {}
         self._axis = request.axis if request else None
         self._quantiles = request.options.get("quantile") if request else None
+        if request and (request.row_index or request.at_index):
+            at_rows = isinstance(request.options.get("at"), str)
+            self._target_index = request.row_index if at_rows else request.at_index
+            self._row_index = request.row_index if "rows" in self.tables else None
 
     def __getattr__(self, name: str) -> Any:
         if not name.startswith("_") and "tables" in self.__dict__:
@@ -71,10 +79,16 @@ class Result:
         return dict.fromkeys(name for part in (*self.tables.values(), self.facts) for name in part)
 
     def to_pandas(self, table: str | None = None) -> "pandas.DataFrame":
-        """A table, by default the first. A matrix becomes several columns, and `status` text."""
+        """A table, by default the first. A matrix becomes several columns, and `status` text.
+
+        A table with a row for each row of pandas data, or of pandas targets, has their index.
+        """
         import pandas
 
-        frame = pandas.DataFrame(self._flat(self.tables[table] if table else self._main(), None))
+        table = table or next(iter(self.tables))
+        index = self._target_index if table in TABLES_OF_TARGETS else None
+        index = self._row_index if table == "rows" else index
+        frame = pandas.DataFrame(self._flat(self.tables[table], None), index and index.to_pandas())
         if isinstance(self._axis, TimeAxis) and self._axis.zone and "x" in frame:
             frame["x"] = frame["x"].dt.tz_localize("UTC").dt.tz_convert(self._axis.zone)
         return frame

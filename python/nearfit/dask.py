@@ -13,18 +13,18 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import Any, overload
 
 import dask
-import dask.array
 import numpy as np
 
 from nearfit._accumulator import Accumulator
 from nearfit._call import NearfitWarning
-from nearfit._columns import as_array, as_numbers, is_frame, is_name, look_up, unrounded
+from nearfit._columns import as_array, as_numbers, unrounded
 from nearfit._core import DataError, OptionError
 from nearfit._fit import Curve
+from nearfit._frames import is_name
+from nearfit._partitions import Source, partitions_of
 
 __all__ = ["fit"]
 
-Source = tuple[Any, dict[str, Any]]  # something delayed, and the keys of its columns
 Partition = dict[str, Any]  # x, y, and perhaps weights and by
 Saved = dict[Hashable, bytes]  # a pickled accumulator for each group
 Tally = tuple[Saved, int]  # and the number of rows that have no group
@@ -65,7 +65,7 @@ def fit(
         data, x, y = None, data, x
     given = {"x": x, "y": y, "weights": weights, "by": by}
     given = {role: column for role, column in given.items() if column is not None}
-    partitions, x_type = _partitions(data, given)
+    partitions, x_type = partitions_of(data, given)
     if x_type.kind in "MmiuO" and options.get("origin") is None:
         options["origin"] = _some_x(partitions)
     options.setdefault("threads", 1)  # Dask runs a task on each core already
@@ -76,43 +76,6 @@ def fit(
     if notices := _notices(curves, unlabelled):
         warnings.warn(". ".join(notices), NearfitWarning, stacklevel=2)
     return curves if by is not None else curves[EVERY_ROW]
-
-
-def _partitions(data: Any, given: dict[str, Any]) -> tuple[list[Source], Any]:
-    """Where each piece of the rows comes from, and the type of x."""
-    if dask.is_dask_collection(data) and data.ndim == 2 and all(map(is_name, given.values())):
-        offered = dict.fromkeys(data.columns if is_frame(data) else range(data.shape[1]))
-        for name in given.values():
-            look_up(offered, name)
-        if is_frame(data):
-            frames = data[list(dict.fromkeys(given.values()))].to_delayed()
-            return [(frame, given) for frame in frames], data.dtypes[given["x"]]
-        # Whole blocks, because Dask copies a column that it slices out.
-        return [(block, given) for block in data.rechunk({1: -1}).to_delayed().flat], data.dtype
-    columns = {role: _column(data, role, column) for role, column in given.items()}
-    x = columns["x"]
-    if all(isinstance(column, dask.array.Array) for column in columns.values()):
-        for role, column in columns.items():
-            if not np.isnan(x.size + column.size):
-                if column.size != x.size:
-                    raise DataError(f"{role} has {column.size} rows, but x has {x.size}")
-                columns[role] = column.rechunk(x.chunks)
-        # Together, so that a y computed from x shares its tasks.
-        pieces = [c.to_delayed(optimize_graph=False) for c in dask.optimize(*columns.values())]
-    else:
-        pieces = [column.to_delayed() for column in columns.values()]
-    if len(set(map(len, pieces))) > 1:
-        raise DataError("the columns must have the same partitions")
-    places = {role: place for place, role in enumerate(columns)}
-    return [(each, places) for each in zip(*pieces, strict=True)], x.dtype
-
-
-def _column(data: Any, role: str, column: Any) -> Any:
-    if data is not None and is_name(column):
-        column = look_up(data, column)
-    if not dask.is_dask_collection(column) or column.ndim != 1:
-        raise DataError(f"{role} must be one column of Dask data; nearfit.fit takes other data")
-    return column
 
 
 def _pick(piece: Any, keys: dict[str, Any]) -> Partition:

@@ -76,6 +76,35 @@ def test_lowess_places_missing_values_as_statsmodels_does(their_lowess):
         lowess(y, x, missing="raise")
 
 
+DAYS = np.datetime64("2020-01-01") + np.random.default_rng(3).permutation(150)
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [
+        DAYS,
+        DAYS.astype("M8[ns]"),
+        DAYS - DAYS[0],
+        pd.Series(DAYS),
+        pd.DatetimeIndex(DAYS).as_unit("ns"),
+    ],
+)
+def test_lowess_counts_dates_as_statsmodels_does(their_lowess, dates):
+    _, y = made()
+    for more in [{}, {"return_sorted": False}, {"xvals": dates[:9]}]:
+        assert_same(lowess(y, dates, 0.3, **more), their_lowess(y, dates, 0.3, **more))
+
+
+def test_missing_dates_and_targets_in_other_units():
+    _, y = made()
+    x = np.append(DAYS[:-1], np.datetime64("NaT"))
+    days, noon = DAYS[:-1].astype(float), np.array(["2020-02-01T12", "NaT"], "M8[s]")
+    assert_same(lowess(y, x), lowess(y[:-1], days))
+    assert_same(lowess(y, x, xvals=noon), lowess(y[:-1], days, xvals=[18293.5, np.nan]))
+    assert_same(lowess(y, x.astype("M8[ns]"), xvals=noon), lowess(y, x, xvals=noon))
+    assert_same(loess(x, y).predict(noon[:1]).values, loess(days, y[:-1]).predict([18293.5]).values)
+
+
 @pytest.mark.parametrize(
     ("it", "printed"),
     [

@@ -42,6 +42,8 @@ def assert_same(curve, whole):
     [
         lambda: (FRAME, "x", "y"),
         lambda: (FRAME["x"], FRAME["y"]),
+        lambda: tuple(dd.from_pandas(TABLE[name], npartitions=3) for name in "xy"),
+        lambda: (FRAME["x"], FRAME["y"].values),
         lambda: (FRAME["x"].values, FRAME["y"].values),
         lambda: (da.from_array(X, 50_000), da.from_array(Y, 7000)),
         lambda: (da.from_array(np.c_[Y, X], (50_000, 1)), 1, 0),
@@ -50,6 +52,73 @@ def assert_same(curve, whole):
 )
 def test_each_kind_of_collection(arguments):
     assert_same(nearfit.dask.fit(*arguments(), **GIVEN), nearfit.fit(X, Y, **GIVEN))
+
+
+def merged():
+    keyed = TABLE[:6000].assign(key=RANDOM.permutation(6000))
+    left = dd.from_pandas(keyed[["key", "x"]], npartitions=5)
+    right = keyed.drop(columns="x").sample(frac=1, random_state=1, ignore_index=True)
+    return left.merge(dd.from_pandas(right, npartitions=4))
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        lambda d: d,
+        lambda d: d[d.w > 0],
+        lambda d: d.shuffle("site"),
+        lambda d: d.set_index("key"),
+        lambda d: d.drop_duplicates(),
+    ],
+)
+def test_columns_of_a_shuffled_frame_stay_paired(step):
+    d = step(merged())
+    whole = nearfit.fit("x", "y", weights="w", data=TABLE[:6000], **GIVEN)
+    assert_same(nearfit.dask.fit(d.x, d.y, weights=d.w / d.w.max(), **GIVEN), whole)
+    assert_same(nearfit.dask.fit(d, "x", "y", weights=1 + d.x, **GIVEN), whole)
+    north = nearfit.fit("x", "y", data=TABLE[:6000].query("site == 'north'"), **GIVEN)
+    assert_same(nearfit.dask.fit(d, "x", "y", by=d.site == "north", **GIVEN)[True], north)
+
+
+def test_an_index_and_the_columns_of_one_array_stay_paired():
+    whole = nearfit.fit(X[:6000], Y[:6000], **GIVEN)
+    d, rows = merged().set_index("x"), merged()[["x", "y"]].to_dask_array(lengths=True)
+    assert_same(nearfit.dask.fit(d.index, d.y, **GIVEN), whole)
+    assert_same(nearfit.dask.fit(rows[:, 0], rows[:, 1], **GIVEN), whole)
+    assert_same(nearfit.dask.fit(rows, 0, rows[:, 1], **GIVEN), whole)
+
+
+@pytest.mark.parametrize("method", ["disk", "tasks"])
+@pytest.mark.parametrize(
+    "columns",
+    [
+        lambda d: (d.x.values, d.y.values),
+        lambda d: (d.x.to_dask_array(lengths=True), d.y.to_dask_array(lengths=True)),
+        lambda d: (d.x, d.y.values),
+        lambda d: (d.x, d.shuffle("w").y),
+        lambda d: (d.x.persist(), d.y.persist()),
+    ],
+)
+def test_columns_in_no_promised_order_are_refused(columns, method):
+    with dask.config.set({"dataframe.shuffle.method": method}):
+        x, y = columns(merged())
+        with pytest.raises(nearfit.DataError, match="put them in one frame"):
+            nearfit.dask.fit(x, y)
+
+
+def test_a_fit_in_memory_points_a_dask_frame_the_right_way():
+    for call in [
+        lambda: nearfit.fit("x", "y", data=FRAME),
+        lambda: nearfit.fit(FRAME.x, FRAME.y),
+        lambda: nearfit.fit("x", "y", data={"x": FRAME.x, "y": FRAME.y}),
+        lambda: nearfit.fit(FRAME[["x", "w"]], Y),
+        lambda: nearfit.fit(merged().x.values, Y[:6000]),
+        lambda: nearfit.rd(X, Y, data={"site": FRAME.site}, cluster="site"),
+        lambda: nearfit.compat.lowess(FRAME.y, FRAME.x),
+    ]:
+        with pytest.raises(nearfit.DataError, match=r"nearfit\.dask\.fit.*or compute\(\)"):
+            call()
+    assert_same(nearfit.fit(da.from_array(X), Y, **GIVEN), nearfit.fit(X, Y, **GIVEN))
 
 
 def test_parquet_with_weights_and_empty_partitions(tmp_path):
@@ -180,6 +249,11 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_answer(tmp_path):
     }
     with LocalCluster(n_workers=2, threads_per_worker=1, **settings) as cluster, Client(cluster):
         survivor = fit(killing=True)
+        d = merged()  # a cluster has shuffles of its own
+        assert_same(nearfit.dask.fit(d.x, d.y, **GIVEN), nearfit.fit(X[:6000], Y[:6000], **GIVEN))
+        for shuffled in [d, FRAME.shuffle("site")]:
+            with pytest.raises(nearfit.DataError, match="put them in one frame"):
+                nearfit.dask.fit(shuffled.x.values, shuffled.y.values)
     assert (tmp_path / "killed").exists()
     readers = (tmp_path / "reads").read_text().split()
     assert len(readers) > 3 * len(pieces)

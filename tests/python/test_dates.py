@@ -2,9 +2,11 @@
 
 import datetime
 
+import cftime
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -28,6 +30,11 @@ KINDS = {
     "pandas in a zone": pd.Series(DATES).dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo"),
     "index in a zone": pd.DatetimeIndex(DATES, tz="UTC").tz_convert("Europe/Paris"),
     "pandas on arrow": pd.Series(DATES).astype("timestamp[us][pyarrow]"),
+    "periods": pd.PeriodIndex(DATES, freq="D"),
+    "series of periods": pd.Series(DATES).dt.to_period("h"),
+    "list of periods": list(pd.PeriodIndex(DATES, freq="D")),
+    "arrow table": pa.table({"day": DATES}),
+    "arrow dictionary": pa.chunked_array([pa.array(DATES).dictionary_encode()]),
     "polars": pl.Series(DATES),
     "polars in a zone": pl.Series(DATES).cast(pl.Datetime("us", "Asia/Tokyo")),
 }
@@ -94,7 +101,75 @@ def test_a_missing_date_keeps_its_place():
 
 def test_the_time_zone_returns_in_pandas():
     x = KINDS["pandas in a zone"]
-    assert nearfit.fit(x, Y, span=0.3).to_pandas()["x"][0].isoformat() == x.min().isoformat()
+    for column in [x, x.to_frame(), pa.array(x), x.convert_dtypes(dtype_backend="pyarrow")]:
+        first = nearfit.fit(column, Y, span=0.3).to_pandas()["x"][0]
+        assert first.isoformat() == x.min().isoformat()
+
+
+@pytest.mark.parametrize(
+    ("text", "days"),
+    [
+        ("30d", 30),
+        ("30D", 30),
+        ("1.5 Weeks", 10.5),
+        ("720h", 30),
+        ("2.592e15ns", 30),
+        ("month", 365.2425 / 12),
+        ("5y", 5 * 365.2425),
+    ],
+)
+def test_durations_as_text(text, days):
+    fit = nearfit.fit(DATES, Y, bandwidth=text, per=text, grid=7, deriv=1, intervals="none")
+    plain = nearfit.fit(DAYS / days, Y, bandwidth=1, grid=7, deriv=1, intervals="none")
+    assert_allclose(fit.estimate, plain.estimate, rtol=1e-8)
+    assert_allclose(fit.bandwidth / np.timedelta64(1, "D"), days)
+
+
+@pytest.mark.parametrize(
+    "at",
+    [
+        "2020-02-01T12:00",
+        ["2020-02-01 12:00:00.000000000"],
+        np.array(["2020-02-01T21:00+09:00"]),
+        pl.Series(["2020-02-01T12"]),
+        pd.Series(["20200201T120000Z"]),
+    ],
+)
+def test_targets_as_text(at):
+    fit = nearfit.fit(DATES, Y, bandwidth=MONTH, at=at)
+    assert_array_equal(fit.x, [np.datetime64("2020-02-01T12")])
+    assert_allclose(fit.estimate, nearfit.fit(DAYS, Y, bandwidth=30, at=31.5).estimate, rtol=1e-9)
+
+
+def test_text_serves_every_position_and_length():
+    windows = {"bandwidth": ["60d", "10w"], "bias_bandwidth": "90d"}
+    jump = nearfit.rd(DATES, Y, cutoff="2020-06", **windows)
+    plain = nearfit.rd(DAYS, Y, cutoff=152, bandwidth=[60, 70], bias_bandwidth=90)
+    assert jump.upper == pytest.approx(plain.upper)
+    expected = nearfit.fit(DAYS, Y, bandwidth=30, at=31).estimate
+    assert_allclose(nearfit.fit(DATES - DATES.min(), Y, bandwidth="30d")("31d"), expected)
+    pieces = nearfit.Accumulator(origin="2020", at="2020-02", bandwidth="30d", intervals="none")
+    assert_allclose(pieces.add(DATES, Y).finish().estimate, expected)
+    assert nearfit.fit(DATES, Y, bandwidth="cv").method == "cv"
+
+
+@pytest.mark.parametrize(
+    ("calendar", "year"), [("360_day", 360), ("noleap", 365), ("standard", 365.2425)]
+)
+def test_dates_of_other_calendars(calendar, year):
+    x = cftime.num2date(DAYS, "days since 2021-01-01", calendar)
+    x[7] = None
+    days = np.where(np.arange(len(x)) == 7, np.nan, DAYS)
+    fit = nearfit.fit(x, Y, bandwidth="mo", per="year", deriv=1, grid=7)
+    plain = nearfit.fit(days, Y, bandwidth=year / 12, deriv=1, grid=7)
+    assert list(fit.x) == list(cftime.num2date(plain.x, "days since 2021-01-01", calendar))
+    assert_allclose(fit.estimate, year * plain.estimate, rtol=1e-8)
+    assert_allclose(fit.bandwidth / np.timedelta64(1, "D"), year / 12)
+    for at in ["2021-01-21", fit.x[0] + datetime.timedelta(20), datetime.date(2021, 1, 21)]:
+        assert_allclose(fit(at), year * plain(20), rtol=1e-8)
+    assert list(fit.to_pandas()["x"]) == list(fit.x)
+    with pytest.raises(nearfit.OptionError, match=f"of the {calendar} calendar"):
+        fit(cftime.DatetimeJulian(2021, 2, 1) if year < 365.1 else "2021-02-30")
 
 
 def test_a_selected_bandwidth_is_a_duration():
@@ -107,10 +182,16 @@ def test_a_selected_bandwidth_is_a_duration():
     [
         ({"bandwidth": 30}, "bandwidth must be a duration"),
         ({"at": [3.0]}, "x holds dates, so at must too"),
+        ({"bandwidth": "30"}, "must be a selector or a duration such as"),
+        ({"bandwidth": "1m"}, "must be a selector or a duration such as"),
+        ({"bandwidth": "6MS"}, "must be a selector or a duration such as"),
+        ({"bandwidth": "1e9y"}, "too long"),
+        ({"at": ["01/02/2020"]}, "at must be a date such as"),
+        ({"at": "2020-02-30"}, "at must be a date such as"),
         ({"per": 7}, "per must be a duration"),
         ({"per": -MONTH}, "per must be one positive duration"),
     ],
 )
-def test_bare_numbers_are_refused(options, message):
+def test_bare_numbers_and_doubtful_text_are_refused(options, message):
     with pytest.raises(nearfit.OptionError, match=message):
         nearfit.fit(DATES, Y, **options)

@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 
 import nearfit
 
@@ -30,6 +32,29 @@ def with_none(values):
     return [None if gap else value for gap, value in zip(GAPS, values.tolist(), strict=True)]
 
 
+def in_chunks(array):
+    return pa.chunked_array([array[:30], array[30:]])
+
+
+def dictionary(values, nulls="mask"):
+    return pa.array(with_none(values)).dictionary_encode(nulls)
+
+
+def on_pandas(array):
+    return pd.Series(pd.arrays.ArrowExtensionArray(array))
+
+
+ARROW_WITH_NULLS = {
+    "arrow": lambda v: pa.array(with_none(v)),
+    "arrow in chunks": lambda v: in_chunks(pa.array(with_none(v))),
+    "dictionary": dictionary,
+    "dictionary in chunks": lambda v: in_chunks(dictionary(v)),
+    "dictionary that holds the null": lambda v: in_chunks(dictionary(v, "encode")),
+    "dictionary on pandas": lambda v: on_pandas(dictionary(v)),
+    "dictionary in a table": lambda v: pa.table({"a": dictionary(v)}),
+    "runs": lambda v: pc.run_end_encode(in_chunks(pa.array(with_none(v)))),
+}
+
 CONTAINERS = {
     "list": np.ndarray.tolist,
     "tuple": tuple,
@@ -48,6 +73,13 @@ CONTAINERS = {
     "categorical": lambda v: pd.Series(v, dtype="category"),
     "polars": pl.Series,
     "arrow": pa.array,
+    "one column of a matrix": lambda v: 1.0 * v[:, None],
+    "pandas frame": pd.DataFrame,
+    "polars frame": lambda v: pl.DataFrame({"a": v}),
+    "arrow table": lambda v: pa.table({"a": v}),
+    "arrow batch": lambda v: pa.record_batch({"a": v}),
+    "sparse": lambda v: sparse.csr_matrix(v[:, None]),
+    "sparse vector": sparse.coo_array,
 }
 
 WITH_MISSING = {
@@ -58,7 +90,8 @@ WITH_MISSING = {
     "NA objects": lambda v: pd.Series(with_none(v), dtype="Int64").astype(object),
     "pandas on arrow": lambda v: pd.Series(with_none(v), dtype="int64[pyarrow]"),
     "polars": lambda v: pl.Series(with_none(v)),
-    "arrow": lambda v: pa.array(with_none(v)),
+    "categorical": lambda v: pd.Series(with_none(v), dtype="category"),
+    **ARROW_WITH_NULLS,
 }
 
 
@@ -106,7 +139,10 @@ def test_whole_numbers_beyond_a_double_keep_their_precision():
         assert_array_equal(nearfit.fit(x, Y, span=0.5, grid=100).x, np.sort(x))
 
 
-@pytest.mark.parametrize("kind", ["None", "masked", "Int64", "pandas on arrow", "polars"])
+@pytest.mark.parametrize(
+    "kind",
+    ["None", "masked", "Int64", "pandas on arrow", "polars", "categorical", *ARROW_WITH_NULLS],
+)
 def test_large_whole_numbers_keep_their_precision_among_missing_ones(kind):
     x = WITH_MISSING[kind](X + 1_700_000_000_000_000_001)
     assert_allclose(estimates(x, Y), estimates(X[~GAPS], Y[~GAPS]), rtol=1e-12)
@@ -123,6 +159,10 @@ def test_large_whole_numbers_keep_their_precision_among_missing_ones(kind):
         lambda g: pd.Series(g.astype(str), dtype="category"),
         lambda g: pl.Series(g.astype(str)),
         lambda g: pl.Series(g + 2**62),
+        lambda g: pd.DataFrame({"g": g.astype(str)}),
+        lambda g: pl.DataFrame({"g": g.astype(str)}),
+        lambda g: pa.table({"g": g.astype(str)}),
+        lambda g: g.astype(str).astype(object)[:, None],
     ],
 )
 def test_cluster_labels_of_any_type(labels):
@@ -135,6 +175,58 @@ def test_cluster_labels_of_any_type(labels):
 def test_a_missing_cluster_label_drops_its_row(wrap):
     labels = wrap(with_none((np.arange(100) % 20).astype(str)))
     assert nearfit.fit(X, Y, span=0.5, cluster=labels).dropped == GAPS.sum()
+
+
+@pytest.mark.parametrize("kind", ARROW_WITH_NULLS)
+@pytest.mark.parametrize("groups", [X % 20 + 2**62, (X % 20).astype(str)])
+def test_an_arrow_null_is_no_cluster(kind, groups):
+    fit = nearfit.fit(X, Y, span=0.5, cluster=ARROW_WITH_NULLS[kind](groups))
+    expected = nearfit.fit(X, Y, span=0.5, cluster=np.where(GAPS, np.nan, X % 20))
+    assert fit.dropped == GAPS.sum()
+    assert_allclose(fit.se, expected.se, rtol=1e-10)
+
+
+def test_a_cluster_is_one_column():
+    data = pd.DataFrame({"x": X, "y": Y, "g": X % 20})
+    fits = [nearfit.fit("x", "y", data=data, span=0.5, cluster=g) for g in ["g", ["g"]]]
+    assert_array_equal(fits[0].se, fits[1].se)
+    with pytest.raises(nearfit.DataError, match="cluster must be one column"):
+        nearfit.fit(X, Y, cluster=data)
+
+
+def test_several_columns_of_a_table_or_a_sparse_matrix():
+    both = np.c_[Y, X % 3]
+    table = pa.table({"u": Y, "v": X % 3})
+    for y in [sparse.csr_array(both), sparse.csc_matrix(both), table]:
+        assert_array_equal(estimates(X, y), estimates(X, both))
+    surface = nearfit.fit(table, X, span=0.9, at=table.select(["v", "u"]), intervals="none")
+    assert_array_equal(surface.estimate, estimates(both, X, span=0.9, grid=None, at=both))
+    assert list(surface.to_pandas())[:2] == ["x_u", "x_v"]
+
+
+@pytest.mark.parametrize(
+    "twice",
+    [
+        pd.DataFrame(np.c_[X, Y, Y], columns=["a", "b", "b"]),
+        pa.table([X, Y, Y], names=["a", "b", "b"]),
+    ],
+)
+def test_columns_of_the_same_name_are_refused_if_they_are_used(twice):
+    for call in [
+        lambda: estimates("a", "b", data=twice),
+        lambda: estimates(["a", "b"], Y, data=twice),
+        lambda: estimates(X, twice),
+        lambda: nearfit.fit("a", Y, data=twice, cluster="b"),
+        lambda: nearfit.fit("b", "b", data={"b": X}, at=twice),
+    ]:
+        with pytest.raises(nearfit.DataError, match="several columns are named 'b': rename"):
+            call()
+    assert_array_equal(estimates("a", Y, data=twice), estimates(X, Y))
+
+
+def test_a_lazy_frame_must_be_collected():
+    with pytest.raises(nearfit.DataError, match=r"collect\(\)"):
+        estimates("a", "a", data=pl.LazyFrame({"a": X}))
 
 
 @pytest.mark.parametrize("wrap", [np.asarray, pd.Series, pl.Series])

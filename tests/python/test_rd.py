@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 
 import nearfit
@@ -196,6 +198,48 @@ def test_a_full_set_of_dummies_loses_one():
     ours = nearfit.rd(x, y, covariates=dummies)
     assert ours.upper == pytest.approx(fewer.upper, rel=1e-12)
     assert np.isnan(ours.coefficient).tolist() == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        lambda z, g: pd.DataFrame({"z": z, "g": pd.Categorical(g, categories=[5, 10, 20, 30, 40])}),
+        lambda z, g: pd.DataFrame({"z": z, "g": [each and f"area {each}" for each in g]}),
+        lambda z, g: pa.table({"z": z, "g": pa.array(g).dictionary_encode()}),
+        lambda z, g: (
+            pl.DataFrame({"z": z, "g": g}).cast({"g": pl.String}).cast({"g": pl.Categorical})
+        ),
+    ],
+)
+def test_categories_among_the_covariates_become_dummies(table):
+    x, y, columns = simulate(seed=6)
+    z, codes = columns["covariates"][:, 0], columns["cluster"] % 4
+    y = y + np.array([0, 3, -2, 1])[codes]
+    data = table(z, [None, *(10 + 10 * codes[1:]).tolist()])
+    dummies = np.eye(4)[codes, 1:]
+    dummies[0] = np.nan
+    expected = nearfit.rd(x, y, covariates=np.c_[z, dummies])
+    for ours in [
+        nearfit.rd(x, y, covariates=data),
+        nearfit.rd(x, y, data=data, covariates=["z", "g"]),
+    ]:
+        assert (ours.upper, ours.dropped) == (expected.upper, 1)
+        assert list(ours.coefficient) == list(expected.coefficient)
+        assert [name.replace("area ", "") for name in ours.covariate] == [
+            "z",
+            "g[20]",
+            "g[30]",
+            "g[40]",
+        ]
+    alone = nearfit.rd(x, y, covariates=dummies).upper
+    assert nearfit.rd(x, y, covariates=data["g"]).upper == alone
+    assert nearfit.rd(x, y, data=data, covariates="g").upper == alone
+
+
+def test_numbers_that_were_read_as_text_are_no_categories():
+    x, y, _ = simulate()
+    with pytest.raises(nearfit.DataError, match="covariates must hold real numbers"):
+        nearfit.rd(x, y, covariates=pd.Series([".", *x[1:].astype(str)]))
 
 
 def test_names_dates_and_pickling():

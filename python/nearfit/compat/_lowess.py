@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nearfit import _core
-from nearfit._columns import as_numbers
 from nearfit._core import DataError, OptionError
+from nearfit.compat._ticks import as_ticks
 
 # statsmodels' allowance for a count that falls just short of a whole number.
 COUNT_ROUNDING = 1e-10
@@ -25,6 +25,8 @@ def lowess(
     return_sorted: bool = True,
 ) -> NDArray[np.float64]:
     """Robust local linear regression of `endog` (y) on `exog` (x); note that y comes first.
+
+    Dates and durations count as numbers of their own unit of time, as in statsmodels.
 
     Args:
         frac: The share of the rows in each window, from 0 to 1.
@@ -45,7 +47,9 @@ def lowess(
         raise OptionError(f"frac must be from 0 to 1, not {frac}")
     if not (it >= 0 and delta >= 0):
         raise OptionError(f"it and delta cannot be negative, but are {it} and {delta}")
-    x, y = _vector(exog, "exog", missing), _vector(endog, "endog", missing)
+    (x, tick), (y, _) = as_ticks(exog, "exog"), as_ticks(endog, "endog")
+    _check(x, "exog", missing)
+    _check(y, "endog", missing)
     if len(x) != len(y):
         raise DataError(f"exog has {len(x)} values and endog {len(y)}; they need the same length")
     kept = np.isfinite(x) & np.isfinite(y)
@@ -59,7 +63,8 @@ def lowess(
         return _core.call("fit", {"x": x, "y": y}, options)[0]["fit"]["estimate"]
 
     if xvals is not None:
-        at = _vector(xvals, "xvals", missing)
+        at, _ = as_ticks(xvals, "xvals", tick)
+        _check(at, "xvals", missing)
         if len(x) == 0 or len(at) == 0:
             return np.full(len(at), np.nan)
         return fit(np.where(np.isfinite(at), at, np.nan))
@@ -74,10 +79,8 @@ def lowess(
     return fitted
 
 
-def _vector(values: Any, name: str, missing: str) -> NDArray[np.float64]:
-    array = as_numbers(values, name)
+def _check(array: NDArray[np.float64], name: str, missing: str) -> None:
     if array.ndim != 1:
         raise DataError(f"{name} must be a vector, but has the shape {array.shape}")
     if missing == "raise" and not np.isfinite(array).all():
         raise DataError(f"nan or inf found in {name}")
-    return array

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from nearfit import _core
 from nearfit._call import Answer
-from nearfit._columns import as_numbers
 from nearfit._core import DataError, OptionError
 from nearfit.compat._settings import loess_inputs
+from nearfit.compat._ticks import as_ticks
 
 Values = NDArray[np.float64]
 
@@ -114,7 +114,7 @@ class loess_prediction:
     def __init__(self, newdata: Any, loess: Any, stderror: bool = False) -> None:
         self._outputs: loess_outputs = loess.outputs
         self._stderror = stderror
-        self._at = _targets(newdata, self._outputs.p)
+        self._at = _targets(newdata, self._outputs._inputs)
         self._answer = self._at_level(USUAL_LEVEL) if stderror else self._outputs._call(at=self._at)
         self.values: Values = self._answer[0]["fit"]["estimate"]
         self.m = len(self.values)
@@ -155,8 +155,9 @@ class loess_prediction:
         return loess_confidence_intervals(self.values, table["lower"], table["upper"])
 
 
-def _targets(newdata: Any, predictors: int) -> Values:
-    at = as_numbers(newdata, "newdata")
+def _targets(newdata: Any, inputs: loess_inputs) -> Values:
+    at, _ = as_ticks(newdata, "newdata", inputs._tick)
+    predictors = inputs.p
     if at.size == 0 or at.size % predictors or at.shape[1:] not in ((), (predictors,)):
         raise DataError(
             f"newdata has the shape {at.shape}, and needs one or more rows "

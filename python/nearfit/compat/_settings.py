@@ -8,12 +8,16 @@ from numpy.typing import NDArray
 
 from nearfit._columns import as_numbers
 from nearfit._core import DataError, OptionError
+from nearfit.compat._ticks import as_ticks
 
 
 class loess_inputs:
     """Copies of x, y and the weights, since results are computed when they are first read."""
 
+    _tick: np.dtype[Any] | None = None
+
     def __init__(self, x: Any, y: Any, weights: Any = None) -> None:
+        x, self._tick = as_ticks(x, "x")
         self.x = _own_copy(x, "x")
         self.y = _own_copy(y, "y")
         self.weights = None if weights is None else _own_copy(weights, "weights")

@@ -4,16 +4,21 @@
 #include <string.h>
 
 #include "api/fit.h"
+#include "base/random.h"
 #include "base/scan.h"
 #include "smooth/table.h"
 
 enum { MOST_NOTICES = 8 };
 
+static const size_t NONE = SIZE_MAX;
+
 typedef struct split {
     const nf_data *data;
     nf_options options;
     nf_computation fit;
-    size_t *leader;  /* of each response: the first one that misses the same rows */
+    size_t
+        *leader; /* of each response: the first that misses the same rows; NONE if it has no rows */
+    size_t *next;    /* of each response: the next with the same leader, or NONE */
     size_t *members; /* of the group being fitted */
     size_t member_count;
     double *rows, *dropped;
@@ -27,7 +32,7 @@ static uint64_t hash_missing(const double *y, size_t rows) {
     uint64_t hash = 0;
     for (size_t row = 0; row < rows; row++)
         if (isnan(y[row]))
-            hash = (hash + row + 1) * 0x9e3779b97f4a7c15U;
+            hash = nf_random_bits(&(nf_random){hash + row});
     return hash;
 }
 
@@ -38,45 +43,61 @@ static bool miss_same_rows(const double *a, const double *b, size_t rows) {
     return row == rows;
 }
 
-static nf_code find_leaders(nf_run *run, split *all, bool together) {
+/* Gives each response that has rows the first of its kind as its leader, through a hash table. */
+static nf_code join_groups(nf_run *run, split *all) {
     const nf_data *data = all->data;
-    uint64_t *hashes = NULL;
-    NF_NEW(run, hashes, data->responses);
+    nf_block *mark = nf_mark(run);
+    size_t slots = 2 * data->responses, *latest = NULL;
+    NF_NEW(run, latest, slots);
+    for (size_t slot = 0; slot < slots; slot++)
+        latest[slot] = NONE;
     for (size_t r = 0; r < data->responses; r++) {
-        hashes[r] = hash_missing(response(data, r), data->rows);
-        size_t leader = together ? 0 : r;
-        while (leader < r &&
-               !(hashes[leader] == hashes[r] &&
-                 miss_same_rows(response(data, leader), response(data, r), data->rows)))
-            leader++;
-        all->leader[r] = leader;
+        if (all->leader[r] == NONE)
+            continue;
+        const double *y = response(data, r);
+        size_t slot = hash_missing(y, data->rows) % slots;
+        while (latest[slot] != NONE && !miss_same_rows(response(data, latest[slot]), y, data->rows))
+            slot = (slot + 1) % slots;
+        if (latest[slot] != NONE) {
+            all->leader[r] = all->leader[latest[slot]];
+            all->next[latest[slot]] = r;
+        }
+        latest[slot] = r;
     }
+    nf_release(run, mark);
     return NF_OK;
 }
 
-/* One grid has to serve all: it spans the rows that have any response. */
-static nf_code share_grid(nf_run *run, split *all) {
+/* Makes each response that has rows a group of its own, and finds the range of x over them all. */
+static nf_code find_rows(nf_run *run, split *all, double *least, double *greatest) {
     const nf_data *data = all->data;
-    if (all->options.at.count || all->options.at_data > 0 || data->predictors > 1)
-        return NF_OK;
     nf_data without_y = *data;
     without_y.y = NULL;
     const uint32_t *kept = NULL;
     size_t count = 0;
     NF_TRY(nf_kept_rows(run, &without_y, &kept, &count));
-    double least = INFINITY, greatest = -INFINITY;
+    *least = INFINITY, *greatest = -INFINITY;
     for (size_t r = 0; r < data->responses; r++) {
-        for (size_t i = 0; all->leader[r] == r && i < count; i++) {
+        all->leader[r] = all->next[r] = NONE;
+        all->rows[r] = 0, all->dropped[r] = (double)data->rows;
+        for (size_t i = 0; i < count; i++) {
             size_t row = kept ? kept[i] : i;
             if (!isnan(response(data, r)[row])) {
-                least = NF_MIN(least, data->x[row]);
-                greatest = NF_MAX(greatest, data->x[row]);
+                all->leader[r] = r;
+                *least = NF_MIN(*least, data->x[row]);
+                *greatest = NF_MAX(*greatest, data->x[row]);
             }
         }
     }
-    NF_TRY(nf_check_rows_left(run, data->rows, least <= greatest));
+    return nf_check_rows_left(run, data->rows, *least <= *greatest);
+}
+
+/* One grid has to serve all: it spans the rows that have any response. */
+static nf_code share_grid(nf_run *run, split *all, double least, double greatest) {
+    if (all->options.at.count || all->options.at_data > 0 || all->data->predictors > 1)
+        return NF_OK;
     nf_targets grid;
-    NF_TRY(nf_targets_prepare(run, data, &all->options, NULL, least, greatest, &grid));
+    NF_TRY(nf_targets_prepare(run, all->data, &all->options, NULL, least, greatest, &grid));
     all->options.at = (nf_list){grid.given, grid.listed};
     all->options.grid = NF_UNSET;
     return NF_OK;
@@ -151,11 +172,9 @@ static nf_code take_part(nf_run *run, split *all, nf_result *part, nf_result *re
 
 static nf_code fit_group(nf_run *run, split *all, size_t leader, nf_result *result) {
     nf_data data = *all->data;
-    all->members[0] = leader;
-    all->member_count = 1;
-    for (size_t r = leader + 1; r < data.responses; r++)
-        if (all->leader[r] == leader)
-            all->members[all->member_count++] = r;
+    all->member_count = 0;
+    for (size_t r = leader; r != NONE; r = all->next[r])
+        all->members[all->member_count++] = r;
     double *y = NULL;
     NF_NEW(run, y, all->member_count * data.rows);
     for (size_t i = 0; i < all->member_count; i++)
@@ -175,6 +194,38 @@ static nf_code fit_group(nf_run *run, split *all, size_t leader, nf_result *resu
         nf_explain(&run->error, cause.row, "response %zu: %.220s", leader + 1, cause.message);
     }
     return code;
+}
+
+/* A response with no rows is empty at every target. */
+static void blank_response(const nf_result *result, size_t response, size_t responses) {
+    for (const nf_table *table = result->tables; table < result->tables + result->table_count;
+         table++) {
+        for (const nf_column *column = table->columns;
+             column < table->columns + table->column_count; column++) {
+            size_t count = is_shared(column) ? 0 : table->rows * column->width / responses;
+            for (size_t i = response * count; i < (response + 1) * count; i++) {
+                if (column->type == NF_REAL)
+                    ((double *)column->values)[i] = NAN;
+                else
+                    ((int32_t *)column->values)[i] = column->type == NF_STATUS ? NF_EMPTY : 0;
+            }
+        }
+    }
+}
+
+static nf_code blank_responses(nf_run *run, const split *all, nf_result *result) {
+    size_t responses = all->data->responses, count = 0, first = 0;
+    for (size_t r = responses; r-- > 0;) {
+        if (all->leader[r] == NONE) {
+            blank_response(result, r, responses);
+            count++, first = r;
+        }
+    }
+    return count ? nf_add_notice(
+                       run, result,
+                       "%zu of the %zu responses have no rows to fit; the first is response %zu",
+                       count, responses, first + 1)
+                 : NF_OK;
 }
 
 static nf_code add_summary(nf_run *run, const split *all, nf_result *result) {
@@ -202,12 +253,16 @@ nf_code nf_fit_responses(nf_run *run, nf_data *data, nf_options *options, nf_res
     if (y.finite)
         return fit(run, data, options, result);
     split all = {.data = data, .options = *options, .fit = fit};
-    NF_NEW(run, all.leader, 2 * data->responses);
+    NF_NEW(run, all.leader, 3 * data->responses);
     NF_NEW(run, all.rows, 2 * data->responses);
-    all.members = all.leader + data->responses;
+    all.next = all.leader + data->responses;
+    all.members = all.next + data->responses;
     all.dropped = all.rows + data->responses;
-    NF_TRY(find_leaders(run, &all, together));
-    NF_TRY(share_grid(run, &all));
+    double least = 0, greatest = 0;
+    NF_TRY(find_rows(run, &all, &least, &greatest));
+    if (together)
+        NF_TRY(join_groups(run, &all));
+    NF_TRY(share_grid(run, &all, least, greatest));
     for (size_t r = 0; r < data->responses; r++) {
         if (all.leader[r] != r)
             continue;
@@ -221,5 +276,6 @@ nf_code nf_fit_responses(nf_run *run, nf_data *data, nf_options *options, nf_res
             all.options.grid = NF_UNSET;
         }
     }
+    NF_TRY(blank_responses(run, &all, result));
     return add_summary(run, &all, result);
 }

@@ -59,37 +59,56 @@ static int word_count(const nf_option *entry) {
     return count;
 }
 
-/* Says what all the forms of the option accept. */
-static nf_code reject(nf_error *error, const char *name, const char *given) {
+enum { CHOICES_BYTES = 160, GIVEN_BYTES = 60 };
+
+/* A command is not known yet while its options are set. */
+static const unsigned ANY_COMMAND = ~0U;
+
+/* What the option's forms for these commands accept; false if it has none. */
+static bool list_choices(const char *name, unsigned commands, char choices[CHOICES_BYTES]) {
     const char *numbers = NULL;
-    const nf_option *previous = NULL;
-    char words[160] = "";
+    char words[CHOICES_BYTES] = "";
     size_t length = 0;
     EACH_OPTION(entry) {
-        if (strcmp(entry->info.name, name) != 0 || (previous && previous->offset == entry->offset))
+        if (strcmp(entry->info.name, name) != 0 || !(entry->info.commands & commands))
             continue;
-        previous = entry;
         if (entry->range && !numbers)
             numbers = entry->range->description;
         int listed = entry->range && entry->range->hides_words ? 0 : word_count(entry);
-        for (int i = 0; i < listed; i++)
-            if (length < sizeof words)
-                length += (size_t)snprintf(words + length, sizeof words - length, "%s%s",
-                                           length ? ", " : "", entry->info.words[i]);
+        for (int i = 0; i < listed && length < sizeof words; i++)
+            length += (size_t)snprintf(words + length, sizeof words - length, "%s%s",
+                                       length ? ", " : "", entry->info.words[i]);
     }
-    if (!numbers && !length)
-        nf_explain(error, 0, "there is no option called \"%.60s\"", name);
+    return snprintf(choices, CHOICES_BYTES, "%s%s%s%s", numbers ? numbers : "",
+                    numbers && length ? " or " : "", strchr(words, ',') ? "one of " : "",
+                    words) > 0;
+}
+
+static nf_code reject(nf_error *error, const char *name, unsigned commands, const char *given) {
+    char choices[CHOICES_BYTES], of_rd[CHOICES_BYTES];
+    bool rd_differs = commands == ANY_COMMAND && list_choices(name, NF_FOR_RD, of_rd) &&
+                      list_choices(name, ~(unsigned)NF_FOR_RD, choices) &&
+                      strcmp(choices, of_rd) != 0;
+    if (rd_differs)
+        nf_explain(error, 0, "%s must be %s, not %s; in rd, %s", name, choices, given, of_rd);
+    else if (list_choices(name, commands, choices))
+        nf_explain(error, 0, "%s must be %s, not %s", name, choices, given);
     else
-        nf_explain(error, 0, "%s must be %s%s%s%s, not %.60s", name, numbers ? numbers : "",
-                   numbers && length ? " or " : "", strchr(words, ',') ? "one of " : "", words,
-                   given);
+        nf_explain(error, 0, "there is no option called \"%.60s\"", name);
     return NF_BAD_OPTION;
 }
 
-static nf_code reject_number(nf_error *error, const char *name, double given) {
-    char text[32];
+static nf_code reject_number(nf_error *error, const char *name, unsigned commands, double given) {
+    char text[GIVEN_BYTES];
     (void)snprintf(text, sizeof text, "%.15g", given);
-    return reject(error, name, text);
+    return reject(error, name, commands, text);
+}
+
+static nf_code reject_text(nf_error *error, const char *name, unsigned commands,
+                           const char *given) {
+    char quoted[GIVEN_BYTES];
+    (void)snprintf(quoted, sizeof quoted, "\"%.56s\"", given);
+    return reject(error, name, commands, quoted);
 }
 
 static bool in_range(const nf_option *entry, double value) {
@@ -139,9 +158,7 @@ nf_code nf_set_text(nf_options *options, const char *name, const char *text, nf_
             return NF_OK;
         }
     }
-    char quoted[60];
-    (void)snprintf(quoted, sizeof quoted, "\"%.56s\"", text);
-    return reject(error, name, quoted);
+    return reject_text(error, name, ANY_COMMAND, text);
 }
 
 nf_code nf_set_numbers(nf_options *options, const char *name, const double *values, size_t count,
@@ -152,7 +169,7 @@ nf_code nf_set_numbers(nf_options *options, const char *name, const double *valu
             continue;
         /* Lists are checked when they are used. */
         if (entry->kind != LIST && !in_range(entry, values[0]))
-            return reject_number(error, name, values[0]);
+            return reject_number(error, name, ANY_COMMAND, values[0]);
         unset_every_form(options, name);
         if (entry->kind == LIST)
             VALUE(nf_list, options, entry) = (nf_list){values, count};
@@ -162,50 +179,79 @@ nf_code nf_set_numbers(nf_options *options, const char *name, const double *valu
             VALUE(int, options, entry) = (int)values[0];
         return NF_OK;
     }
-    return count == 1 ? reject_number(error, name, values[0])
-                      : reject(error, name, count ? "a list" : "an empty list");
+    return count == 1 ? reject_number(error, name, ANY_COMMAND, values[0])
+                      : reject(error, name, ANY_COMMAND, count ? "a list" : "an empty list");
 }
 
-static nf_code check_value(nf_error *error, const nf_options *options, const nf_option *entry) {
-    const char *name = entry->info.name;
-    if (entry->kind == REAL) {
-        double value = VALUE(const double, options, entry);
-        return in_range(entry, value) ? NF_OK : reject_number(error, name, value);
-    }
+static bool is_word(const nf_option *entry, int value) {
+    int choices = entry->kind == WORDS ? (1 << word_count(entry)) / 2 : word_count(entry);
+    return value >= entry->first_word && value < entry->first_word + choices;
+}
+
+/* Where a list first leaves its range; its length if it never does. */
+static size_t first_out_of_range(const nf_option *entry, nf_list list) {
+    size_t i = 0;
+    while (i < list.count && in_range(entry, list.values[i]))
+        i++;
+    return i;
+}
+
+static bool is_readable(nf_list list) {
+    return list.values && list.count <= NF_MAX_ROWS;
+}
+
+static bool accepts(const nf_option *entry, const nf_options *options) {
+    if (entry->kind == REAL)
+        return in_range(entry, VALUE(const double, options, entry));
     if (entry->kind == LIST) {
         nf_list list = VALUE(const nf_list, options, entry);
-        if (!list.values || list.count > NF_MAX_ROWS)
-            return reject(error, name, list.values ? "so long a list" : "NULL");
-        for (size_t i = 0; i < list.count; i++)
-            if (!in_range(entry, list.values[i]))
-                return reject_number(error, name, list.values[i]);
-        return NF_OK;
+        return is_readable(list) && first_out_of_range(entry, list) == list.count;
     }
     int value = VALUE(const int, options, entry);
-    int choices = entry->kind == WORDS ? (1 << word_count(entry)) / 2 : word_count(entry);
-    bool is_word = value >= entry->first_word && value < entry->first_word + choices;
-    return is_word || (entry->range && in_range(entry, value)) ? NF_OK
-                                                               : reject_number(error, name, value);
+    return is_word(entry, value) || (entry->range && in_range(entry, value));
 }
 
-/* Another name may stand for the same field in this command. */
-static bool applies(const nf_option *given, unsigned command) {
+/* Several forms, and several names, may stand for one field. */
+static bool is_accepted(const nf_option *given, const nf_options *options, unsigned command) {
     EACH_OPTION(entry) {
-        if (entry->offset == given->offset && (entry->info.commands & command))
+        if (entry->offset == given->offset && (entry->info.commands & command) &&
+            accepts(entry, options))
             return true;
     }
     return false;
 }
 
+/* Names the value as the user gave it: by its word, if it came from one. */
+static nf_code reject_value(nf_error *error, const nf_option *given, const nf_options *options,
+                            unsigned command) {
+    const char *name = given->info.name;
+    if (given->kind == REAL)
+        return reject_number(error, name, command, VALUE(const double, options, given));
+    if (given->kind == LIST) {
+        nf_list list = VALUE(const nf_list, options, given);
+        if (!is_readable(list))
+            return reject(error, name, command, list.values ? "so long a list" : "NULL");
+        size_t stray = first_out_of_range(given, list);
+        return stray < list.count ? reject_number(error, name, command, list.values[stray])
+                                  : reject(error, name, command, "a list");
+    }
+    int value = VALUE(const int, options, given);
+    EACH_OPTION(entry) {
+        if (entry->offset == given->offset && entry->kind != WORDS && is_word(entry, value))
+            return reject_text(error, name, command, entry->info.words[value - entry->first_word]);
+    }
+    return reject_number(error, name, command, value);
+}
+
 nf_code nf_check_options(nf_run *run, const nf_options *options, unsigned command) {
     EACH_OPTION(entry) {
-        if (!is_given(options, entry))
+        if (!is_given(options, entry) || is_accepted(entry, options, command))
             continue;
-        if (!applies(entry, command))
-            return nf_fail(run, NF_BAD_OPTION, "%s (%s) does not apply here", entry->info.name,
-                           entry->info.help);
-        if (entry->info.commands & command)
-            NF_TRY(check_value(&run->error, options, entry));
+        char choices[CHOICES_BYTES];
+        if (list_choices(entry->info.name, command, choices))
+            return reject_value(&run->error, entry, options, command);
+        return nf_fail(run, NF_BAD_OPTION, "%s (%s) does not apply here", entry->info.name,
+                       entry->info.help);
     }
     return NF_OK;
 }

@@ -1,5 +1,6 @@
 #include "api/choice.h"
 #include "api/units.h"
+#include "smooth/robust.h"
 #include "smooth/table.h"
 
 #include <math.h>
@@ -61,6 +62,7 @@ static nf_code choose(nf_run *run, nf_data *data, nf_options *options, nf_result
 
 static nf_code select_only(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
     NF_TRY(nf_settle_smoothing(run, data, options));
+    NF_TRY(nf_check_robust(run, data, options->robust));
     NF_TRY(nf_refuse(run, data, options, "time", "to select a bandwidth alone"));
     if (data->predictors > 1 || data->responses > 1)
         return nf_fail(run, NF_BAD_DATA,

@@ -2,6 +2,7 @@
 
 #include "api/gaps.h"
 #include "api/units.h"
+#include "smooth/robust.h"
 #include "smooth/targets.h"
 #include "smooth/unsorted.h"
 
@@ -27,6 +28,7 @@ static nf_code dispatch(nf_run *run, nf_data *data, nf_options *options, nf_resu
 
 static nf_code fit(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
     NF_TRY(nf_settle_smoothing(run, data, options));
+    NF_TRY(nf_check_robust(run, data, options->robust));
     if (!data->y)
         return nf_fail(run, NF_BAD_DATA, "y is missing");
     if (data->predictors == 1)

@@ -81,7 +81,7 @@ static nf_code prepare_line(nf_run *run, const nf_options *options, nf_loess_mod
         NF_TRY(nf_robust_fit(run, &job, last, &fits));
         double *spent = last->residuals;
         last->residuals = fits.estimate, fits.estimate = spent;
-        NF_TRY(nf_robust_scale(run, last->residuals, rows->y, rows->n, &last->scale));
+        NF_TRY(nf_set_robust_scale(run, rows, last));
     }
 }
 

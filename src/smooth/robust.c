@@ -2,10 +2,13 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdio.h>
+#include <string.h>
 
 #include "base/parallel.h"
 #include "base/scan.h"
 #include "base/sort.h"
+#include "smooth/flat.h"
 #include "smooth/reweigh.h"
 #include "smooth/targets.h"
 
@@ -27,6 +30,48 @@ nf_code nf_robust_scale(nf_run *run, const double *residuals, const double *y, s
     if (*scale < DBL_EPSILON * fmax(-scan.least, scan.greatest))
         NF_TRY(nf_median_size(run, y, n, &typical));
     *scale = fmax(*scale, DBL_EPSILON * typical);
+    return NF_OK;
+}
+
+static nf_code average_along_x(nf_run *run, const void *of_rows, size_t neighbors, double *values) {
+    const nf_rows *rows = of_rows;
+    double *given = NULL;
+    NF_NEW(run, given, rows->n);
+    memcpy(given, values, rows->n * sizeof *given);
+    nf_local_job job = {.rows = {.n = rows->n, .x = rows->x, .y = given, .responses = 1},
+                        .window = {.kernel = NF_UNIFORM, .neighbors = neighbors},
+                        .at = rows->x,
+                        .targets = rows->n};
+    return nf_local_fit(run, &job, &(nf_local_fits){.estimate = values});
+}
+
+nf_code nf_set_robust_scale(nf_run *run, const nf_rows *rows, nf_robustness *robustness) {
+    nf_neighborhood along_x = {rows->n, rows->y, rows, average_along_x};
+    return nf_pass_scale(run, along_x, robustness->residuals, &robustness->scale);
+}
+
+static bool holds_outcomes(const double *y, size_t n) {
+    bool zeros = false, ones = false;
+    for (size_t i = 0; i < n; i++) {
+        if (y[i] != 0 && y[i] != 1 && !isnan(y[i]))
+            return false;
+        zeros |= y[i] == 0, ones |= y[i] == 1;
+    }
+    return zeros && ones;
+}
+
+nf_code nf_check_robust(nf_run *run, const nf_data *data, int passes) {
+    for (size_t response = 0; passes > 0 && response < data->responses; response++) {
+        if (!holds_outcomes(data->y + response * data->rows, data->rows))
+            continue;
+        char name[32] = "y";
+        if (data->responses > 1)
+            (void)snprintf(name, sizeof name, "response %zu", response + 1);
+        return nf_fail(run, NF_BAD_DATA,
+                       "%s holds only 0 and 1, and robust passes would discount the rarer: "
+                       "leave out robust, and with one predictor give family=binomial",
+                       name);
+    }
     return NF_OK;
 }
 
@@ -169,7 +214,7 @@ nf_code nf_robust_passes(nf_run *run, const nf_local_job *job, int passes,
                     : nf_local_fit(run, &at_rows, &fits));
         next = robustness->residuals;
         robustness->residuals = fits.estimate;
-        NF_TRY(nf_robust_scale(run, robustness->residuals, y, n, &robustness->scale));
+        NF_TRY(nf_set_robust_scale(run, &job->rows, robustness));
     }
     return NF_OK;
 }

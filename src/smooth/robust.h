@@ -15,6 +15,12 @@ typedef struct nf_robustness {
 nf_code nf_robust_scale(nf_run *run, const double *residuals, const double *y, size_t n,
                         double *scale);
 
+/* The scale for the residuals of these rows, which allows for flat ones (smooth/flat.h). */
+nf_code nf_set_robust_scale(nf_run *run, const nf_rows *rows, nf_robustness *robustness);
+
+/* Refuses passes over a response of 0 and 1: neither outcome is an outlier. */
+nf_code nf_check_robust(nf_run *run, const nf_data *data, int passes);
+
 /* At a scale of 0, only exact fits keep their weight. */
 static inline double nf_bisquare(double residual, double scale) {
     double ratio = residual == 0 ? 0 : residual / scale, rest = 1 - ratio * ratio;

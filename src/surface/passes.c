@@ -1,10 +1,12 @@
 #include "surface/passes.h"
 
 #include "base/sort.h"
+#include "smooth/flat.h"
 #include "smooth/robust.h"
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 enum { NOISE_PROBES = 128 };
 
@@ -80,6 +82,18 @@ void nf_round_residuals(double *residuals, size_t n, double scale, double cutoff
     }
 }
 
+static nf_code average_in_balls(nf_run *run, const void *of_job, size_t neighbors, double *values) {
+    const nf_surface_job *fitted = of_job;
+    size_t n = fitted->rows.tree.n;
+    double *given;
+    NF_TRY(nf_padded_column(run, n, &given));
+    memcpy(given, values, n * sizeof *given);
+    nf_surface_job job = {.rows = {.tree = fitted->rows.tree, .y = given},
+                          .window = {.kernel = NF_UNIFORM, .neighbors = neighbors, .stretch = 1}};
+    memcpy(job.window.unit, fitted->window.unit, sizeof job.window.unit);
+    return nf_fit_rows(run, &job, 0, &(nf_surface_fits){.field[NF_ESTIMATE] = values});
+}
+
 nf_code nf_robust_surface(nf_run *run, nf_surface_job *job, int passes, double tolerance) {
     if (passes == 0)
         return NF_OK;
@@ -95,7 +109,8 @@ nf_code nf_robust_surface(nf_run *run, nf_surface_job *job, int passes, double t
         for (size_t i = 0; i < n; i++)
             misfit[i] = rows->y[i] - fits.field[NF_ESTIMATE][i];
         double scale = 0;
-        NF_TRY(nf_robust_scale(run, misfit, rows->y, n, &scale));
+        NF_TRY(nf_pass_scale(run, (nf_neighborhood){n, rows->y, job, average_in_balls}, misfit,
+                             &scale));
         nf_round_residuals(misfit, n, scale, job->robust_cutoff);
         for (size_t i = 0; i < n; i++)
             w[i] = (rows->prior ? rows->prior[i] : 1) * nf_bisquare(misfit[i], scale);

@@ -30,7 +30,7 @@ def lowess(
 
     Args:
         frac: The share of the rows in each window, from 0 to 1.
-        it: The number of robust passes.
+        it: The number of robust passes. There are none if y holds only 0 and 1.
         delta: Has no effect: every row is fitted exactly, which is faster than skipping some.
         xvals: Where to fit, in place of the rows.
         is_sorted: Has no effect: the order is always checked.
@@ -56,6 +56,8 @@ def lowess(
     complete = bool(kept.all())
     if not complete:
         x, y = x[kept], y[kept]
+    if it and len(y) and y[0] in (0, 1) and np.isin(y, (0, 1)).all():
+        it = 0  # neither outcome is an outlier, and the core refuses passes over them
 
     def fit(at: Any) -> NDArray[np.float64]:
         neighbors = min(len(x), max(2, int(frac * len(x) + COUNT_ROUNDING)))

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from scipy import stats
+from scipy import signal, stats
 
-from nearfit import compat
+from nearfit import compat, fit
 from nearfit.compat import loess, lowess
 
 SHARED = Path(__file__).parents[3] / "shared"
@@ -134,6 +134,14 @@ def test_lowess_is_right_on_ties_tiny_units_and_tiny_samples():
 def test_lowess_names_a_bad_argument(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
         lowess(*made(), **bad)
+
+
+def test_the_translation_of_savgol_filter():
+    x, (_, y) = np.arange(150.0), made()
+    options = {"kernel": "uniform", "degree": 2, "intervals": "none"}
+    assert_same(fit(x, y, at=x, neighbors=7, **options).estimate, signal.savgol_filter(y, 7, 2))
+    even = fit(x, y, at=x[4:-4] + 0.5, neighbors=8, **options)
+    assert_same(even.estimate, signal.savgol_filter(y, 8, 2)[4:-4])
 
 
 def unscrambled(x):

@@ -129,6 +129,18 @@ def test_variances(variance, window):
         assert_matches_peer(x, y, cluster=columns["cluster"], **options)
 
 
+def test_the_two_definitions_that_differ():
+    x, y, columns = simulate()
+    given = {"cluster": columns["cluster"], "bandwidth": 0.4}
+    hc0, hc1 = (nearfit.rd(x, y, variance=kind, **given).se for kind in ["hc0", "hc1"])
+    assert hc0 < hc1 == pytest.approx(np.ravel(peer(x, y, variance="hc0", **given).Estimate)[2])
+    weights = columns["weights"] * (np.arange(len(x)) % 5 > 0)
+    assert_matches_peer(x, y, weights=weights, bandwidth=0.4)
+    kept = weights > 0
+    without = peer(x[kept], y[kept], weights=weights[kept])
+    assert nearfit.rd(x, y, weights=weights).bandwidth == pytest.approx(np.ravel(without.bws)[0])
+
+
 def test_clustered_hc2_where_the_bias_fit_gives_rows_no_weight():
     linalg = pytest.importorskip("scipy.linalg")
     x, y, columns = simulate(600, seed=2)

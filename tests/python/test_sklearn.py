@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.model_selection import GridSearchCV
+from sklearn.datasets import load_diabetes
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import nearfit
@@ -36,3 +38,74 @@ def test_only_more_than_four_features_are_projected():
     model = LocalRegression(span=0.5).fit(features[:, :4], y)
     direct = nearfit.fit(features[:, :4], y, span=0.5, at=features[:9, :4], intervals="none")
     assert_array_equal(model.predict(features[:9, :4]), direct.estimate)
+
+
+MEANS = {
+    "square": lambda x: x[:, 0] ** 2,
+    "product": lambda x: x[:, 1] * x[:, 3],
+    "four terms": lambda x: np.sin(2 * x[:, 0]) + x[:, 1] ** 2 + abs(x[:, 2]) + x[:, 3],
+}
+
+
+def wide(mean, features=5):
+    """The rows to fit, and new ones with their true means."""
+    random = np.random.default_rng(9)
+    x, new = random.uniform(-1.7, 1.7, (2, 500, features))
+    return x, mean(x) + 0.1 * random.normal(size=len(x)), new, mean(new)
+
+
+@pytest.mark.parametrize("mean", MEANS)
+@pytest.mark.parametrize(
+    ("features", "trouble"), [(5, ""), (25, ""), (5, "weights"), (9, "robust")]
+)
+def test_many_features_do_as_well_as_the_best_four(mean, features, trouble):
+    x, y, new, truth = wide(MEANS[mean], features)
+    spoilt = np.arange(len(y)) % 10 == 0
+    if trouble:
+        y[spoilt] = 300 * x[spoilt, 4]
+    weights = np.where(spoilt, 0, 1 + x[:, 4] ** 2) if trouble == "weights" else None
+    model = LocalRegression(robust=3 if trouble == "robust" else None)
+    on_four = model.fit(x[:, :4], y, weights).score(new[:, :4], truth)
+    assert model.fit(x[:, ::-1], y, weights).score(new[:, ::-1], truth) > on_four - 0.02
+
+
+@pytest.mark.parametrize("trouble", ["weights", "robust"])
+def test_the_index_heeds_weights_and_outliers(trouble):
+    x, y, new, truth = wide(lambda x: x.sum(axis=1), 8)
+    y[:50] = 300 * x[:50, 4]
+    weights = np.where(np.arange(len(y)) < 50, 1e-9, 1) if trouble == "weights" else None
+    model = LocalRegression(span=0.7, robust=3 if trouble == "robust" else None)
+    assert model.fit(x, y, weights).score(new, truth) > 0.99
+
+
+def test_an_index_of_many_idle_features_is_not_flattered():
+    x, y, new, truth = wide(lambda x: x[:, 0] / 10, 300)
+    assert LocalRegression(span=0.7).fit(x, y).score(new, truth) > 0.9
+
+
+def test_the_default_does_not_lose_to_a_line_on_the_diabetes_data():
+    x, y = load_diabetes(return_X_y=True)
+    ours, line = (
+        cross_val_score(model, x, y).mean() for model in [LocalRegression(), LinearRegression()]
+    )
+    assert ours > line - 0.005  # a tenth of the spread between the folds
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"quantile": 0.5}, {"degree": 3}, {"tolerance": 0.01, "scale": False}, {"bandwidth": 0.3}],
+    ids=str,
+)
+def test_options_among_constant_and_binary_features(options):
+    x, y, new, truth = wide(lambda x: x[:, 4] ** 2)
+    for rows in [x, new]:
+        rows[:, :2], rows[:, 2] = 7, rows[:, 2] > 0
+    assert LocalRegression(**options).fit(x, y).score(new, truth) > 0.95
+
+
+def test_what_many_features_cannot_honour_is_refused():
+    x, y, *_ = wide(MEANS["square"])
+    with pytest.raises(nearfit.OptionError, match="neither weights nor robust"):
+        LocalRegression(directions=2).fit(x, y, weights=1 + y**2)
+    with pytest.raises(nearfit.OptionError, match="give one bandwidth"):
+        LocalRegression(bandwidth=[1, 2]).fit(x, y)

@@ -21,7 +21,7 @@ from nearfit._types import Floats
 SHORTLIST = 6
 MOST_ROWS = 1000  # that judge the candidates
 FOLDS = 5
-NEIGHBORS_PER_TERM = (8, 40)  # a window for little noise, and one for much
+NEIGHBORS_PER_TERM = 10
 # A hundred sets compete, so one has to beat the index alone by this many standard errors.
 CLEAR_LEAD = 2
 
@@ -95,19 +95,16 @@ def _held_out_index(rows: Rows, robust: int) -> Floats:
 
 
 def _losses(x: Floats, rows: Rows, options: dict[str, Any]) -> Floats:
-    """Of each row when it is left out, in the better window."""
+    """Of each row when it is left out."""
     columns = {"x": x, "y": rows.y, "weights": rows.weights}
-    tried = []
-    for per_term in NEIGHBORS_PER_TERM:
-        window = {"neighbors": min(len(x), per_term * (1 + x.shape[1]))}
-        asked = {"grid": 1, "intervals": "none", "extras": "residuals"}
-        fitted = _core.call("fit", columns, options | window | asked)[0]["rows"]
-        with np.errstate(divide="ignore", invalid="ignore"):
-            errors = np.abs(fitted["residual"] / (1 - fitted["leverage"]))
-        # A row that its window fits exactly cannot be left out, and counts as the worst miss.
-        errors = np.fmin(errors, np.ptp(rows.y)) * np.sqrt(rows.weights)
-        tried.append(errors if options["robust"] else errors**2)
-    return np.asarray(min(tried, key=np.sum))
+    neighbors = min(len(x), NEIGHBORS_PER_TERM * (1 + x.shape[1]))
+    asked = {"neighbors": neighbors, "grid": 1, "intervals": "none", "extras": "residuals"}
+    fitted = _core.call("fit", columns, options | asked)[0]["rows"]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        errors = np.abs(fitted["residual"] / (1 - fitted["leverage"]))
+    # A row that its window fits exactly cannot be left out, and counts as the worst miss.
+    errors = np.fmin(errors, np.ptp(rows.y)) * np.sqrt(rows.weights)
+    return np.asarray(errors if options["robust"] else errors**2)
 
 
 def _clearly_positive(differences: Floats) -> bool:

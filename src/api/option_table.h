@@ -24,7 +24,8 @@ typedef struct nf_option {
     size_t offset;
     nf_option_kind kind;
     const nf_option_range *range;
-    int first_word; /* the value that the first word stands for */
+    int first_word;      /* the value that the first word stands for */
+    const char *offered; /* the words that a refusal lists, if the computation refuses the rest */
 } nf_option;
 
 extern const nf_option NF_OPTIONS[];

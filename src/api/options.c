@@ -75,9 +75,10 @@ static bool list_choices(const char *name, unsigned commands, char choices[CHOIC
         if (entry->range && !numbers)
             numbers = entry->range->description;
         int listed = entry->range && entry->range->hides_words ? 0 : word_count(entry);
-        for (int i = 0; i < listed && length < sizeof words; i++)
+        const char *const *offered = entry->offered ? &entry->offered : entry->info.words;
+        for (int i = 0; i < (entry->offered ? 1 : listed) && length < sizeof words; i++)
             length += (size_t)snprintf(words + length, sizeof words - length, "%s%s",
-                                       length ? ", " : "", entry->info.words[i]);
+                                       length ? ", " : "", offered[i]);
     }
     return snprintf(choices, CHOICES_BYTES, "%s%s%s%s", numbers ? numbers : "",
                     numbers && length ? " or " : "", strchr(words, ',') ? "one of " : "",

@@ -308,7 +308,7 @@ TEST(what_does_not_apply_is_refused_by_name) {
                                              {"variance", "nn", "variance=nn"},
                                              {"variance", "hac", "hac"},
                                              {"bandwidth", "plugin", "plugin"},
-                                             {"bandwidth", "rot", "rot"}};
+                                             {"span", "rot", "rot"}};
     nf_random random = {9};
     surface made = random_surface(&random, 50, 2, EVEN, 0.3);
     for (size_t i = 0; i < sizeof REFUSED / sizeof *REFUSED; i++) {

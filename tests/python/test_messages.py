@@ -43,9 +43,9 @@ def test_refusals_are_true(command):
             choices, given, of_rd = parts.groups()
             assert given.strip('"') == ("a list" if isinstance(value, list) else str(value))
             for word in words_of(of_rd if of_rd and command == "rd" else choices):
-                assert " must be " not in refusal(command, name, word)
+                assert not re.search(" must be |not by", refusal(command, name, word))
                 checked += 1
-    assert checked > 10
+    assert checked > 0
 
 
 def test_rd_lists_its_own_variances():

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import load_diabetes
 from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import nearfit
@@ -83,12 +83,20 @@ def test_an_index_of_many_idle_features_is_not_flattered():
     assert LocalRegression(span=0.7).fit(x, y).score(new, truth) > 0.9
 
 
-def test_the_default_does_not_lose_to_a_line_on_the_diabetes_data():
+@pytest.mark.parametrize("folds", [5, KFold(shuffle=True, random_state=1)])
+def test_the_default_does_not_lose_to_a_line_on_the_diabetes_data(folds):
     x, y = load_diabetes(return_X_y=True)
-    ours, line = (
-        cross_val_score(model, x, y).mean() for model in [LocalRegression(), LinearRegression()]
-    )
+    models = [LocalRegression(), LinearRegression()]
+    ours, line = (cross_val_score(model, x, y, cv=folds).mean() for model in models)
     assert ours > line - 0.005  # a tenth of the spread between the folds
+
+
+def test_a_feature_that_marks_one_row_is_not_chosen():
+    x, y, new, truth = wide(MEANS["square"])
+    x[:, 1:], new[:, 1:] = np.eye(len(x), 4), 0
+    model = LocalRegression(span=0.2).fit(x, y)
+    assert model.projection_.components_.tolist() == [[1, 0, 0, 0, 0]]
+    assert model.score(new, truth) > 0.99
 
 
 @pytest.mark.parametrize(

@@ -67,8 +67,8 @@ class Request:
             if value is None:
                 continue
             if name in COLUMNS:
-                ready = type(value) is ndarray and value.dtype is FLOAT64 and value.ndim == 1
-                if ready and per is None:
+                doubles = type(value) is ndarray and value.dtype is FLOAT64
+                if doubles and per is None and (value.ndim == 1 or name in MATRICES):
                     self.columns[name] = value
                 else:
                     self._add_column(name, value, data, per)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nearfit._core import DataError
-from nearfit._frames import columns_of, decoded, is_frame, refuse_lazy
+from nearfit._frames import columns_of, decoded, is_frame, offers, refuse_lazy
 from nearfit._times import has_calendar
 
 FLOAT64 = np.dtype(np.float64)
@@ -29,7 +29,7 @@ def as_array(value: Any, name: str) -> NDArray[Any]:
     elif is_frame(value):
         refuse_lazy(value, name)
         return side_by_side(list(columns_of(value).values()), name)
-    elif hasattr(type(value), "iloc") and isinstance(value.dtype, np.dtype):
+    elif offers(type(value), "iloc") and isinstance(value.dtype, np.dtype):
         array = value.values  # a tenth of the cost of numpy.asarray
     else:
         array = _from_container(value, name)
@@ -100,7 +100,7 @@ def is_missing(value: Any) -> bool:
 def _from_container(value: Any, name: str) -> NDArray[Any]:
     refuse_lazy(value, name)
     dtype = getattr(value, "dtype", None)
-    if hasattr(type(value), "toarray"):  # SciPy's sparse arrays
+    if offers(type(value), "toarray"):  # SciPy's sparse arrays
         return np.asarray(value.toarray(order="F"))
     if getattr(dtype, "tz", None):  # pandas would give objects
         return np.asarray(value, dtype=f"datetime64[{value.dtype.unit}]")

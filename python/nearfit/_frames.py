@@ -1,7 +1,8 @@
 """The names, columns and nulls of data frames, from whichever library."""
 
+import functools
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,9 @@ from nearfit._core import DataError
 # How the names of Dask's tasks begin where it shuffles a data frame.
 SHUFFLES = ("diskshuffle", "simpleshuffle", "taskshuffle", "p2pshuffle", "hashjoinp2p")
 
+# Remembered for each type, because pandas and polars are slow to deny an attribute.
+offers: Callable[[type, str], bool] = functools.lru_cache(maxsize=1024)(hasattr)
+
 
 def is_name(value: Any) -> bool:
     """Whether an argument that comes with `data=` names a column rather than holds one."""
@@ -18,20 +22,20 @@ def is_name(value: Any) -> bool:
 
 
 def is_frame(value: Any) -> bool:
-    """Asks the type, because a pandas series is slow to deny an attribute."""
-    return hasattr(type(value), "columns")
+    """Whether it has named columns."""
+    return offers(type(value), "columns")
 
 
 def is_arrow(column: Any) -> bool:
     """Whether it is an Arrow array, chunked or not."""
-    return hasattr(type(column), "to_pylist") and not is_frame(column)
+    return offers(type(column), "to_pylist") and not is_frame(column)
 
 
 def labels_of(data: Any) -> Any:
     """The column labels of a data frame, a mapping or a structured array."""
     if isinstance(data, np.ndarray):
         return data.dtype.names or ()
-    if hasattr(type(data), "column_names"):
+    if offers(type(data), "column_names"):
         return data.column_names
     return data.columns if is_frame(data) else data
 
@@ -80,12 +84,12 @@ def shuffles_behind(collection: Any) -> frozenset[str]:
 def refuse_lazy(value: Any, name: str) -> None:
     """Columns that are computed one by one need not list their rows in the same order."""
     kind = type(value)
-    if hasattr(kind, "divisions") or (hasattr(kind, "npartitions") and shuffles_behind(value)):
+    if offers(kind, "divisions") or (offers(kind, "npartitions") and shuffles_behind(value)):
         raise DataError(
             f"{name} is from a Dask data frame: call nearfit.dask.fit(frame, 'x', 'y'), "
             "or compute() the frame first"
         )
-    if hasattr(kind, "collect"):
+    if offers(kind, "collect"):
         raise DataError(f"{name} is a lazy frame: collect() it first")
 
 

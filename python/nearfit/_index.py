@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from nearfit._frames import offers
+
 
 class RowIndex:
     """It pickles as arrays and names, which load without pandas and under any version of it."""
@@ -30,7 +32,7 @@ class RowIndex:
 
 def index_of(value: Any) -> RowIndex | None:
     """That of a pandas series or frame."""
-    return RowIndex(value.index) if hasattr(type(value), "iloc") else None
+    return RowIndex(value.index) if offers(type(value), "iloc") else None
 
 
 def _plain(level: Any) -> tuple[Any, Any, str]:

@@ -7,14 +7,22 @@ find_package(ZLIB REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(glib REQUIRED IMPORTED_TARGET glib-2.0)
+# Debian's ReadStat has no file for pkg-config.
+find_path(READSTAT_INCLUDE_DIR readstat.h REQUIRED)
+find_library(READSTAT_LIBRARY readstat REQUIRED)
+
+add_library(reader_dependencies INTERFACE)
+target_include_directories(reader_dependencies SYSTEM INTERFACE ${READSTAT_INCLUDE_DIR})
+target_link_libraries(reader_dependencies INTERFACE FastFloat::fast_float ZLIB::ZLIB PkgConfig::glib
+                                                    ${READSTAT_LIBRARY} Threads::Threads m)
 
 add_subdirectory(plot)
 
 file(GLOB reader_sources CONFIGURE_DEPENDS support/*.c support/*.cpp read/*.c)
 add_library(nearfit_reader STATIC ${reader_sources})
 target_include_directories(nearfit_reader PUBLIC .)
-target_link_libraries(nearfit_reader PUBLIC nearfit_static
-                      PRIVATE FastFloat::fast_float ZLIB::ZLIB Threads::Threads m)
+target_link_libraries(nearfit_reader PUBLIC nearfit_static PRIVATE reader_dependencies)
 
 file(GLOB command_sources CONFIGURE_DEPENDS *.c write/*.c)
 add_executable(nearfit ${command_sources})

@@ -34,6 +34,10 @@ int main(int argument_count, char **arguments) {
     if (!asked.given[OPTION_QUIET])
         enable_progress();
 
+    if (asked.given[OPTION_PLOT] && !plot_has_font())
+        stop(BAD_DATA, "--plot needs a font, and none is installed; install one, such as DejaVu "
+                       "(fonts-dejavu-core on Debian)");
+
     /* A path that cannot be written should be known before the work, not after. */
     destination *table = open_destination(asked.given[OPTION_OUTPUT]);
     destination *picture =

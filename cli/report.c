@@ -17,7 +17,7 @@ static plot_axis plot_axis_of(const field *x) {
     return (plot_axis){x->name, (int64_t)origin, seconds_per_unit(&x->axis)};
 }
 
-void draw_picture(const job *work, destination *out) {
+void draw_picture(job *work, destination *out) {
     plot_group *groups = NULL;
     size_t group_count = 0;
     for (const group *part = work->groups; part < work->groups + work->group_count; part++)
@@ -38,10 +38,12 @@ void draw_picture(const job *work, destination *out) {
                             .deriv_scale = work->deriv_scale};
     for (size_t i = 0; i < MIN(count_of(work, OPTION_X), COUNT(picture.x)); i++)
         picture.x[i] = plot_axis_of(&fields_of(work, OPTION_X)[i]);
-    nf_error error;
+    nf_error error = {0};
     if (!work->asked->command->plot(&picture, out->stream, &error))
         stop(BAD_DATA, "cannot write %s: %s", out->name,
              ferror(out->stream) ? strerror(errno) : error.message);
+    if (error.message[0])
+        PUSH(work->notices, work->notice_count, formatted("%s: %s", out->name, error.message));
 }
 
 typedef struct report {
@@ -61,13 +63,17 @@ static _Noreturn void stop_for_table(const nf_result *result, const char *name) 
     stop(BAD_USAGE, "there is no table \"%s\"; this result has %s", name, buffer_string(&names));
 }
 
+static bool is_delimited(output_format format) {
+    return format == FORMAT_CSV || format == FORMAT_TSV;
+}
+
 /* CSV holds one table, a terminal all that are short, and JSON all. */
 static void choose_tables(const job *work, report *all) {
     const request *asked = work->asked;
     const nf_result *result = first_result(work);
     const char *named = asked->given[OPTION_TABLE];
     if (!named && setting_of(asked, "sensitivity") && nf_find_table(result, "sensitivity") &&
-        asked->format == FORMAT_CSV)
+        is_delimited(asked->format))
         named = "sensitivity";
     if (named && !same(named, "summary") && !nf_find_table(result, named))
         stop_for_table(result, named);
@@ -80,7 +86,7 @@ static void choose_tables(const job *work, report *all) {
     for (const nf_table *table = result->tables; table < result->tables + result->table_count;
          table++) {
         bool is_long = strstr(asked->command->long_tables, formatted(" %s ", table->name));
-        bool shown = asked->format == FORMAT_CSV ? table == result->tables
+        bool shown = is_delimited(asked->format) ? table == result->tables
                                                  : asked->format == FORMAT_JSON || !is_long;
         if (table->rows && shown)
             PUSH(all->tables, all->table_count, table_sheet(work, table->name));
@@ -116,8 +122,8 @@ static void write_tables(const job *work, const report *all, destination *out) {
     if (work->asked->format == FORMAT_JSON) {
         write_json(out, &all->summary, count_of(work, OPTION_BY), all->notices, all->notice_count,
                    all->tables, all->table_count, work->threads);
-    } else if (work->asked->format == FORMAT_CSV) {
-        write_csv(out, first, work->threads);
+    } else if (is_delimited(work->asked->format)) {
+        write_csv(out, first, work->asked->format == FORMAT_TSV ? '\t' : ',', work->threads);
     } else {
         write_for_reading(out, first, work->threads);
         for (size_t i = 1; i < all->table_count; i++) {

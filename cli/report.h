@@ -5,7 +5,7 @@
 #include "job.h"
 #include "write/destination.h"
 
-void draw_picture(const job *work, destination *out);
+void draw_picture(job *work, destination *out);
 
 /* The tables, and then the summary and the notices on standard error. It rescales derivatives in
  * place, so it comes last. */

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "help.h"
+#include "read/date_format.h"
 #include "read/dates.h"
 #include "write/destination.h"
 
@@ -31,8 +32,8 @@ const own_option OWN_OPTIONS[OPTION_COUNT] = {
                     "the time that a derivative is per, such as year or 10min; by default day"},
     [OPTION_STREAM] = {"stream", NULL, NF_FOR_FIT, 0, "use bounded memory, however long the input"},
     [OPTION_OUTPUT] = {"output", "FILE", FOR_ALL, 'o', "write there, whole or not at all"},
-    [OPTION_FORMAT] = {"format", "csv|json|table", FOR_ALL, 0,
-                       "by default table on a terminal, json for FILE.json, and else csv"},
+    [OPTION_FORMAT] = {"format", "csv|tsv|json|table", FOR_ALL, 0,
+                       "by default table on a terminal, as -o FILE ends, and else csv"},
     [OPTION_TABLE] = {"table", "NAME", FOR_ALL, 0, "write another table of the result, or summary"},
     [OPTION_PLOT] = {"plot", "FILE", FOR_ALL, 0, "draw a picture in FILE.png, .svg or .pdf"},
     [OPTION_QUIET] = {"quiet", NULL, FOR_ALL, 'q', "leave out the summary and the progress bar"},
@@ -47,8 +48,9 @@ const own_option OWN_OPTIONS[OPTION_COUNT] = {
     [OPTION_HEADER] = {"header", "yes|no", FOR_FILES, 0, "whether the first row holds names"},
     [OPTION_COMMENTS] = {"comments", "yes|no", FOR_FILES, 0,
                          "whether lines that start with # are skipped; by default yes"},
-    [OPTION_MISSING] = {"missing", "TEXT", FOR_FILES, 0,
-                        "also marks a missing value, such as -999"},
+    [OPTION_MISSING] =
+        {"missing", "TEXT", FOR_FILES, 0,
+         "also marks a missing value, such as -999; may be repeated; none if -999 is data"},
     [OPTION_HELP] = {"help", NULL, FOR_ALL, 'h', "show this help"},
 };
 
@@ -117,6 +119,8 @@ static void take_own_option(request *asked, int code) {
         if (i < OPTION_APPEND && asked->given[i])
             stop(BAD_USAGE, "--%s is given twice; join several columns with commas",
                  OWN_OPTIONS[i].name);
+        if (i == OPTION_MISSING)
+            PUSH(asked->files.missing, asked->files.missing_count, optarg);
         asked->given[i] = OWN_OPTIONS[i].argument ? optarg : "";
     }
 }
@@ -180,6 +184,8 @@ static const char *date_format_from(const char *value) {
     if (value && !strchr(value, '%') && !same(value, "none"))
         stop(BAD_USAGE,
              "--date-format must be serial, none or a strptime format, such as %%d/%%m/%%Y");
+    if (value && fault_of_date_format(value))
+        stop(BAD_USAGE, "--date-format %s: %s", value, fault_of_date_format(value));
     return value;
 }
 
@@ -190,33 +196,63 @@ static file_options file_options_of(const request *asked) {
     if (given[OPTION_SKIP] &&
         (!read_whole_number(span_of(given[OPTION_SKIP]), &skip) || skip < 0 || skip > INT32_MAX))
         stop(BAD_USAGE, "--skip must be a number of lines, not \"%s\"", given[OPTION_SKIP]);
-    const char *encoding = given[OPTION_ENCODING],
-               *instructions = setting_of(asked, "instructions");
-    bool is_utf8 =
-        !encoding || is_one_of(span_of(encoding), (const char *const[]){"utf-8", "utf8", NULL});
+    const char *instructions = setting_of(asked, "instructions");
     return (file_options){
-        .encoding = is_utf8 ? NULL : encoding,
+        .encoding = given[OPTION_ENCODING],
         .separator = (char)(given[OPTION_SEPARATOR] ? separator_of(given[OPTION_SEPARATOR]) : 0),
         .skip = (size_t)skip,
         .header = (header_choice)choice_of(asked, OPTION_HEADER),
         .no_comments = choice_of(asked, OPTION_COMMENTS) == 2,
         .decimal = STYLES[choice_of(asked, OPTION_DECIMAL)],
         .date_format = date_format_from(given[OPTION_DATE_FORMAT]),
-        .missing = given[OPTION_MISSING],
+        .missing = asked->files.missing,
+        .missing_count = asked->files.missing_count,
+        .codes_are_data = is_declared_missing(&asked->files, span_of("none")),
         .baseline = instructions && same(instructions, "baseline")};
+}
+
+static bool ends_in(const char *path, const char *const *endings) {
+    const char *point = path ? strrchr(path, '.') : NULL;
+    return point && is_one_of(span_of(point + 1), endings);
+}
+
+/* Other programs trust a file's ending. */
+static void check_output_name(const char *path) {
+    static const char *const PICTURES[] = {"png", "svg",  "pdf", "jpg",  "jpeg", "gif",
+                                           "tif", "tiff", "eps", "webp", NULL};
+    static const char *const PACKED[] = {"gz",  "bz2", "xz",  "zst", "lz4",
+                                         "zip", "7z",  "tar", "tgz", NULL};
+    static const char *const OTHERS[] = {
+        "xlsx",  "xls",   "xlsm",   "xlsb",  "ods",  "numbers", "parquet", "pq",     "feather",
+        "arrow", "ipc",   "orc",    "avro",  "dta",  "sav",     "zsav",    "por",    "sas7bdat",
+        "xpt",   "rds",   "rda",    "rdata", "fst",  "npy",     "npz",     "pkl",    "pickle",
+        "mat",   "h5",    "hdf5",   "nc",    "db",   "sqlite",  "sqlite3", "duckdb", "dbf",
+        "doc",   "docx",  "odt",    "rtf",   "html", "htm",     "xml",     "tex",    "yaml",
+        "yml",   "jsonl", "ndjson", NULL};
+    if (ends_in(path, PICTURES))
+        stop(BAD_USAGE, "-o writes the table; for a picture, give --plot with a name that ends in "
+                        ".png, .svg or .pdf");
+    if (ends_in(path, PACKED))
+        stop(BAD_USAGE,
+             "-o %s: nearfit does not compress; leave out -o and pipe the table to a program that "
+             "does",
+             path);
+    if (ends_in(path, OTHERS))
+        stop(BAD_USAGE,
+             "-o %s: nearfit cannot write %s files; give a name that ends in .csv, .tsv or .json",
+             path, strrchr(path, '.'));
 }
 
 static output_format format_of(const request *asked) {
     const char *path = asked->given[OPTION_OUTPUT];
-    const char *ending = path && strrchr(path, '.') ? strrchr(path, '.') : "";
-    plot_format picture;
-    if (path && plot_format_of(path, &picture))
-        stop(BAD_USAGE, "-o writes the table; for a picture, give --plot %s", path);
+    check_output_name(path);
     if (asked->given[OPTION_FORMAT])
         return (output_format)(choice_of(asked, OPTION_FORMAT) - 1);
-    if (path)
-        return strcasecmp(ending, ".json") == 0 ? FORMAT_JSON : FORMAT_CSV;
-    return isatty(STDOUT_FILENO) ? FORMAT_TABLE : FORMAT_CSV;
+    if (ends_in(path, (const char *const[]){"json", NULL}))
+        return FORMAT_JSON;
+    if (ends_in(path, (const char *const[]){"tsv", "tab", NULL}))
+        return FORMAT_TSV;
+    return !path && isatty(STDOUT_FILENO) ? FORMAT_TABLE : FORMAT_CSV;
 }
 
 static void check_paths(request *asked) {
@@ -266,10 +302,14 @@ request parse_request(int argument_count, char **arguments) {
         show_help(argument_count > 2 ? command_named(arguments[2]) : NULL);
 
     request asked = {.command = command_named(arguments[1])};
+    /* getopt_long reorders them. */
+    char **as_typed = allocate((size_t)argument_count + 1, sizeof *as_typed);
+    memcpy((void *)as_typed, (void *)arguments, (size_t)argument_count * sizeof *as_typed);
     take_options(&asked, argument_count - 1, arguments + 1);
     if (asked.given[OPTION_HELP])
         show_help(asked.command);
     asked.files = file_options_of(&asked);
+    asked.files.arguments = as_typed;
     asked.format = format_of(&asked);
     check_paths(&asked);
     return asked;

@@ -53,7 +53,7 @@ typedef struct setting {
     const char *name, *value;
 } setting;
 
-typedef enum output_format { FORMAT_CSV, FORMAT_JSON, FORMAT_TABLE } output_format;
+typedef enum output_format { FORMAT_CSV, FORMAT_TSV, FORMAT_JSON, FORMAT_TABLE } output_format;
 
 typedef struct request {
     const command *command;

@@ -104,8 +104,11 @@ static double position_of(const job *work, const field *x, const char *name, con
 static void read_targets(job *work, const char *path) {
     const file_options *given = &work->asked->files;
     file_options *options = allocate(1, sizeof *options);
-    *options = (file_options){
-        .encoding = given->encoding, .decimal = given->decimal, .date_format = given->date_format};
+    *options = (file_options){.encoding = given->encoding,
+                              .header = HEADER_OF_WORDS,
+                              .decimal = given->decimal,
+                              .date_format = given->date_format,
+                              .arguments = given->arguments};
     size_t predictors = count_of(work, OPTION_X);
     reader *input = open_reader_like(&path, options, fields_of(work, OPTION_X), predictors);
     input->threads = work->threads;

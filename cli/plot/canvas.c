@@ -6,6 +6,11 @@
 #include <math.h>
 
 static const double PIXELS_PER_POINT = 3;
+enum { LONGEST_QUOTE = 30 };
+#define FONT "sans-serif"
+
+/* The key under which a layout keeps the first text that had letters in no font. */
+static const char UNDRAWN[] = "nearfit-undrawn";
 
 /* Tells a leak checker that the font caches are meant to live until the process ends. */
 __attribute__((visibility("default"))) const char *__lsan_default_suppressions(void) {
@@ -19,6 +24,18 @@ bool plot_format_of(const char *path, plot_format *format) {
         if (g_ascii_strcasecmp(ending, ENDINGS[*format]) == 0)
             return true;
     return false;
+}
+
+bool plot_has_font(void) {
+    PangoFontMap *fonts = pango_cairo_font_map_get_default();
+    PangoContext *context = pango_font_map_create_context(fonts);
+    PangoFontDescription *wanted = pango_font_description_from_string(FONT " 10");
+    PangoFont *font = pango_font_map_load_font(fonts, context, wanted);
+    bool found = font != NULL;
+    g_clear_object(&font);
+    pango_font_description_free(wanted);
+    g_object_unref(context);
+    return found;
 }
 
 colour ramp_colour(double fraction) {
@@ -104,6 +121,12 @@ bool canvas_close(canvas *page, nf_error *error) {
         status = cairo_surface_status(surface);
     if (!status && ferror(page->out))
         status = CAIRO_STATUS_WRITE_ERROR;
+    const char *undrawn = g_object_get_data(G_OBJECT(page->text), UNDRAWN);
+    if (undrawn)
+        g_snprintf(error->message, sizeof error->message,
+                   "no installed font has all the letters of \"%s\", so boxes stand for some; "
+                   "install one that has, such as Noto",
+                   undrawn);
     if (status)
         g_snprintf(error->message, sizeof error->message, "cannot write the plot: %s",
                    status == CAIRO_STATUS_WRITE_ERROR ? g_strerror(errno)
@@ -124,7 +147,7 @@ void canvas_fill(const canvas *page, box area) {
 }
 
 static PangoRectangle lay_out(const canvas *page, caption words) {
-    PangoFontDescription *font = pango_font_description_from_string("sans-serif");
+    PangoFontDescription *font = pango_font_description_from_string(FONT);
     pango_font_description_set_absolute_size(font, words.size * PANGO_SCALE);
     pango_layout_set_font_description(page->text, font);
     pango_font_description_free(font);
@@ -142,6 +165,12 @@ double canvas_text_width(const canvas *page, caption words) {
 
 void canvas_text(const canvas *page, caption words, double x, double y) {
     PangoRectangle extent = lay_out(page, words);
+    GObject *layout = G_OBJECT(page->text);
+    if (pango_layout_get_unknown_glyphs_count(page->text) && !g_object_get_data(layout, UNDRAWN))
+        g_object_set_data_full(
+            layout, UNDRAWN,
+            g_utf8_substring(words.text, 0, MIN(g_utf8_strlen(words.text, -1), LONGEST_QUOTE)),
+            g_free);
     cairo_save(page->cairo);
     canvas_use(page, INK, 1);
     cairo_translate(page->cairo, x, y);

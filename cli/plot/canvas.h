@@ -30,7 +30,8 @@ typedef struct canvas {
 
 canvas canvas_open(plot_format format, double width, double height, FILE *out);
 
-/* Writes what is left of the picture, and frees the canvas. */
+/* Writes what is left of the picture, and frees the canvas. On success, a message in `error` is a
+ * notice. */
 bool canvas_close(canvas *page, nf_error *error);
 void canvas_discard(canvas *page);
 

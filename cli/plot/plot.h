@@ -11,6 +11,9 @@ typedef enum plot_format { PLOT_PNG, PLOT_SVG, PLOT_PDF } plot_format;
 /* From the path's ending, in any case. False if it is none of .png, .svg and .pdf. */
 bool plot_format_of(const char *path, plot_format *format);
 
+/* Without one, every letter would be drawn as a box. */
+bool plot_has_font(void);
+
 /* A value v on the axis stands for the number origin + v or, if `seconds_per_unit` is not 0, for
  * the time origin + v × seconds_per_unit, in seconds since 1970 (UTC). */
 typedef struct plot_axis {
@@ -39,7 +42,7 @@ typedef struct plot_request {
 } plot_request;
 
 /* Writes a whole picture to `out`, which stays open. On failure it explains in `error` and gives
- * false; part of a picture may have been written. */
+ * false; part of a picture may have been written. On success, any message there is a notice. */
 typedef bool plot_function(const plot_request *request, FILE *out, nf_error *error);
 
 /* Of nf_fit (contours for two predictors, and a failure for more), nf_bandwidth,

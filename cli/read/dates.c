@@ -1,37 +1,27 @@
-#define _GNU_SOURCE
 #include "read/dates.h"
 
 #include <ctype.h>
 #include <math.h>
-#include <time.h>
 
+#include "read/date_format.h"
+#include "read/digits.h"
 #include "read/numbers.h"
 #include "support/decimal.h"
 
-enum { SHORTEST_DATE = 4, LONGEST_DATE = 80 };
+enum { SHORTEST_DATE = 4 };
 
-const char YEAR_FIRST[] = "YYYY-MM-DD", TIME_OF_DAY[] = "hh:mm:ss", SERIAL_DAYS[] = "serial";
+const char YEAR_FIRST[] = "YYYY-MM-DD", TIME_OF_DAY[] = "hh:mm:ss", SERIAL_DAYS[] = "serial",
+           MONTHS_AS_DECIMALS[] = "%Y.%m";
 
 /* Points are used only with the day first. */
 const char *const DATE_FORMATS[] = {
     YEAR_FIRST, TIME_OF_DAY, "%d/%m/%Y", "%m/%d/%Y",     "%d-%m-%Y",      "%m-%d-%Y",
     "%d.%m.%Y", "%d %b %Y",  "%d-%b-%Y", "%d/%b/%Y",     "%b %d, %Y",     "%b %d %Y",
     "%b %Y",    "%b-%Y",     "%m/%Y",    "%a, %d %b %Y", "%a, %b %d, %Y", "%Y%m%dT%H%M%S",
-    "%d/%m/%y", "%m/%d/%y",  "%d-%m-%y", "%d.%m.%y",     "%d-%b-%y",      "%b-%y"};
+    "%d/%m/%y", "%m/%d/%y",  "%d-%m-%y", "%d.%m.%y",     "%d-%b-%y",      "%b-%y",
+    "%m-%Y",    "%Y %b",     "%Y-%b",    "%YM%m",        "%Ym%m",         "%Yq%q",
+    "Q%q %Y",   "%G-W%V",    "%GW%V",    "%G-W%V-%u",    "%Y-%y",         "%Y/%y"};
 const size_t DATE_FORMAT_COUNT = COUNT(DATE_FORMATS);
-
-static inline bool take_char(span *text, char c) {
-    bool found = text->start < text->end && *text->start == c;
-    text->start += found;
-    return found;
-}
-
-static inline bool take_digits(span *text, int fewest, int most, int *value) {
-    int count = 0;
-    for (*value = 0; count < most && text->start < text->end && is_digit(*text->start); count++)
-        *value = 10 * *value + (*text->start++ - '0');
-    return count >= fewest;
-}
 
 /* 2020-01-31, 2020/1/31, 2020.01.31, 2020-01 or 2020-Q1. */
 static inline bool take_year_first(span *text, date *when) {
@@ -51,37 +41,6 @@ static inline bool take_year_first(span *text, date *when) {
     if (text->start == text->end)
         return mark != '.';
     return take_char(text, mark) && take_digits(text, 1, 2, &when->day);
-}
-
-static bool take_formatted(span *text, const char *format, date *day, int64_t *seconds,
-                           bool *zoned) {
-    char copy[LONGEST_DATE + 1];
-    if (span_length(*text) > LONGEST_DATE)
-        return false;
-    memcpy(copy, text->start, span_length(*text));
-    copy[span_length(*text)] = '\0';
-    struct tm parts = {.tm_year = 70, .tm_mday = 1};
-    const char *rest = strptime(copy, format, &parts);
-    if (!rest)
-        return false;
-    text->start += rest - copy;
-    *day = (date){parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday};
-    *seconds = (parts.tm_hour * 60L + parts.tm_min) * 60 + parts.tm_sec - parts.tm_gmtoff;
-    *zoned = strstr(format, "%z") != NULL;
-    /* %Y also takes the 20 of 31/01/20. */
-    return day->year >= 1000 && day->year <= 9999;
-}
-
-static inline int64_t take_nanoseconds(span *text) {
-    if (span_length(*text) < 2 || !is_digit(text->start[1]) ||
-        !(take_char(text, '.') || take_char(text, ',')))
-        return 0;
-    int64_t nanoseconds = 0;
-    for (int64_t place = TICKS_PER_SECOND; text->start < text->end && is_digit(*text->start);) {
-        place /= 10;
-        nanoseconds += place * (*text->start++ - '0');
-    }
-    return nanoseconds;
 }
 
 static bool take_half_day(span *text, int *hour) {
@@ -148,31 +107,47 @@ static bool read_serial(span text, moment *when) {
     return true;
 }
 
+/* A number loses the zero of October, 2019.10. */
+static bool take_month_as_decimal(span *text, date *when) {
+    if (!take_digits(text, 4, 4, &when->year) || !take_char(text, '.'))
+        return false;
+    int scale = span_length(*text) == 1 ? 10 : 1;
+    bool found = take_digits(text, 1, 2, &when->month);
+    when->month *= scale;
+    return found;
+}
+
+static inline bool take_date(span *text, const char *format, date_parts *found) {
+    if (format == YEAR_FIRST)
+        return take_year_first(text, &found->day);
+    if (format == MONTHS_AS_DECIMALS)
+        return take_month_as_decimal(text, &found->day);
+    return format == TIME_OF_DAY || take_formatted(text, format, found);
+}
+
 bool read_moment(span text, const char *format, moment *when) {
-    date day = {1970, 1, 1};
-    int64_t seconds = 0, nanoseconds = 0;
+    date_parts found = {.day = {1970, 1, 1}};
     when->zoned = false;
     if (format == SERIAL_DAYS)
         return read_serial(text, when);
-    if (format == YEAR_FIRST) {
-        if (!take_year_first(&text, &day))
+    if (!take_date(&text, format, &found))
+        return false;
+    if (!found.has_clock && (format == TIME_OF_DAY || skip_clock_mark(&text))) {
+        if (!take_clock(&text, &found.seconds, &found.nanoseconds))
             return false;
-    } else if (format != TIME_OF_DAY) {
-        if (!take_formatted(&text, format, &day, &seconds, &when->zoned))
-            return false;
-        /* strptime has no fractions. */
-        if (format[strlen(format) - 1] == 'S')
-            nanoseconds = take_nanoseconds(&text);
+        found.has_clock = true;
     }
-    bool has_clock = format == TIME_OF_DAY || skip_clock_mark(&text);
-    if (has_clock && !take_clock(&text, &seconds, &nanoseconds))
+    if (text.start < text.end) {
+        /* The -15 of 2020-01-15 is no zone of the month 2020-01. */
+        bool is_more_date =
+            !found.has_clock && *text.start == '-' && !memchr(text.start, ':', span_length(text));
+        if (is_more_date || !(found.zoned = take_zone(&text, &found.seconds)))
+            return false;
+    }
+    if (text.start < text.end || !date_exists(found.day))
         return false;
-    if (text.start < text.end && !(when->zoned = take_zone(&text, &seconds)))
-        return false;
-    if (text.start < text.end || !date_exists(day))
-        return false;
-    seconds += days_since_1970(day) * SECONDS_PER_DAY;
-    when->ticks = (tick)seconds * TICKS_PER_SECOND + nanoseconds;
+    found.seconds += days_since_1970(found.day) * SECONDS_PER_DAY;
+    *when = (moment){(tick)found.seconds * TICKS_PER_SECOND + found.nanoseconds, found.zoned};
     return true;
 }
 

@@ -16,7 +16,8 @@ typedef struct field {
     axis axis;
     const char *option; /* that asked for it */
     const char *name;
-    size_t column; /* in the first file */
+    const char *unit; /* that its numbers carry in some file, or NULL */
+    size_t column;    /* in the first file */
     field_kind kind;
     bool named;    /* by a header, so that later files are searched for the name */
     bool has_axis; /* the axis is settled */

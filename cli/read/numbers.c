@@ -96,7 +96,20 @@ bool read_truth(span text, double *value) {
 }
 
 bool is_missing(span text) {
-    static const char *const WORDS[] = {"",    "NA",   "NaN",  "N/A", "#N/A", "#NA", "<NA>",
-                                        "NaT", "null", "None", "\\N", ".",    "?",   NULL};
+    static const char *const WORDS[] = {"",     "NA",  "NaN",  "N/A",  "#N/A",     "#NA",
+                                        "<NA>", "NaT", "null", "None", "\\N",      ".",
+                                        "?",    "#NV", "#N/D", "#N/B", "#N/A N/A", NULL};
     return is_one_of(text, WORDS);
+}
+
+bool is_spreadsheet_error(span text) {
+    if (span_length(text) < 2 || *text.start != '#')
+        return false;
+    size_t hashes = 0, others = 0;
+    for (const char *at = text.start; at < text.end; at++) {
+        hashes += *at == '#';
+        others += *at == ' ' || (*at >= 'a' && *at <= 'z');
+    }
+    return hashes == span_length(text) ||
+           (others == 0 && span_length(text) > 3 && (text.end[-1] == '!' || text.end[-1] == '?'));
 }

@@ -25,4 +25,7 @@ bool read_truth(span text, double *value);
 /* Whether the text is empty, or a usual word for a missing value. */
 bool is_missing(span text);
 
+/* #DIV/0!, #NAME? and their like in any language, or the #### of a narrow column. */
+bool is_spreadsheet_error(span text);
+
 #endif

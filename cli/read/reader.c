@@ -1,5 +1,6 @@
 #include "read/reader.h"
 
+#include "read/codes.h"
 #include "support/pipeline.h"
 
 /* More would only wait for their turn to read, each with blocks of its own. */
@@ -10,14 +11,17 @@ typedef struct opened_file {
     source *input; /* NULL between readings */
     double bytes_before;
     layout table;
+    survey *cells;
+    const size_t *columns; /* of each field */
     row_plan *plan;
+    const char *(*affixed)[AFFIX_COUNT]; /* each field's first cell with each */
     tally oddities[ODDITY_COUNT];
 } opened_file;
 
 static opened_file *look_at(reader *input, size_t index, const char *wanted_name) {
     opened_file *file = &input->files[index];
     file->name = source_name(input->paths[index]);
-    file->input = open_source(input->paths[index], input->options->encoding);
+    file->input = open_source(input->paths[index], input->options);
     file->table = find_layout(file->input, file->name, input->options, wanted_name);
     if (file->table.notice)
         PUSH(input->notices, input->notice_count,
@@ -32,7 +36,10 @@ static void plan_file(reader *input, opened_file *file) {
     for (size_t i = 0; i < count; i++)
         columns[i] = column_for(&input->fields[i], &file->table, file->name);
     file_head head = {file->input, file->name, input->options, &file->table};
-    settle_notations(&head, input->fields, columns, count, notations);
+    file->columns = columns;
+    NEW(file->affixed, count);
+    file->cells = survey_head(&head, input->fields, columns, count);
+    settle_notations(file->cells, input->fields, columns, count, notations);
     file->plan = plan_rows(&head, input->fields, columns, notations, count);
 }
 
@@ -58,6 +65,10 @@ reader *open_reader(const char *const *paths, size_t path_count, const file_opti
     input->fields =
         choose_fields(roles, role_count, &first->table, first->name, &input->field_count);
     plan_file(input, first);
+    if (!options->codes_are_data)
+        NEW(input->codes, input->field_count);
+    for (size_t i = 0; input->codes && i < input->field_count; i++)
+        input->codes[i] = NO_CODES_YET;
     return input;
 }
 
@@ -71,6 +82,7 @@ reader *open_reader_like(const char *const *path, const file_options *options, c
         copy->column = i;
         copy->option = "--at";
         copy->exact = true;
+        copy->unit = NULL;
         copy->named = column_named(copy->name, &file->table, file->name) < file->table.width;
         if (!copy->named && file->table.width != count)
             stop(BAD_DATA, "%s needs a column called \"%s\", or just %zu value%s on each line",
@@ -112,6 +124,31 @@ static void parse_block(void *job, void *slot) {
                    next->kind == LAST_BLOCK, &next->rows);
 }
 
+/* A file that groups digits by points is seldom one of commas, so those are spared the look. */
+static bool may_hide_grouping(const opened_file *file, size_t index) {
+    return file->plan->uses[index].notation.decimal == DECIMAL_PLAIN &&
+           file->table.separator != ',' && holds_plain_numbers(&file->plan->fields[index]);
+}
+
+/* What the head of a file cannot show. */
+static void watch_block(const reading *pass, const block *next) {
+    opened_file *file = pass->file;
+    const chunk *rows = &next->rows;
+    cursor text = {next->text.bytes, next->text.bytes + next->text.length, file->table.separator,
+                   pass->next.line, false};
+    for (size_t i = 0; i < rows->field_count; i++) {
+        const field_values *values = &rows->fields[i];
+        for (size_t kind = 0; kind < AFFIX_COUNT; kind++)
+            if (values->affixed[kind].start && !file->affixed[i][kind])
+                file->affixed[i][kind] = excerpt_of(values->affixed[kind]);
+        if (pass->input->codes && holds_plain_numbers(&pass->input->fields[i]))
+            watch_for_codes(&pass->input->codes[i], rows, i);
+        if (may_hide_grouping(file, i))
+            survey_block(file->cells, &file->cells->columns[file->columns[i]], values->numbers,
+                         rows->rows, values->range, text);
+    }
+}
+
 static void deliver_block(void *job, void *slot) {
     reading *pass = job;
     block *next = slot;
@@ -131,6 +168,8 @@ static void deliver_block(void *job, void *slot) {
             all->first_line = line + rows->oddities[kind].first_line;
         all->count += rows->oddities[kind].count;
     }
+    if (!pass->input->has_been_read)
+        watch_block(pass, next);
     pass->input->has_rows |= rows->rows > 0;
     if (rows->rows)
         pass->sink(pass->context, rows, pass->next, next->done);
@@ -161,13 +200,35 @@ static void note_oddities(reader *input, const opened_file *file) {
     }
 }
 
+static void note_affixes(reader *input, const opened_file *file, size_t index) {
+    static const char *const WHAT[AFFIX_COUNT] = {
+        [UNIT] = "the unit was set aside, and the number read as shown",
+        [PARENTHESES] = "the parentheses were read as a minus",
+        [TRAILING_MINUS] = "the dash was read as a minus",
+        [FOOTNOTE_MARK] = "the footnote mark was set aside"};
+    for (size_t kind = 0; kind < AFFIX_COUNT; kind++)
+        if (file->affixed[index][kind])
+            PUSH(input->notices, input->notice_count,
+                 formatted("%s, column \"%s\": in cells like \"%s\", %s", file->name,
+                           input->fields[index].name, file->affixed[index][kind], WHAT[kind]));
+}
+
+static void review_file(reader *input, const opened_file *file) {
+    note_oddities(input, file);
+    for (size_t i = 0; i < input->field_count; i++) {
+        note_affixes(input, file, i);
+        if (may_hide_grouping(file, i))
+            settle_decimal(file->cells, &file->cells->columns[file->columns[i]], &input->fields[i]);
+    }
+}
+
 void read_chunks(reader *input, bookmark from, chunk_sink *sink, void *context) {
     for (size_t index = from.file; index < input->path_count; index++) {
         opened_file *file = &input->files[index];
         if (!file->plan)
             plan_file(input, look_at(input, index, input->fields[0].name));
         if (!file->input)
-            file->input = open_source(input->paths[index], input->options->encoding);
+            file->input = open_source(input->paths[index], input->options);
 
         reading pass = {input, file, {index, file->table.offset, file->table.line}, sink, context};
         if (index == from.file && from.line)
@@ -181,9 +242,12 @@ void read_chunks(reader *input, bookmark from, chunk_sink *sink, void *context) 
         close_source(file->input);
         file->input = NULL;
         if (!input->has_been_read)
-            note_oddities(input, file);
+            review_file(input, file);
     }
     if (!input->has_rows)
         stop(BAD_DATA, "%s has no rows of data", input->files->name);
+    for (size_t i = 0; input->codes && i < input->field_count; i++)
+        ask_about_codes(&input->codes[i], &input->fields[i],
+                        input->files->plan->uses[i].notation.decimal == DECIMAL_COMMA);
     input->has_been_read = true;
 }

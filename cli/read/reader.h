@@ -19,7 +19,8 @@ typedef struct reader {
     const char **notices; /* complete after the first reading */
     size_t notice_count;
     struct opened_file *files;
-    double size; /* of all files; NaN if one cannot be read again */
+    struct code_watch *codes; /* of each field */
+    double size;              /* of all files; NaN if one cannot be read again */
     bool has_rows, has_been_read;
 } reader;
 

@@ -35,13 +35,24 @@ void discard_chunk(chunk *rows) {
     release(rows->marks);
 }
 
-static inline bool read_value(const row_plan *plan, const use *how, span text, double *value,
-                              tick *exact) {
+static bool read_shown_number(const use *how, span text, field_values *values, double *value) {
+    affixed parts;
+    if (!read_affixed(text, how->notation.decimal, value, &parts) ||
+        !suits_unit(&how->notation, *value, &parts))
+        return false;
+    for (size_t kind = 0; kind < AFFIX_COUNT; kind++)
+        if (parts.has[kind] && !values->affixed[kind].start)
+            values->affixed[kind] = text;
+    return true;
+}
+
+static inline bool read_value(const row_plan *plan, const use *how, span text, field_values *values,
+                              double *value, tick *exact) {
     const axis *scale = &how->field->axis;
     moment when;
     *exact = NO_TICK;
     *value = NAN;
-    if (plan->options->missing && is_missing_in(plan->options, text))
+    if (is_declared_missing(plan->options, text))
         return true;
     if (how->notation.date_format) {
         if (read_moment(text, how->notation.date_format, &when) && when.zoned == scale->zoned) {
@@ -51,7 +62,8 @@ static inline bool read_value(const row_plan *plan, const use *how, span text, d
     } else if (scale->kind == AXIS_WHOLE && read_whole_number(text, exact)) {
         *value = position_on(scale, *exact);
         return true;
-    } else if (read_number(text, how->notation.decimal, value)) {
+    } else if ((!how->notation.unit && read_number(text, how->notation.decimal, value)) ||
+               (has_digit(text) && read_shown_number(how, text, values, value))) {
         if (scale->kind == AXIS_WHOLE)
             *value -= (double)scale->origin;
         return true;
@@ -88,7 +100,7 @@ store_cell(parser *state, size_t row, const use *uses, span text, bool quoted) {
             good = how->field->kind == FIELD_TEXT || is_utf8(values->texts[row]);
         } else {
             tick exact;
-            good = read_value(state->plan, how, text, &values->numbers[row], &exact);
+            good = read_value(state->plan, how, text, values, &values->numbers[row], &exact);
             if (values->ticks)
                 values->ticks[row] = exact;
         }
@@ -177,7 +189,7 @@ static bool keep_odd_record(parser *state, record current, const char *at, size_
     bool is_short = current.cells < width;
     if (end->bad_quotes) {
         *problem = ": a quote is not closed at the end of its cell";
-    } else if (filled == 0 || is_decoration(plan, start)) {
+    } else if (!plan->table.is_dataset && (filled == 0 || is_decoration(plan, start))) {
         return false;
     } else if (state->bad_use) {
         *problem =
@@ -235,6 +247,8 @@ static void clear_chunk(const row_plan *plan, size_t bytes, chunk *rows) {
     rows->rows = rows->mark_count = 0;
     rows->problem = NULL;
     memset(rows->oddities, 0, sizeof rows->oddities);
+    for (size_t i = 0; i < rows->field_count; i++)
+        memset(rows->fields[i].affixed, 0, sizeof rows->fields[i].affixed);
     if (plan->has_texts)
         RESIZE(rows->strings, bytes + 2);
 }
@@ -308,11 +322,19 @@ static bool take_row(parser *state, cursor *text) {
     return kept;
 }
 
+/* Clearing the codes afterwards leaves the short cut open to files that have them. */
+static void finish_numbers(const use *how, field_values *values, size_t rows) {
+    for (const double *code = how->codes; how->codes && code < how->codes + how->code_count; code++)
+        for (size_t row = 0; row < rows; row++)
+            values->numbers[row] = values->numbers[row] == *code ? NAN : values->numbers[row];
+    values->range = range_of(values->numbers, rows);
+}
+
 void parse_rows(const row_plan *plan, span block, bool ends_file, chunk *into) {
     clear_chunk(plan, span_length(block), into);
     parser state = {plan, into, into->strings, .bad_use = NULL};
     cursor text = {block.start, block.end, plan->table.separator, 0, false};
-    size_t footer_rows = ends_file ? cut_footer(plan, &text) : 0;
+    size_t footer_rows = ends_file && !plan->table.is_dataset ? cut_footer(plan, &text) : 0;
 
     for (size_t expected_line = SIZE_MAX, one_by_one = 1; text.at < text.end;) {
         size_t line = into->lines = text.line;
@@ -333,6 +355,9 @@ void parse_rows(const row_plan *plan, span block, bool ends_file, chunk *into) {
     }
     into->lines = text.line;
     into->oddities[FOOTER] = (tally){footer_rows, text.line};
+    for (size_t i = 0; i < into->field_count; i++)
+        if (holds_plain_numbers(&plan->fields[i]))
+            finish_numbers(&plan->uses[i], &into->fields[i], into->rows);
 }
 
 const char *place_of_row(const line_mark *marks, size_t mark_count, size_t row) {

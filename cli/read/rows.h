@@ -13,8 +13,10 @@ typedef struct line_mark {
 /* One field's values. */
 typedef struct field_values {
     double *numbers;
-    const char **texts; /* instead, for labels and text */
-    tick *ticks;        /* as well, for an exact field */
+    const char **texts;        /* instead, for labels and text */
+    tick *ticks;               /* as well, for an exact field */
+    range range;               /* of a chunk's plain numbers */
+    span affixed[AFFIX_COUNT]; /* a chunk's first cell with each, if any */
 } field_values;
 
 /* Lines of one unusual kind. */

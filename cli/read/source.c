@@ -8,9 +8,9 @@
 #include <stdint.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "read/cells.h"
+#include "read/dataset.h"
 
 enum {
     LONGEST_LINE = LONGEST_LINE_MIB << 20,
@@ -20,7 +20,9 @@ enum {
 
 struct source {
     const char *name, *encoding;
-    gzFile file;       /* zlib passes plain files through */
+    byte_stream *file;
+    dataset *data;     /* that writes `file`, or NULL */
+    double data_size;  /* of the file that it reads */
     iconv_t converter; /* NULL for UTF-8 */
     buffer raw;        /* bytes not yet converted */
     bool ended;        /* nothing is left in the file */
@@ -46,57 +48,49 @@ double source_size(const char *path) {
     return S_ISREG(status.st_mode) ? (double)status.st_size : NAN;
 }
 
-static void read_bytes(source *input, buffer *into, size_t wanted) {
-    int got = gzread(input->file, buffer_room(into, wanted + PADDING), (unsigned)wanted);
-    int reason = errno, code = Z_OK;
-    (void)gzerror(input->file, &code);
-    if (code == Z_ERRNO)
-        stop(BAD_DATA, "cannot read %s: %s", input->name, strerror(reason));
-    if (code == Z_MEM_ERROR)
-        stop_for_memory();
-    if (code != Z_OK)
-        stop(BAD_DATA, "%s: the gzip data are damaged or cut short", input->name);
-    into->length += (size_t)got;
-    input->ended = (size_t)got < wanted;
+bool source_is_dataset(const source *input) {
+    return input->data != NULL;
+}
+
+static void read_more(source *input, buffer *into, size_t wanted) {
+    buffer_room(into, wanted + PADDING);
+    input->ended = !read_bytes(input->file, into, wanted);
+    if (input->ended && input->data)
+        check_dataset(input->data);
+}
+
+/* Converts as much as it can, and gives errno or 0. For NULL, iconv gives up the letter that it
+ * holds back in case an accent follows. */
+static int convert(source *input, char **from, size_t *left, buffer *into) {
+    int reason;
+    do {
+        size_t room = UTF8_GROWTH * input->raw.length + PADDING;
+        char *to = buffer_room(into, room + PADDING);
+        reason = iconv(input->converter, from, left, &to, &room) == (size_t)-1 ? errno : 0;
+        into->length = (size_t)(to - into->bytes);
+    } while (reason == E2BIG);
+    return reason;
 }
 
 static void convert_raw(source *input, buffer *into) {
     char *from = input->raw.bytes;
-    size_t left = input->raw.length, room = UTF8_GROWTH * left;
-    char *to = buffer_room(into, room + PADDING);
-    bool failed = iconv(input->converter, &from, &left, &to, &room) == (size_t)-1;
-    if (failed && (errno == EILSEQ || input->ended))
+    size_t left = input->raw.length;
+    int reason = convert(input, &from, &left, into);
+    if (reason == EILSEQ || (input->ended && (reason || convert(input, NULL, NULL, into))))
         stop(BAD_DATA, "%s is not valid %s text", input->name, input->encoding);
-    into->length = (size_t)(to - into->bytes);
     memmove(input->raw.bytes, from, left);
     input->raw.length = left;
 }
 
 /* Adds the text of the file's next `wanted` bytes. */
 static void read_text(source *input, buffer *into, size_t wanted) {
-    read_bytes(input, input->converter ? &input->raw : into, wanted);
+    read_more(input, input->converter ? &input->raw : into, wanted);
     if (input->converter)
         convert_raw(input, into);
 }
 
 static bool starts_with(const buffer *text, const char *bytes, size_t length) {
     return text->length >= length && memcmp(text->bytes, bytes, length) == 0;
-}
-
-static void refuse_other_formats(const source *input) {
-    static const struct {
-        const char *signature, *advice;
-    } FORMATS[] = {
-        {"PK\3\4", "a workbook or a zip archive: export the sheet as CSV, or unpack it"},
-        {"\xD0\xCF\x11\xE0", "an Excel workbook: export the sheet as CSV"},
-        {"PAR1\x15", "a Parquet file: export it as CSV, or fit it from Python"},
-        {"\xFD\x37zXZ", "compressed with xz: pipe it through xzcat"},
-        {"\x28\xB5\x2F\xFD", "compressed with zstd: pipe it through zstdcat"},
-        {"BZh91AY", "compressed with bzip2: pipe it through bzcat"},
-    };
-    for (size_t i = 0; i < COUNT(FORMATS); i++)
-        if (starts_with(&input->head, FORMATS[i].signature, strlen(FORMATS[i].signature)))
-            stop(BAD_DATA, "%s is %s", input->name, FORMATS[i].advice);
 }
 
 static void obey_byte_order_mark(source *input) {
@@ -137,24 +131,39 @@ static int open_standard_input(void) {
     return dup(STDIN_FILENO);
 }
 
-source *open_source(const char *path, const char *encoding) {
+static void start_dataset(source *input, dataset_kind kind) {
+    file_part whole = make_seekable(input->file, &input->head);
+    int text;
+    input->data = open_dataset(kind, whole, input->name, input->encoding, &text);
+    close_bytes(input->file);
+    input->file = open_bytes(text, input->name);
+    input->head.length = 0;
+    read_more(input, &input->head, BLOCK_BYTES);
+}
+
+source *open_source(const char *path, const file_options *options) {
     int descriptor = same(path, "-") ? open_standard_input() : open(path, O_RDONLY);
     if (descriptor < 0)
         stop(BAD_DATA, "cannot open %s: %s", source_name(path), strerror(errno));
 
     source *input = allocate(1, sizeof *input);
     *input = (source){.name = source_name(path),
-                      .encoding = encoding,
-                      .file = gzdopen(descriptor, "rb"),
+                      .encoding = options->encoding,
+                      .file = open_bytes(descriptor, source_name(path)),
                       .next_open = open_sources};
-    if (!input->file)
-        stop_for_memory();
     open_sources = input;
 
-    read_bytes(input, &input->head, BLOCK_BYTES);
-    refuse_other_formats(input);
+    read_more(input, &input->head, BLOCK_BYTES);
+    span head = {input->head.bytes, input->head.bytes + input->head.length};
+    if (dataset_kind_of(head)) {
+        input->data_size = source_size(path);
+        start_dataset(input, dataset_kind_of(head));
+        return input;
+    }
+    refuse_other_formats(head, path, input->name, options->arguments);
     obey_byte_order_mark(input);
-    if (input->encoding)
+    if (input->encoding &&
+        !is_one_of(span_of(input->encoding), (const char *const[]){"utf-8", "utf8", NULL}))
         start_converting(input);
     return input;
 }
@@ -164,7 +173,9 @@ void close_source(source *input) {
     while (*place != input)
         place = &(*place)->next_open;
     *place = input->next_open;
-    (void)gzclose(input->file);
+    if (input->data)
+        close_dataset(input->data);
+    close_bytes(input->file);
     if (input->converter)
         iconv_close(input->converter);
     release(input->raw.bytes);
@@ -221,9 +232,9 @@ static bool take_text(source *input, buffer *into, size_t wanted) {
         if (wanted == 0 || input->ended)
             return wanted == 0;
         if (!input->converter && !into)
-            return gzseek(input->file, (z_off_t)wanted, SEEK_CUR) >= 0;
+            return skip_bytes(input->file, wanted);
         if (!input->converter) {
-            read_bytes(input, into, wanted);
+            read_more(input, into, wanted);
             return !input->ended;
         }
         input->head.length = input->head_used = 0;
@@ -263,5 +274,5 @@ block_kind next_block(source *input, char separator, buffer *text) {
 }
 
 double source_position(const source *input) {
-    return (double)gzoffset(input->file);
+    return input->data ? dataset_progress(input->data) * input->data_size : bytes_used(input->file);
 }

@@ -1,8 +1,9 @@
-/* The text of a file or of standard input: unzipped, in UTF-8, and cut into blocks of records. */
+/* The text of a file or of standard input: unzipped, in UTF-8, and cut into blocks of records.
+ * That of a Stata, SPSS or SAS file is CSV. */
 #ifndef CLI_READ_SOURCE_H
 #define CLI_READ_SOURCE_H
 
-#include "support/text.h"
+#include "read/options.h"
 
 /* With its parsed rows, a block stays in a core's cache. The fuzzer makes it tiny. */
 #ifndef BLOCK_BYTES
@@ -13,12 +14,13 @@ enum { LONGEST_LINE_MIB = 16, LONGEST_HEAD = 64 << 20 };
 
 typedef struct source source;
 
-/* The path "-" is standard input. A NULL encoding is UTF-8. A byte-order mark overrides it. */
-source *open_source(const char *path, const char *encoding);
+/* The path "-" is standard input. */
+source *open_source(const char *path, const file_options *options);
 void close_source(source *input);
 /* Closes those that a stop has left open. */
 void close_all_sources(void);
 
+bool source_is_dataset(const source *input);
 const char *source_name(const char *path);
 /* In bytes; NaN unless it is a regular file, which can be read again. */
 double source_size(const char *path);

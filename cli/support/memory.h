@@ -5,8 +5,11 @@
 #include <stddef.h>
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
+/* GLib defines the same two. */
+#ifndef MIN
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+#endif
 
 /* Zeroed. */
 void *allocate(size_t count, size_t size);

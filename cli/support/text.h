@@ -24,6 +24,12 @@ static inline bool is_digit(char c) {
     return c >= '0' && c <= '9';
 }
 
+static inline bool has_digit(span text) {
+    while (text.start < text.end && !is_digit(*text.start))
+        text.start++;
+    return text.start < text.end;
+}
+
 static inline bool same(const char *a, const char *b) {
     return strcmp(a, b) == 0;
 }

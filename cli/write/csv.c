@@ -40,8 +40,14 @@ static bool repeats(const sheet_column *column, size_t row) {
     return column->kind == CELL_REAL && values[row] == values[row - 1];
 }
 
+typedef struct delimited {
+    const sheet *table;
+    char separator;
+} delimited;
+
 static void add_rows(buffer *out, const void *context, size_t begin, size_t end) {
-    const sheet *table = context;
+    const sheet *table = ((const delimited *)context)->table;
+    const char separator = ((const delimited *)context)->separator;
     extent *above = allocate(table->column_count, sizeof *above);
     for (size_t row = begin; row < end; row++) {
         for (size_t i = 0; i < table->column_count; i++) {
@@ -58,18 +64,18 @@ static void add_rows(buffer *out, const void *context, size_t begin, size_t end)
                 }
                 out->length += above[i].length;
             }
-            buffer_add_char(out, i + 1 < table->column_count ? ',' : '\n');
+            buffer_add_char(out, (char)(i + 1 < table->column_count ? separator : '\n'));
         }
     }
     release(above);
 }
 
-void write_csv(destination *out, const sheet *table, int threads) {
+void write_csv(destination *out, const sheet *table, char separator, int threads) {
     buffer header = {0};
     for (size_t i = 0; i < table->column_count; i++) {
         add_text(&header, table->columns[i].name);
-        buffer_add_char(&header, i + 1 < table->column_count ? ',' : '\n');
+        buffer_add_char(&header, (char)(i + 1 < table->column_count ? separator : '\n'));
     }
     write_text(out, &header);
-    write_rows(out, table, add_rows, table, threads);
+    write_rows(out, table, add_rows, &(delimited){table, separator}, threads);
 }

@@ -5,7 +5,7 @@
 #include "write/destination.h"
 #include "write/sheet.h"
 
-void write_csv(destination *out, const sheet *table, int threads);
+void write_csv(destination *out, const sheet *table, char separator, int threads);
 
 /* One object, with the summary (itself an object if `grouped` is false), the notices, and an array
  * of row objects under each table's name. */

@@ -23,6 +23,11 @@ class Command:
         (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
         return name
 
+    def r(self, code, *arguments):
+        return subprocess.check_output(
+            ["Rscript", "-e", code, *arguments], cwd=self.folder, text=True
+        )
+
     def argv(self, words):
         """A string is split at spaces, and a list is taken as it is."""
         parts = [word.split() if isinstance(word, str) else word for word in words]

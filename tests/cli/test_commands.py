@@ -190,7 +190,7 @@ def test_each_command_draws(cli, words, name, signature):
         ("fit engel.csv --span 0.5 --bandwidth 2", "span"),
         ("fit engel.csv --cutoff 3", "--cutoff"),
         ("fit engel.csv --at 1,two", "two"),
-        ("fit engel.csv --format xml", "csv|json|table"),
+        ("fit engel.csv --format xml", "csv|tsv|json|table"),
         ("fit engel.csv --plot p.gif", ".png"),
         ("fit engel.csv --table nothing", "summary"),
         ("fit engel.csv --append --grid 9", "--append"),

@@ -40,6 +40,9 @@ def test_usual_spellings_of_dates(cli, spelling):
     [
         (["2020-01", "2020-12"], ["2020-01-01", "2020-12-01"]),
         (["Jan 2020", "March 2020"], ["2020-01-01", "2020-03-01"]),
+        (["2020M01", "2020M12"], ["2020-01-01", "2020-12-01"]),
+        (["2009-10", "2009-11"], ["2009-10-01", "2009-11-01"]),
+        (["2020-W53", "2021-W01"], ["2020-12-28", "2021-01-04"]),
         (["2020Q1", "2020-Q4"], ["2020-01-01", "2020-10-01"]),
         (["01/01/2020", "01/01/2021"], ["2020-01-01", "2021-01-01"]),
         (["9:05", "13:00:01"], ["09:05:00", "13:00:01"]),
@@ -122,6 +125,95 @@ def test_a_format_settles_them(cli):
     assert read(cli, ["1/31/99"], "--date-format %m/%d/%y") == ["1999-01-31"]
     assert read(cli, ["20200131", "20200201"], "--date-format %Y%m%d")[1] == "2020-02-01"
     assert read(cli, ["20200131", "20200201"], "--date-format none")[1] == "20200201"
+
+
+@pytest.mark.parametrize(
+    ("cells", "spelling", "expected"),
+    [
+        (["11.2019", "01.2020"], "%m.%Y", ["2019-11-01", "2020-01-01"]),
+        (["8.2019", "9.2019"], "%m.%Y", ["2019-08-01", "2019-09-01"]),
+        (["201912", "202001"], "%Y%m", ["2019-12-01", "2020-01-01"]),
+        (["2019.12", "2020.1", "2020.11"], "%Y.%m", ["2019-12-01", "2020-01-01", "2020-11-01"]),
+        (["1871.09", "1871.1", "1871.11"], "%Y.%m", ["1871-09-01", "1871-10-01", "1871-11-01"]),
+        (["20194", "20201"], "%Y%q", ["2019-10-01", "2020-01-01"]),
+        (["201952", "202001"], "%G%V", ["2019-12-23", "2019-12-30"]),
+        (["2019365", "2020001"], "%Y%j", ["2019-12-31", "2020-01-01"]),
+        (["31012020", "01022020"], "%d%m%Y", ["2020-01-31", "2020-02-01"]),
+        (["2020013123", "2020020100"], "%Y%m%d%H", ["2020-01-31T23:00:00", "2020-02-01T00:00:00"]),
+        (["2009-10", "2010-11", "2011-12"], "%Y-%y", ["2009-01-01", "2010-01-01", "2011-01-01"]),
+        (["2009-10", "2010-11", "2011-12"], "%Y-%m", ["2009-10-01", "2010-11-01", "2011-12-01"]),
+        (["1999/00", "2000/01"], "%Y/%y", ["1999-01-01", "2000-01-01"]),
+    ],
+)
+def test_dates_that_look_like_something_else_are_a_question(cli, cells, spelling, expected):
+    assert f"'{spelling}'" in cli.refusal("fit", input=table(cells).encode())
+    assert read(cli, cells, "--date-format", spelling) == expected
+
+
+def test_a_second_month_far_down_raises_the_question(cli):
+    assert "'%Y%m'" in cli.refusal("fit", cli.write(table(["201912"] * 40_000 + ["202001"])))
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["2019.5", "2020.5"],
+        ["2019.04", "2019.13"],
+        ["200020", "200021"],
+        ["1.2019", "1.5"],
+        ["2019", "2020"],
+    ],
+)
+def test_other_numbers_raise_none(cli, cells):
+    assert read(cli, cells) == cells
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    ["%G-W%V-%u", "%a %V/%g", "%Y %U %w", "%Y-%W-%A", "%a %Y.%j", "%d.%m.%Y (week %V)"],
+)
+def test_weeks_and_days_of_the_year(cli, spelling):
+    days = [date(2003, 12, 20) + timedelta(n) for n in range(0, 8000, 3)]
+    cells = [f"{day:{spelling}}" for day in days]
+    assert read(cli, cells, ["--date-format", spelling]) == [str(day) for day in days]
+
+
+@pytest.mark.parametrize(
+    ("spelling", "cell", "expected"),
+    [
+        ("%s", "1580466601.5", "2020-01-31T10:30:01.500"),
+        ("%G-%V", "2020-53", "2020-12-28"),
+        ("%Y-%U", "2021-01", "2021-01-03"),
+        ("%Y-%W", "2021-01", "2021-01-04"),
+        ("%F %R %Z", "2020-01-31 10:30 UTC", "2020-01-31T10:30:00Z"),
+        ("%F %R %z %Z", "2020-01-31 10:30 -0500 EST", "2020-01-31T15:30:00Z"),
+        ("%F %H:%M %p", "2020-01-31 01:30 PM", "2020-01-31T13:30:00"),
+        ("%F %I:%M:%S.%f %p", "2020-01-31 12:30:01.25 am", "2020-01-31T00:30:01.250"),
+        ("%d/%m/%Y %T", "31/01/2020 10:30:01.5", "2020-01-31T10:30:01.500"),
+    ],
+)
+def test_every_field_of_a_format_counts(cli, spelling, cell, expected):
+    assert read(cli, [cell], ["--date-format", spelling]) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("spelling", "cell"),
+    [
+        ("%F %R %Z", "2020-01-31 10:30 EST"),
+        ("%G-W%V", "2021-W53"),
+        ("%Y%j", "2021366"),
+        ("%m-%Y", "01-2020-15"),
+        ("%Y%m%d", "17"),
+    ],
+)
+def test_a_cell_that_the_format_cannot_place_is_an_error(cli, spelling, cell):
+    message = cli.refusal("fit", cli.write(table([cell])), ["--date-format", spelling])
+    assert f'"{cell}" is not a date in the column\'s format, {spelling}' in message
+
+
+@pytest.mark.parametrize("spelling", ["%Y-%V", "%G-%m-%d", "%Y %a", "%Y-%m %U", "%F %I:%M", "%Y%Q"])
+def test_a_format_whose_field_would_be_dropped_is_refused(cli, spelling):
+    assert spelling in cli.refusal("fit co2.csv", ["--date-format", spelling], status=2)
 
 
 def test_a_day_far_down_settles_the_order(cli):

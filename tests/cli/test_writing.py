@@ -80,6 +80,31 @@ def test_a_file_gets_what_standard_output_would(cli):
     assert (cli.folder / "out.json").read_text().startswith("{")
 
 
+@pytest.mark.parametrize("name", ["o.xlsx", "o.XLS", "o.parquet", "o.dta", "o.csv.gz", "o.png"])
+def test_a_name_that_promises_another_format_is_refused(cli, name):
+    assert "-o" in cli.refusal("fit engel.csv -o", name, status=2)
+    assert set(os.listdir(cli.folder)) == EXAMPLES
+
+
+def test_a_tsv_file_has_tabs(cli):
+    cli.run("fit engel.csv -o out.tsv")
+    expected = cli.run("fit engel.csv").stdout.replace(b",", b"\t")
+    assert (cli.folder / "out.tsv").read_bytes() == expected
+
+
+def test_a_plot_without_fonts_is_refused(cli):
+    fonts = cli.folder / cli.write("<fontconfig></fontconfig>", "fonts.conf")
+    message = cli.refusal("fit engel.csv --plot p.png", env={"FONTCONFIG_FILE": str(fonts)})
+    assert message.startswith("nearfit: --plot needs a font")
+    assert not (cli.folder / "p.png").exists()
+
+
+def test_letters_that_no_font_has_are_reported(cli):
+    name = cli.write("x,y\U0010fffd\n1,2\n2,3\n3,5\n")
+    assert "no installed font" in cli.run("fit", name, "--span 1 --plot p.svg").stderr
+    assert "font" not in cli.run("fit engel.csv --plot p.svg").stderr
+
+
 def limit_file_size():
     resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 

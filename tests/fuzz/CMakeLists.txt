@@ -1,7 +1,7 @@
 # The libFuzzer targets. They need Clang: use the preset `asan`.
 add_executable(fuzz_reader EXCLUDE_FROM_ALL reader.c ${reader_sources})
 target_compile_definitions(fuzz_reader PRIVATE BLOCK_BYTES=96)
-target_link_libraries(fuzz_reader PRIVATE FastFloat::fast_float ZLIB::ZLIB)
+target_link_libraries(fuzz_reader PRIVATE reader_dependencies)
 
 add_executable(fuzz_arguments EXCLUDE_FROM_ALL arguments.c checks.c choices.c)
 target_link_libraries(fuzz_arguments PRIVATE test_support)

@@ -67,6 +67,8 @@ def test_only_the_header_is_exported(prefix):
 @pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs Debian's dpkg-dev")
 def test_the_debian_package_runs(tmp_path):
     run(f"cpack --config {BUILD}/CPackConfig.cmake -B . && dpkg-deb -x *.deb root", tmp_path)
-    assert "libcairo2" in run("dpkg-deb -f *.deb Depends", tmp_path)
+    depends = run("dpkg-deb -f *.deb Depends", tmp_path)
+    assert "libcairo2" in depends
+    assert "libreadstat" in depends
     table = run(f"root/usr/bin/nearfit fit {ROOT}/examples/engel.csv --grid 3", tmp_path)
     assert table.startswith("income,estimate,se,lower,upper")

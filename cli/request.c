@@ -120,7 +120,7 @@ static void take_own_option(request *asked, int code) {
             stop(BAD_USAGE, "--%s is given twice; join several columns with commas",
                  OWN_OPTIONS[i].name);
         if (i == OPTION_MISSING)
-            PUSH(asked->files.missing, asked->files.missing_count, optarg);
+            PUSH(asked->missing, asked->missing_count, optarg);
         asked->given[i] = OWN_OPTIONS[i].argument ? optarg : "";
     }
 }
@@ -145,6 +145,8 @@ static void take_options(request *asked, int count, char **arguments) {
         add_setting(asked, nf_option_at((size_t)(code - LIBRARY_CODES))->name,
                     optarg ? optarg : "true");
     }
+    if (asked->missing)
+        PUSH(asked->missing, asked->missing_count, NULL);
     asked->paths = (const char *const *)arguments + optind;
     asked->path_count = (size_t)(count - optind);
 }
@@ -205,9 +207,8 @@ static file_options file_options_of(const request *asked) {
         .no_comments = choice_of(asked, OPTION_COMMENTS) == 2,
         .decimal = STYLES[choice_of(asked, OPTION_DECIMAL)],
         .date_format = date_format_from(given[OPTION_DATE_FORMAT]),
-        .missing = asked->files.missing,
-        .missing_count = asked->files.missing_count,
-        .codes_are_data = is_declared_missing(&asked->files, span_of("none")),
+        .missing = asked->missing,
+        .codes_are_data = asked->missing && is_one_of(span_of("none"), asked->missing),
         .baseline = instructions && same(instructions, "baseline")};
 }
 

@@ -58,6 +58,8 @@ typedef enum output_format { FORMAT_CSV, FORMAT_TSV, FORMAT_JSON, FORMAT_TABLE }
 typedef struct request {
     const command *command;
     const char *given[OPTION_COUNT]; /* NULL if not given; "" for a switch */
+    const char **missing;            /* each value of --missing */
+    size_t missing_count;
     setting *settings;
     size_t setting_count;
     const char *const *paths;

@@ -160,25 +160,52 @@ static bool take_own_field(reading *all, char letter) {
     }
 }
 
-/* strptime takes the stretches between our own fields. */
-static bool take_fields(reading *all, const char *format) {
-    char last = 0;
+typedef struct format_plan {
+    const char *format;
+    letters seen;
+    bool has_own, ends_in_seconds;
+} format_plan;
+
+static bool is_own(char letter, letters before) {
+    return bit_of(letter) & OWN || (letter == 'y' && before & set_of("Y"));
+}
+
+/* A column asks for the same one in every row. */
+static const format_plan *plan_of(const char *format) {
+    static _Thread_local format_plan plan;
+    if (plan.format == format)
+        return &plan;
+    plan = (format_plan){.format = format};
     for (directive next = next_directive(format); next.letter; next = next_directive(next.end)) {
-        bool is_own = bit_of(next.letter) & OWN || (next.letter == 'y' && all->seen & set_of("Y"));
-        all->seen |= bit_of(next.letter);
-        last = (char)(*next.end ? 0 : next.letter);
-        if (!is_own)
-            continue;
-        char stretch[LONGEST_FORMAT + 1] = "";
-        memcpy(stretch, format, (size_t)(next.start - format));
-        if (!take_by_strptime(all, stretch, &all->parts) || !take_own_field(all, next.letter))
-            return false;
-        format = next.end;
+        plan.has_own |= is_own(next.letter, plan.seen);
+        plan.seen |= bit_of(next.letter);
+        plan.ends_in_seconds = !*next.end && bit_of(next.letter) & set_of("STX");
     }
-    if (!take_by_strptime(all, format, &all->parts))
+    return &plan;
+}
+
+/* strptime takes the stretches between our own fields. Gives the last stretch, or NULL. */
+static const char *take_own_fields(reading *all, const char *format) {
+    letters before = 0;
+    for (directive next = next_directive(format); next.letter; next = next_directive(next.end)) {
+        if (is_own(next.letter, before)) {
+            char stretch[LONGEST_FORMAT + 1] = "";
+            memcpy(stretch, format, (size_t)(next.start - format));
+            if (!take_by_strptime(all, stretch, &all->parts) || !take_own_field(all, next.letter))
+                return NULL;
+            format = next.end;
+        }
+        before |= bit_of(next.letter);
+    }
+    return format;
+}
+
+static bool take_fields(reading *all, const format_plan *plan) {
+    const char *rest = plan->has_own ? take_own_fields(all, plan->format) : plan->format;
+    if (!rest || !take_by_strptime(all, rest, &all->parts))
         return false;
     /* strptime has no fractions. */
-    if (bit_of(last) & set_of("STX"))
+    if (plan->ends_in_seconds)
         all->nanoseconds = take_nanoseconds(&all->text);
     return true;
 }
@@ -203,7 +230,7 @@ static bool find_day_of_week(const reading *all, date *day) {
 static bool find_day(const reading *all, date *day) {
     int year = all->parts.tm_year + 1900;
     *day = (date){year, all->parts.tm_mon + 1, all->parts.tm_mday};
-    if (has_whole_date(all->seen))
+    if (!(all->seen & (WEEKS | set_of("jq"))) || has_whole_date(all->seen))
         return true;
     if (all->seen & WEEKS)
         return find_day_of_week(all, day);
@@ -214,17 +241,17 @@ static bool find_day(const reading *all, date *day) {
     return day->year == year;
 }
 
-bool take_formatted(span *text, const char *format, date_parts *found) {
+const char *read_formatted(span text, const char *format, date_parts *found) {
     char copy[LONGEST_DATE + 1];
-    size_t length = span_length(*text);
+    size_t length = span_length(text);
     if (length > LONGEST_DATE)
-        return false;
-    memcpy(copy, text->start, length);
+        return NULL;
+    memcpy(copy, text.start, length);
     copy[length] = '\0';
-    reading all = {{copy, copy + length}, .parts = {.tm_year = 70, .tm_mday = 1}};
-    if (!take_fields(&all, format) || !find_day(&all, &found->day))
-        return false;
-    text->start += all.text.start - copy;
+    const format_plan *plan = plan_of(format);
+    reading all = {{copy, copy + length}, plan->seen, .parts = {.tm_year = 70, .tm_mday = 1}};
+    if (!take_fields(&all, plan) || !find_day(&all, &found->day))
+        return NULL;
 
     const struct tm *parts = &all.parts;
     int hour = parts->tm_hour;
@@ -237,6 +264,8 @@ bool take_formatted(span *text, const char *format, date_parts *found) {
     found->zoned = all.seen & set_of("zZ");
     found->has_clock = all.seen & HOURS;
     /* A name such as CST stands for several offsets. %Y also takes the 20 of 31/01/20. */
-    return (!all.unknown_zone || all.seen & set_of("z")) && found->day.year >= 1000 &&
-           found->day.year <= 9999;
+    if ((all.unknown_zone && !(all.seen & set_of("z"))) || found->day.year < 1000 ||
+        found->day.year > 9999)
+        return NULL;
+    return text.start + (all.text.start - copy);
 }

@@ -14,8 +14,8 @@ typedef struct date_parts {
     bool zoned, has_clock;
 } date_parts;
 
-/* Steps over a date at the start of the text. */
-bool take_formatted(span *text, const char *format, date_parts *found);
+/* Gives the end of the date that the text starts with, or NULL. The format must never change. */
+const char *read_formatted(span text, const char *format, date_parts *found);
 
 /* Why some field of the format could not be honoured, or NULL. */
 const char *fault_of_date_format(const char *format);

@@ -117,12 +117,21 @@ static bool take_month_as_decimal(span *text, date *when) {
     return found;
 }
 
+/* The copy lets the compiler keep the parts of an ISO date in registers. */
 static inline bool take_date(span *text, const char *format, date_parts *found) {
     if (format == YEAR_FIRST)
         return take_year_first(text, &found->day);
     if (format == MONTHS_AS_DECIMALS)
         return take_month_as_decimal(text, &found->day);
-    return format == TIME_OF_DAY || take_formatted(text, format, found);
+    if (format == TIME_OF_DAY)
+        return true;
+    date_parts parts;
+    const char *end = read_formatted(*text, format, &parts);
+    if (!end)
+        return false;
+    text->start = end;
+    *found = parts;
+    return true;
 }
 
 bool read_moment(span text, const char *format, moment *when) {
@@ -153,13 +162,17 @@ bool read_moment(span text, const char *format, moment *when) {
 
 const char *date_format_of(span text) {
     size_t digits = 0;
+    bool has_letters = false;
     if (span_length(text) < SHORTEST_DATE || span_length(text) > LONGEST_DATE)
         return NULL;
-    for (const char *at = text.start; at < text.end; at++)
+    for (const char *at = text.start; at < text.end; at++) {
         digits += is_digit(*at);
+        has_letters |= *at >= 'A';
+    }
     moment when;
     for (size_t i = 0; digits >= 2 && i < DATE_FORMAT_COUNT; i++)
-        if (read_moment(text, DATE_FORMATS[i], &when))
+        if ((has_letters || !strchr(DATE_FORMATS[i], 'b')) &&
+            read_moment(text, DATE_FORMATS[i], &when))
             return DATE_FORMATS[i];
     return NULL;
 }

@@ -20,18 +20,14 @@ typedef struct file_options {
     bool no_comments;
     decimal_style decimal;
     const char *date_format; /* "none" for numbers that look like dates */
-    const char **missing;    /* more spellings of a missing value */
-    size_t missing_count;
-    bool codes_are_data;    /* -999 and the like raise no question */
-    bool baseline;          /* use no instructions that some processors lack */
-    char *const *arguments; /* the command line, for a message that repeats it */
+    const char **missing;    /* more spellings of a missing value, and then NULL */
+    bool codes_are_data;     /* -999 and the like raise no question */
+    bool baseline;           /* use no instructions that some processors lack */
+    char *const *arguments;  /* the command line, for a message that repeats it */
 } file_options;
 
 static inline bool is_declared_missing(const file_options *options, span text) {
-    for (size_t i = 0; i < options->missing_count; i++)
-        if (is_one_of(text, (const char *const[]){options->missing[i], NULL}))
-            return true;
-    return false;
+    return options->missing && is_one_of(text, options->missing);
 }
 
 static inline bool is_missing_in(const file_options *options, span text) {

@@ -93,6 +93,7 @@ INLINE bool read_digits(const char *end, size_t length, char mark, uint64_t *num
 WITH_AVX2 uint64_t read_plain_numbers(const span *cells, size_t count, char mark, double *values) {
     uint64_t numbers[BATCH], unread = 0;
     unsigned decimals[BATCH];
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
         size_t length = span_length(cells[i]) - (*cells[i].start == '-');
         if (__builtin_expect(!read_digits(cells[i].end, length, mark, &numbers[i], &decimals[i]),
@@ -101,6 +102,7 @@ WITH_AVX2 uint64_t read_plain_numbers(const span *cells, size_t count, char mark
             numbers[i] = decimals[i] = 0;
         }
     }
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++)
         if (!divide_by_power(numbers[i], decimals[i], *cells[i].start == '-', &values[i]))
             unread |= 1ULL << i;

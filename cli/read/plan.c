@@ -30,8 +30,8 @@ static void plan_short_cut(row_plan *plan) {
 
 /* -999 also marks -999.0, and may be typed with a point whatever the file has. */
 static void find_codes(use *how, const file_options *options) {
-    for (size_t i = 0; i < options->missing_count && holds_plain_numbers(how->field); i++) {
-        span text = span_of(options->missing[i]);
+    for (const char **word = options->missing; word && *word; word++) {
+        span text = span_of(*word);
         double code;
         if (read_number(text, how->notation.decimal, &code) ||
             read_number(text, DECIMAL_PLAIN, &code))

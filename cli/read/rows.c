@@ -35,7 +35,8 @@ void discard_chunk(chunk *rows) {
     release(rows->marks);
 }
 
-static bool read_shown_number(const use *how, span text, field_values *values, double *value) {
+static __attribute__((noinline)) bool read_shown_number(const use *how, span text,
+                                                        field_values *values, double *value) {
     affixed parts;
     if (!read_affixed(text, how->notation.decimal, value, &parts) ||
         !suits_unit(&how->notation, *value, &parts))

@@ -208,8 +208,11 @@ survey *survey_head(const file_head *file, const field *fields, const size_t *co
 }
 
 static bool has_fraction(const double *numbers, size_t count) {
+    /* Adding this leaves no room for one. */
+    static const double ROUNDER = 0x1.8p52;
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++)
-        if (!isnan(numbers[i]) && numbers[i] != (int)numbers[i])
+        if (islessgreater(numbers[i] + ROUNDER - ROUNDER, numbers[i]))
             return true;
     return false;
 }

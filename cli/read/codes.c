@@ -15,7 +15,7 @@ static bool is_usual_code(double value) {
     double size = fabs(value), whole = floor(size), nines = 9;
     while (nines < whole && nines < 1e10)
         nines = 10 * nines + 9;
-    bool found = false;
+    bool found = value < -100 && (size == nines / 9 * 7 || size == nines / 9 * 8); /* -888 */
     /* 9, -9 and 9.99 are too often data. */
     for (size_t i = 0; nines == whole && (value >= 99 || value < -9) && i < COUNT(NINES); i++)
         found |= is_near(size, (10000 * nines + round(10000 * NINES[i])) / 10000);

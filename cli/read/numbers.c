@@ -105,11 +105,11 @@ bool is_missing(span text) {
 bool is_spreadsheet_error(span text) {
     if (span_length(text) < 2 || *text.start != '#')
         return false;
-    size_t hashes = 0, others = 0;
-    for (const char *at = text.start; at < text.end; at++) {
-        hashes += *at == '#';
-        others += *at == ' ' || (*at >= 'a' && *at <= 'z');
-    }
-    return hashes == span_length(text) ||
-           (others == 0 && span_length(text) > 3 && (text.end[-1] == '!' || text.end[-1] == '?'));
+    if (is_one_of(text, (const char *const[]){"#Error", "#GETTING_DATA", NULL}))
+        return true;
+    if (text.end[-1] == '!' || text.end[-1] == '?')
+        return text.start[1] != '!' && !memchr(text.start, ' ', span_length(text));
+    while (text.start < text.end && *text.start == '#')
+        text.start++;
+    return text.start == text.end;
 }

@@ -104,7 +104,7 @@ def test_a_point_is_otherwise_a_decimal_mark(cli, cells, separator):
     assert read(cli, cells, separator=separator) == pytest.approx([float(c) for c in cells])
 
 
-@pytest.mark.parametrize("cell", ["#DIV/0!", "########", "#NAME?", "#WERT!", "#¡VALOR!"])
+@pytest.mark.parametrize("cell", ["#DIV/0!", "########", "#NAME?", "#Num!", "#Error", "#WERT!", "#¡VALOR!"])
 @pytest.mark.parametrize("separator", [",", " "])
 @pytest.mark.parametrize("place", [0, 1, 3])
 def test_a_spreadsheet_error_is_no_comment(cli, cell, separator, place):
@@ -130,6 +130,7 @@ def test_a_rule_of_hashes_is_a_comment(cli, comment, separator):
         (["330,5", "345,25"], "-99,9"),
         (["-40", "110"], "-99"),
         (["0", "250000"], "-999"),
+        (["0", "250"], "-8888"),
         (["18", "90"], "999"),
         (["1", "5"], "99"),
         (["-3.5", "2"], "9999.9"),

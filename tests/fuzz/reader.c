@@ -38,7 +38,8 @@ static void keep_chunk(void *context, chunk *rows, bookmark start, double done) 
 
 static reader *open_with(const char **path, unsigned choice, bool baseline) {
     static const char SEPARATORS[] = {0, 0, ',', ' '};
-    static const char *const DATE_FORMATS[] = {NULL, NULL, "%d/%m/%y %H:%M:%S", SERIAL_DAYS};
+    static const char *const DATE_FORMATS[] = {NULL, "%G-W%V-%a %I:%M:%S.%f %p %Z",
+                                               "%d/%m/%y %H:%M:%S", SERIAL_DAYS};
     file_options *options = allocate(1, sizeof *options);
     *options = (file_options){.separator = SEPARATORS[choice & 3],
                               .date_format = DATE_FORMATS[choice >> 2 & 3],

@@ -9,6 +9,7 @@
 #include "read/date_format.h"
 #include "read/dates.h"
 #include "write/destination.h"
+#include "write/endings.h"
 
 enum { FOR_CURVES = NF_FOR_FIT | NF_FOR_BANDWIDTH };
 
@@ -212,46 +213,14 @@ static file_options file_options_of(const request *asked) {
         .baseline = instructions && same(instructions, "baseline")};
 }
 
-static bool ends_in(const char *path, const char *const *endings) {
-    const char *point = path ? strrchr(path, '.') : NULL;
-    return point && is_one_of(span_of(point + 1), endings);
-}
-
-/* Other programs trust a file's ending. */
-static void check_output_name(const char *path) {
-    static const char *const PICTURES[] = {"png", "svg",  "pdf", "jpg",  "jpeg", "gif",
-                                           "tif", "tiff", "eps", "webp", NULL};
-    static const char *const PACKED[] = {"gz",  "bz2", "xz",  "zst", "lz4",
-                                         "zip", "7z",  "tar", "tgz", NULL};
-    static const char *const OTHERS[] = {
-        "xlsx",  "xls",   "xlsm",   "xlsb",  "ods",  "numbers", "parquet", "pq",     "feather",
-        "arrow", "ipc",   "orc",    "avro",  "dta",  "sav",     "zsav",    "por",    "sas7bdat",
-        "xpt",   "rds",   "rda",    "rdata", "fst",  "npy",     "npz",     "pkl",    "pickle",
-        "mat",   "h5",    "hdf5",   "nc",    "db",   "sqlite",  "sqlite3", "duckdb", "dbf",
-        "doc",   "docx",  "odt",    "rtf",   "html", "htm",     "xml",     "tex",    "yaml",
-        "yml",   "jsonl", "ndjson", NULL};
-    if (ends_in(path, PICTURES))
-        stop(BAD_USAGE, "-o writes the table; for a picture, give --plot with a name that ends in "
-                        ".png, .svg or .pdf");
-    if (ends_in(path, PACKED))
-        stop(BAD_USAGE,
-             "-o %s: nearfit does not compress; leave out -o and pipe the table to a program that "
-             "does",
-             path);
-    if (ends_in(path, OTHERS))
-        stop(BAD_USAGE,
-             "-o %s: nearfit cannot write %s files; give a name that ends in .csv, .tsv or .json",
-             path, strrchr(path, '.'));
-}
-
 static output_format format_of(const request *asked) {
     const char *path = asked->given[OPTION_OUTPUT];
     check_output_name(path);
     if (asked->given[OPTION_FORMAT])
         return (output_format)(choice_of(asked, OPTION_FORMAT) - 1);
-    if (ends_in(path, (const char *const[]){"json", NULL}))
+    if (has_ending(path, (const char *const[]){"json", NULL}))
         return FORMAT_JSON;
-    if (ends_in(path, (const char *const[]){"tsv", "tab", NULL}))
+    if (has_ending(path, (const char *const[]){"tsv", "tab", NULL}))
         return FORMAT_TSV;
     return !path && isatty(STDOUT_FILENO) ? FORMAT_TABLE : FORMAT_CSV;
 }

@@ -57,7 +57,8 @@ static readstat_off_t seek_input(readstat_off_t offset, readstat_io_flags_t from
                                           : data->file.length;
     if (offset < 0 || fseeko(data->input, data->file.start + offset, SEEK_SET) != 0)
         return -1;
-    return data->position = offset;
+    data->position = offset;
+    return offset;
 }
 
 static ssize_t read_input(void *out, size_t wanted, void *context) {

@@ -7,7 +7,8 @@ READ = [(str(x), y) for x, y in ROWS]
 WORLD_BANK = (
     '\ufeff"Data Source","World Development Indicators",\n\n"Last Updated Date","2020-05-01",\n\n'
     '"Country Name","Country Code","2016","2017","2018",\n'
-    '"Aruba","ABW","","1.5","2.5",\n"Korea, Rep.","KOR","","3.5","4.25",\n"Chad","TCD","","7","5",\n'
+    '"Aruba","ABW","","1.5","2.5",\n"Korea, Rep.","KOR","","3.5","4.25",\n'
+    '"Chad","TCD","","7","5",\n'
 )
 
 

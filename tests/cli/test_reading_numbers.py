@@ -104,7 +104,9 @@ def test_a_point_is_otherwise_a_decimal_mark(cli, cells, separator):
     assert read(cli, cells, separator=separator) == pytest.approx([float(c) for c in cells])
 
 
-@pytest.mark.parametrize("cell", ["#DIV/0!", "########", "#NAME?", "#Num!", "#Error", "#WERT!", "#¡VALOR!"])
+@pytest.mark.parametrize(
+    "cell", ["#DIV/0!", "########", "#NAME?", "#Num!", "#Error", "#WERT!", "#¡VALOR!"]
+)
 @pytest.mark.parametrize("separator", [",", " "])
 @pytest.mark.parametrize("place", [0, 1, 3])
 def test_a_spreadsheet_error_is_no_comment(cli, cell, separator, place):

@@ -29,3 +29,47 @@ grouped <- function() {
   d$k <- stats::rbinom(nrow(d), d$n, stats::plogis(2 * d$x - 1))
   d
 }
+
+in_new_session <- function(code) {
+  script <- tempfile(fileext = ".R")
+  on.exit(unlink(script))
+  writeLines(c(sprintf(".libPaths(%s)", deparse1(.libPaths())), code), script)
+  system2(file.path(R.home("bin"), "Rscript"), c("--vanilla", shQuote(script)), stdout = TRUE)
+}
+
+# All that a picture looks like: the lines of its PDF, less the dates.
+picture <- function(code) {
+  file <- tempfile(fileext = ".pdf")
+  on.exit(unlink(file))
+  grDevices::pdf(file, compress = FALSE)
+  tryCatch(force(code), finally = grDevices::dev.off())
+  grep("Date", readLines(file, warn = FALSE), value = TRUE, invert = TRUE, useBytes = TRUE)
+}
+
+# The value of each expression, in a session of its own in which `d` has only been read from a file.
+after_reading <- function(d, calls) {
+  file <- tempfile(fileext = ".rds")
+  on.exit(unlink(file))
+  lapply(calls, function(call) {
+    saveRDS(d, file)
+    value <- bquote(with(list(d = readRDS(.(file))), suppressWarnings(.(call))))
+    code <- bquote(saveRDS(tryCatch(.(value), nearfit_error = conditionMessage), .(file)))
+    in_new_session(c("library(nearfit)", deparse(code)))
+    readRDS(file)
+  })
+}
+
+expect_read_as <- function(stored, plain, calls) {
+  values_for <- function(d) lapply(calls, function(call) quietly(eval(call, list(d = d))))
+  expected <- values_for(plain)
+  testthat::expect_equal(after_reading(stored, calls), expected)
+  testthat::expect_equal(values_for(stored), expected)
+}
+
+whole_numbers <- function() {
+  d <- wave()
+  d[c("x", "y", "w")] <- ceiling(cbind(1000 * d$x, 100 * d$y, 10 * d$w - 5))
+  d$y[c(3L, 8L)] <- NA
+  d$id <- rep_len(1:30, nrow(d))
+  d
+}

@@ -1,10 +1,3 @@
-in_new_session <- function(code) {
-  script <- tempfile(fileext = ".R")
-  on.exit(unlink(script))
-  writeLines(c(sprintf(".libPaths(%s)", deparse1(.libPaths())), code), script)
-  system2(file.path(R.home("bin"), "Rscript"), c("--vanilla", shQuote(script)), stdout = TRUE)
-}
-
 resident_megabytes <- function() {
   gc()
   line <- grep("^VmRSS", readLines("/proc/self/status"), value = TRUE)

@@ -11,7 +11,8 @@ nearfit_bandwidth.default <- function(x, y, ...) {
 nearfit_bandwidth.formula <- function(formula, data, weights, subset,
                                       na.action = getOption("na.action"), ...,
                                       trials, exposure, cluster, time) {
-  frame <- model_frame(match.call(), MODEL_COLUMNS, na.action, parent.frame())
+  call <- match.call()
+  frame <- model_frame(call, formula, data, MODEL_COLUMNS, na.action, parent.frame(), list(...))
   select_bandwidth(frame_arguments(frame, MODEL_COLUMNS, list(...)), row_names = row.names(frame))
 }
 
@@ -31,7 +32,13 @@ nearfit_weights.default <- function(x, y = NULL, ...) {
 }
 
 nearfit_weights.nearfit <- function(x, newdata = NULL, ...) {
-  targets <- new_targets(x, newdata)
+  given <- dot_names(...)
+  refuse_columns(setdiff(given, "weights"), "nearfit_weights")
+  placed <- any(lengths(list(...)[given %in% c("at", "grid")]) > 0L)
+  if (placed && !is.null(newdata)) {
+    fail("option", "give only one of newdata, at and grid")
+  }
+  targets <- if (!placed) new_targets(x, newdata)
   arguments <- change(x$arguments, list(intervals = NULL, level = NULL, extras = NULL))
   if (is.numeric(unlist(lapply(arguments[WINDOWS], as.vector)))) {
     arguments[["variance"]] <- NULL

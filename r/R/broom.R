@@ -5,6 +5,9 @@ TIDY_NAMES <- c(
 )
 GLANCE_NAMES <- c(rows = "nobs", residual_sd = "sigma")
 
+# A variable that is computed again may differ by rounding, but not by a second in a date.
+SAME_VALUE <- 1e-12
+
 as_broom <- function(table, renamed = NULL) {
   known <- names(table) %in% names(renamed)
   names(table)[known] <- as.character(renamed[names(table)[known]])
@@ -24,43 +27,87 @@ stack_curves <- function(table, keys) {
   frame_of(c(lapply(keys, rep, each = nrow(table)), columns[names(table)]))
 }
 
-tidy.nearfit_result <- function(x, ...) {
-  as_broom(stack_curves(as.data.frame(x), attr(x, "keys")), TIDY_NAMES)
+tidy.nearfit_result <- function(x, conf.level = NULL, ..., conf.int = NULL, exponentiate = FALSE) {
+  refuse_others(dot_names(...), "tidy")
+  table <- as.data.frame(x)
+  if (wants_limits(conf.int, conf.level, exponentiate)) {
+    if (is.null(table[["lower"]])) {
+      fail("option", "conf.int and conf.level need a result that was fitted with intervals")
+    }
+    check_level(c(conf.level, x$facts$level)[1L], x, "conf.level")
+  }
+  tidy_table(stack_curves(table, attr(x, "keys")), conf.int)
+}
+
+tidy.nearfit <- function(x, conf.level = NULL, ..., conf.int = NULL, exponentiate = FALSE) {
+  refuse_others(dot_names(...), "tidy")
+  curve <- x$curve
+  wanted <- wants_limits(conf.int, conf.level, exponentiate)
+  if (wanted && (!is.null(conf.level) || is.null(curve[["lower"]]))) {
+    intervals <- union(setdiff(interval_words(x$arguments), "none"), "confidence")
+    curve <- fit_curve(change(x$arguments, list(intervals = intervals, level = conf.level)), FALSE)
+  }
+  table <- stack_curves(own_copy(main_table(curve)), attr(curve, "keys"))
+  tidy_table(name_predictors(table, predictor_names(x)), conf.int)
+}
+
+# Table makers give tidy() a conf.level even with conf.int = FALSE.
+wants_limits <- function(conf.int, conf.level, exponentiate) {
+  if (check_flag(exponentiate, "exponentiate")) {
+    fail(
+      "option", "exponentiate cannot be used: probabilities and rates are not on a log scale. ",
+      "For an estimate that is, apply exp() to it and its limits"
+    )
+  }
+  if (is.null(conf.int)) !is.null(conf.level) else check_flag(conf.int, "conf.int")
+}
+
+tidy_table <- function(table, conf.int) {
+  if (!is.null(conf.int) && !conf.int) {
+    table[LIMITS$confidence] <- NULL
+  }
+  as_broom(table, TIDY_NAMES)
 }
 
 glance.nearfit_result <- function(x, ...) {
-  as_broom(frame_of(x$facts), GLANCE_NAMES)
-}
-
-tidy.nearfit <- function(x, conf.level = NULL, ...) {
-  curve <- x$curve
-  if (!is.null(conf.level)) {
-    intervals <- union(setdiff(x$arguments[["intervals"]], "none"), "confidence")
-    curve <- fit_curve(change(x$arguments, list(intervals = intervals, level = conf.level)), FALSE)
-  }
-  table <- stack_curves(main_table(curve), attr(curve, "keys"))
-  as_broom(name_predictors(table, predictor_names(x)), TIDY_NAMES)
+  refuse_others(dot_names(...), "glance")
+  as_broom(own_copy(frame_of(x$facts)), GLANCE_NAMES)
 }
 
 glance.nearfit <- function(x, ...) {
+  refuse_others(dot_names(...), "glance")
   facts <- all_facts(x)
-  as_broom(frame_of(c(facts, residual_facts(facts)["df.residual"])), GLANCE_NAMES)
+  as_broom(own_copy(frame_of(c(facts, residual_facts(facts)["df.residual"]))), GLANCE_NAMES)
 }
 
 augment.nearfit <- function(x, data = NULL, newdata = NULL, se_fit = FALSE,
                             interval = c("none", "confidence", "prediction", "band"),
-                            conf.level = NULL, ...) {
-  interval <- match.arg(interval)
+                            conf.level = NULL, ...,
+                            type.predict = NULL, type.residuals = "response") {
+  check_changes(dot_names(...), "augment")
+  refuse_with_advice(dot_names(...), c(level = "give conf.level"))
+  if (!is.null(conf.level) && missing(interval)) {
+    fail("option", "conf.level needs an interval, as in interval = \"confidence\"")
+  }
+  if (!is.null(data) && !is.null(newdata)) {
+    fail("option", "give only one of data and newdata")
+  }
+  se_fit <- check_flag(se_fit, "se_fit")
+  interval <- one_of(interval, INTERVALS, "interval")
+  type <- if (!is.null(type.predict)) one_of(type.predict, SCALES, "type.predict")
+  one_of(type.residuals, "response", "type.residuals")
   targets <- new_targets(x, newdata)
-  curve <- fit_at(x, targets$at, interval, se_fit, conf.level, list(...))
+  curve <- fit_at(x, targets$at, interval, se_fit, conf.level, type, list(...))
   limits <- LIMITS[[interval]]
   wanted <- c(.fitted = "estimate", .lower = limits[1], .upper = limits[2], .se.fit = "se"[se_fit])
   added <- lapply(wanted, function(name) utils::head(curve[[name]], length(targets$names)))
   if (is.null(newdata)) {
-    rows <- optional_rows(x)[["rows"]]
+    rows <- optional_rows(revised(x, list(...), curve))[["rows"]]
     added <- c(added, .resid = list(rows[["residual"]]), .hat = list(rows[["leverage"]]))
-    data <- if (is.null(data)) x$model else data
-    added <- at_rows_of(data, x, Filter(Negate(is.null), added))
+    added <- frame_of(Filter(Negate(is.null), added))
+    places <- if (is.null(data)) seq_len(nrow(added)) else places_in_model(data, x)
+    added <- added[places, , drop = FALSE]
+    data <- if (is.null(data)) own_copy(x$model) else data
   } else {
     data <- as.data.frame(as_new_data(newdata, all.vars(x$terms[[3L]])))
   }
@@ -69,14 +116,33 @@ augment.nearfit <- function(x, data = NULL, newdata = NULL, se_fit = FALSE,
   as_broom(data)
 }
 
-# Rows of the data that the model left out get NA.
-at_rows_of <- function(data, object, columns) {
+# The model's row for each row of the data, or NA if it was left out. Sorting a tibble or a
+# data.table renumbers its rows, so the values must bear a pairing out.
+places_in_model <- function(data, object) {
+  if (!is.data.frame(data)) {
+    fail("data", "data must be a data frame")
+  }
+  expressions <- as.list(attr(object$terms, "predvars"))[-1L]
+  names(expressions) <- names(object$model)[seq_along(expressions)]
+  expressions <- expressions[c(1L, predictor_positions(object$terms))]
+  held <- intersect(names(expressions), names(data))
+  expressions[held] <- lapply(held, as.name)
+  variables <- evaluated(expressions[draw_on(expressions, data)], data, environment(object$terms))
   used <- row.names(object$model)
-  if (nrow(data) == length(used)) {
-    return(columns)
+  by_position <- if (nrow(data) == length(used)) seq_along(used)
+  for (rows in list(match(used, row.names(data)), by_position)) {
+    if (length(rows) && !anyNA(rows) && holds_at(rows, variables, object$model)) {
+      return(match(seq_len(nrow(data)), rows))
+    }
   }
-  if (!all(used %in% row.names(data))) {
-    fail("data", "data must be what the model was fitted to; for other rows, give newdata")
+  fail("data", "data must hold the model's rows, in their order; for other rows, give newdata")
+}
+
+holds_at <- function(rows, variables, frame) {
+  plain <- function(value) as.matrix(if (is.factor(value)) value else unclass(decoded(value)))
+  agrees <- function(value, kept) {
+    NROW(value) >= max(rows) &&
+      isTRUE(all.equal(c(plain(value)[rows, ]), c(plain(kept)), tolerance = SAME_VALUE))
   }
-  unclass(frame_of(columns)[match(row.names(data), used), , drop = FALSE])
+  all(unlist(Map(agrees, variables, frame[names(variables)])))
 }

@@ -44,8 +44,18 @@ FUNCTIONS <- c(
   "nearfit_simulate", "nearfit_population_target", "nearfit_conditional_error"
 )
 
+option_names <- local({
+  known <- NULL
+  function() {
+    if (is.null(known)) {
+      known <<- unique(vapply(.Call(C_option_table), `[[`, "", "name"))
+    }
+    known
+  }
+})
+
 nearfit_options <- function(of = "nearfit") {
-  bit <- bitwShiftL(1L, match(match.arg(of, FUNCTIONS), FUNCTIONS) - 1L)
+  bit <- bitwShiftL(1L, match(one_of(of, FUNCTIONS, "of"), FUNCTIONS) - 1L)
   forms <- Filter(function(form) bitwAnd(form$commands, bit) > 0L, .Call(C_option_table))
   data.frame(
     option = vapply(forms, `[[`, "", "name"),

@@ -49,14 +49,18 @@ as_numbers <- function(value, name, kind = "data", times = FALSE) {
   if (!is.numeric(value) && !is.logical(value) && !(times && is_time(value))) {
     fail(kind, name, " must hold numbers, but its class is ", class(value)[1L])
   }
-  if (!is.object(value)) value else structure(as.double(value), dim = dim(value))
+  if (!is.object(value)) {
+    return(value)
+  }
+  refuse_compound(value, name)
+  structure(as.double(decoded(value)), dim = dim(value))
 }
 
 as_codes <- function(labels) {
   if (NCOL(labels) != 1L || is.function(labels) || is.language(labels)) {
     fail("data", "cluster must be a vector of labels")
   }
-  labels <- if (is.data.frame(labels)) labels[[1L]] else labels
+  labels <- decoded(only_column(labels), exactly = TRUE)
   if (is.factor(labels)) {
     return(as.integer(labels))
   }
@@ -76,6 +80,7 @@ as_targets <- function(at, x) {
     }
     return(only_column(at))
   }
+  at <- decoded(at)
   at <- in_order_of(if (is.null(dim(at))) t(at) else at, colnames(x))
   if (ncol(at) != ncol(x)) {
     fail("option", "at needs a column for each of the ", ncol(x), " predictors")

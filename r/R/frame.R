@@ -1,28 +1,131 @@
 # From a formula and data to the library's columns.
 
 # `call` is the user's own, and `columns` names its arguments that are looked up in the data.
-model_frame <- function(call, columns, na.action, env) {
-  call <- call[c(1L, match(c("formula", "data", "subset", columns), names(call), 0L))]
-  call[[1L]] <- quote(stats::model.frame)
-  # na.omit() copies the data even if nothing is missing.
-  call$na.action <- function(frame) {
-    if (is.null(na.action) || !anyNA(frame)) frame else match.fun(na.action)(frame)
+# Rows are selected last, since selecting drops the classes that say what a column holds.
+model_frame <- function(call, formula, data, columns, na.action, env, options,
+                        covariates = FALSE) {
+  formula <- as_formula(formula, env)
+  check_call_names(names(call)[-1L], columns)
+  data <- if (!missing(data)) as_data(data)
+  call <- as.vector(call, "list")
+  terms <- checked_terms(formula, data, covariates, is_binomial(options))
+  beside <- lapply(call[names(call) %in% c("subset", columns)], from_wrapper, env)
+  env <- environment(formula)
+  data <- decoded_for(c(as.vector(attr(terms, "variables"), "list")[-1L], beside), data, env)
+  frame <- decoded_frame(stats::model.frame(terms, data, na.action = NULL), covariates)
+  for (name in columns[columns %in% names(beside)]) {
+    frame <- with_column(frame, name, look_up(beside[[name]], name, data, env))
   }
-  frame <- eval(call, env)
-  terms <- attr(frame, "terms")
-  if (!attr(terms, "response") || !length(attr(terms, "term.labels"))) {
-    fail("option", "the formula needs a response and a predictor, as in y ~ x")
+  rows <- if (!is.null(beside[["subset"]])) look_up(beside[["subset"]], "subset", data, env)
+  without_missing(if (is.null(rows)) frame else frame[decoded(rows), , drop = FALSE], na.action)
+}
+
+# What came through another function's dots shows in the call as ..1, which only that one can read.
+from_wrapper <- function(expression, env) {
+  passed <- is.name(expression) && grepl("^[.][.][0-9]+$", as.character(expression))
+  if (passed) eval(expression, env) else expression
+}
+
+FRAME_ARGUMENTS <- c("formula", "data", "subset", "na.action")
+
+# Before the options are evaluated: a stray one may name a column that only the data hold.
+check_call_names <- function(given, columns) {
+  given <- given[!given %in% c(FRAME_ARGUMENTS, columns, option_names(), "per", "")]
+  if (length(given)) {
+    refuse_with_advice(given, c(offset = OFFSET_ADVICE, covariates = "name them in the formula"))
+    fail("option", "there is no option called \"", given[1L], "\" to go with this formula")
   }
-  # glm() would give counts, and the library gives rates.
-  if (!is.null(attr(terms, "offset"))) {
-    fail("option", "offset() cannot be used; for rates, give family = poisson and exposure")
+}
+
+as_formula <- function(formula, env) {
+  if (!is.call(formula) && !is.character(formula)) {
+    fail("option", "a formula comes first, as in y ~ x; for vectors, use nearfit_xy()")
+  }
+  stats::as.formula(formula, env)
+}
+
+as_data <- function(data) {
+  if (is.object(data) && !is.data.frame(data) && !is.environment(data)) {
+    data <- as.data.frame(data)
+  }
+  if (!is.list(data) && !is.environment(data) && !is.null(data)) {
+    fail("data", "data must be a data frame, a list or an environment, not ", class(data)[1L])
+  }
+  data
+}
+
+# The covariates, which follow the response and the running variable, may be bases as in lm().
+decoded_frame <- function(frame, covariates = FALSE) {
+  for (i in seq_along(frame)) {
+    value <- .subset2(frame, i)
+    if (is.object(value) && !(covariates && i > 2L && inherits(value, c("poly", "basis")))) {
+      refuse_compound(value, names(frame)[i])
+    }
+    if (is_encoded(value)) {
+      frame[[i]] <- decoded(value)
+    }
   }
   frame
 }
 
+# An argument such as cluster = state, or cluster = ~state.
+look_up <- function(expression, name, data, env) {
+  value <- eval(expression, data, env)
+  if (!inherits(value, "formula")) {
+    return(only_column(value))
+  }
+  variable <- value[[length(value)]]
+  combines <- name != "subset" && operator_of(variable) %in% c(OPERATORS, "|")
+  if (length(value) != 2L || combines) {
+    fail(
+      "option", name, " takes one variable, as in ~a, not ", deparse1(value),
+      "; to compute it, use ", if (name == "cluster") "interaction()" else "I()"
+    )
+  }
+  eval(variable, decoded_for(list(variable), data, environment(value)), environment(value))
+}
+
+with_column <- function(frame, name, value) {
+  if (is.null(value)) {
+    return(frame)
+  }
+  if (!is.atomic(value) || NROW(value) != nrow(frame)) {
+    fail(
+      "data", name, " must have a value for each of the ", nrow(frame), " rows",
+      if (is.character(value) && length(value) == 1L) "; write a column's name without quotes"
+    )
+  }
+  refuse_compound(value, name)
+  value <- decoded(value, exactly = name == "cluster")
+  frame[[sprintf("(%s)", name)]] <- if (inherits(value, "integer64")) as.character(value) else value
+  frame
+}
+
+as_na_action <- function(na.action) {
+  action <- na.action
+  if (is.character(action) && length(action) == 1L && nzchar(action)) {
+    action <- get0(action, asNamespace("stats"), mode = "function")
+  }
+  if (!is.function(action) && !is.null(na.action)) {
+    fail("option", "na.action must be a function, such as na.omit, or its name")
+  }
+  if (is.null(action)) stats::na.pass else action
+}
+
+without_missing <- function(frame, na.action) {
+  action <- as_na_action(na.action)
+  # These two copy the data even if nothing is missing.
+  idle <- identical(action, stats::na.omit) || identical(action, stats::na.exclude)
+  if (idle && !anyNA(unclass(frame), recursive = TRUE)) {
+    return(frame)
+  }
+  `attr<-`(action(frame), "terms", attr(frame, "terms"))
+}
+
 # Their positions among the variables of the terms, and so in the frame.
 predictor_positions <- function(terms) {
-  unname(which(rowSums(attr(terms, "factors")) > 0L))
+  uses <- attr(terms, "factors")
+  which(.rowSums(uses, nrow(uses), ncol(uses)) > 0)
 }
 
 # One predictor keeps its class. Several make a data frame, with a column for each.
@@ -45,13 +148,16 @@ as_predictors <- function(variables) {
 
 # The columns that were looked up beside the formula, which model.frame() puts in brackets.
 extra_columns <- function(frame, columns) {
-  extras <- stats::setNames(unclass(frame)[sprintf("(%s)", columns)], columns)
-  extras[!vapply(extras, is.null, NA)]
+  places <- match(sprintf("(%s)", columns), names(frame), 0L)
+  `names<-`(.subset(frame, places), columns[places > 0L])
 }
 
 frame_arguments <- function(frame, columns, options) {
   variables <- unclass(frame)
   x <- as_predictors(variables[predictor_positions(attr(frame, "terms"))])
+  if (!is.null(options[["family"]])) {
+    options[["family"]] <- family_name(options[["family"]])
+  }
   with_trials(c(list(x = x, y = variables[[1L]]), extra_columns(frame, columns), options))
 }
 
@@ -59,7 +165,8 @@ frame_arguments <- function(frame, columns, options) {
 with_trials <- function(arguments) {
   y <- arguments[["y"]]
   weights <- arguments[["weights"]]
-  if (!is_binomial(arguments) || !is.null(arguments[["trials"]]) || !is.numeric(y)) {
+  binomial <- identical(arguments[["family"]], "binomial")
+  if (!binomial || !is.null(arguments[["trials"]]) || !is.numeric(y)) {
     return(arguments)
   }
   if (NCOL(y) == 2L) {

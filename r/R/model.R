@@ -4,12 +4,10 @@ MODEL_COLUMNS <- c("weights", "trials", "exposure", "cluster", "time")
 
 nearfit <- function(formula, data, weights, subset, na.action = getOption("na.action"), ...,
                     trials, exposure, cluster, time) {
-  if (is.numeric(formula) || is_time(formula)) {
-    fail("option", "nearfit() takes a formula, as in y ~ x; for vectors, use nearfit_xy()")
-  }
   call <- match.call()
-  frame <- model_frame(call, MODEL_COLUMNS, na.action, parent.frame())
-  arguments <- frame_arguments(frame, MODEL_COLUMNS, list(...))
+  frame <- model_frame(call, formula, data, MODEL_COLUMNS, na.action, parent.frame(), list(...))
+  frame <- own_copy(frame)
+  arguments <- frame_arguments(frame, MODEL_COLUMNS, own_copy(list(...)))
   curve <- fit_curve(arguments, row_names = row.names(frame))
   model <- list(
     curve = curve, arguments = arguments, call = call, terms = attr(frame, "terms"),
@@ -17,6 +15,15 @@ nearfit <- function(formula, data, weights, subset, na.action = getOption("na.ac
   )
   class(model) <- "nearfit"
   model
+}
+
+model.frame.nearfit <- function(formula, data = NULL, ...) {
+  if (is.null(data)) {
+    refuse_others(dot_names(...), "model.frame", "xlev")
+    return(own_copy(formula$model))
+  }
+  refuse_others(dot_names(...), "model.frame", names(formals(stats::model.frame.default)))
+  model.frame(formula$terms, data, ...)
 }
 
 # The components that other models store are computed on demand.
@@ -36,6 +43,10 @@ nearfit <- function(formula, data, weights, subset, na.action = getOption("na.ac
 
 change <- function(arguments, changes) {
   c(arguments[setdiff(names(arguments), names(changes))], Filter(Negate(is.null), changes))
+}
+
+interval_words <- function(arguments) {
+  unique(unlist(strsplit(as.character(arguments[["intervals"]]), " *, *")))
 }
 
 # The errors' structure may steer a selector, and with a given window it needs the intervals.
@@ -81,26 +92,25 @@ row_values <- function(object, column) {
   with_row_names(values, row.names(object$model))
 }
 
-fitted.nearfit <- function(object, ...) {
+fitted.nearfit <- function(object, type = "response", ...) {
+  refuse_others(dot_names(...), "fitted")
+  one_of(type, "response", "type")
   stats::napredict(object$na.action, row_values(object, "fitted"))
 }
 
 residuals.nearfit <- function(object, type = "response", ...) {
-  check_type(type)
+  refuse_others(dot_names(...), "residuals")
+  one_of(type, "response", "type")
   stats::naresid(object$na.action, row_values(object, "residual"))
 }
 
 hatvalues.nearfit <- function(model, ...) {
+  refuse_others(dot_names(...), "hatvalues")
   stats::naresid(model$na.action, row_values(model, "leverage"))
 }
 
-check_type <- function(type) {
-  if (!identical(type, "response")) {
-    fail("option", "results are on the scale of the response, so type must be \"response\"")
-  }
-}
-
 nobs.nearfit <- function(object, ...) {
+  refuse_others(dot_names(...), "nobs", "use.fallback")
   as.integer(object$facts[["rows"]])
 }
 
@@ -124,10 +134,12 @@ optional_rows <- function(object) {
 }
 
 sigma.nearfit <- function(object, ...) {
+  refuse_others(dot_names(...), "sigma")
   residual_facts(all_facts(object))$sigma
 }
 
 df.residual.nearfit <- function(object, ...) {
+  refuse_others(dot_names(...), "df.residual")
   residual_facts(all_facts(object))$df.residual
 }
 
@@ -145,6 +157,8 @@ name_predictors <- function(table, names) {
   frame_of(c(columns, others))
 }
 
-as.data.frame.nearfit <- function(x, ...) {
-  name_predictors(main_table(x$curve), predictor_names(x))
+as.data.frame.nearfit <- function(x, row.names = NULL, optional = FALSE, ...) {
+  refuse_others(dot_names(...), "as.data.frame", "stringsAsFactors")
+  table <- name_predictors(main_table(x$curve), predictor_names(x))
+  exported_table(table, row.names, list(...)[["stringsAsFactors"]])
 }

@@ -6,9 +6,22 @@ POINT_COLOUR <- "grey55"
 # Past this, a scatter is a blot and slow to draw.
 MOST_POINTS <- 20000L
 
-# The user's graphical parameters override ours.
-draw <- function(with, ours, ...) {
-  do.call(with, utils::modifyList(ours, list(...)), quote = TRUE)
+# The graphical parameters, by what they change.
+TEXT_PARAMETERS <- outer(c("cex", "col", "font"), c("axis", "lab", "main", "sub"), paste, sep = ".")
+FRAME_PARAMETERS <- c(
+  TEXT_PARAMETERS, "adj", "ann", "asp", "axes", "bty", "family", "fg", "frame.plot", "lab", "las",
+  "log", "main", "mgp", "sub", "tck", "tcl", "xpd",
+  outer(c("x", "y"), c("axp", "axs", "axt", "gap.axis", "lab", "lim"), paste0)
+)
+STROKE_PARAMETERS <- c("lend", "ljoin", "lmitre", "lty", "lwd")
+LINE_PARAMETERS <- c(STROKE_PARAMETERS, "col", "type", "xpd")
+POINT_PARAMETERS <- c("bg", "cex", "pch")
+MAP_PARAMETERS <- c("add", "breaks", "col", "useRaster", "zlim")
+CONTOUR_PARAMETERS <- c("lty", "lwd")
+
+# Those of the user's parameters that apply override ours.
+draw <- function(with, ours, style, applying) {
+  do.call(with, utils::modifyList(ours, style[names(style) %in% applying]), quote = TRUE)
 }
 
 finite_range <- function(...) {
@@ -18,7 +31,7 @@ finite_range <- function(...) {
 
 # A few wide intervals in thin data should not flatten the picture.
 vertical_range <- function(curve, rows) {
-  limits <- unlist(unclass(curve)[unlist(LIMITS)], use.names = FALSE)
+  limits <- as.double(unlist(unclass(curve)[unlist(LIMITS)], use.names = FALSE))
   usual <- finite_range(curve$estimate, rows$y, stats::quantile(limits, c(0.1, 0.9), na.rm = TRUE))
   furthest <- grDevices::extendrange(r = usual, f = 0.25)
   pmin(pmax(finite_range(usual, limits), furthest[1L]), furthest[2L])
@@ -32,14 +45,20 @@ thinned <- function(rows) {
   unique(round(seq(1L, rows, length.out = min(rows, MOST_POINTS))))
 }
 
-plot.nearfit <- function(x, points = TRUE, ...) {
-  rows <- if (points) observed_rows(x$arguments)
-  plot_curve(x$curve, predictor_names(x), names(x$model)[1L], rows, ...)
+plot.nearfit <- function(x, points = TRUE, ..., intervals = TRUE) {
+  drawable <- x$facts$deriv == 0 || is.matrix(x$curve$x)
+  if (check_flag(points, "points") && !missing(points) && !drawable) {
+    fail("option", "points cannot be drawn on the scale of a derivative")
+  }
+  rows <- if (points && drawable) observed_rows(x$arguments)
+  style <- plot_style(x$curve, rows, dot_names(...), list(...))
+  plot_curve(x$curve, predictor_names(x), names(x$model)[1L], rows, intervals, style)
   invisible(x)
 }
 
-plot.nearfit_curve <- function(x, ...) {
-  plot_curve(x, column_names(x$x, "x"), "y", NULL, ...)
+plot.nearfit_curve <- function(x, ..., intervals = TRUE) {
+  style <- plot_style(x, NULL, dot_names(...), list(...))
+  plot_curve(x, column_names(x$x, "x"), "y", NULL, intervals, style)
   invisible(x)
 }
 
@@ -54,30 +73,40 @@ observed_rows <- function(arguments) {
   list(x = if (is.data.frame(x)) x[shown, ] else x[shown], y = y[shown, , drop = FALSE])
 }
 
-plot_curve <- function(curve, predictors, response, rows, ...) {
+# The graphical parameters that plot() was given, if each has something to change.
+plot_style <- function(curve, rows, given, style) {
+  marks <- if (is.matrix(curve$x)) c(MAP_PARAMETERS, CONTOUR_PARAMETERS) else LINE_PARAMETERS
+  refuse_others(given, "plot", c(FRAME_PARAMETERS, marks, if (!is.null(rows)) POINT_PARAMETERS))
+  style
+}
+
+plot_curve <- function(curve, predictors, response, rows, intervals, style) {
   deriv <- curve$facts$deriv
   if (deriv > 0) {
     response <- paste(if (deriv == 1) "slope" else paste("derivative", deriv), "of", response)
   }
-  if (length(predictors) > 1L) {
-    return(plot_surface(curve, predictors, response, rows, ...))
+  if (!check_flag(intervals, "intervals")) {
+    curve[unlist(LIMITS)] <- NULL
   }
-  rows <- if (deriv == 0) rows
+  if (length(predictors) > 1L) {
+    return(plot_surface(curve, predictors, response, rows, style))
+  }
   frame <- list(
     x = range(c(curve$x, rows$x), finite = TRUE), y = vertical_range(curve, rows),
     type = "n", xlab = predictors, ylab = response
   )
-  draw(graphics::plot, frame, ...)
+  draw(graphics::plot, frame, style, FRAME_PARAMETERS)
   if (!is.null(rows)) {
-    colours <- if (ncol(rows$y) > 1L) grDevices::adjustcolor(COLOURS, 0.4) else POINT_COLOUR
-    size <- if (nrow(rows$y) > 1000L) 0.25 else 0.7
-    graphics::matpoints(as.double(rows$x), rows$y, pch = 16L, cex = size, col = colours)
+    scatter <- list(
+      x = as.double(rows$x), y = rows$y, pch = 16L, cex = if (nrow(rows$y) > 1000L) 0.25 else 0.7,
+      col = if (ncol(rows$y) > 1L) grDevices::adjustcolor(COLOURS, 0.4) else POINT_COLOUR
+    )
+    draw(graphics::matpoints, scatter, style, POINT_PARAMETERS)
   }
-  style <- list(...)
-  draw(lines, c(list(curve), style[intersect(names(style), c("col", "lwd", "lty"))]))
+  draw(lines, list(curve), style, LINE_PARAMETERS)
   if (is.matrix(curve$estimate)) {
-    colours <- if (is.null(style[["col"]])) COLOURS else style[["col"]]
-    graphics::legend("topleft", colnames(curve$estimate), col = colours, lwd = 2, bty = "n")
+    key <- list("topleft", legend = colnames(curve$estimate), col = COLOURS, lwd = 2, bty = "n")
+    draw(graphics::legend, key, style, c("col", "lty", "lwd"))
   }
 }
 
@@ -87,6 +116,9 @@ lines.nearfit <- function(x, ...) {
 }
 
 lines.nearfit_curve <- function(x, col = NULL, lwd = 2, intervals = TRUE, ...) {
+  marked <- "type" %in% dot_names(...)
+  refuse_others(dot_names(...), "lines", c(LINE_PARAMETERS, if (marked) POINT_PARAMETERS))
+  intervals <- check_flag(intervals, "intervals")
   if (is.matrix(x$x)) {
     fail("option", "lines() draws a fit with one predictor")
   }
@@ -117,13 +149,14 @@ ribbon <- function(x, lower, upper, colour) {
   }
 }
 
-plot_surface <- function(curve, predictors, response, rows, ...) {
+plot_surface <- function(curve, predictors, response, rows, style) {
   if (length(predictors) > 2L || is.null(curve$facts[["grid"]])) {
     fail("option", "plot() draws one predictor, or two on a grid")
   }
   axes <- lapply(1:2, function(j) sort(unique(curve$x[, j])))
   cells <- cbind(match(curve$x[, 1L], axes[[1L]]), match(curve$x[, 2L], axes[[2L]]))
   estimates <- as.matrix(curve$estimate)
+  estimates[!is_sound(curve$status)] <- NA
   if (ncol(estimates) > 1L) {
     before <- graphics::par(mfrow = c(1L, ncol(estimates)))
     on.exit(graphics::par(before))
@@ -131,22 +164,25 @@ plot_surface <- function(curve, predictors, response, rows, ...) {
   }
   for (j in seq_along(response)) {
     heights <- matrix(NA_real_, length(axes[[1L]]), length(axes[[2L]]))
-    heights[cells] <- ifelse(is_sound(as.matrix(curve$status)[, j]), estimates[, j], NA)
+    heights[cells] <- estimates[, j]
     map <- list(
       x = axes[[1L]], y = axes[[2L]], z = heights, main = response[j],
       xlab = predictors[1L], ylab = predictors[2L],
       col = grDevices::hcl.colors(64L, "Blues", rev = TRUE)
     )
-    draw(graphics::image, map, ...)
-    graphics::contour(axes[[1L]], axes[[2L]], heights, add = TRUE)
+    draw(graphics::image, map, style, c(FRAME_PARAMETERS, MAP_PARAMETERS))
+    draw(graphics::contour, c(map[c("x", "y", "z")], add = TRUE), style, CONTOUR_PARAMETERS)
     if (!is.null(rows)) {
-      places <- as_numbers(rows$x, "x", times = TRUE)
-      graphics::points(places, pch = 16L, cex = 0.4, col = COLOURS[2L])
+      places <- list(as_numbers(rows$x, "x", times = TRUE), pch = 16L, cex = 0.4, col = COLOURS[2L])
+      draw(graphics::points, places, style, POINT_PARAMETERS)
     }
   }
 }
 
 plot.nearfit_bandwidth <- function(x, ...) {
+  marked <- "type" %in% dot_names(...)
+  applying <- c(FRAME_PARAMETERS, LINE_PARAMETERS, if (marked) POINT_PARAMETERS)
+  refuse_others(dot_names(...), "plot", applying)
   criterion <- x$criterion
   table <- if (nrow(criterion)) criterion else x[["profile"]]
   if (is.null(table)) {
@@ -157,7 +193,7 @@ plot.nearfit_bandwidth <- function(x, ...) {
     type = "l", lwd = 2, col = COLOURS[1L], log = if (nrow(criterion)) "x" else "",
     xlab = names(table)[1L], ylab = names(table)[2L]
   )
-  draw(graphics::plot, line, ...)
+  draw(graphics::plot, line, list(...), applying)
   if (nrow(criterion)) {
     graphics::abline(v = as.double(x$value), lty = 2L)
   }
@@ -165,15 +201,18 @@ plot.nearfit_bandwidth <- function(x, ...) {
 }
 
 plot.nearfit_rd <- function(x, ...) {
+  of_bins <- c(FRAME_PARAMETERS, POINT_PARAMETERS, "col", "type")
+  refuse_others(dot_names(...), "plot", c(of_bins, STROKE_PARAMETERS))
   labels <- attr(x, "labels")
   bins <- list(
     x = x$bins$x, y = x$bins$y, ylim = finite_range(x$bins$y, x$curves$estimate),
     pch = 16L, col = POINT_COLOUR, xlab = labels[1L], ylab = labels[2L]
   )
-  draw(graphics::plot, bins, ...)
+  draw(graphics::plot, bins, list(...), of_bins)
   graphics::abline(v = as.double(x$facts$cutoff), lty = 2L)
   for (side in split(x$curves, x$curves$side)) {
-    lines(as.double(side$x), side$estimate, col = COLOURS[1L], lwd = 2)
+    fit <- list(as.double(side$x), side$estimate, col = COLOURS[1L], lwd = 2)
+    draw(lines, fit, list(...), STROKE_PARAMETERS)
   }
   invisible(x)
 }

@@ -5,18 +5,30 @@ LIMITS <- list(
   prediction = c("pred_lower", "pred_upper"),
   band = c("band_lower", "band_upper")
 )
+INTERVALS <- c("none", names(LIMITS))
+
+# What a model's options may say, but a prediction says by its own arguments.
+PREDICTION_ADVICE <- c(
+  at = "give newdata", grid = "give newdata", intervals = "give interval",
+  extras = "give it to nearfit()"
+)
 
 predict.nearfit <- function(object, newdata = NULL, se.fit = FALSE,
                             interval = c("none", "confidence", "prediction", "band"),
-                            level = NULL, type = "response", ...) {
-  check_type(type)
-  interval <- match.arg(interval)
-  targets <- new_targets(object, newdata)
-  curve <- fit_at(object, targets$at, interval, se.fit, level, list(...))
+                            level = NULL, type = NULL, ..., na.action = stats::na.pass) {
+  check_changes(dot_names(...), "predict")
+  # Plotting packages give a level along with interval = "none".
+  if (!is.null(level) && missing(interval)) {
+    fail("option", "level needs an interval, as in interval = \"confidence\"")
+  }
+  se.fit <- check_flag(se.fit, "se.fit")
+  interval <- one_of(interval, INTERVALS, "interval")
+  type <- if (!is.null(type)) one_of(type, SCALES, "type")
+  targets <- new_targets(object, newdata, as_na_action(na.action))
+  curve <- fit_at(object, targets$at, interval, se.fit, level, type, list(...))
   shape <- function(values) {
     values <- utils::head(values, length(targets$names))
-    values <- with_row_names(values, targets$names)
-    if (is.null(newdata)) stats::napredict(object$na.action, values) else values
+    stats::napredict(targets$omitted, with_row_names(values, targets$names))
   }
   fit <- shape(curve$estimate)
   if (interval != "none") {
@@ -26,8 +38,15 @@ predict.nearfit <- function(object, newdata = NULL, se.fit = FALSE,
     return(fit)
   }
   # A surface's intervals do not go through its residuals.
-  facts <- residual_facts(if (is.matrix(curve$x)) all_facts(object) else curve$facts)
+  facts <- if (is.matrix(curve$x)) all_facts(revised(object, list(...), curve)) else curve$facts
+  facts <- residual_facts(facts)
   list(fit = fit, se.fit = shape(curve$se), df = facts$df.residual, residual.scale = facts$sigma)
+}
+
+# A prediction may change the model's options, but not its data.
+check_changes <- function(given, method) {
+  refuse_with_advice(given, PREDICTION_ADVICE)
+  refuse_columns(given, method)
 }
 
 # Several curves make an array, with a layer for each.
@@ -39,77 +58,47 @@ bind_limits <- function(fit, limits) {
   aperm(array(c(fit, limits[[1L]], limits[[2L]]), c(dim(fit), 3L), names), c(1L, 3L, 2L))
 }
 
-# `at` for the library, and the names of its rows.
-new_targets <- function(object, newdata) {
-  if (is.null(newdata)) {
-    return(list(at = "data", names = row.names(object$model)))
-  }
-  positions <- predictor_positions(object$terms)
-  expressions <- attr(object$terms, "predvars")[c(1L, 1L + positions)]
-  newdata <- as_new_data(newdata, all.vars(expressions))
-  variables <- eval(expressions, newdata, environment(object$terms))
-  names(variables) <- names(object$model)[positions]
-  rows <- vapply(variables, NROW, 0L)
-  if (is.data.frame(newdata) && any(rows != nrow(newdata))) {
-    fail("data", "newdata does not hold the predictor ", names(rows)[rows != nrow(newdata)][1L])
-  }
-  if (any(rows != rows[1L])) {
-    fail("data", "the predictors in newdata differ in length")
-  }
-  at <- as_predictors(variables)
-  # The library takes no empty list, so one missing target stands in.
-  if (rows[1L] == 0L) {
-    at <- if (is.data.frame(at)) at[NA_integer_, ] else NA_real_
-  }
-  names <- if (is.data.frame(newdata)) row.names(newdata) else as.character(seq_len(rows[1L]))
-  list(at = at, names = names)
-}
-
-# As with loess, a vector or a matrix may stand for the data frame.
-as_new_data <- function(newdata, variables) {
-  if (!is.list(newdata) || is_time(newdata)) {
-    if (is.null(colnames(newdata)) && NCOL(newdata) != length(variables)) {
-      fail("data", "newdata needs the variables ", paste(variables, collapse = ", "))
-    }
-    names <- if (is.null(colnames(newdata))) variables else colnames(newdata)
-    newdata <- stats::setNames(as.data.frame(newdata), names)
-  }
-  if (!any(variables %in% names(newdata))) {
-    fail("data", "newdata does not hold the predictor ", variables[1L])
-  }
-  newdata
-}
-
 WINDOWS <- c("bandwidth", "span", "neighbors")
 
-# The model's arguments for other targets, with any options changed.
-arguments_at <- function(arguments, at, changes) {
+# A new window takes the place of the old one, of whatever kind.
+with_options <- function(arguments, changes) {
   if (!all(nzchar(names_or_blanks(changes)))) {
     fail("option", "every option must have a name, as in span = 0.3")
   }
   if (any(names(changes) %in% WINDOWS)) {
     arguments[WINDOWS] <- NULL
   }
+  change(arguments, changes)
+}
+
+# The model's arguments for other targets, with any options changed.
+arguments_at <- function(arguments, at, changes) {
   by_target <- NCOL(arguments[["x"]]) == 1L && length(arguments[["bandwidth"]]) > 1L
-  if (by_target && !identical(at, arguments[["at"]])) {
+  if (by_target && !any(names(changes) %in% WINDOWS) && !identical(at, arguments[["at"]])) {
     fail("option", "each target had its own bandwidth, so other targets need a new bandwidth")
   }
-  change(change(arguments, list(at = at, grid = NULL)), changes)
+  with_options(change(arguments, list(at = at, grid = NULL)), changes)
 }
 
-names_or_blanks <- function(list) {
-  if (is.null(names(list))) character(length(list)) else names(list)
+# The model whose residuals go with a `curve` that was fitted with changed options.
+revised <- function(object, changes, curve) {
+  if (length(changes)) {
+    object[c("arguments", "curve")] <- list(with_options(object$arguments, changes), curve)
+  }
+  object
 }
 
-fit_at <- function(object, at, interval, se, level, changes) {
-  if (interval == "none" && !se) {
-    arguments <- without_intervals(object$arguments)
-  } else {
+fit_at <- function(object, at, interval, se, level, type, changes) {
+  uncertain <- interval != "none" || se
+  if (uncertain) {
     intervals <- if (interval == "none") "confidence" else interval
     level <- if (is.null(level)) object$arguments[["level"]] else level
     arguments <- change(object$arguments, list(intervals = intervals, level = level, extras = NULL))
+  } else {
+    arguments <- without_intervals(object$arguments)
   }
-  curve <- fit_curve(arguments_at(arguments, at, changes), warn = FALSE)
+  arguments <- arguments_at(arguments, at, changes)
+  curve <- on_scale(fit_curve(arguments, warn = FALSE), type, arguments, uncertain)
   notify(news_of(curve, object$curve, recomputed = interval != "none" || length(changes) > 0L))
   curve
 }

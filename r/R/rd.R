@@ -12,7 +12,9 @@ nearfit_rd.default <- function(x, y, ...) {
 
 nearfit_rd.formula <- function(formula, data, weights, subset, na.action = getOption("na.action"),
                                ..., treatment, cluster) {
-  frame <- model_frame(match.call(), RD_COLUMNS, na.action, parent.frame())
+  frame <- model_frame(match.call(), formula, data, RD_COLUMNS, na.action, parent.frame(),
+    list(...), covariates = TRUE
+  )
   terms <- attr(frame, "terms")
   running <- unname(which(attr(terms, "factors")[, 1L] > 0L))
   arguments <- c(
@@ -56,17 +58,21 @@ print.nearfit_rd <- function(x, ...) {
 }
 
 coef.nearfit_rd <- function(object, ...) {
+  refuse_others(dot_names(...), "coef", "complete")
   c(effect = object$estimate)
 }
 
 confint.nearfit_rd <- function(object, parm, level = object$facts$level, ...) {
-  if (!isTRUE(all.equal(level, object$facts$level))) {
-    fail("option", "give level to nearfit_rd() itself")
+  refuse_others(dot_names(...), "confint")
+  if (!missing(parm) && !is.null(parm) && !isTRUE(parm %in% c(1L, "effect"))) {
+    fail("option", "parm must be \"effect\", which is the only parameter")
   }
+  check_level(level, object, "level")
   tails <- paste(format(50 * c(1 - level, 1 + level), trim = TRUE, digits = 3L), "%")
   matrix(c(object$lower, object$upper), 1L, dimnames = list("effect", tails))
 }
 
 nobs.nearfit_rd <- function(object, ...) {
+  refuse_others(dot_names(...), "nobs", "use.fallback")
   as.integer(object$facts$rows)
 }

@@ -17,12 +17,39 @@ frame_of <- function(columns) {
   structure(columns, class = "data.frame", row.names = .set_row_names(rows))
 }
 
-as.data.frame.nearfit_result <- function(x, ...) {
-  table <- main_table(x)
-  if (length(table)) table else Find(is.data.frame, unclass(x))
+# data.table changes a vector in place, whoever else holds it. So a model shares none with the
+# user's data, nor with the tables that it hands out.
+own_copy <- function(value) {
+  .Call(C_copy, value)
 }
 
-print.nearfit_result <- function(x, digits = max(3L, getOption("digits") - 3L), rows = 10L, ...) {
+as.data.frame.nearfit_result <- function(x, row.names = NULL, optional = FALSE, ...) {
+  refuse_others(dot_names(...), "as.data.frame", "stringsAsFactors")
+  table <- main_table(x)
+  table <- if (length(table)) table else Find(is.data.frame, unclass(x))
+  exported_table(table, row.names, list(...)[["stringsAsFactors"]])
+}
+
+exported_table <- function(table, row.names, as_factors) {
+  if (!is.null(as_factors) && check_flag(as_factors, "stringsAsFactors")) {
+    text <- vapply(table, is.character, NA)
+    table[text] <- lapply(table[text], factor)
+  }
+  if (!is.null(row.names)) {
+    if (length(row.names) != nrow(table)) {
+      fail("option", "row.names must have a name for each of the ", nrow(table), " rows")
+    }
+    row.names(table) <- row.names
+  }
+  own_copy(table)
+}
+
+print.nearfit_result <- function(x, digits = NULL, rows = 10L, ...) {
+  refuse_others(dot_names(...), "print", PRINT_ARGUMENTS)
+  digits <- digits_to_print(digits)
+  if (!is.numeric(rows) || !isTRUE(rows >= 0)) {
+    fail("option", "rows must be a number from 0 up")
+  }
   print_facts(x$facts, digits)
   tables <- c(list(main_table(x)), Filter(is.data.frame, unclass(x)))
   for (i in which(vapply(tables, nrow, 0L) > 0L)) {
@@ -31,6 +58,10 @@ print.nearfit_result <- function(x, digits = max(3L, getOption("digits") - 3L), 
   }
   print_notices(x$notices)
   invisible(x)
+}
+
+digits_to_print <- function(digits) {
+  if (is.null(digits)) max(3L, getOption("digits") - 3L) else digits
 }
 
 print_table <- function(table, digits, rows) {

@@ -8,13 +8,16 @@ print_heading <- function(call, facts, na.action, digits) {
   }
 }
 
-print.nearfit <- function(x, digits = max(3L, getOption("digits") - 3L), ...) {
+print.nearfit <- function(x, digits = NULL, ...) {
+  refuse_others(dot_names(...), "print", PRINT_ARGUMENTS)
+  digits <- digits_to_print(digits)
   print_heading(x$call, x$facts, x$na.action, digits)
   print_notices(x$notices)
   invisible(x)
 }
 
 summary.nearfit <- function(object, ...) {
+  refuse_others(dot_names(...), "summary")
   rows <- optional_rows(object)
   table <- as.data.frame(object)
   shown <- unique(round(seq(1L, nrow(table), length.out = 5L)))
@@ -26,7 +29,9 @@ summary.nearfit <- function(object, ...) {
   structure(summary, class = "summary.nearfit")
 }
 
-print.summary.nearfit <- function(x, digits = max(3L, getOption("digits") - 3L), ...) {
+print.summary.nearfit <- function(x, digits = NULL, ...) {
+  refuse_others(dot_names(...), "print", PRINT_ARGUMENTS)
+  digits <- digits_to_print(digits)
   print_heading(x$call, x$facts, x$na.action, digits)
   if (!is.null(x$residuals)) {
     cat("\nResiduals:\n")

@@ -1,14 +1,17 @@
 # What theory says of a fit.
 
 nearfit_kernel <- function(kernel = NULL, ...) {
+  refuse_columns(dot_names(...), "nearfit_kernel")
   structure(compute("kernel", list(kernel = kernel, ...)), class = "nearfit_result")
 }
 
 nearfit_simulate <- function(...) {
+  refuse_columns(dot_names(...), "nearfit_simulate")
   structure(compute("simulate", list(...)), class = "nearfit_result")
 }
 
 nearfit_population_target <- function(mean, density, ...) {
+  refuse_columns(dot_names(...), "nearfit_population_target")
   functions <- list(match.fun(mean), match.fun(density))
   compute("population_target", list(...), functions = functions)$target$target
 }
@@ -25,5 +28,8 @@ nearfit_conditional_error <- function(x, mean, at, ..., truth = NULL, sigma = NU
 }
 
 values_at <- function(given, x) {
-  if (is.function(given)) vapply(x, function(one) if (is.na(one)) NA else given(one), 0) else given
+  if (!is.function(given)) {
+    return(given)
+  }
+  vapply(decoded(only_column(x)), function(one) if (is.na(one)) NA else given(one), 0)
 }

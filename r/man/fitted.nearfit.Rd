@@ -10,7 +10,7 @@
   The fit at the model's own rows, which is computed when it is asked for.
 }
 \usage{
-\method{fitted}{nearfit}(object, ...)
+\method{fitted}{nearfit}(object, type = "response", ...)
 \method{residuals}{nearfit}(object, type = "response", ...)
 \method{hatvalues}{nearfit}(model, ...)
 \method{nobs}{nearfit}(object, ...)
@@ -20,7 +20,7 @@
 \arguments{
   \item{object, model}{a model from \code{\link{nearfit}}.}
   \item{type}{only \code{"response"}.}
-  \item{...}{not used.}
+  \item{...}{refused.}
 }
 \details{
   These describe the curve itself even if the model estimates a derivative. A model made with

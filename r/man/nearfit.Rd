@@ -28,7 +28,14 @@ nearfit(formula, data, weights, subset, na.action = getOption("na.action"), ...,
 }
 \details{
   \code{weights}, \code{trials}, \code{exposure}, \code{cluster} and \code{time} are looked up in
-  \code{data}, as the formula's variables are.
+  \code{data}, as the formula's variables are. Each may also be a formula of one variable, as in
+  \code{cluster = ~state}.
+
+  The predictors of a surface always interact, so \code{x1 + x2} and \code{x1 * x2} are the same.
+  Arithmetic goes inside \code{I()}. A term that cannot be honoured is refused: \code{x^2},
+  \code{x | g}, \code{- 1}, \code{offset()}, a basis such as \code{poly(x, 2)}, or a \code{Surv}
+  response. Columns of class \code{integer64} need \pkg{bit64} to be installed, and those with
+  SPSS's codes for missing values need \pkg{haven}.
 
   The defaults are not those of \code{loess}. For the curve of
   \code{loess(surface = "direct")}, give \code{span = 0.75, degree = 2}; for its
@@ -48,15 +55,20 @@ nearfit(formula, data, weights, subset, na.action = getOption("na.action"), ...,
   days and a time as a number of seconds, in results too.
 }
 \value{
-  An object of class \code{"nearfit"}. It is plain data, so it may be saved, or sent to another
-  process. Its component \code{curve} is the fit at the targets, as \code{\link{nearfit_xy}} gives
+  An object of class \code{"nearfit"}. It is plain data with its own copy of the rows, so it may be
+  saved, or sent to another process, and later changes to \code{data} do not reach it. Its component \code{curve} is the fit at the targets, as \code{\link{nearfit_xy}} gives
   it, and \code{as.data.frame} makes a table of that. \code{facts}, \code{notices}, \code{x},
   \code{y}, \code{weights}, \code{fitted} and \code{residuals} can be had with \code{$}.
 
   There are methods for \code{print}, \code{summary}, \code{\link[=plot.nearfit]{plot}},
   \code{\link[=predict.nearfit]{predict}}, \code{\link[=fitted.nearfit]{fitted}} and its
   relatives, and \code{\link[=tidy.nearfit]{tidy}}, \code{glance} and \code{augment}.
-  \code{\link{update}} works as usual.
+  \code{\link{update}} and \code{\link{model.frame}} work as usual. Every method refuses an argument
+  that it cannot honour.
+}
+\section{ggplot2}{
+  Give \code{geom_smooth} the options in \code{method.args}. There, \code{level} and one kind of
+  \code{intervals} set the ribbon. A layer draws one curve, so each quantile needs its own.
 }
 \references{
   Fan, J. and Gijbels, I. (1996) \emph{Local Polynomial Modelling and Its Applications}.

@@ -16,7 +16,8 @@ nearfit_rd(x, ...)
 }
 \arguments{
   \item{x, y}{the running variable and the outcome.}
-  \item{formula}{\code{outcome ~ running}. Any further terms are covariates, and may be factors.}
+  \item{formula}{\code{outcome ~ running}. Any further terms are covariates. They may be factors,
+    and may interact with each other but not with the running variable.}
   \item{data, weights, subset, na.action, cluster}{as in \code{\link{nearfit}}.}
   \item{treatment}{the treatment received, which makes the design fuzzy.}
   \item{...}{the options below. With \code{x} and \code{y}, also the vectors \code{weights},
@@ -43,7 +44,8 @@ nearfit_rd(x, ...)
   A list with the \code{estimate} and its \code{se}; the interval from \code{lower} to \code{upper},
   \code{z} and \code{p_value}, which rest on \code{corrected} and \code{robust_se}; the bandwidths;
   data frames such as \code{sides}; \code{facts} and \code{notices}. There are methods for
-  \code{plot}, \code{coef}, \code{confint}, \code{nobs}, \code{tidy} and \code{glance}.
+  \code{plot}, \code{coef}, \code{confint}, \code{nobs}, \code{tidy} and \code{glance}. They keep to the
+  \code{level} of the fit, and refuse another.
 }
 \references{
   Calonico, S., Cattaneo, M. D. and Titiunik, R. (2014) Robust nonparametric confidence intervals

@@ -9,17 +9,19 @@
   or the target is past them. Two predictors give a contour map, which leaves such places blank.
 }
 \usage{
-\method{plot}{nearfit}(x, points = TRUE, ...)
-\method{plot}{nearfit_curve}(x, ...)
+\method{plot}{nearfit}(x, points = TRUE, ..., intervals = TRUE)
+\method{plot}{nearfit_curve}(x, ..., intervals = TRUE)
 \method{lines}{nearfit}(x, ...)
 \method{lines}{nearfit_curve}(x, col = NULL, lwd = 2, intervals = TRUE, ...)
 }
 \arguments{
   \item{x}{a result of \code{\link{nearfit}} or \code{\link{nearfit_xy}}.}
-  \item{points}{whether to draw the rows: at most 20,000, evenly picked.}
+  \item{points}{whether to draw the rows: at most 20,000, evenly picked. The curve of a derivative
+    has none.}
   \item{col, lwd}{the colour of each curve, and the width of the lines.}
   \item{intervals}{whether to draw the ribbons.}
-  \item{...}{graphical parameters.}
+  \item{...}{graphical parameters of the axes and titles; \code{col}, \code{lwd} and \code{lty} for
+    the curve; and \code{pch} and \code{cex} for the rows. One with nothing to change is refused.}
 }
 \value{
   \code{x}, invisibly.

@@ -8,7 +8,7 @@
 \usage{
 \method{predict}{nearfit}(object, newdata = NULL, se.fit = FALSE,
         interval = c("none", "confidence", "prediction", "band"),
-        level = NULL, type = "response", ...)
+        level = NULL, type = NULL, ..., na.action = stats::na.pass)
 }
 \arguments{
   \item{object}{a model from \code{\link{nearfit}}.}
@@ -16,14 +16,22 @@
     default is the model's own rows.}
   \item{se.fit}{whether to give standard errors.}
   \item{interval}{the kind of interval. A \code{"band"} covers the whole curve at once.}
-  \item{level}{its coverage. The default is the model's, which is 0.95 unless it was given.}
-  \item{type}{only \code{"response"}.}
-  \item{...}{\link[=nearfit_options]{options} to change, such as \code{deriv = 1}.}
+  \item{level}{its coverage, which needs \code{interval}. The default is the model's, which is 0.95
+    unless it was given.}
+  \item{type}{for the binomial and Poisson families, \code{"response"} or \code{"link"}. The default
+    is the model's own scale: a probability or a rate, but a derivative of the log odds or log rate.}
+  \item{...}{\link[=nearfit_options]{options} to change, such as \code{deriv = 1}; not those for
+    targets, \code{intervals} or \code{extras}.}
+  \item{na.action}{what to do with a missing target. By default its prediction is missing, and
+    \code{na.omit} leaves it out.}
 }
 \details{
   Intervals allow for bias, so they are not \code{fit} plus and minus a multiple of \code{se.fit}.
   A target past the data or in a thin part of it raises a warning. A Poisson prediction is a rate
   per unit of exposure.
+
+  With \code{deriv = 1}, \code{type = "response"} gives the slope of the probability p or the rate:
+  the link's slope times p(1 - p), or times the rate. It has no interval or standard error.
 }
 \value{
   As for \code{\link{predict.lm}}: a vector; with an interval, a matrix with the columns

@@ -10,16 +10,24 @@
   \code{\link{nearfit_xy}}, \code{\link{nearfit_rd}} and the other functions.
 }
 \usage{
-\method{tidy}{nearfit}(x, conf.level = NULL, ...)
+\method{tidy}{nearfit}(x, conf.level = NULL, ..., conf.int = NULL, exponentiate = FALSE)
 \method{glance}{nearfit}(x, ...)
 \method{augment}{nearfit}(x, data = NULL, newdata = NULL, se_fit = FALSE,
         interval = c("none", "confidence", "prediction", "band"),
-        conf.level = NULL, ...)
+        conf.level = NULL, ...,
+        type.predict = NULL, type.residuals = "response")
 }
 \arguments{
   \item{x}{a model from \code{\link{nearfit}}.}
-  \item{conf.level}{the intervals' coverage. The default is the model's.}
-  \item{data}{the data that the model was fitted to. The default is its model frame.}
+  \item{conf.level}{the intervals' coverage. The default is the model's. Other results hold no
+    data to fit again, so they refuse any level but their own.}
+  \item{conf.int}{whether to give the confidence limits. The default is to give them if the fit
+    has them.}
+  \item{exponentiate}{only \code{FALSE}: probabilities and rates are not on a log scale.}
+  \item{data}{the data that the model was fitted to, in the same order or with the same row names.
+    The default is its model frame.}
+  \item{type.predict}{the \code{type} of \code{\link{predict.nearfit}}.}
+  \item{type.residuals}{only \code{"response"}.}
   \item{newdata, se_fit, interval}{as in \code{\link{predict.nearfit}}.}
   \item{...}{for \code{augment}, \link[=nearfit_options]{options} to change.}
 }

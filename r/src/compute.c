@@ -97,6 +97,7 @@ static const R_CallMethodDef ROUTINES[] = {
     {"compute", ROUTINE(compute), 4},
     {"are_plain", ROUTINE(glue_are_plain), 1},
     {"column_names", ROUTINE(glue_column_names), 0},
+    {"copy", ROUTINE(glue_copy), 1},
     {"option_table", ROUTINE(glue_option_table), 0},
     {NULL, NULL, 0},
 };

@@ -48,4 +48,12 @@ SEXP glue_answer(glue_call *call);
 /* A list of `message`, `row` and `kind`, of class "failure". */
 SEXP glue_failure(nf_code code, const nf_error *error);
 
+/* vectors.c */
+
+/* Asks for huge pages under values that are yet to be written, and returns them. */
+void *glue_in_huge_pages(void *values, size_t bytes);
+
+/* A list that shares no vector with this one. */
+SEXP glue_copy(SEXP list);
+
 #endif

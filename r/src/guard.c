@@ -2,9 +2,6 @@
 #include "glue.h"
 
 #include <setjmp.h>
-#include <sys/mman.h>
-
-enum { PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20 };
 
 static void hold_back(void *landing, Rboolean jumping) {
     if (jumping)
@@ -49,23 +46,13 @@ static SEXP new_vector(void *context) {
     return glue_keep(request->call, Rf_allocVector(request->type, (R_xlen_t)request->count));
 }
 
-/* R's long vectors are fresh from the system, and small pages would cost more than the fit. */
-static void *in_huge_pages(void *values, size_t bytes) {
-#ifdef MADV_HUGEPAGE
-    size_t before = (uintptr_t)values % PAGE_BYTES;
-    if (bytes >= HUGE_PAGE_BYTES)
-        (void)madvise((char *)values - before, before + bytes, MADV_HUGEPAGE);
-#endif
-    return values;
-}
-
 static void *allocate_column(void *call, nf_type type, size_t count) {
     column_request request = {call, type == NF_REAL ? REALSXP : INTSXP, count};
     SEXP vector = glue_guard(call, new_vector, &request);
     if (!vector)
         return NULL;
-    return type == NF_REAL ? in_huge_pages(REAL(vector), count * sizeof(double))
-                           : in_huge_pages(INTEGER(vector), count * sizeof(int));
+    return type == NF_REAL ? glue_in_huge_pages(REAL(vector), count * sizeof(double))
+                           : glue_in_huge_pages(INTEGER(vector), count * sizeof(int));
 }
 
 void glue_attach(glue_call *call) {

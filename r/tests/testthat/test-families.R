@@ -42,3 +42,43 @@ test_that("quantiles give a column each", {
   skip_if_not_installed("generics")
   expect_identical(generics::tidy(flat)$quantile, rep(c(0.25, 0.5), each = 200L))
 })
+
+test_that("type gives glm's link and response, and the slope of each", {
+  d <- grouped()
+  new <- data.frame(x = c(0.2, 0.7))
+  for (family in list(binomial(), poisson())) {
+    formula <- if (family$family == "binomial") cbind(k, n - k) ~ x else k ~ x
+    peer <- glm(formula, family, d, control = list(epsilon = 1e-12))
+    model <- quietly(
+      nearfit(formula, d, family = family, kernel = "uniform", bandwidth = 2, degree = 1)
+    )
+    ours <- function(...) quietly(predict(model, new, ...))
+    link <- predict(peer, new)
+    slope <- coef(peer)[["x"]] + 0 * link
+    expect_equal(ours(type = "link"), link, tolerance = 1e-7)
+    expect_equal(ours(type = "response"), family$linkinv(link), tolerance = 1e-7)
+    expect_equal(ours(deriv = 1), slope, tolerance = 1e-7)
+    expect_equal(ours(deriv = 1, type = "link"), slope, tolerance = 1e-7)
+    expect_equal(ours(deriv = 1, type = "response"), slope * family$mu.eta(link), tolerance = 1e-7)
+    expect_identical(
+      predict(quietly(update(model, deriv = 1)), new, type = "response"),
+      ours(deriv = 1, type = "response")
+    )
+
+    links <- ours(type = "link", interval = "confidence", se.fit = TRUE)
+    means <- ours(interval = "confidence", se.fit = TRUE)
+    expect_equal(family$linkinv(links$fit), means$fit)
+    expect_equal(links$se.fit * family$mu.eta(link), means$se.fit, tolerance = 1e-7)
+
+    expect_error(ours(deriv = 1, type = "response", se.fit = TRUE), "type = \"link\"")
+    expect_error(ours(deriv = 1, type = "response", interval = "band"), "type = \"link\"")
+    expect_error(ours(deriv = 2, degree = 2, type = "response"), "only the first")
+  }
+})
+
+test_that("the slope of a rate along dates is per what is asked", {
+  d <- data.frame(day = as.Date("2020-01-01") + 0:199, count = 5 * exp(0.01 * 0:199))
+  week <- as.difftime(1, units = "weeks")
+  model <- quietly(nearfit(count ~ day, d, family = poisson, span = 0.5, deriv = 1, per = week))
+  expect_equal(predict(model, d[101L, ], type = "response")[[1L]], 0.07 * d$count[101L])
+})

@@ -141,7 +141,30 @@ test_that("what cannot be honoured is refused", {
   expect_error(nearfit(~x, d), "a response and a predictor")
   expect_error(nearfit(y ~ factor(x), d), "predictor factor(x) must hold", fixed = TRUE)
   expect_error(nearfit(y ~ x + offset(z), d), "offset")
-  expect_error(predict(nearfit(y ~ x, d), type = "link"), "type must be")
+  expect_error(predict(nearfit(y ~ x, d), type = "terms"), "type must be")
   own <- nearfit(y ~ x, d, at = c(0.3, 0.6), bandwidth = c(0.1, 0.2))
   expect_error(predict(own, c(0.1, 0.2)), "its own bandwidth")
+})
+
+test_that("na.action in predict says what becomes of missing targets", {
+  d <- wave()
+  d$y[2L] <- NA
+  model <- nearfit(y ~ x, d, span = 0.5)
+  new <- data.frame(x = c(0.2, NA, 0.6), other = NA, row.names = c("a", "b", "c"))
+  bounded <- function(...) predict(model, ..., interval = "confidence")
+  expect_identical(bounded(new, na.action = na.pass), bounded(new))
+  expect_equal(bounded(new, na.action = na.exclude), bounded(new))
+  expect_equal(bounded(new, na.action = "na.omit"), bounded(new)[c("a", "c"), ])
+  expect_length(predict(model, new[2L, ], na.action = na.omit), 0L)
+  expect_error(predict(model, new, na.action = na.fail), "missing values")
+
+  excluded <- update(model, na.action = na.exclude)
+  expect_equal(predict(model, na.action = na.exclude), predict(excluded))
+  expect_equal(predict(excluded, na.action = na.omit), predict(model))
+})
+
+test_that("a predictor that newdata lacks is not taken from the workspace", {
+  model <- quietly(nearfit(y ~ x + z, wave(), span = 0.5, grid = 2))
+  z <- 0.5
+  expect_error(predict(model, data.frame(x = z)), "does not hold the predictor z")
 })

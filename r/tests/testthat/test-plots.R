@@ -35,8 +35,17 @@ test_that("dates, several curves, surfaces, criteria and discontinuities are dra
   expect_identical(sum(drawing(plot(nearfit(cbind(y, z) ~ x, d)))$steps == "C_polygon"), 2L)
   surface <- quietly(nearfit(y ~ x + z, d, span = 0.5, grid = 10, intervals = "none"))
   expect_true("C_contour" %in% drawing(plot(surface))$steps)
+  slopes <- drawing(plot(quietly(update(surface, deriv = 1))))
+  expect_identical(sum(slopes$steps == "C_contour"), 2L)
   expect_error(plot(update(surface, at = c(0.5, 0.5), grid = NULL)), "two on a grid")
   expect_true("C_abline" %in% drawing(plot(nearfit_bandwidth(y ~ date, d, method = "gcv")))$steps)
   expect_gt(drawing(plot(nearfit_bandwidth(y ~ date, d)))$limits[1L], 18000)
   expect_true("C_abline" %in% drawing(plot(nearfit_rd(y ~ x, d, cutoff = 0.5)))$steps)
+})
+
+test_that("a derivative is drawn without the rows", {
+  slope <- nearfit(y ~ x, wave(), span = 0.5, deriv = 1)
+  expect_identical(picture(plot(slope)), picture(plot(slope, points = FALSE)))
+  expect_error(plot(slope, points = TRUE), "derivative")
+  expect_error(plot(slope, pch = 1), "pch")
 })

@@ -77,3 +77,10 @@ test_that("the options are listed for each function", {
     expect_false(own[[name]] %in% nearfit_options("nearfit_population_target")$option)
   }
 })
+
+test_that("a model's prediction weights take their targets in one way", {
+  model <- nearfit(y ~ x, wave(), span = 0.4)
+  expected <- nearfit_weights(model, c(0.3, 0.4))
+  expect_identical(c(nearfit_weights(model, at = c(0.3, 0.4))), c(expected))
+  expect_error(nearfit_weights(model, 0.3, grid = 1), "only one of newdata")
+})

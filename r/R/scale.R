@@ -1,0 +1,46 @@
+# predict()'s types. The library gives a probability or a rate, but the derivatives of its link.
+
+SCALES <- c("response", "link")
+
+# `mean_slope` is the derivative of the mean with respect to the link, given the mean.
+LINKS <- list(
+  binomial = list(link = function(p) stats::qlogis(p), mean_slope = function(p) p * (1 - p)),
+  poisson = list(link = log, mean_slope = identity)
+)
+
+# `uncertain` says whether limits or standard errors are wanted too.
+on_scale <- function(curve, type, arguments, uncertain) {
+  family <- curve$facts[["family"]]
+  own <- if (curve$facts$deriv == 0) "response" else "link"
+  if (is.null(type) || type == own || !isTRUE(family %in% names(LINKS))) {
+    curve
+  } else if (type == "link") {
+    as_link(curve, LINKS[[family]])
+  } else {
+    as_response_slope(curve, LINKS[[family]], arguments, uncertain)
+  }
+}
+
+# The library found all of these on the link's scale, so this only undoes its last step.
+as_link <- function(curve, family) {
+  if (!is.null(curve[["se"]])) {
+    curve$se <- curve$se / family$mean_slope(curve$estimate)
+  }
+  for (name in intersect(c("estimate", unlist(LIMITS)), names(curve))) {
+    curve[[name]] <- family$link(curve[[name]])
+  }
+  curve
+}
+
+# The chain rule. An interval would need the covariance of the curve and its slope.
+as_response_slope <- function(curve, family, arguments, uncertain) {
+  if (uncertain || curve$facts$deriv > 1) {
+    fail(
+      "option", "with deriv, type = \"response\" gives only the first derivative, without an ",
+      "interval or a standard error; type = \"link\" gives them for the ", curve$facts$derivative_of
+    )
+  }
+  means <- fit_curve(change(arguments, list(deriv = NULL, per = NULL)), warn = FALSE)$estimate
+  curve$estimate <- curve$estimate * family$mean_slope(means)
+  curve
+}

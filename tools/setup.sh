@@ -9,7 +9,8 @@ packages_for() {
         libjansson-dev libglib2.0-dev libreadstat-dev libcairo2-dev libpango1.0-dev \
         fonts-dejavu-core libcmocka-dev ;;
     test) echo python3-dev python3-venv git r-base-dev r-cran-testthat r-cran-ggplot2 r-cran-broom \
-        r-cran-mass r-cran-haven unzip xz-utils bzip2 ;;
+        r-cran-mass r-cran-haven r-cran-data.table r-cran-bit64 r-cran-survival unzip xz-utils \
+        bzip2 ;;
     cran) echo r-cran-knitr r-cran-rmarkdown r-cran-remotes pandoc qpdf ;;
     lint) echo clang clang-format clang-tidy libclang-rt-dev ;;
     deb) echo dpkg-dev file ;;

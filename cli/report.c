@@ -10,11 +10,29 @@
 /* More would scroll the rest out of sight. */
 enum { MOST_GROUPS_SHOWN = 20, MOST_NOTICES_SHOWN = 20 };
 
+enum { FINEST_PICTURE = 1000003 }; /* a prime, so that it keeps in step with no cycle */
+
 static plot_axis plot_axis_of(const field *x) {
     tick origin = is_temporal(&x->axis) ? x->axis.origin / TICKS_PER_SECOND : x->axis.origin;
     if (origin != (int64_t)origin)
         return (plot_axis){formatted("%s, from its first value", x->name), 0, 0};
     return (plot_axis){x->name, (int64_t)origin, seconds_per_unit(&x->axis)};
+}
+
+/* The table keeps its default grid, but the picture must not alias what falls between the targets.
+ */
+static const nf_result *result_to_draw(const job *work, const group *part) {
+    double grid = nf_number(part->result, "resolving_grid");
+    if (isnan(grid) || !work->rows.rows)
+        return part->result;
+    nf_options options = work->options;
+    options.grid = (int)fmin(grid, FINEST_PICTURE);
+    nf_result *finer;
+    nf_error error;
+    nf_code code = nf_fit(&part->data, &options, &finer, &error);
+    if (code != NF_OK)
+        stop_for_error(code, &error, NULL);
+    return finer;
 }
 
 void draw_picture(job *work, destination *out) {
@@ -23,7 +41,8 @@ void draw_picture(job *work, destination *out) {
     for (const group *part = work->groups; part < work->groups + work->group_count; part++)
         if (part->result)
             PUSH(groups, group_count,
-                 (plot_group){part->name, work->input ? &part->data : NULL, part->result});
+                 (plot_group){part->name, work->input ? &part->data : NULL,
+                              result_to_draw(work, part)});
     const char **responses = NULL;
     size_t response_count = 0;
     for (size_t i = 0; i < count_of(work, OPTION_Y); i++)

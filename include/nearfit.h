@@ -107,7 +107,19 @@ typedef enum nf_rd_selector {
     NF_CERCOMB2
 } nf_rd_selector;
 
-typedef enum nf_variance { NF_HC0, NF_HC1, NF_HC2, NF_HC3, NF_NN, NF_CONSTANT, NF_HAC } nf_variance;
+typedef enum nf_variance {
+    NF_HC0,
+    NF_HC1,
+    NF_HC2,
+    NF_HC3,
+    NF_NN,
+    NF_CONSTANT,
+    NF_HAC,
+    NF_MODEL
+} nf_variance;
+
+/* How intervals treat smoothing bias. */
+typedef enum nf_bias { NF_BIAS_AUTO, NF_BIAS_CORRECTED, NF_BIAS_IGNORED } nf_bias;
 
 typedef enum nf_family { NF_NORMAL, NF_BINOMIAL, NF_POISSON } nf_family;
 
@@ -190,6 +202,7 @@ typedef struct nf_options {
     int intervals; /* NF_CONFIDENCE | NF_PREDICTION | NF_BAND, or NF_NO_INTERVALS */
     double level;
     int variance; /* nf_variance */
+    int bias;     /* nf_bias */
     int extras;   /* NF_CORRECTED | NF_RESIDUALS */
 
     /* Several predictors. */
@@ -451,7 +464,8 @@ NF_API nf_code nf_simulate(const nf_data *data, const nf_options *options, nf_re
  * In each pass, add every row once, in any order and to any number of copies of
  * the accumulator; merge the copies; end the pass; and go on while another is asked
  * for. Given `at`, a given bandwidth and no intervals take one pass, a grid one more,
- * and a selector or intervals three. Hard windows add one. docs/large-data.md has the method.
+ * and a selector or intervals three. Hard windows add one, and so does a very short cycle.
+ * docs/large-data.md has the method.
  *
  * One thread uses an accumulator at a time. If a call fails half way, later calls are refused. */
 

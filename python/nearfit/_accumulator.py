@@ -12,7 +12,7 @@ from nearfit._columns import as_array, as_numbers, unrounded
 from nearfit._core import DataError, OptionError
 from nearfit._fit import Curve
 from nearfit._times import read_date
-from nearfit._types import Column, Duration, Kernel, Targets, Variance, Window, Words
+from nearfit._types import Bias, Column, Duration, Kernel, Targets, Variance, Window, Words
 
 RUNNING_OPTIONS = ("threads", "instructions")
 
@@ -48,6 +48,7 @@ class Accumulator:
         intervals: Words | None = None,
         level: float | None = None,
         variance: Variance | None = None,
+        bias: Bias | None = None,
         extras: Words | None = None,
         threads: int | None = None,
         instructions: str | None = None,

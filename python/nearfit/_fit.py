@@ -11,6 +11,7 @@ from nearfit._call import Request
 from nearfit._core import DataError, OptionError
 from nearfit._result import Result
 from nearfit._types import (
+    Bias,
     Column,
     Duration,
     Family,
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 
 WINDOWS = frozenset({"bandwidth", "span", "neighbors"})
 ABOUT_ERRORS = frozenset({"cluster", "time", "variance"})
-ESTIMATES_ALONE = {"intervals": "none", "level": None, "extras": None}
+ESTIMATES_ALONE = {"intervals": "none", "level": None, "bias": None, "extras": None}
 CHANGED = "the data were changed after the fit; fit again, or give fit() copies of them"
 
 
@@ -91,11 +92,18 @@ class Fit(Curve):
 
     def plot(self, ax: "Axes | None" = None, *, points: bool = True) -> "Axes":
         """Draws the rows, the curve, its intervals and flags; for two predictors, a contour map."""
-        from nearfit._plot import plot_fit
+        from nearfit._plot import MOST_VERTICES, plot_fit
 
-        if points and not self._is_intact():
+        intact = self._is_intact()
+        if points and not intact:
             raise DataError(CHANGED)
-        return plot_fit(self, self._request if points else None, ax)
+        curve = self
+        if intact and "resolving_grid" in self.facts:
+            request = copy.copy(self._request)
+            grid = min(self.facts["resolving_grid"], MOST_VERTICES)
+            request.options = request.options | {"grid": grid}
+            curve = Fit(request, warn_from=None)
+        return plot_fit(curve, self._request if points else None, ax)
 
     def __getstate__(self) -> dict[str, Any]:
         """Without the checksum, which another version may compute otherwise."""
@@ -150,6 +158,7 @@ def fit(
     intervals: Words | None = None,
     level: float | None = None,
     variance: Variance | None = None,
+    bias: Bias | None = None,
     cluster: Column | None = None,
     time: Column | None = None,
     extras: Words | None = None,
@@ -175,13 +184,14 @@ def fit(
     grid : int
         That many even steps across the range of x. The default is 200.
     degree : int or "auto"
-        From 0 to 7. The default is deriv + 1.
+        From 0 to 7. The default is deriv + 1, or "auto" if no window or kernel is given either.
     deriv : int
         The derivative to estimate; 0 is the curve itself.
     per : timedelta or str
         When x holds dates, the unit of time of a derivative, such as "year". The default is a day.
     kernel : str
-        The default is "tricube" with span or neighbors, else "epanechnikov".
+        The default is "tricube" with span or neighbors, "biweight" if neither a window nor a
+        degree is given, and otherwise "epanechnikov".
     bandwidth : float, timedelta, array_like or str
         The window's radius in the units of x: one, one per target or one per predictor.
         A duration may be text, such as "5y" or "90d".
@@ -205,7 +215,10 @@ def fit(
     level : float
         The intervals' coverage. The default is 0.95.
     variance : str
-        "hc0" to "hc3", "nn", "constant" or "hac".
+        "model", "hc0" to "hc3", "nn", "constant" or "hac".
+    bias : {"auto", "corrected", "ignored"}
+        What the intervals are for: the true curve, by the fitted model (the default) or by robust
+        bias correction; or the curve as this window smooths it.
     cluster : array_like
         Labels of any type. Errors may be correlated within a cluster.
     time : array_like

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from nearfit._axis import DAY
 from nearfit._call import Request
 from nearfit._result import Result, Status
+from nearfit._times import fractional_year
 
 if TYPE_CHECKING:
     from nearfit._fit import Curve
@@ -51,17 +52,18 @@ def plot_criterion(choice: Result, ax: Axes | None) -> Axes:
     """Each candidate's score; or, where the bandwidth varies with x, its profile."""
     if "profile" in choice.tables:
         profile = choice.tables["profile"]
-        name, bandwidths = _in_days("bandwidth", profile["bandwidth"])
+        name, bandwidths = _on_axis("bandwidth", profile["bandwidth"])
         ax = new_axes(ax)
-        ax.plot(profile["x"], bandwidths, color=COLOURS[0])
-        ax.set(xlabel=choice._names.get("x", ["x"])[0], ylabel=name, ylim=(0, None))
+        x_label, x = _on_axis(choice._names.get("x", ["x"])[0], profile["x"])
+        ax.plot(x, bandwidths, color=COLOURS[0])
+        ax.set(xlabel=x_label, ylabel=name, ylim=(0, None))
         _shorten_dates(ax, profile["x"])
         return ax
     table = choice.tables["criterion"]
-    name, candidates = _in_days(*next(iter(table.items())))
+    name, candidates = _on_axis(*next(iter(table.items())))
     if not len(candidates):
         raise ValueError(f"the method {choice.method} has no criterion to plot")
-    _, value = _in_days(name, np.asarray(choice.value))
+    _, value = _on_axis(name, np.asarray(choice.value))
     ax = new_axes(ax)
     order = np.argsort(candidates)
     ax.plot(candidates[order], table["score"][order], ".-", color=COLOURS[0])
@@ -71,8 +73,10 @@ def plot_criterion(choice: Result, ax: Axes | None) -> Axes:
     return ax
 
 
-def _in_days(name: str, values: Any) -> tuple[str, Any]:
-    """matplotlib has no axis for durations."""
+def _on_axis(name: str, values: Any) -> tuple[str, Any]:
+    """matplotlib has no axis for durations, nor for cftime's dates, which it gets as years."""
+    if values.dtype.kind == "O":
+        return name, np.vectorize(fractional_year, otypes=[float])(values)
     return (f"{name} (days)", values / DAY) if values.dtype.kind == "m" else (name, values)
 
 
@@ -93,12 +97,12 @@ def _keep_curves_readable(ax: Axes, table: dict[str, Any], shown: list[float]) -
 
 
 def _plot_curves(fit: "Curve", request: Request | None, ax: Axes) -> Axes:
-    x = fit.x.ravel()
+    x_label, x = _on_axis(fit._names.get("x", ["x"])[0], fit.x.ravel())
     order = np.argsort(x, kind="stable")[: np.count_nonzero(x == x)]
     order = np.append(order[:-1][:: 1 + len(order) // MOST_VERTICES], order[-1:])
     table = {name: values.reshape(len(x), -1)[order] for name, values in fit._main().items()}
     curves = table["estimate"].shape[1]
-    x_label, table["x"] = _in_days(fit._names.get("x", ["x"])[0], table["x"])
+    table["x"] = x[order, None]
     if request and not fit.facts.get("deriv"):
         _draw_rows(ax, request)
     shown = list(ax.dataLim.intervaly)
@@ -150,7 +154,7 @@ def _draw_rows(ax: Axes, request: Request) -> None:
         y = np.where(columns["weights"][:, None] > 0, y, np.nan)
 
     def shown(x: NDArray[Any]) -> Any:
-        return _in_days("", request.axis.restore_positions(x))[1] if request.axis else x
+        return _on_axis("", request.axis.restore_positions(x))[1] if request.axis else x
 
     if y.size <= MOST_POINTS:
         for i, response in enumerate(y.T):

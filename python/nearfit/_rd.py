@@ -82,6 +82,7 @@ def rd(
     bias_bandwidth: ArrayLike | Duration | None = None,
     mass_points: bool | None = None,
     variance: Literal["nn", "hc0", "hc1", "hc2", "hc3"] | None = None,
+    bias: Literal["corrected", "ignored"] | None = None,
     level: float | None = None,
     sensitivity: bool | None = None,
     bins: int | None = None,
@@ -121,6 +122,8 @@ def rd(
         False selects bandwidths as if no x were tied.
     variance : str
         "nn" (the default) or "hc0" to "hc3". With clusters, the default is "hc1".
+    bias : str
+        "corrected" (the default), or "ignored" for the conventional interval.
     level : float
         The intervals' coverage. The default is 0.95.
     sensitivity : bool

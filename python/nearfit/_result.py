@@ -147,14 +147,17 @@ class Result:
 
 _STATUS_LABELS = np.array([Status(bits).label for bits in range(2 ** len(Status))], dtype=object)
 
-_COUNTS = frozenset({"rows", "dropped", "flagged", "degree", "deriv", "neighbors", "robust"})
+_COUNTS = frozenset(
+    {"rows", "dropped", "flagged", "degree", "deriv", "neighbors", "robust", "resolving_grid"}
+)
 
 
 def _typed(name: str, value: Any) -> Any:
     """The core's facts are all doubles or text."""
     if name == "at_bound":
         return bool(value)
-    return int(value) if name in _COUNTS and value.is_integer() else value
+    is_whole = isinstance(value, float) and value.is_integer()
+    return int(value) if name in _COUNTS and is_whole else value
 
 
 def _text(value: Any) -> str:

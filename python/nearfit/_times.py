@@ -110,3 +110,11 @@ def time_since(origin: Any, dates: NDArray[Any]) -> NDArray[np.timedelta64]:
     """For cftime's dates, with None for missing ones."""
     gaps = [None if date is None else date - origin for date in dates.ravel()]
     return np.array(gaps, "timedelta64[us]").reshape(dates.shape)
+
+
+def fractional_year(date: Any) -> float:
+    """For one of cftime's dates, or None."""
+    if date is None:
+        return np.nan
+    start = date.replace(month=1, day=1, hour=0, minute=0, second=0, microsecond=0)
+    return float(date.year + (date - start) / (start.replace(year=date.year + 1) - start))

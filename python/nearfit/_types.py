@@ -32,6 +32,7 @@ RdSelector: TypeAlias = Literal[
     "cercomb2",
 ]
 Window: TypeAlias = ArrayLike | Duration | Sequence[Duration] | Selector
-Variance: TypeAlias = Literal["hc0", "hc1", "hc2", "hc3", "nn", "constant", "hac"]
+Variance: TypeAlias = Literal["hc0", "hc1", "hc2", "hc3", "nn", "constant", "hac", "model"]
+Bias: TypeAlias = Literal["auto", "corrected", "ignored"]
 Family: TypeAlias = Literal["gaussian", "binomial", "poisson"]
 Words: TypeAlias = str | Sequence[str]

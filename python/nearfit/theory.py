@@ -189,6 +189,7 @@ def simulate(
     intervals: Literal["confidence", "none"] | None = None,
     level: float | None = None,
     variance: str | None = None,
+    bias: str | None = None,
     threads: int | None = None,
 ) -> Result:
     """A seeded Monte Carlo study of `nearfit.fit`, with x between 0 and 1.

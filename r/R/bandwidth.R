@@ -39,7 +39,7 @@ nearfit_weights.nearfit <- function(x, newdata = NULL, ...) {
     fail("option", "give only one of newdata, at and grid")
   }
   targets <- if (!placed) new_targets(x, newdata)
-  arguments <- change(x$arguments, list(intervals = NULL, level = NULL, extras = NULL))
+  arguments <- change(x$arguments, list(intervals = NULL, level = NULL, bias = NULL, extras = NULL))
   if (is.numeric(unlist(lapply(arguments[WINDOWS], as.vector)))) {
     arguments[["variance"]] <- NULL
   }

@@ -15,6 +15,10 @@ smooth_layer <- function(model, xseq, se, level) {
     fail("option", "geom_smooth() draws one curve; add a layer for each quantile or response")
   }
   interval <- layer_interval(arguments, se)
+  steps <- min(c(model$facts[["resolving_grid"]], 0)[1L], MOST_POINTS)
+  if (steps > length(xseq)) {
+    xseq <- seq(min(xseq), max(xseq), length.out = steps)
+  }
   if (interval == "none") {
     return(data.frame(x = xseq, y = unname(predict(model, data.frame(x = xseq)))))
   }

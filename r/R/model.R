@@ -52,7 +52,8 @@ interval_words <- function(arguments) {
 # The errors' structure may steer a selector, and with a given window it needs the intervals.
 without_intervals <- function(arguments) {
   steered <- any(lengths(arguments[c("variance", "cluster", "time")]) > 0L)
-  change(arguments, if (!steered) list(intervals = "none", level = NULL, extras = NULL))
+  alone <- list(intervals = "none", level = NULL, bias = NULL, extras = NULL)
+  change(arguments, if (!steered) alone)
 }
 
 # The same fit, with the table "rows" and the facts that come of it.

@@ -45,6 +45,15 @@ thinned <- function(rows) {
   unique(round(seq(1L, rows, length.out = min(rows, MOST_POINTS))))
 }
 
+# The model's curve, on a finer grid if it has detail between the default targets.
+resolved_curve <- function(model) {
+  grid <- model$facts[["resolving_grid"]]
+  if (is.null(grid)) {
+    return(model$curve)
+  }
+  fit_curve(change(model$arguments, list(grid = min(grid, MOST_POINTS))), warn = FALSE)
+}
+
 plot.nearfit <- function(x, points = TRUE, ..., intervals = TRUE) {
   drawable <- x$facts$deriv == 0 || is.matrix(x$curve$x)
   if (check_flag(points, "points") && !missing(points) && !drawable) {
@@ -52,7 +61,7 @@ plot.nearfit <- function(x, points = TRUE, ..., intervals = TRUE) {
   }
   rows <- if (points && drawable) observed_rows(x$arguments)
   style <- plot_style(x$curve, rows, dot_names(...), list(...))
-  plot_curve(x$curve, predictor_names(x), names(x$model)[1L], rows, intervals, style)
+  plot_curve(resolved_curve(x), predictor_names(x), names(x$model)[1L], rows, intervals, style)
   invisible(x)
 }
 
@@ -111,7 +120,7 @@ plot_curve <- function(curve, predictors, response, rows, intervals, style) {
 }
 
 lines.nearfit <- function(x, ...) {
-  lines(x$curve, ...)
+  lines(resolved_curve(x), ...)
   invisible(x)
 }
 

@@ -22,7 +22,8 @@ nearfit_options(of = "nearfit")
     \item{\code{neighbors}}{the number of rows in each window.}
     \item{\code{kernel}}{\code{"epanechnikov"}, \code{"biweight"}, \code{"triweight"},
       \code{"triangular"}, \code{"tricube"}, \code{"uniform"} or \code{"gaussian"}. The default is
-      tricube with \code{span} or \code{neighbors}, and otherwise Epanechnikov.}
+      tricube with \code{span} or \code{neighbors}, biweight if neither a window nor a degree is
+      given, and otherwise Epanechnikov.}
   }
 }
 \section{What is estimated}{
@@ -30,7 +31,8 @@ nearfit_options(of = "nearfit")
     \item{\code{at}}{the targets, or \code{"data"} for every row. With several predictors, a
       matrix or a data frame.}
     \item{\code{grid}}{instead, this many even targets across the data: by default 200 for a curve.}
-    \item{\code{degree}}{from 0 to 7, or \code{"auto"}. The default is \code{deriv + 1}.}
+    \item{\code{degree}}{from 0 to 7, or \code{"auto"}. The default is \code{deriv + 1}, or
+      \code{"auto"} if the window and the kernel are not given either.}
     \item{\code{deriv}}{the derivative to estimate; 0 by default.}
     \item{\code{per}}{a \code{difftime}: what a derivative in time is per. By default a day.}
     \item{\code{robust}}{the number of passes that discount outliers; 0 by default.}
@@ -46,8 +48,12 @@ nearfit_options(of = "nearfit")
     \item{\code{intervals}}{any of \code{"confidence"} (the default), \code{"prediction"} and
       \code{"band"}; or \code{"none"}, which is much the fastest.}
     \item{\code{level}}{their coverage; 0.95 by default.}
-    \item{\code{variance}}{\code{"hc0"} to \code{"hc3"}, \code{"nn"}, \code{"constant"} or
-      \code{"hac"}. The default is hc3, or hac if the errors are serially correlated.}
+    \item{\code{variance}}{\code{"model"}, \code{"hac"}, \code{"hc0"} to \code{"hc3"}, \code{"nn"} or
+      \code{"constant"}. \code{"hac"} takes the errors to be serially correlated; by default, they
+      are tested for it.}
+    \item{\code{bias}}{what the intervals are for. \code{"auto"}, the default, allows for smoothing
+      bias, and \code{"corrected"} removes it with the next degree: both are for the true curve.
+      \code{"ignored"} is for the curve as this window smooths it.}
     \item{\code{extras}}{\code{"corrected"} adds the bias-corrected estimate and its standard error,
       and \code{"residuals"} the table \code{rows}.}
   }

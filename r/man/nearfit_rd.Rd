@@ -33,6 +33,7 @@ nearfit_rd(x, ...)
       \code{"certwo"} minimise coverage error.}
     \item{\code{bias_bandwidth}}{with a given bandwidth, that of the bias fits.}
     \item{\code{kernel}}{\code{"triangular"} by default.}
+    \item{\code{bias}}{\code{"corrected"}, or \code{"ignored"} for the conventional interval.}
     \item{\code{variance}}{\code{"nn"}, or \code{"hc0"} to \code{"hc3"}.}
     \item{\code{level}}{the intervals' coverage; 0.95 by default.}
     \item{\code{mass_points}}{\code{FALSE} selects bandwidths as if no x were tied.}

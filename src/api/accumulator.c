@@ -67,7 +67,9 @@ static nf_code start(nf_run *run, nf_options *options, nf_accumulator **made) {
                                                  options->bandwidth_selector,
                                                  options->intervals,
                                                  options->variance,
-                                                 options->extras};
+                                                 options->bias,
+                                                 options->extras,
+                                                 0};
     NF_TRY(
         nf_buffer_append(run, &accumulator->arrays[NF_AT], options->at.values, options->at.count));
     NF_TRY(nf_buffer_append(run, &accumulator->arrays[NF_GIVEN_BANDWIDTHS],

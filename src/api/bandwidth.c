@@ -1,4 +1,5 @@
 #include "api/choice.h"
+#include "api/curve_summary.h"
 #include "api/units.h"
 #include "smooth/robust.h"
 #include "smooth/table.h"
@@ -53,14 +54,18 @@ static nf_code choose(nf_run *run, nf_data *data, nf_options *options, nf_result
     if (selection->method == NF_AUTO)
         NF_TRY(add_profile(run, result, &selection->smoother.bandwidth));
     NF_TRY(nf_describe_selection(run, result, selection, "value"));
-    if (selection->adaptive.serial)
-        NF_TRY(nf_add_notice(run, result,
-                             "the errors are correlated along x; the bandwidth allows for that"));
+    nf_curve_summary about = {true, *selection, choice.model.correlation.relation,
+                              .clustered = choice.cluster != NULL};
+    nf_summarise_correlation(&choice.model.correlation, &about);
+    NF_TRY(nf_describe_relation(run, result, options, &about));
     return nf_add_fit_facts(run, result, options, data->rows, sample.rows.n,
                             selection->smoother.degree);
 }
 
 static nf_code select_only(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
+    /* The value has to mean the same window when it is given to a fit, which then has the usual
+     * kernel and degree. */
+    NF_TRY(nf_settle_degree(run, options));
     NF_TRY(nf_settle_smoothing(run, data, options));
     NF_TRY(nf_check_robust(run, data, options->robust));
     NF_TRY(nf_refuse(run, data, options, "time", "to select a bandwidth alone"));

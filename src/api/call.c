@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/checksum.h"
+#include "select/window.h"
 #include "smooth/targets.h"
 
 const char *nf_version(void) {
@@ -118,7 +119,7 @@ static nf_code settle_intervals(nf_run *run, const nf_data *data, nf_options *op
     if (options->extras == NF_UNSET)
         options->extras = 0;
     if (options->intervals == NF_NO_INTERVALS) {
-        NF_TRY(nf_refuse(run, data, options, "level", "without intervals"));
+        NF_TRY(nf_refuse(run, data, options, "level bias", "without intervals"));
         if (!(options->extras & NF_CORRECTED))
             NF_TRY(refuse_idle_variance(run, data, options));
     }
@@ -126,6 +127,40 @@ static nf_code settle_intervals(nf_run *run, const nf_data *data, nf_options *op
         return nf_fail(run, NF_BAD_OPTION, "prediction intervals cannot be used with deriv");
     if (isnan(options->level))
         options->level = NF_DEFAULT_LEVEL;
+    return NF_OK;
+}
+
+static bool leaves_all_to_auto(const nf_data *data, const nf_options *options) {
+    return data->predictors <= 1 && !nf_window_is_given(options) &&
+           options->span_selector == NF_UNSET && options->bandwidth_selector <= NF_AUTO &&
+           options->kernel == NF_UNSET && options->degree == NF_UNSET;
+}
+
+static nf_code refuse_conflicting_errors(nf_run *run, const nf_data *data,
+                                         const nf_options *options) {
+    if (data->cluster)
+        return nf_refuse(run, data, options, "time variance", "with cluster");
+    if (options->variance != NF_UNSET && options->variance != NF_HAC)
+        return nf_refuse(run, data, options, "time", "unless the variance is hac");
+    return NF_OK;
+}
+
+static nf_code check_quantiles(nf_run *run, const nf_options *options) {
+    if (options->robust)
+        return nf_fail(run, NF_BAD_OPTION, "robust cannot be used with quantile, which is robust");
+    if (options->family != NF_NORMAL)
+        return nf_fail(run, NF_BAD_OPTION,
+                       "quantile cannot be used with family=binomial or poisson");
+    if (options->intervals & NF_PREDICTION)
+        return nf_fail(run, NF_BAD_OPTION,
+                       "prediction intervals cannot be used with quantile; fit a low and a high "
+                       "quantile instead");
+    if (options->extras & NF_RESIDUALS)
+        return nf_fail(
+            run, NF_BAD_OPTION,
+            "extras=residuals cannot be used with quantile; at=data gives fitted values");
+    if (options->variance != NF_UNSET && options->variance < NF_HAC)
+        return nf_fail(run, NF_BAD_OPTION, "with quantile, variance must be model or hac");
     return NF_OK;
 }
 
@@ -150,10 +185,15 @@ nf_code nf_settle_options(nf_run *run, const nf_data *data, nf_options *options)
         NF_TRY(nf_refuse(run, data, NULL, "trials", "unless the family is binomial"));
     if (options->family != NF_POISSON)
         NF_TRY(nf_refuse(run, data, NULL, "exposure", "unless the family is poisson"));
-    return NF_OK;
+    if (data->predictors > 1)
+        return NF_OK;
+    NF_TRY(refuse_conflicting_errors(run, data, options));
+    return options->quantile.count ? check_quantiles(run, options) : NF_OK;
 }
 
 nf_code nf_settle_smoothing(nf_run *run, const nf_data *data, nf_options *options) {
+    if (leaves_all_to_auto(data, options))
+        options->kernel = NF_AUTO_KERNEL, options->degree = NF_DEGREE_AUTO;
     NF_TRY(nf_settle_options(run, data, options));
     if (data->rows == 0)
         return nf_fail(run, NF_BAD_DATA, "there are no rows to fit");

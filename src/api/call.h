@@ -16,8 +16,8 @@ nf_code nf_call(unsigned command, nf_computation compute, const nf_data *data,
 
 static const double NF_DEFAULT_LEVEL = 0.95;
 
-/* Ends in NULL. */
-extern const char *const NF_VARIANCE_NAMES[];
+/* Each ends in NULL. */
+extern const char *const NF_VARIANCE_NAMES[], *const NF_BIAS_NAMES[];
 
 nf_code nf_check_options(nf_run *run, const nf_options *options, unsigned command);
 

@@ -1,21 +1,13 @@
 #include "api/choice.h"
 
 #include "api/units.h"
-#include "bandwidth/working.h"
-#include "variance/pseudo.h"
+#include "response/pseudo.h"
+#include "response/quantile.h"
 
-static nf_code prepare_counts(nf_run *run, const nf_data *data, const nf_options *options,
-                              const nf_sample *sample, bool selects, nf_choice *choice) {
-    NF_TRY(nf_counts_prepare(run, data, (nf_family)options->family, sample, &choice->rows,
-                             &choice->counts));
-    choice->clean = choice->rows = choice->counts.rows;
-    if (!selects && !options->intervals && !options->extras)
-        return NF_OK;
-    nf_request request = nf_request_of(options, choice->cluster);
-    return nf_working_rows(run, &choice->counts, &request, &choice->clean);
-}
+/* A window that a criterion or a formula selects holds this many rows more than it needs. */
+enum { SPARE_ROWS = 2 };
 
-/* Only unequal weights and a model's variances are studied in blocks, which may split ties. */
+/* Only unequal weights and variances are studied in blocks, which may split ties. */
 nf_code nf_sample_to_choose_from(nf_run *run, const nf_data *data, const nf_options *options,
                                  nf_sample *sample) {
     bool in_blocks = data->weights || options->family != NF_NORMAL || options->quantile.count;
@@ -23,73 +15,126 @@ nf_code nf_sample_to_choose_from(nf_run *run, const nf_data *data, const nf_opti
                                                  : nf_sample_prepare(run, data, sample);
 }
 
+static nf_code observe(nf_run *run, const nf_options *options, nf_choice *choice) {
+    nf_rows rows = choice->rows;
+    if (options->robust) {
+        double *values;
+        NF_NEW(run, values, rows.n);
+        NF_TRY(nf_pseudo_values(run, &rows, values));
+        rows.y = values;
+    }
+    NF_TRY(
+        nf_check_size(run, "x", (double[]){rows.x[0], rows.x[rows.n - 1]}, 2, NF_LARGEST_TO_SUM));
+    NF_TRY(nf_check_size(run, "y", rows.y, rows.n, NF_LARGEST_TO_SQUARE));
+    if (choice->tau > 0)
+        return nf_observe_quantile(run, &rows, choice->tau, &choice->observed);
+    return options->family == NF_NORMAL
+               ? nf_observe_means(run, &rows, &choice->observed)
+               : nf_observe_counts(run, &choice->counts, &choice->observed);
+}
+
+/* A time that follows x says only that the errors are serial along x. */
+static nf_code read_labels(nf_run *run, const nf_data *data, const nf_options *options,
+                           const nf_sample *sample, nf_choice *choice) {
+    const double *time;
+    NF_TRY(nf_sample_column(run, sample, data->cluster, &choice->cluster));
+    NF_TRY(nf_sample_column(run, sample, data->time, &time));
+    nf_suspicion related = time || choice->cluster       ? NF_IF_LIKELIER
+                           : options->variance == NF_HAC ? NF_CERTAINLY
+                                                         : NF_IF_PLAIN;
+    if (time)
+        NF_TRY(nf_groups_find(run, time, sample->rows.n, &choice->periods));
+    if (choice->periods.count > 1 && nf_groups_follow_x(&choice->periods, sample->rows.n))
+        related = NF_CERTAINLY, choice->periods.count = 0;
+    choice->request =
+        (nf_roughness_request){.order = NF_MAX(options->deriv + 1, 2), .related = related};
+    return NF_OK;
+}
+
+static nf_code select_automatic(nf_run *run, const nf_options *options, nf_choice *choice) {
+    bool own = nf_is_automatic(choice);
+    nf_degrees degrees = {NF_MIN(options->deriv + 1, NF_MAX_DEGREE),
+                          NF_MIN(options->deriv + 2, NF_MAX_DEGREE)};
+    if (own && options->degree != NF_DEGREE_AUTO)
+        degrees = (nf_degrees){options->degree, options->degree};
+    NF_TRY(nf_select_auto_window(run, &choice->model,
+                                 own ? (nf_kernel)options->kernel : NF_AUTO_KERNEL, degrees,
+                                 options->deriv, &choice->automatic));
+    if (own) {
+        choice->selection.smoother = choice->automatic.smoother;
+        choice->selection.value = nf_typical_window(&choice->rows, &choice->selection.smoother);
+    }
+    return NF_OK;
+}
+
+/* By a criterion or a formula, for a family on its working rows. */
+static nf_code select_otherwise(nf_run *run, const nf_options *options, nf_choice *choice) {
+    nf_working working = {.rows = choice->observed.rows};
+    if (options->family != NF_NORMAL)
+        NF_TRY(nf_working_rows(run, &choice->observed, &choice->model, &working));
+    if (!choice->selected)
+        return nf_select_degree(run, &working.rows, options->deriv, &choice->selection.smoother);
+    int degree = nf_degrees_to_try(options->degree, options->deriv).lowest;
+    size_t spare_rows = SPARE_ROWS + (choice->tau > 0 ? nf_spare_rows_for(choice->tau, degree) : 0);
+    return nf_select_constant(run, &working.rows, options, spare_rows, &choice->selection);
+}
+
 nf_code nf_choose(nf_run *run, const nf_data *data, const nf_options *options,
                   const nf_sample *sample, size_t response, const nf_targets *targets,
                   nf_choice *choice) {
-    if (data->cluster)
-        NF_TRY(nf_refuse(run, data, options, "time variance", "with cluster"));
-    if (options->variance != NF_UNSET && options->variance != NF_HAC)
-        NF_TRY(nf_refuse(run, data, options, "time", "unless the variance is hac"));
-    const nf_rows *rows = &choice->rows;
-    *choice = (nf_choice){.rows = sample->rows, .selected = !nf_window_is_given(options)};
+    *choice = (nf_choice){.rows = sample->rows,
+                          .selected = !nf_window_is_given(options),
+                          .selection.method = nf_selector_of(options)};
     bool selects = choice->selected || options->degree == NF_DEGREE_AUTO;
-    if (options->quantile.count) {
-        choice->tau = options->quantile.values[response];
-        response = 0;
-    }
-    if (rows->responses) {
-        choice->rows.y += response * rows->n;
+    bool uncertain = targets && nf_is_uncertain(options);
+    if (options->quantile.count)
+        choice->tau = options->quantile.values[response], response = 0;
+    if (choice->rows.responses) {
+        choice->rows.y += response * choice->rows.n;
         choice->rows.responses = 1;
     } else if (selects) {
         return nf_fail(run, NF_BAD_DATA, "y is needed to select a window or a degree");
     }
-    choice->clean = *rows;
-    if (options->robust && (selects || options->intervals || (options->extras & NF_CORRECTED))) {
-        double *values;
-        NF_NEW(run, values, rows->n);
-        NF_TRY(nf_pseudo_values(run, rows, values));
-        choice->clean.y = values;
+    if (options->family != NF_NORMAL) {
+        NF_TRY(nf_counts_prepare(run, data, (nf_family)options->family, sample, &choice->rows,
+                                 &choice->counts));
+        choice->rows = choice->counts.rows;
     }
-    if (rows->responses && nf_studies_rows(options)) {
-        NF_TRY(nf_check_size(run, "x", (double[]){rows->x[0], rows->x[rows->n - 1]}, 2,
-                             NF_LARGEST_TO_SUM));
-        NF_TRY(nf_check_size(run, "y", choice->clean.y, rows->n, NF_LARGEST_TO_SQUARE));
+    if (!choice->selected && targets) {
+        nf_window_rule given;
+        NF_TRY(nf_given_window(run, options, choice->rows.n, targets, &given));
+        NF_TRY(nf_smoother_given(run, &given, options->degree, targets->at, targets->count,
+                                 &choice->selection.smoother));
     }
-    NF_TRY(nf_sample_column(run, sample, data->cluster, &choice->cluster));
-    NF_TRY(nf_sample_column(run, sample, data->time, &choice->time));
-    if (choice->tau > 0)
-        return nf_choose_for_quantile(run, options, targets, choice);
-    if (options->family != NF_NORMAL)
-        NF_TRY(prepare_counts(run, data, options, sample, selects, choice));
-    return nf_choose_window(run, options, targets, choice);
+    if (!choice->rows.responses || !nf_studies_rows(options))
+        return NF_OK;
+    NF_TRY(read_labels(run, data, options, sample, choice));
+    NF_TRY(observe(run, options, choice));
+    run->stage = "selecting the window";
+    if (uncertain || nf_is_automatic(choice) || options->family != NF_NORMAL)
+        NF_TRY(nf_fit_roughness(run, &choice->observed, &choice->request, &choice->model));
+    if (nf_is_automatic(choice) || (uncertain && options->bias <= NF_BIAS_AUTO))
+        NF_TRY(select_automatic(run, options, choice));
+    return selects && !nf_is_automatic(choice) ? select_otherwise(run, options, choice) : NF_OK;
 }
 
-nf_code nf_choose_window(nf_run *run, const nf_options *options, const nf_targets *targets,
-                         nf_choice *choice) {
-    if (choice->selected)
-        return nf_select_window(run, &choice->clean, options, choice->cluster, &choice->selection);
-
-    nf_smoother *smoother = &choice->selection.smoother;
-    NF_TRY(nf_given_window(run, options, choice->rows.n, targets, &choice->given));
-    NF_TRY(nf_smoother_given(run, &choice->given, options->degree, targets->at, targets->count,
-                             smoother));
-    if (options->degree == NF_DEGREE_AUTO)
-        NF_TRY(nf_select_degree(run, &choice->clean, options->deriv, smoother));
-    return NF_OK;
-}
-
-nf_code nf_chosen_job(nf_run *run, const nf_choice *choice, const nf_options *options,
-                      const nf_targets *targets, nf_local_job *job, const bool **widened) {
+nf_code nf_lay_out_job(nf_run *run, const nf_choice *choice, const nf_options *options,
+                       const nf_targets *targets, nf_chosen_job *chosen) {
     const nf_smoother *smoother = &choice->selection.smoother;
+    nf_profile guide;
+    if (nf_is_automatic(choice))
+        NF_TRY(nf_fitted_curve(run, &choice->model, options->deriv, &guide));
+    NF_TRY(nf_find_bridges(run, &choice->rows, smoother, nf_is_automatic(choice) ? &guide : NULL,
+                           targets, &chosen->bridges));
+    nf_local_job *job = &chosen->job;
     *job = (nf_local_job){.rows = choice->rows,
-                          .window = choice->given,
                           .degree = smoother->degree,
                           .deriv = options->deriv,
-                          .at = targets->at,
-                          .targets = targets->count};
-    *widened = NULL;
+                          .at = chosen->bridges.fitted.at,
+                          .targets = chosen->bridges.fitted.count};
+    chosen->widened = NULL;
     if (!choice->selected)
-        return NF_OK;
+        return nf_given_window(run, options, choice->rows.n, targets, &job->window);
     return nf_smoother_window(run, &choice->rows, smoother, job->at, job->targets, &job->window,
-                              widened);
+                              &chosen->widened);
 }

@@ -1,12 +1,12 @@
 /* A fit with one predictor: choose, estimate, then say how sure that is. */
-#include "api/choice.h"
-#include "api/curve_summary.h"
 #include "api/fit.h"
-#include "inference/intervals.h"
+#include "api/uncertainty.h"
+#include "errors/sites.h"
+#include "infer/finish.h"
 #include "likelihood/likelihood.h"
 #include "quantile/fit.h"
+#include "select/grid.h"
 #include "smooth/robust.h"
-#include "variance/model.h"
 
 #include <math.h>
 #include <string.h>
@@ -37,9 +37,8 @@ static nf_code fit_by(nf_run *run, method how, const nf_local_job *job, const nf
                           : nf_local_fit(run, job, fits);
 }
 
-static nf_code estimate(nf_run *run, const curves *all, const nf_local_job *job, method how,
+static nf_code estimate(nf_run *run, const nf_targets *targets, const nf_local_job *job, method how,
                         const bool *widened, const nf_fit_columns *columns) {
-    const nf_targets *targets = &all->targets;
     nf_local_fits fits = {.slot = targets->slot,
                           .stride = targets->listed,
                           .estimate = columns->estimate,
@@ -73,70 +72,94 @@ static nf_code fill_row_table(nf_run *run, const curves *all, size_t response,
     return NF_OK;
 }
 
-static nf_code add_uncertainty(nf_run *run, const curves *all, const nf_choice *choice,
-                               nf_interval_job *job, const nf_fit_columns *columns,
-                               nf_curve_summary *about) {
+/* Auto's curve is kept within them too. Another window's estimate is as the user defined it. */
+static nf_code keep_within_bounds(nf_run *run, const curves *all, size_t response,
+                                  const nf_choice *choice, const nf_fit_columns *columns) {
     const nf_options *options = all->options;
-    nf_adaptive adaptive = choice->selection.adaptive;
-    job->adaptive = &adaptive;
-    job->smoother = &adaptive.estimate;
-    if (!choice->selected || choice->selection.method != NF_AUTO) {
-        job->smoother = &choice->selection.smoother;
-        nf_request request = nf_request_of(options, choice->cluster);
-        request.degree = job->smoother->degree;
-        if (choice->tau == 0)
-            NF_TRY(nf_select_adaptive(run, &job->fit.rows, &request, &adaptive));
-        about->excess_width = job->residuals->bandwidth[choice->rows.n / 2] /
-                              nf_typical_window(&choice->rows, &adaptive.estimate);
+    bool automatic = nf_is_automatic(choice), at_rows = automatic && all->rows.fitted;
+    bool at_targets =
+        !options->deriv && (automatic || (columns->lower && options->bias <= NF_BIAS_AUTO));
+    if (options->family != NF_NORMAL || !(at_rows || at_targets))
+        return NF_OK;
+    nf_bounds bounds;
+    NF_TRY(nf_find_bounds(run, &choice->rows, &bounds));
+    if (at_targets && (isfinite(bounds.least) || isfinite(bounds.greatest)))
+        nf_keep_within(bounds, &choice->rows, &all->targets, automatic, columns);
+    for (size_t i = 0; at_rows && i < choice->rows.n; i++) {
+        size_t row = response * all->data->rows + nf_sample_source(&all->sample, i);
+        all->rows.fitted[row] = nf_clamp(all->rows.fitted[row], bounds.least, bounds.greatest);
+        all->rows.residual[row] = choice->rows.y[i] - all->rows.fitted[row];
     }
-    nf_variance usual = choice->time || adaptive.serial ? NF_HAC
-                        : choice->clean.model           ? NF_MODEL
-                                                        : NF_HC3;
-    job->dependence =
-        (nf_dependence){choice->cluster, choice->time,
-                        options->variance == NF_UNSET ? usual : (nf_variance)options->variance};
-    about->has_variance = true;
-    about->clustered = choice->cluster != NULL;
-    about->variance = job->dependence.kind;
-    about->correlated = adaptive.serial;
-    return nf_add_intervals(run, job, columns, &about->serial);
+    return NF_OK;
+}
+
+/* A window that spans a few of the default grid's steps smooths away what falls between them. */
+static nf_code find_resolving_grid(nf_run *run, const nf_options *options, const nf_choice *choice,
+                                   double *grid) {
+    const nf_rows *rows = &choice->rows;
+    if (!choice->model.mesh.count)
+        return NF_OK;
+    double bandwidth = 0;
+    if (!nf_is_automatic(choice))
+        NF_TRY(nf_smoother_bandwidths(run, rows, &choice->selection.smoother, &rows->x[rows->n / 2],
+                                      1, &bandwidth));
+    if (bandwidth > 2 * (rows->x[rows->n - 1] - rows->x[0]) / NF_DEFAULT_GRID)
+        return NF_OK;
+    nf_profile curve;
+    NF_TRY(nf_fitted_curve(run, &choice->model, options->deriv, &curve));
+    *grid = NF_DEFAULT_GRID;
+    return nf_resolving_grid(run, &curve, grid);
+}
+
+static nf_code summarise_choice(nf_run *run, const nf_options *options, const nf_choice *choice,
+                                nf_curve_summary *about) {
+    *about = (nf_curve_summary){choice->selected,
+                                choice->selection,
+                                choice->model.correlation.relation,
+                                .clustered = choice->cluster != NULL,
+                                .timed = choice->periods.count > 0,
+                                .effective_df = NAN,
+                                .residual_sd = NAN};
+    if (nf_is_automatic(choice))
+        nf_summarise_correlation(&choice->model.assumed, about);
+    return find_resolving_grid(run, options, choice, &about->resolving_grid);
 }
 
 static nf_code fit_response(nf_run *run, const curves *all, size_t response,
                             nf_curve_summary *about) {
     const nf_options *options = all->options;
     const nf_targets *targets = &all->targets;
-    nf_fit_columns columns = nf_fit_columns_of(all->columns, targets, response);
     nf_choice choice;
+    nf_chosen_job chosen;
     NF_TRY(nf_choose(run, all->data, options, &all->sample, response, targets, &choice));
-    *about = (nf_curve_summary){choice.selected,    choice.selection.adaptive.serial,
-                                choice.selection,   .effective_df = NAN,
-                                .residual_sd = NAN, .dispersion = NAN};
+    NF_TRY(summarise_choice(run, options, &choice, about));
+    NF_TRY(nf_lay_out_job(run, &choice, options, targets, &chosen));
     const nf_rows *rows = &choice.rows;
-    nf_interval_job job = {.observed = rows->y, .targets = targets, .level = options->level};
-    const bool *widened;
-    NF_TRY(nf_chosen_job(run, &choice, options, targets, &job.fit, &widened));
     nf_local_job at_rows = {
-        .rows = *rows, .degree = job.fit.degree, .at = rows->x, .targets = rows->n};
-    if (options->intervals || options->extras || options->robust)
+        .rows = *rows, .degree = chosen.job.degree, .at = rows->x, .targets = rows->n};
+    if (all->rows.fitted || options->robust)
         NF_TRY(nf_smoother_window(run, rows, &choice.selection.smoother, rows->x, rows->n,
                                   &at_rows.window, NULL));
     nf_robustness passes, *robustness = options->robust ? &passes : NULL;
     if (robustness)
         NF_TRY(nf_robust_passes(run, &at_rows, options->robust, robustness));
     method how = {robustness, options->family == NF_NORMAL ? NULL : &choice.counts, choice.tau};
-    NF_TRY(estimate(run, all, &job.fit, how, widened, &columns));
     if (all->rows.fitted)
         NF_TRY(fill_row_table(run, all, response, &at_rows, how));
-    if (!options->intervals && !options->extras)
-        return NF_OK;
 
-    nf_residuals residuals;
-    NF_TRY(nf_residuals_of(run, &choice.clean, &at_rows.window, job.fit.degree, &residuals));
-    nf_summarise_residuals(&choice.clean, &residuals, about);
-    job.fit.rows = choice.clean;
-    job.residuals = &residuals;
-    return columns.se ? add_uncertainty(run, all, &choice, &job, &columns, about) : NF_OK;
+    const nf_bridges *bridges = &chosen.bridges;
+    nf_fit_columns columns = nf_fit_columns_of(all->columns, targets, response), fitted = columns;
+    if (bridges->blends)
+        NF_TRY(nf_fit_columns_like(run, columns, bridges->fitted.count, &fitted));
+    NF_TRY(estimate(run, &bridges->fitted, &chosen.job, how, chosen.widened, &fitted));
+    if (options->intervals || options->extras)
+        NF_TRY(nf_add_uncertainty(run, options, &choice, &chosen, &fitted, about));
+    if (bridges->blends)
+        nf_cross_bridges(bridges, targets, &fitted, &columns);
+    if (bridges->blends && columns.lower && options->bias <= NF_BIAS_AUTO)
+        NF_TRY(nf_swell_in_gaps(run, &choice.model, bridges, targets, options->deriv,
+                                options->level, &columns));
+    return keep_within_bounds(run, all, response, &choice, &columns);
 }
 
 /* With nothing but estimates to compute, the responses share the windows and the Gram matrices. */
@@ -149,7 +172,7 @@ static nf_code estimate_together(nf_run *run, const curves *all) {
                         .at = targets->at,
                         .targets = targets->count};
     NF_TRY(nf_given_window(run, all->options, job.rows.n, targets, &job.window));
-    NF_TRY(estimate(run, all, &job, (method){0}, NULL, first));
+    NF_TRY(estimate(run, targets, &job, (method){0}, NULL, first));
     for (size_t response = 1; response < job.rows.responses; response++) {
         nf_fit_columns columns = nf_fit_columns_of(*first, targets, response);
         memcpy(columns.bandwidth, first->bandwidth, targets->listed * sizeof *first->bandwidth);
@@ -162,19 +185,26 @@ static nf_code estimate_together(nf_run *run, const curves *all) {
 static nf_code fit_each_response(nf_run *run, nf_result *result, const curves *all) {
     size_t responses = all->count, correlated = 0;
     int degree = 0;
+    double grid = 0;
     nf_curve_summary about = {0};
     for (size_t response = 0; response < responses; response++) {
         nf_block *mark = nf_mark(run);
         NF_TRY(fit_response(run, all, response, &about));
         nf_release(run, mark);
-        correlated += about.correlated;
+        correlated += about.relation != NF_INDEPENDENT;
+        grid = fmax(grid, about.resolving_grid);
         int own = about.selection.smoother.degree;
         degree = response == 0 || own == degree ? own : NF_DEGREE_AUTO;
     }
     NF_TRY(
         nf_add_fit_facts(run, result, all->options, all->data->rows, all->sample.rows.n, degree));
-    if (all->options->intervals)
+    if (all->options->intervals) {
         NF_TRY(nf_add_number(run, result, "level", all->options->level));
+        NF_TRY(nf_add_text(run, result, "bias",
+                           NF_BIAS_NAMES[NF_MAX(all->options->bias, NF_BIAS_AUTO)]));
+    }
+    if (grid > NF_DEFAULT_GRID)
+        NF_TRY(nf_add_number(run, result, "resolving_grid", grid));
     if (responses == 1)
         return nf_describe_curve(run, result, all->options, &about);
     if (correlated == 0)

@@ -1,5 +1,6 @@
 #include "api/fit.h"
 
+#include "api/curve_summary.h"
 #include "api/gaps.h"
 #include "api/units.h"
 #include "smooth/robust.h"
@@ -33,8 +34,10 @@ static nf_code fit(nf_run *run, nf_data *data, nf_options *options, nf_result *r
         return nf_fail(run, NF_BAD_DATA, "y is missing");
     if (data->predictors == 1)
         NF_TRY(nf_refuse(run, data, options, "tolerance scale", "with one predictor"));
+    const nf_options given = *options;
     NF_TRY(nf_in_moderate_units(run, data, options, result, dispatch,
                                 nf_studies_rows(options) ? NF_UNITS_OF_X | NF_UNITS_OF_Y : 0));
+    NF_TRY(nf_warn_of_aliasing(run, result, &given));
     return nf_account_for_gaps(run, result);
 }
 

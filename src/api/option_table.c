@@ -45,7 +45,9 @@ static const nf_option_range SWITCH = {0, 1, .description = "true or false", .hi
 #define WORD_LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define FIELD(name) .offset = offsetof(nf_options, name)
 
-const char *const NF_VARIANCE_NAMES[] = {"hc0", "hc1", "hc2", "hc3", "nn", "constant", "hac", NULL};
+const char *const NF_VARIANCE_NAMES[] = {"hc0",      "hc1", "hc2",   "hc3", "nn",
+                                         "constant", "hac", "model", NULL};
+const char *const NF_BIAS_NAMES[] = {"auto", "corrected", "ignored", NULL};
 static const char *const SELECTORS[] = {"auto", "rot", "plugin", "cv", "gcv", "aicc", NULL};
 static const char *const BOOLEANS[] = {"false", "true", NULL};
 
@@ -106,8 +108,12 @@ const nf_option NF_OPTIONS[] = {
     {{"level", FIT | LOESS | NF_FOR_SIMULATE | RD, NULL, "coverage of the intervals (0.95)"},
      FIELD(level), .kind = REAL, .range = &PROBABILITY},
     {{"variance", FIT | NF_FOR_SIMULATE, NF_VARIANCE_NAMES,
-      "how to estimate the variance (hc3, or hac if errors are correlated)"},
+      "how to estimate the variance (model with bandwidth=auto, else hc3; hac if correlated)"},
      FIELD(variance), .kind = WORD},
+    {{"bias", FIT | NF_FOR_SIMULATE, NF_BIAS_NAMES, "how intervals treat smoothing bias (auto)"},
+     FIELD(bias), .kind = WORD},
+    {{"bias", RD, WORD_LIST("corrected", "ignored"), "how the interval treats it (corrected)"},
+     FIELD(bias), .kind = WORD, .first_word = NF_BIAS_CORRECTED},
     {{"variance", RD, WORD_LIST("hc0", "hc1", "hc2", "hc3", "nn"),
       "how to estimate the variance (nn, or hc1 with clusters)"},
      FIELD(variance), .kind = WORD},

@@ -1,5 +1,6 @@
 #include "api/passes.h"
 
+#include "api/curve_summary.h"
 #include "api/gaps.h"
 #include "api/units.h"
 #include "smooth/table.h"
@@ -43,11 +44,36 @@ static nf_code check_size_of_y(nf_run *run, const nf_buffer *bins) {
     return nf_check_size(run, "y", &size, 1, NF_LARGEST_TO_SQUARE);
 }
 
-static nf_code choose_from_bins(nf_run *run, nf_accumulator *accumulator) {
+static bool is_automatic(const nf_options *options) {
+    return !nf_window_is_given(options) && nf_selector_of(options) == NF_AUTO;
+}
+
+/* Sets *again if the rows have to be binned more finely. */
+static nf_code read_bins(nf_run *run, nf_accumulator *accumulator, bool *again) {
+    nf_stream_header *header = &accumulator->header;
     nf_buffer *arrays = accumulator->arrays;
+    if (header->zoom > 0)
+        nf_drop_wide_bins(&arrays[NF_SKETCH], header->zoom, &arrays[NF_BINS]);
     NF_TRY(check_size_of_y(run, &arrays[NF_BINS]));
     NF_TRY(nf_rows_for_bins(run, &arrays[NF_BINS], &arrays[NF_ROWS]));
     nf_buffer_free(&arrays[NF_BINS]);
+    *again = false;
+    if (header->zoom > 0)
+        return NF_OK;
+    NF_TRY(nf_find_zoom(run, &header->probes, &arrays[NF_ROWS], &header->zoom));
+    if (header->zoom == 0)
+        return NF_OK;
+    nf_targets targets;
+    nf_row_summary kept = header->first.kept;
+    NF_TRY(nf_targets_prepare(run, NULL, &accumulator->options, NULL, kept.least, kept.greatest,
+                              &targets));
+    nf_buffer_free(&arrays[NF_ROWS]);
+    *again = true;
+    return nf_cut_zoomed_bins(run, &header->probes, header->zoom, &targets, &arrays[NF_SKETCH]);
+}
+
+static nf_code choose_from_bins(nf_run *run, nf_accumulator *accumulator) {
+    nf_buffer *arrays = accumulator->arrays;
     nf_buffer_free(&arrays[NF_SKETCH]);
     nf_options options = accumulator->options;
     options.allocate_column = NULL;
@@ -88,11 +114,17 @@ nf_code nf_end_pass(nf_run *run, nf_accumulator *accumulator) {
     if (header->pass == NF_REDOING || nf_stream_has_all_rows(accumulator))
         return nf_begin_pass(run, accumulator, NF_FINISHED);
     if (header->pass == NF_SURVEY && nf_stream_uses_bins(accumulator)) {
-        NF_TRY(nf_cut_bins(run, &accumulator->arrays[NF_SKETCH], kept.least, kept.greatest));
+        NF_TRY(nf_cut_bins(run, &accumulator->arrays[NF_SKETCH], kept,
+                           is_automatic(&accumulator->options) ? &header->probes : NULL));
         return nf_begin_pass(run, accumulator, NF_BINNING);
     }
-    if (header->pass == NF_BINNING)
+    if (header->pass == NF_BINNING) {
+        bool again = false;
+        NF_TRY(read_bins(run, accumulator, &again));
+        if (again)
+            return nf_begin_pass(run, accumulator, NF_BINNING);
         NF_TRY(choose_from_bins(run, accumulator));
+    }
     if (header->pass != NF_SUMMING)
         return nf_begin_pass(run, accumulator, NF_SUMMING);
     NF_TRY(nf_begin_pass(run, accumulator, NF_REDOING));
@@ -114,17 +146,26 @@ static nf_code fit_exactly(nf_run *run, const nf_accumulator *accumulator, nf_lo
     return nf_local_fit(run, &job, &fits);
 }
 
-/* Limits that came from the bins have to hold the exact estimate too. */
-static void stretch_limits(const nf_result *result, const char *lower_name,
-                           const char *upper_name) {
-    double *lower = nf_column_values(result->tables, lower_name),
-           *upper = nf_column_values(result->tables, upper_name);
-    const double *estimate = nf_column_values(result->tables, "estimate");
-    for (size_t i = 0; lower && i < result->tables[0].rows; i++) {
-        if (isnan(estimate[i]) || estimate[i] < lower[i])
-            lower[i] = estimate[i];
-        if (isnan(estimate[i]) || estimate[i] > upper[i])
-            upper[i] = estimate[i];
+/* Limits that came from the bins move with the estimate, where they were centred on it. Otherwise
+ * they stop at a bound of y, and so does the estimate. */
+static void move_to_exact(const nf_table *table, const nf_options *options, size_t slot,
+                          double exact) {
+    static const char *const LIMITS[] = {"lower", "upper", "band_lower", "band_upper"};
+    static const double ROUNDING = 1e-6;
+    double *estimate = nf_column_values(table, "estimate"), moved = exact - estimate[slot];
+    estimate[slot] = exact;
+    for (size_t k = 0; options->bias != NF_BIAS_CORRECTED && k < NF_COUNT(LIMITS); k += 2) {
+        double *lower = nf_column_values(table, LIMITS[k]),
+               *upper = nf_column_values(table, LIMITS[k + 1]);
+        if (!lower)
+            continue;
+        double down = exact - moved - lower[slot], up = upper[slot] - exact + moved;
+        if (!(fabs(up - down) > ROUNDING * (up + down)))
+            lower[slot] += moved, upper[slot] += moved;
+        else if (k == 0 && is_automatic(options))
+            estimate[slot] = fmax(lower[slot], fmin(exact, upper[slot]));
+        lower[slot] = NF_MIN(estimate[slot], lower[slot]),
+        upper[slot] = NF_MAX(estimate[slot], upper[slot]);
     }
 }
 
@@ -132,18 +173,21 @@ static nf_code write_estimates(nf_run *run, const nf_accumulator *accumulator, n
     const nf_targets *targets = &accumulator->targets;
     int32_t *status = nf_column_values(result->tables, "status");
     nf_local_fits fits = {.slot = targets->slot,
-                          .estimate = nf_column_values(result->tables, "estimate"),
                           .bandwidth = nf_column_values(result->tables, "bandwidth"),
                           .count = nf_column_values(result->tables, "count")};
     NF_NEW(run, fits.status, targets->listed);
+    NF_NEW(run, fits.estimate, targets->listed);
     NF_TRY(fit_exactly(run, accumulator, fits));
     bool binned = nf_stream_uses_bins(accumulator);
     for (size_t i = 0; i < targets->count; i++) {
         size_t slot = nf_target_slot(targets, i);
-        status[slot] = fits.status[slot] | (binned ? status[slot] & NF_WIDENED : 0);
+        /* A bridge has no window of its own, and where rows are so sparse the bins hold them
+         * singly. */
+        if (binned && (status[slot] & NF_WIDENED))
+            continue;
+        status[slot] = fits.status[slot];
+        move_to_exact(result->tables, &accumulator->options, slot, fits.estimate[slot]);
     }
-    stretch_limits(result, "lower", "upper");
-    stretch_limits(result, "band_lower", "band_upper");
     if (accumulator->header.pass != NF_FINISHED)
         NF_TRY(nf_add_notice(run, result,
                              "%zu windows need a second pass over the rows: they are flagged "
@@ -164,9 +208,12 @@ nf_code nf_finish_passes(nf_run *run, const nf_accumulator *accumulator, nf_resu
     if (nf_stream_uses_bins(accumulator)) {
         NF_TRY(fit_kept_rows(run, accumulator, *options, result));
         NF_TRY(nf_add_row_facts(run, *result, input_rows, kept_rows));
+        NF_TRY(nf_warn_of_aliasing(run, *result, options));
         if (nf_stream_has_all_rows(accumulator))
             return NF_OK;
         nf_drop_fact(*result, "residual_sd"); /* it is that of the bins */
+        if (header->zoom > 0)
+            nf_drop_fact(*result, "effective_df"); /* of the rows near the targets alone */
     } else {
         nf_fit_columns columns;
         NF_TRY(nf_result_new(run, options, result));

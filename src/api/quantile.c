@@ -1,8 +1,7 @@
-/* What is particular to quantile curves: their options, their windows and their notices. */
-#include "inference/quantile.h"
-#include "api/choice.h"
+/* What is particular to quantile curves: the limits of a discrete y, and their notices. */
 #include "api/fit.h"
 #include "base/sort.h"
+#include "smooth/sample.h"
 
 #include <math.h>
 
@@ -11,56 +10,6 @@ enum { FEW_TAIL_ROWS = 10 };
 
 /* With up to this × √rows distinct values, their gaps are as wide as a standard error. */
 static const double MOST_DISCRETE = 2;
-
-static nf_code check_options(nf_run *run, const nf_options *options) {
-    if (options->robust)
-        return nf_fail(run, NF_BAD_OPTION, "robust cannot be used with quantile, which is robust");
-    if (options->family != NF_NORMAL)
-        return nf_fail(run, NF_BAD_OPTION,
-                       "quantile cannot be used with family=binomial or poisson");
-    if (options->intervals & NF_PREDICTION)
-        return nf_fail(run, NF_BAD_OPTION,
-                       "prediction intervals cannot be used with quantile; fit a low and a high "
-                       "quantile instead");
-    if (options->extras & NF_RESIDUALS)
-        return nf_fail(
-            run, NF_BAD_OPTION,
-            "extras=residuals cannot be used with quantile; at=data gives fitted values");
-    if (options->variance != NF_UNSET && options->variance != NF_HAC)
-        return nf_fail(run, NF_BAD_OPTION, "with quantile, the only variance to choose is hac");
-    return NF_OK;
-}
-
-nf_code nf_choose_for_quantile(nf_run *run, const nf_options *options, const nf_targets *targets,
-                               nf_choice *choice) {
-    NF_TRY(check_options(run, options));
-    bool uncertain = targets && (options->intervals || options->extras);
-    if (!uncertain && !choice->selected && options->degree != NF_DEGREE_AUTO)
-        return nf_choose_window(run, options, targets, choice);
-
-    nf_linearized linear;
-    nf_selection *selection = &choice->selection;
-    nf_smoother *smoother = &selection->smoother;
-    NF_TRY(nf_quantile_linearize(run, &choice->rows, choice->tau, choice->cluster, &linear));
-    choice->clean = linear.guide;
-    NF_TRY(nf_choose_window(run, options, targets, choice));
-    choice->clean = linear.rows;
-    if (choice->selected) {
-        NF_TRY(nf_quantile_widen(run, &linear, smoother->degree + 1, smoother));
-        selection->value = nf_typical_window(&choice->rows, smoother);
-    }
-    if (!uncertain)
-        return NF_OK;
-
-    nf_adaptive *adaptive = &selection->adaptive;
-    if (!choice->selected || selection->method != NF_AUTO) {
-        nf_request request = nf_request_of(options, choice->cluster);
-        request.degree = smoother->degree;
-        NF_TRY(nf_select_adaptive(run, &linear.guide, &request, adaptive));
-    }
-    NF_TRY(nf_quantile_widen(run, &linear, adaptive->estimate.degree + 1, &adaptive->estimate));
-    return nf_quantile_widen(run, &linear, adaptive->interval.degree + 2, &adaptive->interval);
-}
 
 /* The distinct y in ascending order, or none unless they are few enough to call y discrete. */
 static nf_code find_support(nf_run *run, const nf_data *data, nf_list *support) {

@@ -101,6 +101,8 @@ static nf_code add_facts(nf_run *run, const nf_data *data, const nf_options *opt
     NF_TRY(nf_add_text(run, result, "method",
                        selected ? NF_RD_SELECTOR_NAMES[options->rd_selector] : "given"));
     NF_TRY(nf_add_text(run, result, "variance", NF_VARIANCE_NAMES[options->variance]));
+    NF_TRY(
+        nf_add_text(run, result, "bias", NF_BIAS_NAMES[NF_MAX(options->bias, NF_BIAS_CORRECTED)]));
     return nf_add_number(run, result, "level", options->level);
 }
 
@@ -116,7 +118,10 @@ static nf_code compute_rd(nf_run *run, nf_data *data, nf_options *options, nf_re
     nf_rd_design design;
     nf_rd_bandwidths bandwidths;
     nf_rd_estimate estimate;
-    nf_rd_report report = {.result = result, .design = &design, .level = options->level};
+    nf_rd_report report = {.result = result,
+                           .design = &design,
+                           .level = options->level,
+                           .ignores_bias = options->bias == NF_BIAS_IGNORED};
     NF_TRY(nf_rd_prepare(run, data, options, &design));
     NF_TRY(check_sizes(run, &design));
     NF_TRY(choose_bandwidths(run, options, &report, &bandwidths));

@@ -57,6 +57,7 @@ static nf_code plan_fits(nf_run *run, nf_data *data, const nf_options *options, 
     fits->intervals = options->intervals;
     fits->level = options->level;
     fits->variance = options->variance;
+    fits->bias = options->bias;
     fits->instructions = options->instructions;
     nf_options settled = *fits;
     settled.bandwidth = 1;

@@ -32,12 +32,8 @@ static bool has_bandwidths(const nf_options *options) {
     return !isnan(options->bandwidth) || options->bandwidths.count;
 }
 
-static bool is_uncertain(const nf_options *options) {
-    return options->intervals || options->extras & NF_CORRECTED;
-}
-
 static nf_code check_options(nf_run *run, const nf_data *data, const nf_options *options) {
-    NF_TRY(nf_refuse(run, data, options, "quantile cluster time", SEVERAL));
+    NF_TRY(nf_refuse(run, data, options, "quantile cluster time bias", SEVERAL));
     const struct {
         bool asked;
         const char *what;
@@ -49,6 +45,7 @@ static nf_code check_options(nf_run *run, const nf_data *data, const nf_options 
         {options->intervals & NF_BAND, "intervals=band"},
         {options->variance == NF_NN, "variance=nn"},
         {options->variance == NF_HAC, "variance=hac"},
+        {options->variance == NF_MODEL, "variance=model"},
         {selector_of(options) == NF_ROT, "the selector rot"},
         {selector_of(options) == NF_PLUGIN, "the selector plugin"},
     };
@@ -56,7 +53,7 @@ static nf_code check_options(nf_run *run, const nf_data *data, const nf_options 
         if (unsupported[i].asked)
             return nf_fail(run, NF_BAD_OPTION, "%s cannot be used %s", unsupported[i].what,
                            SEVERAL);
-    if (!is_uncertain(options))
+    if (!nf_is_uncertain(options))
         NF_TRY(
             nf_refuse(run, data, options, "variance", "with several predictors and no intervals"));
     if (has_bandwidths(options) && options->scale == 1)
@@ -174,7 +171,7 @@ static nf_code add_facts(const surface_call *call, const nf_cloud_targets *targe
         NF_TRY(nf_add_number(run, result, "grid", (double)targets->steps));
     if (call->options->intervals)
         NF_TRY(nf_add_number(run, result, "level", call->options->level));
-    if (is_uncertain(call->options))
+    if (nf_is_uncertain(call->options))
         NF_TRY(nf_add_text(run, result, "variance", NF_VARIANCE_NAMES[call->options->variance]));
     if (call->job.tolerance == 0)
         return NF_OK;
@@ -197,7 +194,7 @@ nf_code nf_fit_surface(nf_run *run, nf_data *data, nf_options *options, nf_resul
     if (nf_studies_rows(options))
         NF_TRY(nf_order_rows(run, data, &call.kept.rows, call.kept.n));
     NF_TRY(nf_cloud_units(run, data, call.kept, options->scale != 0, call.unit));
-    bool uncertain = is_uncertain(options);
+    bool uncertain = nf_is_uncertain(options);
     nf_surface_choice choice = {0};
     nf_ball_rule automatic = {0};
     NF_TRY(settle_job(&call, &choice, uncertain ? &automatic : NULL));

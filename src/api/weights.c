@@ -1,4 +1,4 @@
-#include "smooth/weights.h"
+#include "smoother/weights.h"
 
 #include "api/choice.h"
 #include "api/units.h"
@@ -12,19 +12,14 @@ static nf_code add_weights(nf_run *run, nf_data *data, nf_options *options, nf_r
     NF_TRY(nf_targets_prepare(run, data, options, &sample, rows->x[0], rows->x[rows->n - 1],
                               &targets));
     nf_choice choice;
-    nf_local_job job;
-    const bool *widened;
+    nf_chosen_job chosen;
     NF_TRY(nf_choose(run, data, options, &sample, 0, &targets, &choice));
-    NF_TRY(nf_chosen_job(run, &choice, options, &targets, &job, &widened));
-    NF_TRY(nf_add_fit_facts(run, result, options, data->rows, rows->n, job.degree));
+    NF_TRY(nf_lay_out_job(run, &choice, options, &targets, &chosen));
+    NF_TRY(nf_add_fit_facts(run, result, options, data->rows, rows->n, chosen.job.degree));
     if (choice.selected)
         NF_TRY(nf_describe_selection(run, result, &choice.selection, NULL));
-    int32_t *flags = NULL;
-    if (widened)
-        NF_NEW(run, flags, targets.count);
-    for (size_t i = 0; widened && i < targets.count; i++)
-        flags[i] = widened[i] ? NF_WIDENED : 0;
-    return nf_add_weight_tables(run, result, data, &sample, &targets, &job, flags);
+    return nf_add_weight_tables(run, result, data, &sample, &targets, &chosen.bridges, &chosen.job,
+                                chosen.widened);
 }
 
 static nf_code weigh(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {

@@ -9,4 +9,11 @@ double nf_normal_quantile(double probability);
 double nf_t_tail(double t, double df);
 double nf_t_quantile(double probability, double df);
 
+static inline double nf_factorial(int n) {
+    double value = 1;
+    for (int i = 2; i <= n; i++)
+        value *= i;
+    return value;
+}
+
 #endif

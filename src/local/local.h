@@ -5,8 +5,6 @@
 
 #include "base/run.h"
 
-typedef struct nf_model nf_model; /* variance/model.h */
-
 /* Finite rows in ascending order of x. */
 typedef struct nf_rows {
     size_t n;
@@ -16,7 +14,6 @@ typedef struct nf_rows {
     size_t responses; /* may be 0 */
     /* If each row pools several of the same x: their Σw² / (Σw)², for the status. */
     const double *square_share;
-    const nf_model *model; /* of y's variance, if a family gives one; the engine ignores it */
 } nf_rows;
 
 /* Sizes each window by the first of neighbors, bandwidths and bandwidth that is not 0. */

@@ -4,6 +4,7 @@
 
 #include <float.h>
 
+#include "base/distributions.h"
 #include "kernel/kernel.h"
 #include "local/cells.h"
 
@@ -171,13 +172,6 @@ static inline double nf_binomial(int n, int k) {
     double value = 1;
     for (int i = 1; i <= k; i++)
         value = value * (n - k + i) / i;
-    return value;
-}
-
-static inline double nf_factorial(int n) {
-    double value = 1;
-    for (int i = 2; i <= n; i++)
-        value *= i;
     return value;
 }
 

@@ -1,9 +1,9 @@
 #include "rd/design.h"
 
 #include "base/sort.h"
+#include "errors/groups.h"
 #include "kernel/kernel.h"
 #include "smooth/sample.h"
-#include "variance/groups.h"
 
 #include <float.h>
 #include <math.h>

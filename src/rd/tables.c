@@ -30,13 +30,14 @@ static nf_code add_values(nf_run *run, const nf_rd_report *report, nf_table *tab
         NF_TRY(nf_add_reals(run, report->result, table, VALUE_NAMES[j], 1, &column[j]));
     for (size_t i = 0; i < table->rows; i++) {
         nf_rd_value value = values[i];
-        double z = value.corrected / value.robust_se;
+        double center = report->ignores_bias ? value.estimate : value.corrected;
+        double se = report->ignores_bias ? value.se : value.robust_se, z = center / se;
         double cells[ALL_COLUMNS] = {value.estimate,
                                      value.se,
                                      value.corrected,
                                      value.robust_se,
-                                     value.corrected - critical * value.robust_se,
-                                     value.corrected + critical * value.robust_se,
+                                     center - critical * se,
+                                     center + critical * se,
                                      z,
                                      2 * nf_normal_tail(fabs(z)),
                                      value.estimate - critical * value.se,

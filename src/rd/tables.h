@@ -9,7 +9,8 @@ typedef struct nf_rd_report {
     nf_result *result;
     const nf_rd_design *design;
     double level;
-    bool per_side; /* each side has bandwidths of its own */
+    bool ignores_bias; /* the interval and the test are the conventional ones */
+    bool per_side;     /* each side has bandwidths of its own */
 } nf_rd_report;
 
 /* Adds "effect", "sides", "stages" and "covariates", with the notices that they call for. */

@@ -15,7 +15,7 @@ static const struct real_column {
     const char *name;
     size_t offset;
     int intervals, extras;
-} REAL_COLUMNS[] = {
+} REAL_COLUMNS[NF_REAL_FIT_COLUMNS] = {
     {COLUMN(estimate), ALWAYS, 0},          {COLUMN(se), ANY_INTERVAL, NF_CORRECTED},
     {COLUMN(lower), ANY_INTERVAL, 0},       {COLUMN(upper), ANY_INTERVAL, 0},
     {COLUMN(pred_lower), NF_PREDICTION, 0}, {COLUMN(pred_upper), NF_PREDICTION, 0},
@@ -25,6 +25,21 @@ static const struct real_column {
 
 static double **real_column(nf_fit_columns *columns, size_t index) {
     return (double **)((char *)columns + REAL_COLUMNS[index].offset);
+}
+
+double *nf_real_fit_column(const nf_fit_columns *columns, size_t index) {
+    return *(double *const *)((const char *)columns + REAL_COLUMNS[index].offset);
+}
+
+nf_code nf_fit_columns_like(nf_run *run, nf_fit_columns like, size_t count,
+                            nf_fit_columns *columns) {
+    *columns = like;
+    for (size_t i = 0; i < NF_COUNT(REAL_COLUMNS); i++)
+        if (*real_column(columns, i))
+            NF_NEW(run, *real_column(columns, i), count);
+    NF_NEW(run, columns->count, count);
+    NF_NEW(run, columns->status, count);
+    return NF_OK;
 }
 
 nf_fit_columns nf_fit_columns_of(nf_fit_columns columns, const nf_targets *targets, size_t curve) {
@@ -111,7 +126,8 @@ nf_code nf_add_row_facts(nf_run *run, nf_result *result, size_t input_rows, size
 nf_code nf_add_fit_facts(nf_run *run, nf_result *result, const nf_options *options,
                          size_t input_rows, size_t kept_rows, int degree) {
     NF_TRY(nf_add_row_facts(run, result, input_rows, kept_rows));
-    NF_TRY(nf_add_number(run, result, "degree", degree));
+    NF_TRY(degree == NF_DEGREE_AUTO ? nf_add_text(run, result, "degree", "auto")
+                                    : nf_add_number(run, result, "degree", degree));
     NF_TRY(nf_add_number(run, result, "deriv", options->deriv));
     NF_TRY(nf_add_text(run, result, "kernel", NF_KERNEL_NAMES[options->kernel]));
     if (!isnan(options->bandwidth))

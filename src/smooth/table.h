@@ -12,6 +12,15 @@ typedef struct nf_fit_columns {
     int32_t *count, *status;
 } nf_fit_columns;
 
+enum { NF_REAL_FIT_COLUMNS = 11 };
+
+/* The real columns by number. */
+double *nf_real_fit_column(const nf_fit_columns *columns, size_t index);
+
+/* Columns of `count` values from the run's memory, for each that `like` has. */
+nf_code nf_fit_columns_like(nf_run *run, nf_fit_columns like, size_t count,
+                            nf_fit_columns *columns);
+
 /* Adds the table with the columns that the options call for. It fills in x, and
  * the rows of missing targets. */
 nf_code nf_add_fit_table(nf_run *run, nf_result *result, const nf_options *options,
@@ -36,7 +45,8 @@ nf_code nf_add_row_table(nf_run *run, nf_result *result, size_t input_rows, size
 /* Adds the facts rows and dropped. */
 nf_code nf_add_row_facts(nf_run *run, nf_result *result, size_t input_rows, size_t kept_rows);
 
-/* Adds those, degree, deriv and kernel, and the window if it was given. */
+/* Adds those, degree, deriv and kernel, and the window if it was given. A degree that is still
+ * auto says that the curves chose different ones. */
 nf_code nf_add_fit_facts(nf_run *run, nf_result *result, const nf_options *options,
                          size_t input_rows, size_t kept_rows, int degree);
 

@@ -2,8 +2,6 @@
 
 #include "base/sort.h"
 
-enum { DEFAULT_GRID = 200 };
-
 /* Keeps n × span from falling just short of the whole number that was meant. */
 static const double SPAN_ROUNDING = 1e-9;
 
@@ -47,7 +45,7 @@ nf_code nf_targets_prepare(nf_run *run, const nf_data *data, const nf_options *o
     if (options->at.count)
         return sort_given(run, options->at, targets);
     if (options->at_data <= 0)
-        return lay_grid(run, options->grid > 0 ? (size_t)options->grid : DEFAULT_GRID, least,
+        return lay_grid(run, options->grid > 0 ? (size_t)options->grid : NF_DEFAULT_GRID, least,
                         greatest, targets);
     if (sample->rows.n < data->rows)
         return sort_given(run, (nf_list){data->x, data->rows}, targets);

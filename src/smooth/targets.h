@@ -4,6 +4,8 @@
 
 #include "smooth/sample.h"
 
+enum { NF_DEFAULT_GRID = 200 };
+
 typedef struct nf_targets {
     size_t listed;        /* rows of the result, missing targets included */
     const double *given;  /* those, in the user's order */
@@ -35,6 +37,11 @@ static inline size_t nf_fit_slot(const nf_local_fits *fits, size_t target) {
 
 /* `steps` even values, ends included. */
 void nf_fill_grid(double least, double greatest, size_t steps, double *grid);
+
+/* Whether settled options ask for standard errors. */
+static inline bool nf_is_uncertain(const nf_options *options) {
+    return options->intervals || (options->extras & NF_CORRECTED);
+}
 
 /* Whether settled options ask for more than estimates with a given window and degree. */
 bool nf_studies_rows(const nf_options *options);

@@ -35,6 +35,7 @@ static void restore_options(nf_accumulator *accumulator) {
     options->bandwidth_selector = settings.selector;
     options->intervals = settings.intervals;
     options->variance = settings.variance;
+    options->bias = settings.bias;
     options->extras = settings.extras;
 }
 

@@ -6,11 +6,12 @@
 #include "smooth/targets.h"
 #include "stream/buffer.h"
 #include "stream/sketch.h"
+#include "stream/zoom.h"
 
 /* In this order; those that a job does not need are left out. */
 typedef enum nf_pass {
     NF_SURVEY,  /* the range of x; for bins, a sketch of x, and the rows while they are few */
-    NF_BINNING, /* bin means, for the bandwidth and the intervals */
+    NF_BINNING, /* bin means, for the bandwidth and the intervals; twice for a short cycle */
     NF_SUMMING, /* cell sums, for the estimates */
     NF_REDOING, /* the rows of the windows that cells cannot fit, with ties pooled */
     NF_FINISHED
@@ -31,7 +32,8 @@ typedef enum nf_array {
 /* The options that the result depends on. */
 typedef struct nf_settings {
     double bandwidth, level;
-    int grid, degree, deriv, kernel, selector, intervals, variance, extras;
+    int grid, degree, deriv, kernel, selector, intervals, variance, bias, extras;
+    int unused; /* leaves no padding, which the fingerprint would read */
 } nf_settings;
 
 typedef struct nf_pass_rows {
@@ -42,6 +44,8 @@ typedef struct nf_pass_rows {
 typedef struct nf_stream_header {
     nf_settings settings;
     int pass, fit_degree;
+    nf_probes probes;
+    double zoom; /* the width of the bins, if they are laid again around the targets; else 0 */
     nf_pass_rows first, current; /* what the first pass saw, once it is over; and this one */
     uint64_t fingerprint;        /* of all that this pass does not change */
 } nf_stream_header;

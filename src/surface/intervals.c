@@ -2,8 +2,8 @@
  * to hold the estimate, is the confidence interval. */
 #include "surface/intervals.h"
 
-#include "inference/limits.h"
-#include "inference/scatter.h"
+#include "infer/limits.h"
+#include "infer/scatter.h"
 #include "surface/passes.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 #include "surface/noise.h"
 
+#include "errors/residuals.h"
 #include "surface/passes.h"
 #include "surface/select.h"
-#include "variance/residuals.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "surface/table.h"
 
+#include "errors/residuals.h"
 #include "surface/passes.h"
-#include "variance/residuals.h"
 
 #include <math.h>
 #include <string.h>

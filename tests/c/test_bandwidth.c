@@ -264,7 +264,7 @@ TEST(auto_resolves_structure_finer_than_its_usual_bins) {
         sample.y[i] += sin(2 * M_PI * 125 * sample.x[i]);
     nf_result *fit = fit_with(&sample.data, "");
     assert_true(nf_number(fit, "bandwidth") < 0.003);
-    assert_string_equal(nf_find_fact(fit, "variance")->text, "hc3");
+    assert_string_equal(nf_find_fact(fit, "variance")->text, "model");
     nf_result_free(fit);
 }
 

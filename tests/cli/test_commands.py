@@ -1,5 +1,6 @@
 """The subcommands, their options, groups and help."""
 
+import math
 import random
 import re
 import subprocess
@@ -174,6 +175,18 @@ def test_kernel_and_simulate(cli):
 def test_each_command_draws(cli, words, name, signature):
     assert cli.run(words, "--plot", name).stdout == cli.run(words).stdout
     assert (cli.folder / name).read_bytes().startswith(signature)
+
+
+def test_a_picture_resolves_what_the_table_aliases(cli):
+    rows = (
+        f"{hour},{math.sin(hour * math.pi / 12) + hour * 7919 % 13 / 20}\n" for hour in range(8760)
+    )
+    (cli.folder / "hourly.csv").write_text("hour,y\n" + "".join(rows))
+    done = cli.run("fit hourly.csv --plot default.svg")
+    assert done.stdout.count(b"\n") == 201
+    grid = re.search(r"give grid=(\d+)", done.stderr)[1]
+    cli.run(f"fit hourly.csv --grid {grid} --plot fine.svg")
+    assert (cli.folder / "default.svg").read_bytes() == (cli.folder / "fine.svg").read_bytes()
 
 
 @pytest.mark.parametrize(

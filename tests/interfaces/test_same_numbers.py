@@ -28,6 +28,8 @@ FITS = {
     "selected": {"bandwidth": "cv", "weights": "w", "variance": "hc1", "grid": 31},
     "robust": {"neighbors": 60, "robust": 2},
     "clusters": {"cluster": "label"},
+    "corrected": {"bandwidth": 0.2, "bias": "corrected", "grid": 31},
+    "ignored": {"span": 0.4, "bias": "ignored", "variance": "model", "grid": 31},
     "serial": {"time": "z", "variance": "hac"},
     "missing": {"y": "gappy", "span": 0.4, "at": "data"},
     "responses": {"y": ["y", "z"], "span": 0.4},

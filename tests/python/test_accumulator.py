@@ -50,7 +50,8 @@ def test_estimates_are_those_in_memory(options, passes):
 
 def test_a_selected_bandwidth_gives_the_exact_fit_for_it_whatever_the_split():
     (curve, _), (other, _) = in_pieces((X, Y), 0), in_pieces((X, Y), 1)
-    whole = nearfit.fit(X, Y, bandwidth=curve.bandwidth, intervals="none")
+    window = {"bandwidth": curve.bandwidth, "kernel": curve.kernel, "degree": curve.degree}
+    whole = nearfit.fit(X, Y, **window, intervals="none")
     assert_allclose(curve.estimate, whole.estimate, rtol=0, atol=1e-9)
     assert_allclose(other.lower, curve.lower, rtol=0, atol=1e-7)
 

@@ -31,6 +31,10 @@ FRAME = dd.from_pandas(TABLE, npartitions=11)
 GIVEN = {"bandwidth": 0.1, "grid": 21, "intervals": "none"}
 
 
+def window_of(curve):
+    return {"bandwidth": curve.bandwidth, "kernel": curve.kernel, "degree": curve.degree}
+
+
 def assert_same(curve, whole):
     assert (curve.rows, curve.dropped) == (whole.rows, whole.dropped)
     assert_array_equal(curve.x, whole.x)
@@ -137,7 +141,7 @@ def test_defaults_take_three_passes_and_come_close_to_those_in_memory():
 
     curve = nearfit.dask.fit(dd.from_map(read, range(4), meta=TABLE[:0]), "x", "y")
     assert len(reads) == 3 * 4
-    same_windows = nearfit.fit(X, Y, bandwidth=curve.bandwidth)
+    same_windows = nearfit.fit(X, Y, **window_of(curve))
     assert_same(curve, same_windows)
     assert_allclose(curve.se, same_windows.se, rtol=0.25)
     assert np.median(curve.se / same_windows.se) == pytest.approx(1, abs=0.03)
@@ -152,7 +156,7 @@ def test_groups(frame, options):
     curves = nearfit.dask.fit(frame, "x", "y", by="site", **options)
     assert list(curves) == ["isle", "north", "south"]
     for site, rows in TABLE.groupby("site"):
-        window = GIVEN if options else {"bandwidth": curves[site].bandwidth, "intervals": "none"}
+        window = GIVEN if options else window_of(curves[site]) | {"intervals": "none"}
         assert_same(curves[site], nearfit.fit("x", "y", data=rows, **window))
 
 

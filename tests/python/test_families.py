@@ -185,7 +185,8 @@ def test_options_that_do_not_apply_are_refused_by_name(outcomes, options, name):
 def test_the_bandwidth_alone_is_the_one_that_a_fit_selects(counts):
     x, y, exposure = counts
     chosen = nearfit.bandwidth(x, y, family="poisson", exposure=exposure)
-    assert chosen.value == nearfit.fit(x, y, family="poisson", exposure=exposure).facts["bandwidth"]
+    fit = nearfit.fit(x, y, family="poisson", exposure=exposure, kernel=chosen.kernel)
+    assert chosen.value == fit.facts["bandwidth"]
 
 
 def test_separation_is_explained(outcomes):
@@ -202,7 +203,7 @@ def test_a_separated_rate_stays_among_the_observed_ones():
     assert fit.estimate == pytest.approx([0, 7, 7], abs=1e-2)
 
 
-@pytest.mark.parametrize("name", ["yes/no, wave", "yes/no, rare", "counts, overdispersed"])
+@pytest.mark.parametrize("name", ["yes/no, wave", "counts, rare", "counts, overdispersed"])
 def test_intervals_cover(name):
     scenario = next(each for each in families.SCENARIOS if each.name == name)
     assert 92 <= families.measure(scenario, 500, 150)[0] <= 98

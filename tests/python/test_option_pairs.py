@@ -48,6 +48,7 @@ SETTINGS = [
     *(("intervals", kind) for kind in ("none", "prediction", "band")),
     ("level", 0.8),
     *(("variance", kind) for kind in ("hc0", "hc2", "constant", "hac")),
+    ("bias", "ignored"),
     *(("extras", extra) for extra in ("corrected", "residuals")),
     ("tolerance", 0.1),
     ("scale", False),
@@ -105,7 +106,7 @@ def rightly_idle(job, setting, others):
     """Whether there is a reason for `setting` to change nothing beside `others`."""
     if job == "surface" and setting in ("bandwidth=cv", "bandwidth=gcv", "bandwidth=aicc"):
         return True  # the default is aicc, and a search in steps may lead the others to agree
-    if job == "simulate" and setting in ("variance=hc0", "variance=hc2"):
+    if job == "simulate" and setting.startswith("variance="):
         return True  # they move only the coverage, a count of few samples
     reasons = {
         "degree=0": job == "bandwidth",  # a formula gives it the bandwidth of degree 1

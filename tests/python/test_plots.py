@@ -1,3 +1,4 @@
+import cftime
 import matplotlib
 import matplotlib.pyplot as plt
 import numpy as np
@@ -29,6 +30,19 @@ def test_a_curve_is_drawn_in_order_with_its_rows_and_intervals(wave):
     assert len(ax.collections[0].get_offsets()) == len(fit.x)
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("dose", "effect")
     assert legend(ax)[:3] == ["fit", "95% prediction", "95% confidence"]
+
+
+def test_a_picture_resolves_what_the_default_grid_aliases():
+    hour = np.arange(8760.0)
+    y = np.sin(2 * np.pi * hour / 24) + 0.3 * np.random.default_rng(0).normal(size=len(hour))
+    drawn = nearfit.fit(hour, y).plot().lines[0].get_ydata()
+    assert np.count_nonzero(np.diff(np.sign(drawn))) >= 2 * 365 - 2
+
+
+def test_dates_of_another_calendar_are_drawn_as_years(wave):
+    x = cftime.num2date(np.arange(400) * 9, "days since 2000-01-01", "360_day")
+    ax = nearfit.fit(x, wave[1], grid=4).plot()
+    assert ax.lines[0].get_xdata() == pytest.approx(np.linspace(2000, 2009.975, 4))
 
 
 def test_flags_are_marked_and_do_not_flatten_the_curve(wave):

@@ -168,3 +168,15 @@ test_that("a predictor that newdata lacks is not taken from the workspace", {
   z <- 0.5
   expect_error(predict(model, data.frame(x = z)), "does not hold the predictor z")
 })
+
+test_that("a model with a bias still gives what needs no interval", {
+  d <- wave()
+  model <- nearfit(y ~ x, d, span = 0.4, bias = "ignored")
+  plain <- nearfit(y ~ x, d, span = 0.4)
+  expect_equal(fitted(model), fitted(plain))
+  at <- data.frame(x = 0.5)
+  expect_equal(nearfit_weights(model, at), nearfit_weights(plain, at))
+  limits <- predict(model, at, se.fit = TRUE, interval = "confidence")
+  margin <- unname(diff(limits$fit[1L, c("fit", "upr")]))
+  expect_equal(margin / unname(limits$se.fit), 1.98, tolerance = 0.01)
+})

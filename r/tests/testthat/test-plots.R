@@ -49,3 +49,15 @@ test_that("a derivative is drawn without the rows", {
   expect_error(plot(slope, points = TRUE), "derivative")
   expect_error(plot(slope, pch = 1), "pch")
 })
+
+test_that("a plot resolves what the default grid aliases", {
+  set.seed(1L)
+  d <- data.frame(x = 1:8760, y = sin(1:8760 * pi / 12) + stats::rnorm(8760L, sd = 0.3))
+  expect_warning(model <- nearfit(y ~ x, d), "detail that falls between")
+  finer <- nearfit(y ~ x, d, grid = model$facts$resolving_grid)
+  expect_identical(picture(plot(model)), picture(plot(finer)))
+  skip_if_not_installed("ggplot2")
+  layer <- ggplot2::geom_smooth(method = nearfit, formula = y ~ x)
+  drawn <- quietly(ggplot2::layer_data(ggplot2::ggplot(d, ggplot2::aes(x, y)) + layer))
+  expect_gte(sum(diff(sign(drawn$y)) != 0), 2 * 365 - 2)
+})

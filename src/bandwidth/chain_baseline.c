@@ -1,3 +1,0 @@
-#define NF_BUILD_BASELINE
-#include "bandwidth/chain_simd.h"
-NF_END_TARGET

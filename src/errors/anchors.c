@@ -1,0 +1,98 @@
+#include "errors/anchors.h"
+
+#include <math.h>
+
+#include "base/parallel.h"
+
+enum { ANCHORS_PER_BANDWIDTH = 6, ANCHORS_PER_CHUNK = 8 };
+
+/* Every target is an anchor while their windows hold no more rows than this in all. */
+static const double AFFORDABLE_ROWS = 2e7;
+
+typedef struct anchors {
+    const nf_local_job *job;
+    const nf_window_measure *how;
+    size_t count;
+    uint32_t *target;
+    double (*found)[NF_MEASURES];
+} anchors;
+
+static nf_code measure_chunk(nf_run *worker, void *job, size_t chunk) {
+    const anchors *all = job;
+    if (all->how->prepare && !worker->scratch)
+        NF_TRY(all->how->prepare(worker, all->how->context));
+    nf_range range = nf_chunk(all->count, ANCHORS_PER_CHUNK, chunk);
+    for (size_t anchor = range.begin; anchor < range.end; anchor++) {
+        nf_block *mark = nf_mark(worker);
+        nf_local_weights weights;
+        NF_TRY(nf_local_weigh(worker, all->job, all->target[anchor], &weights));
+        NF_TRY(all->how->measure(worker, all->how->context, all->target[anchor], &weights,
+                                 all->found[anchor]));
+        nf_release(worker, mark);
+    }
+    return NF_OK;
+}
+
+/* Gives the rows in the anchors' windows. */
+static double place_anchors(const nf_local_job *job, const nf_local_fits *fits, anchors *all) {
+    double every_window = 0, work = 0;
+    for (size_t i = 0; i < job->targets; i++)
+        every_window += fits->count[i];
+    size_t last = job->targets;
+    while (last > 0 && isnan(fits->variance[0][last - 1]))
+        last--;
+    for (size_t i = 0; i < last; i++) {
+        if (isnan(fits->variance[0][i]))
+            continue;
+        if (every_window > AFFORDABLE_ROWS && all->count > 0 && i + 1 < last) {
+            double moved = job->at[i] - job->at[all->target[all->count - 1]];
+            if (moved * ANCHORS_PER_BANDWIDTH <= fits->bandwidth[i])
+                continue;
+        }
+        all->target[all->count++] = (uint32_t)i;
+        work += fits->count[i];
+    }
+    return work;
+}
+
+static void interpolate(const anchors *all, const double *variance, double *measures[NF_MEASURES]) {
+    const double *at = all->job->at;
+    for (size_t i = 0, before = 0; i < all->job->targets; i++) {
+        for (size_t k = 0; k < NF_MEASURES; k++)
+            measures[k][i] = NAN;
+        if (isnan(variance[i]))
+            continue;
+        if (before + 1 < all->count && all->target[before + 1] == i)
+            before++;
+        double moved = at[i] - at[all->target[before]];
+        size_t after = before + (moved > 0);
+        double share = moved > 0 ? moved / (at[all->target[after]] - at[all->target[before]]) : 0;
+        const double *a = all->found[before], *b = all->found[after];
+        for (size_t k = 0; k < NF_MEASURES; k++)
+            measures[k][i] = a[k] + share * (b[k] - a[k]);
+    }
+}
+
+nf_code nf_measure_windows(nf_run *run, const nf_local_job *job, const nf_window_measure *how,
+                           double *variances[NF_MOST_VARIANCES], double *measures[NF_MEASURES]) {
+    static const double NANOSECONDS_PER_ROW = 15;
+    for (size_t k = 0; k < NF_MEASURES; k++)
+        NF_NEW(run, measures[k], job->targets);
+    nf_block *mark = nf_mark(run);
+    nf_local_job bare = *job;
+    bare.rows.responses = 0;
+    nf_local_fits fits = {.variance = {variances[0], variances[1]}};
+    NF_NEW(run, fits.count, job->targets);
+    NF_NEW(run, fits.bandwidth, job->targets);
+    NF_TRY(nf_local_fit(run, &bare, &fits));
+
+    anchors all = {.job = job, .how = how};
+    NF_NEW(run, all.target, job->targets);
+    double work = place_anchors(job, &fits, &all);
+    NF_NEW(run, all.found, all.count);
+    NF_TRY(nf_parallel(run, nf_chunk_count(all.count, ANCHORS_PER_CHUNK),
+                       work * NANOSECONDS_PER_ROW, measure_chunk, &all));
+    interpolate(&all, variances[0], measures);
+    nf_release(run, mark);
+    return NF_OK;
+}

@@ -1,0 +1,114 @@
+#include "errors/design.h"
+
+#include <math.h>
+
+#include "base/sort.h"
+#include "errors/anchors.h"
+
+enum { OF_EXPECTED, OF_SEEN, GROUPS };
+
+typedef struct group_sums {
+    double score; /* Σ ℓ e */
+    double plain; /* Σ ℓ σ */
+    double size;  /* Σ |ℓ|; 0 until the group is met */
+} group_sums;
+
+typedef struct design {
+    const nf_grouped_errors *errors;
+    const double *variance;
+} design;
+
+static nf_code clear_sums(nf_run *worker, const void *context) {
+    size_t count = ((const design *)context)->errors->groups.count;
+    group_sums *sums;
+    NF_NEW(worker, sums, count);
+    for (size_t group = 0; group < count; group++)
+        sums[group] = (group_sums){0};
+    worker->scratch = sums;
+    return NF_OK;
+}
+
+/* Sums each group of the window, and lists those that were met. `alone` gets the variances that
+ * independent rows would give. */
+static size_t sum_groups(const design *all, const nf_local_weights *weights, group_sums *sums,
+                         double *met, double alone[2]) {
+    const nf_grouped_errors *errors = all->errors;
+    size_t count = 0;
+    for (size_t row = weights->begin; row < weights->end; row++) {
+        double weight = weights->values[row - weights->begin];
+        if (weight == 0)
+            continue;
+        group_sums *group = &sums[errors->groups.of[row]];
+        if (group->size == 0)
+            met[count++] = errors->groups.of[row];
+        double score = errors->error ? weight * errors->error[row] : 0;
+        double plain = weight * sqrt(all->variance[row]);
+        group->score += score, group->plain += plain, group->size += fabs(weight);
+        alone[OF_EXPECTED] += plain * plain, alone[OF_SEEN] += score * score;
+    }
+    return count;
+}
+
+/* Σ a a' φ^lag over the pairs of distinct periods, a being their Σ ℓ σ. */
+static nf_code sum_across_periods(nf_run *run, double persistence, const group_sums *sums,
+                                  const double *met, size_t count, double *across) {
+    double *period, carried = 0;
+    uint32_t *order;
+    NF_NEW(run, period, count);
+    NF_NEW(run, order, count);
+    NF_TRY(nf_sort(run, met, count, period, order));
+    for (size_t i = 0; i < count; i++) {
+        double gap = i ? period[i] - period[i - 1] : 1, plain = sums[(size_t)period[i]].plain;
+        carried *= __builtin_powi(persistence, (int)gap);
+        *across += 2 * plain * carried;
+        carried += plain;
+    }
+    return NF_OK;
+}
+
+static nf_code measure_effects(nf_run *worker, const void *context, size_t target,
+                               const nf_local_weights *weights, double found[NF_MEASURES]) {
+    (void)target;
+    const design *all = context;
+    group_sums *sums = worker->scratch;
+    double *met, alone[2] = {0}, seen = 0, shared = 0, squares = 0, fourths = 0;
+    NF_NEW(worker, met, weights->end - weights->begin);
+    size_t count = sum_groups(all, weights, sums, met, alone);
+    if (all->errors->persistence > 0 && count > 1)
+        NF_TRY(sum_across_periods(worker, all->errors->persistence, sums, met, count, &shared));
+    double unit = count ? sums[(size_t)met[0]].size : 1;
+    for (size_t i = 0; i < count; i++) {
+        group_sums *group = &sums[(size_t)met[i]];
+        double square = group->size / unit * (group->size / unit);
+        seen += group->score * group->score, shared += group->plain * group->plain;
+        squares += square, fourths += square * square;
+        *group = (group_sums){0};
+    }
+    found[OF_EXPECTED] =
+        all->errors->own + all->errors->shared * (shared > 0 ? shared / alone[OF_EXPECTED] : 0);
+    /* A window within one group cannot show how groups vary, so the whole sample speaks for it. */
+    found[OF_SEEN] = count > 1 && alone[OF_SEEN] > 0 ? seen / alone[OF_SEEN] : found[OF_EXPECTED];
+    found[GROUPS] = count ? squares * squares / fourths : 1;
+    return NF_OK;
+}
+
+nf_code nf_find_grouped_variances(nf_run *run, const nf_local_job *job, const double *variance,
+                                  const nf_grouped_errors *errors, nf_grouped_variances *found) {
+    double *alone[NF_MOST_VARIANCES] = {0}, *effect[NF_MEASURES], *squares = NULL;
+    NF_NEW(run, alone[OF_EXPECTED], job->targets);
+    if (errors->error) {
+        NF_NEW(run, alone[OF_SEEN], job->targets);
+        NF_NEW(run, squares, job->rows.n);
+        for (size_t i = 0; i < job->rows.n; i++)
+            squares[i] = errors->error[i] * errors->error[i];
+    }
+    nf_local_job weighted = *job;
+    weighted.row_variance[OF_EXPECTED] = variance, weighted.row_variance[OF_SEEN] = squares;
+    nf_window_measure how = {clear_sums, measure_effects, &(design){errors, variance}};
+    NF_TRY(nf_measure_windows(run, &weighted, &how, alone, effect));
+    for (size_t k = 0; k < NF_MOST_VARIANCES; k++)
+        for (size_t i = 0; alone[k] && i < job->targets; i++)
+            alone[k][i] *= effect[k][i];
+    *found = (nf_grouped_variances){alone[OF_EXPECTED], alone[OF_SEEN], effect[GROUPS]};
+    return NF_OK;
+}

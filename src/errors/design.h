@@ -1,0 +1,27 @@
+/* Variances under clusters, or along a time that is not x. */
+#ifndef NF_ERRORS_DESIGN_H
+#define NF_ERRORS_DESIGN_H
+
+#include "errors/groups.h"
+
+/* A row's error has a part of its own, and one that it shares with its group. Their variances are
+ * given as multiples of the row's. */
+typedef struct nf_grouped_errors {
+    nf_groups groups;
+    double own, shared;
+    double persistence;  /* the correlation of successive groups' shared parts */
+    const double *error; /* of each row, if it is to be taken as it is seen; else NULL */
+} nf_grouped_errors;
+
+/* Columns in the order of a job's targets. */
+typedef struct nf_grouped_variances {
+    double *expected; /* from the two parts */
+    double *seen;     /* Σ (Σ ℓ e)² over the groups, if the errors are given */
+    double *groups;   /* the effective number of groups in the window */
+} nf_grouped_variances;
+
+/* `variance` is that of each row. The columns are new. Linear time. */
+nf_code nf_find_grouped_variances(nf_run *run, const nf_local_job *job, const double *variance,
+                                  const nf_grouped_errors *errors, nf_grouped_variances *found);
+
+#endif

@@ -1,0 +1,152 @@
+#include "select/criterion.h"
+
+#include "errors/residuals.h"
+#include "errors/sites.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { MOST_GRID = 44 };
+
+/* Of successive grid points; a criterion's valleys are seldom narrower. */
+static const double GRID_RATIO = 1.25, COARSEST_RATIO = 2;
+/* The search ends when the best candidate's neighbours differ by less than this ratio. */
+static const double CLOSE_ENOUGH = 1.005;
+/* On tied x many windows give the same fit, and their scores differ by rounding, below this. */
+static const double SAME_SCORE = 1e-10;
+
+nf_code nf_score(nf_run *run, const nf_rows *rows, const nf_window_rule *window, int degree,
+                 nf_selector criterion, nf_candidate *candidate) {
+    nf_block *mark = nf_mark(run);
+    nf_residuals fit;
+    NF_TRY(nf_residuals_of(run, rows, window, degree, &fit));
+    double squares = 0, weight = 0, n = (double)rows->n;
+    bool defined = criterion == NF_AICC ? fit.trace + 2 < n : nf_has_residual(fit.trace / n);
+    for (size_t i = 0; i < rows->n; i++) {
+        double residual = fit.residual[i];
+        if (criterion == NF_CV) {
+            /* A stray row that not even its widened window can predict says nothing of the rest. */
+            bool known = nf_has_residual(fit.leverage[i]);
+            defined &= known || (window->bandwidths && window->bandwidths[i] > window->bandwidth);
+            residual = known ? residual / (1 - fit.leverage[i]) : 0;
+        }
+        squares += nf_weight_of(rows, i) * residual * residual;
+        weight += nf_weight_of(rows, i);
+    }
+    double score = squares / weight, used = fit.trace / n;
+    if (criterion == NF_GCV)
+        score /= (1 - used) * (1 - used);
+    if (criterion == NF_AICC)
+        score = log(fmax(score, DBL_MIN)) + (1 + used) / (1 - used - 2 / n);
+    candidate->score = defined && !isnan(score) ? score : INFINITY;
+    candidate->trace = fit.trace;
+    nf_release(run, mark);
+    return NF_OK;
+}
+
+typedef struct minimiser {
+    const nf_rows *rows;
+    const nf_search *search;
+    nf_criterion_curve *curve;
+    double *least, *bandwidths; /* at each row */
+    double exact_fit;           /* scores below this differ only by rounding */
+} minimiser;
+
+/* The widest of the best, so that data that every window fits exactly get a wide one. */
+static void find_best(const minimiser *all) {
+    nf_criterion_curve *curve = all->curve;
+    curve->best = 0;
+    for (size_t i = 1; i < curve->count; i++) {
+        double best = curve->candidates[curve->best].score;
+        double rounding = SAME_SCORE * (all->search->criterion == NF_AICC ? 1 : best);
+        if (curve->candidates[i].score <= fmax(all->exact_fit, best + rounding))
+            curve->best = i;
+    }
+}
+
+static nf_code try_candidate(nf_run *run, const minimiser *all, double value) {
+    nf_candidate candidate = {.value = value};
+    nf_window_rule window = {.kernel = all->search->kernel, .bandwidth = value};
+    if (all->search->by_neighbors) {
+        window.neighbors = (size_t)value;
+    } else {
+        for (size_t i = 0; i < all->rows->n; i++) {
+            candidate.widened += all->least[i] > value;
+            all->bandwidths[i] = NF_MAX(value, all->least[i]);
+        }
+        window.bandwidths = candidate.widened ? all->bandwidths : NULL;
+    }
+    NF_TRY(
+        nf_score(run, all->rows, &window, all->search->degree, all->search->criterion, &candidate));
+    nf_candidate *list = all->curve->candidates;
+    size_t place = all->curve->count++;
+    for (; place > 0 && list[place - 1].value > value; place--)
+        list[place] = list[place - 1];
+    list[place] = candidate;
+    find_best(all);
+    return NF_OK;
+}
+
+static nf_code scan_grid(nf_run *run, const minimiser *all) {
+    const nf_search *search = all->search;
+    double extent = log(search->greatest) - log(search->least), previous = 0;
+    int steps = (int)fmin(MOST_GRID - 1, ceil(extent / log(GRID_RATIO)));
+    /* If a stray x puts the greatest out of reach, the values below it are the ones left out. */
+    double stride = fmin(extent / steps, log(COARSEST_RATIO));
+    for (int step = 0; step <= steps; step++) {
+        double value = step == steps ? search->greatest : search->least * exp(stride * step);
+        value = search->by_neighbors ? round(value) : value;
+        if (value > previous)
+            NF_TRY(try_candidate(run, all, value));
+        previous = value;
+    }
+    return NF_OK;
+}
+
+/* Golden section on the logarithm. */
+static nf_code close_in(nf_run *run, const minimiser *all) {
+    static const double GOLDEN = 0.381966;
+    const nf_criterion_curve *curve = all->curve;
+    while (curve->count < NF_MOST_CANDIDATES && curve->best > 0 && curve->best + 1 < curve->count) {
+        const nf_candidate *best = &curve->candidates[curve->best];
+        double below = best[-1].value, above = best[1].value;
+        bool upward = all->search->by_neighbors
+                          ? above - best->value > best->value - below
+                          : above / best->value > best->value / below * (1 + 1e-9);
+        double side = upward ? above : below, value = best->value * pow(side / best->value, GOLDEN);
+        if (all->search->by_neighbors)
+            value = upward ? ceil(value) : floor(value);
+        if (value == side || above < below * CLOSE_ENOUGH)
+            break;
+        NF_TRY(try_candidate(run, all, value));
+    }
+    return NF_OK;
+}
+
+static double exact_fit_score(const nf_rows *rows, nf_selector criterion) {
+    static const double ROUNDING = 1e-12;
+    double largest = 0;
+    for (size_t i = 0; i < rows->n; i++)
+        largest = NF_MAX(largest, fabs(rows->y[i] - rows->y[0]));
+    double error = ROUNDING * largest + 4 * DBL_EPSILON * fabs(rows->y[0]);
+    return criterion == NF_AICC ? log(fmax(error * error, DBL_MIN)) + 2 : error * error;
+}
+
+nf_code nf_minimise(nf_run *run, const nf_rows *rows, const nf_search *search,
+                    nf_criterion_curve *curve) {
+    *curve = (nf_criterion_curve){0};
+    NF_NEW(run, curve->candidates, NF_MOST_CANDIDATES);
+    nf_block *mark = nf_mark(run);
+    minimiser all = {rows, search, curve, .exact_fit = exact_fit_score(rows, search->criterion)};
+    if (!search->by_neighbors) {
+        NF_NEW(run, all.least, rows->n);
+        NF_NEW(run, all.bandwidths, rows->n);
+        for (size_t i = 0; i < rows->n; i++)
+            all.least[i] = search->least;
+        nf_widen(rows, nf_support_in(search), rows->x, rows->n, all.least, NULL);
+    }
+    NF_TRY(scan_grid(run, &all));
+    NF_TRY(close_in(run, &all));
+    nf_release(run, mark);
+    return NF_OK;
+}

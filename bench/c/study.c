@@ -12,6 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/sort.h"
+
 enum {
     POINTS = 21,
     STRIDE = 10,
@@ -86,17 +88,15 @@ static void count_sample(const scenario *s, const nf_result *result, const doubl
     t->serial += share * !isnan(nf_number(result, "serial_correlation"));
 }
 
-/* One record: the curve's number, the rows, the setting, two errors, the truth, x and y. */
-static void dump_sample(const scenario *s, const nf_data *data, nf_options options,
+/* One record: the curve's number, the rows, the setting, the error, the median width, the truth, x
+ * and y. */
+static void dump_sample(const scenario *s, const nf_data *data, const nf_result *result,
                         const double *truth) {
-    double setting = 4 * s->skewed_x + 2 * s->growing_noise + s->skewed_noise;
-    double head[5] = {(double)(s->curve - CURVES), (double)s->rows, setting};
-    for (int which = 0; which < 2; which++) {
-        options.degree = which ? NF_DEGREE_AUTO : NF_UNSET;
-        nf_result *result = fit_or_exit(data, &options);
-        head[3 + which] = squared_error(result, truth);
-        nf_result_free(result);
-    }
+    double setting = 4 * s->skewed_x + 2 * s->growing_noise + s->skewed_noise, width[TARGETS];
+    for (size_t i = 0; i < TARGETS; i++)
+        width[i] = nf_reals(result, "upper")[i] - nf_reals(result, "lower")[i];
+    double head[] = {(double)(s->curve - CURVES), (double)s->rows, setting,
+                     squared_error(result, truth), nf_median(width, TARGETS)};
     (void)fwrite(head, sizeof *head, NF_COUNT(head), stdout);
     (void)fwrite(truth, sizeof *truth, TARGETS, stdout);
     (void)fwrite(data->x, sizeof *data->x, s->rows, stdout);
@@ -120,11 +120,9 @@ static tally run_scenario(const study *all, const scenario *s, uint64_t seed) {
     for (int sample = 0; sample < all->samples; sample++) {
         nf_random random = {nf_random_bits(&seeds)};
         draw_sample(s, &random, x, y, cluster);
-        if (all->dump) {
-            dump_sample(s, &data, options, truth);
-            continue;
-        }
         nf_result *result = fit_or_exit(&data, &options);
+        if (all->dump)
+            dump_sample(s, &data, result, truth);
         count_sample(s, result, truth, &random, 1.0 / all->samples, &t);
         nf_result_free(result);
     }
@@ -132,11 +130,12 @@ static tally run_scenario(const study *all, const scenario *s, uint64_t seed) {
 }
 
 static void record(const study *all, const scenario *s, const tally *t, summary *sum) {
-    double mean = 0, floor = 0.9 - 2 * sqrt(0.9 * 0.1 / all->samples), short_points = 0;
+    static const double SHORT = 0.85 - 1e-9;
+    double mean = 0, short_points = 0;
     size_t worst = 0;
     for (size_t point = 0; point < POINTS; point++) {
         mean += t->covered[point] / POINTS;
-        short_points += t->covered[point] < floor;
+        short_points += t->covered[point] < SHORT;
         worst = t->covered[point] < t->covered[worst] ? point : worst;
     }
     double quiet = t->predicted[1], noisy = t->predicted[POINTS - 2];

@@ -98,6 +98,49 @@ static double hinge(double x) {
     return 4 * fmax(0, x - 0.7);
 }
 
+static double level(double x) {
+    return 2 + 0 * x;
+}
+static double cubic(double x) {
+    return 12 * (x - 0.15) * (x - 0.55) * (x - 0.9);
+}
+static double gompertz(double x) {
+    return 2.5 * exp(-6 * exp(-7 * x));
+}
+static double absorption(double x) {
+    return 3 * (exp(-3 * x) - exp(-25 * x));
+}
+static double sinc(double x) {
+    return x == 0.625 ? 1.5 : 1.5 * sin(22 * (x - 0.625)) / (22 * (x - 0.625));
+}
+static double three_peaks(double x) {
+    return 1.2 * bump(x, 0.25, 0.05) + 0.8 * bump(x, 0.45, 0.03) + 1.6 * bump(x, 0.8, 0.07);
+}
+static double dip(double x) {
+    return sqrt(x + 0.1) - 1.3 * bump(x, 0.62, 0.018);
+}
+static double harmonics(double x) {
+    return 0.6 * cos(4 * M_PI * x) + 0.3 * sin(9 * M_PI * x);
+}
+static double plateau(double x) {
+    return 0.7 * (tanh(25 * (x - 0.3)) - tanh(12 * (x - 0.75)));
+}
+static double broken_stick(double x) {
+    return 2.5 * fmin(x, 0.35) - fmax(0, x - 0.35);
+}
+static double slight_arch(double x) {
+    return x + 0.15 * sin(M_PI * x);
+}
+static double growing_wave(double x) {
+    return 1.5 * x * sin(13 * x);
+}
+static double lorentz(double x) {
+    return 1.8 / (1 + pow((x - 0.18) / 0.025, 2)) - x;
+}
+static double root(double x) {
+    return 2 * sqrt(1.01 - x);
+}
+
 typedef struct curve {
     const char *name;
     double (*mean)(double);
@@ -119,22 +162,36 @@ static const curve CURVES[] = {
     {"steep_boundary", steep_boundary, 0, 0.15, false},
     {"chirp", chirp, 0, 0.03, false},
     {"logistic", logistic, 0.6, 0.15, false},
-    {"parabola", parabola, 0.5, 1, true},
-    {"two_bumps", two_bumps, 0.2, 0.1, true},
-    {"damped", damped, 0.6, 0.2, true},
-    {"logarithm", logarithm, 0, 0.06, true},
-    {"rising_chirp", rising_chirp, 0.95, 0.09, true},
-    {"steep_right", steep_right, 0.95, 0.2, true},
-    {"runge", runge, 0.45, 0.1, true},
-    {"low_bump", low_bump, 0.55, 0.12, true},
-    {"falling_line", falling_line, 0.5, 1, true},
-    {"tall_bump", tall_bump, 0.5, 0.08, true},
-    {"notch", notch, 0.15, 0.048, true},
-    {"reciprocal", reciprocal, 0, 0.05, true},
-    {"steep_end", steep_end, 0.97, 0.1, true},
-    {"doppler", doppler, 0, 0.04, true},
-    {"ripples", ripples, 0.8, 0.22, true},
-    {"hinge", hinge, 0.7, 0.3, true},
+    {"parabola", parabola, 0.5, 1, false},
+    {"two_bumps", two_bumps, 0.2, 0.1, false},
+    {"damped", damped, 0.6, 0.2, false},
+    {"logarithm", logarithm, 0, 0.06, false},
+    {"rising_chirp", rising_chirp, 0.95, 0.09, false},
+    {"steep_right", steep_right, 0.95, 0.2, false},
+    {"runge", runge, 0.45, 0.1, false},
+    {"low_bump", low_bump, 0.55, 0.12, false},
+    {"falling_line", falling_line, 0.5, 1, false},
+    {"tall_bump", tall_bump, 0.5, 0.08, false},
+    {"notch", notch, 0.15, 0.048, false},
+    {"reciprocal", reciprocal, 0, 0.05, false},
+    {"steep_end", steep_end, 0.97, 0.1, false},
+    {"doppler", doppler, 0, 0.04, false},
+    {"ripples", ripples, 0.8, 0.22, false},
+    {"hinge", hinge, 0.7, 0.3, false},
+    {"level", level, 0.5, 1, true},
+    {"cubic", cubic, 0.75, 0.5, true},
+    {"gompertz", gompertz, 0.25, 0.3, true},
+    {"absorption", absorption, 0.05, 0.1, true},
+    {"sinc", sinc, 0.625, 0.28, true},
+    {"three_peaks", three_peaks, 0.45, 0.12, true},
+    {"dip", dip, 0.62, 0.072, true},
+    {"harmonics", harmonics, 0.8, 0.11, true},
+    {"plateau", plateau, 0.3, 0.16, true},
+    {"broken_stick", broken_stick, 0.35, 0.5, true},
+    {"slight_arch", slight_arch, 0.5, 1, true},
+    {"growing_wave", growing_wave, 0.85, 0.24, true},
+    {"lorentz", lorentz, 0.18, 0.07, true},
+    {"root", root, 0.98, 0.1, true},
 };
 
 typedef enum relation {

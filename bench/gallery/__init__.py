@@ -1,0 +1,1 @@
+"""The default fit beside its best peer, on real data."""

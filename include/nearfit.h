@@ -182,6 +182,7 @@ typedef struct nf_options {
     nf_list at;  /* column-major with several predictors */
     int at_data; /* 1: every input row; by name, at = "data" */
     int grid;
+    nf_list grids; /* steps along each axis of a surface; by name, grid = a list */
 
     int degree; /* 0 to NF_MAX_DEGREE, or NF_DEGREE_AUTO */
     int deriv;

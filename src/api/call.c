@@ -79,7 +79,8 @@ nf_code nf_refuse(nf_run *run, const nf_data *data, const nf_options *options, c
 }
 
 static nf_code check_targets_and_window(nf_run *run, const nf_options *options) {
-    int targets = (options->at.count > 0) + (options->at_data > 0) + (options->grid > 0);
+    int targets = (options->at.count > 0) + (options->at_data > 0) + (options->grid > 0) +
+                  (options->grids.count > 0);
     if (targets > 1)
         return nf_fail(run, NF_BAD_OPTION, "give only one of at and grid");
     int windows = !isnan(options->bandwidth) + (options->bandwidths.count > 0) +
@@ -185,6 +186,9 @@ nf_code nf_settle_options(nf_run *run, const nf_data *data, nf_options *options)
         NF_TRY(nf_refuse(run, data, NULL, "trials", "unless the family is binomial"));
     if (options->family != NF_POISSON)
         NF_TRY(nf_refuse(run, data, NULL, "exposure", "unless the family is poisson"));
+    if (options->grids.count && options->grids.count != data->predictors)
+        return nf_fail(run, NF_BAD_OPTION, "grid has %zu values for %zu predictors",
+                       options->grids.count, data->predictors);
     if (data->predictors > 1)
         return NF_OK;
     NF_TRY(refuse_conflicting_errors(run, data, options));

@@ -69,6 +69,8 @@ const nf_option NF_OPTIONS[] = {
     {{"grid", TARGETED | LOESS, NULL,
       "this many even targets from the least to the greatest x (200)"},
      FIELD(grid), .kind = WHOLE, .range = &STEPS},
+    {{"grid", FIT, NULL, "several predictors: the steps along each axis"},
+     FIELD(grids), .kind = LIST, .range = &STEPS},
     {{"degree", ALL, WORD_LIST("auto"), "degree of the local polynomial (deriv + 1)"},
      FIELD(degree), .kind = WHOLE, .range = &DEGREE, .first_word = NF_DEGREE_AUTO},
     {{"deriv", ALL, NULL, "which derivative to estimate (0)"},

@@ -159,7 +159,7 @@ ribbon <- function(x, lower, upper, colour) {
 }
 
 plot_surface <- function(curve, predictors, response, rows, style) {
-  if (length(predictors) > 2L || is.null(curve$facts[["grid"]])) {
+  if (length(predictors) > 2L || !any(c("grid", "grid_1") %in% names(curve$facts))) {
     fail("option", "plot() draws one predictor, or two on a grid")
   }
   axes <- lapply(1:2, function(j) sort(unique(curve$x[, j])))

@@ -161,14 +161,25 @@ static nf_code row_tolerance(const surface_call *call, double *tolerance) {
     return NF_OK;
 }
 
+static nf_code add_grid(nf_run *run, const nf_cloud_targets *targets, nf_result *result) {
+    static const char *const GRIDS[] = {"grid_1", "grid_2", "grid_3", "grid_4"};
+    int axes = targets->complete.tree.axes;
+    bool equal = true;
+    for (int axis = 0; axis < axes; axis++)
+        equal &= targets->steps[axis] == targets->steps[0];
+    for (int axis = 0; targets->steps[0] && axis < (equal ? 1 : axes); axis++)
+        NF_TRY(
+            nf_add_number(run, result, equal ? "grid" : GRIDS[axis], (double)targets->steps[axis]));
+    return NF_OK;
+}
+
 static nf_code add_facts(const surface_call *call, const nf_cloud_targets *targets,
                          const nf_surface_fits *fits, nf_result *result) {
     nf_run *run = call->run;
     NF_TRY(nf_add_fit_facts(run, result, call->options, call->data->rows, call->kept.n,
                             call->job.degree));
     NF_TRY(nf_add_number(run, result, "predictors", (double)call->data->predictors));
-    if (targets->steps)
-        NF_TRY(nf_add_number(run, result, "grid", (double)targets->steps));
+    NF_TRY(add_grid(run, targets, result));
     if (call->options->intervals)
         NF_TRY(nf_add_number(run, result, "level", call->options->level));
     if (nf_is_uncertain(call->options))

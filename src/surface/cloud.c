@@ -8,7 +8,7 @@
 
 static const double TRIMMED_SHARE = 0.1;
 /* By the number of predictors: a few thousand targets in all. */
-static const size_t DEFAULT_STEPS[] = {0, 200, 50, 15, 8};
+static const int DEFAULT_STEPS[] = {0, 200, 50, 15, 8};
 
 static void copy_kept(nf_kept kept, const double *column, double *to) {
     for (size_t i = 0; i < kept.n; i++)
@@ -93,22 +93,33 @@ nf_code nf_cloud_units(nf_run *run, const nf_data *data, nf_kept kept, bool scal
 
 static nf_code make_grid(nf_run *run, const nf_options *options, const nf_kd_tree *rows,
                          nf_cloud_targets *targets) {
-    size_t steps = options->grid == NF_UNSET ? DEFAULT_STEPS[rows->axes] : (size_t)options->grid;
-    double count = pow((double)steps, rows->axes);
+    *targets = (nf_cloud_targets){0};
+    double count = 1;
+    for (int axis = 0; axis < rows->axes; axis++) {
+        double steps = options->grids.count        ? options->grids.values[axis]
+                       : options->grid == NF_UNSET ? DEFAULT_STEPS[rows->axes]
+                                                   : options->grid;
+        if (steps != floor(steps))
+            return nf_fail(run, NF_BAD_OPTION, "grid must be whole numbers, not %g", steps);
+        targets->steps[axis] = (size_t)steps;
+        count *= steps;
+    }
     if (count > (double)NF_MAX_ROWS)
         return nf_fail(run, NF_BAD_OPTION,
-                       "grid counts the steps along each of %d axes, so %zu gives %.3g targets; "
+                       "grid counts the steps along each of %d axes, which gives %.3g targets; "
                        "the limit is %zu",
-                       rows->axes, steps, count, NF_MAX_ROWS);
+                       rows->axes, count, NF_MAX_ROWS);
     size_t listed = (size_t)count, repeats = 1;
     double *grid, *ticks;
-    NF_NEW(run, ticks, steps);
     NF_NEW(run, grid, listed * (size_t)rows->axes);
-    *targets = (nf_cloud_targets){.listed = listed, .given = grid, .steps = steps};
-    for (int axis = 0; axis < rows->axes; axis++, repeats *= steps) {
+    targets->listed = listed, targets->given = grid;
+    for (int axis = 0; axis < rows->axes; axis++) {
+        size_t steps = targets->steps[axis];
+        NF_NEW(run, ticks, steps);
         nf_fill_grid(rows->root->box.low[axis], rows->root->box.high[axis], steps, ticks);
         for (size_t i = 0; i < listed; i++)
             *grid++ = ticks[i / repeats % steps];
+        repeats *= steps;
     }
     return NF_OK;
 }

@@ -23,7 +23,7 @@ nf_code nf_cloud_units(nf_run *run, const nf_data *data, nf_kept kept, bool scal
 typedef struct nf_cloud_targets {
     size_t listed;               /* rows of the result, missing targets included */
     const double *given;         /* those, in the user's order, column-major */
-    size_t steps;                /* along each axis of a grid; else 0 */
+    size_t steps[NF_AXES];       /* along each axis of a grid; else 0 */
     nf_surface_targets complete; /* with the result rows as their tree's sources */
 } nf_cloud_targets;
 

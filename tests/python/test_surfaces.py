@@ -47,3 +47,13 @@ def test_a_gaussian_kernel_is_the_product_kernel_of_statsmodels(frame):
     theirs = peer.KernelReg(frame.y, x, "cc", bw=widths, rng=0).fit(x[:20])[0]
     ours = nearfit.fit(x, frame.y, kernel="gaussian", bandwidth=widths, at=x[:20])
     assert_allclose(ours.estimate, theirs, rtol=1e-9)
+
+
+def test_a_grid_takes_a_count_for_each_axis(frame):
+    fit = nearfit.fit(["a", "b"], "y", data=frame, span=0.5, grid=[7, 3])
+    across, up = (np.linspace(v.min(), v.max(), steps) for v, steps in [(frame.a, 7), (frame.b, 3)])
+    assert_allclose(fit.x, np.reshape(np.meshgrid(across, up), (2, -1)).T)
+    assert (fit.facts["grid_1"], fit.facts["grid_2"]) == (7, 3)
+    assert_allclose(fit.estimate, fit(fit.x))
+    both = nearfit.fit(frame[["a", "b"]], frame[["y", "a"]], span=0.5, grid=[7, 3])
+    assert_array_equal(both.estimate[:, 0], fit.estimate)

@@ -1,6 +1,6 @@
 #include "rd/estimate.h"
 
-#include "rd/sums.h"
+#include "linalg/products.h"
 #include "rd/variance.h"
 
 /* A jump below this share of Σ|ℓ t| is rounding error. */

@@ -1,7 +1,7 @@
 #include "rd/polynomial.h"
 
 #include "kernel/kernel.h"
-#include "rd/sums.h"
+#include "linalg/products.h"
 
 /* A basis polynomial that is 1e-13 of the one before it is mostly rounding error. */
 static const double LEAST_NORM_RATIO = 1e-26;

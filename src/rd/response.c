@@ -1,6 +1,6 @@
 #include "rd/response.h"
 
-#include "rd/sums.h"
+#include "linalg/products.h"
 
 /* A covariate is left out if x and those before it explain all but this share of its variance,
  * since the normal equations would then keep fewer than five digits. */

@@ -2,8 +2,8 @@
  * bias: a preliminary bandwidth, then the bias bandwidth, then the main one. */
 #include "rd/select.h"
 
+#include "linalg/products.h"
 #include "rd/response.h"
-#include "rd/sums.h"
 #include "rd/variance.h"
 
 const char *const NF_RD_SELECTOR_NAMES[] = {"mserd",    "msetwo",   "msesum", "msecomb1",

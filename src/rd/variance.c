@@ -1,7 +1,7 @@
 #include "rd/variance.h"
 
 #include "errors/neighbors.h"
-#include "rd/sums.h"
+#include "linalg/products.h"
 
 /* A leverage this close to 1 leaves a residual of rounding error alone. */
 static const double LEAST_SLACK = 1e-10;

@@ -3,6 +3,7 @@
 #include "base/sort.h"
 #include "base/vector.h"
 #include "errors/sites.h"
+#include "linalg/symmetric.h"
 
 enum { MOST_TERMS = NF_MOST_BLOCK_DEGREE + 1, MOST_POWERS = 2 * NF_MOST_BLOCK_DEGREE + 1 };
 enum { MOST_CUTS = NF_MOST_BLOCKS * (NF_MOST_BLOCKS + 1) / 2 + 1, BATCH = 256 };
@@ -78,30 +79,17 @@ static void add_part(power_sums *block, const power_sums *part, int degree) {
     block->squares += part->squares;
 }
 
-/* Solves the normal equations by elimination, and gives the residual sum of squares. */
+/* Solves the normal equations, and gives the residual sum of squares. */
 static double solve(const power_sums *sums, int degree, double coefficient[MOST_TERMS]) {
-    double gram[MOST_TERMS][MOST_TERMS], residual = sums->squares;
-    for (int j = 0; j <= degree; j++) {
+    double entries[MOST_TERMS * MOST_TERMS], least_pivot[MOST_TERMS];
+    nf_matrix gram = {entries, (size_t)degree + 1, MOST_TERMS};
+    for (size_t j = 0; j < gram.size; j++) {
         coefficient[j] = sums->with_y[j];
-        for (int k = 0; k <= degree; k++)
-            gram[j][k] = sums->plain[j + k];
+        least_pivot[j] = DEPENDENT_TERM * sums->plain[j + j];
+        memcpy(nf_matrix_row(gram, j), sums->plain + j, (j + 1) * sizeof *entries);
     }
-    for (int j = 0; j <= degree; j++) {
-        if (!(gram[j][j] > DEPENDENT_TERM * sums->plain[j + j]))
-            gram[j][j] = INFINITY;
-        residual -= coefficient[j] * coefficient[j] / gram[j][j];
-        for (int below = j + 1; below <= degree; below++) {
-            double factor = gram[below][j] / gram[j][j];
-            coefficient[below] -= factor * coefficient[j];
-            for (int k = j + 1; k <= degree; k++)
-                gram[below][k] -= factor * gram[j][k];
-        }
-    }
-    for (int j = degree; j >= 0; j--) {
-        for (int k = j + 1; k <= degree; k++)
-            coefficient[j] -= gram[j][k] * coefficient[k];
-        coefficient[j] /= gram[j][j];
-    }
+    nf_ldl_factor(gram, least_pivot);
+    double residual = sums->squares - nf_ldl_solve(gram, coefficient);
     return fmax(residual, DBL_EPSILON * sums->squares);
 }
 

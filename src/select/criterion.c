@@ -2,6 +2,7 @@
 
 #include "errors/residuals.h"
 #include "errors/sites.h"
+#include "select/score.h"
 
 #include <float.h>
 #include <math.h>
@@ -20,25 +21,21 @@ nf_code nf_score(nf_run *run, const nf_rows *rows, const nf_window_rule *window,
     nf_block *mark = nf_mark(run);
     nf_residuals fit;
     NF_TRY(nf_residuals_of(run, rows, window, degree, &fit));
-    double squares = 0, weight = 0, n = (double)rows->n;
-    bool defined = criterion == NF_AICC ? fit.trace + 2 < n : nf_has_residual(fit.trace / n);
+    double squares = 0, weight = 0, mean_leverage = fit.trace / (double)rows->n;
+    bool defined = nf_has_residual(mean_leverage);
     for (size_t i = 0; i < rows->n; i++) {
-        double residual = fit.residual[i];
-        if (criterion == NF_CV) {
-            /* A stray row that not even its widened window can predict says nothing of the rest. */
-            bool known = nf_has_residual(fit.leverage[i]);
-            defined &= known || (window->bandwidths && window->bandwidths[i] > window->bandwidth);
-            residual = known ? residual / (1 - fit.leverage[i]) : 0;
-        }
-        squares += nf_weight_of(rows, i) * residual * residual;
         weight += nf_weight_of(rows, i);
+        if (criterion == NF_CV && !nf_has_residual(fit.leverage[i])) {
+            /* A stray row that not even its widened window can predict says nothing of the rest. */
+            defined &= window->bandwidths && window->bandwidths[i] > window->bandwidth;
+            continue;
+        }
+        double residual = nf_scored_residual(criterion, fit.residual[i], fit.leverage[i]);
+        squares += nf_weight_of(rows, i) * residual * residual;
     }
-    double score = squares / weight, used = fit.trace / n;
-    if (criterion == NF_GCV)
-        score /= (1 - used) * (1 - used);
-    if (criterion == NF_AICC)
-        score = log(fmax(score, DBL_MIN)) + (1 + used) / (1 - used - 2 / n);
-    candidate->score = defined && !isnan(score) ? score : INFINITY;
+    candidate->score = defined
+                           ? nf_criterion_score(criterion, squares / weight, mean_leverage, rows->n)
+                           : INFINITY;
     candidate->trace = fit.trace;
     nf_release(run, mark);
     return NF_OK;

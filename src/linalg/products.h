@@ -1,6 +1,6 @@
-/* Sums over rows. Each keeps several partial sums, so that additions do not wait for each other. */
-#ifndef NF_RD_SUMS_H
-#define NF_RD_SUMS_H
+/* Products of columns. Each sum is kept in parts, so that additions do not wait for each other. */
+#ifndef NF_LINALG_PRODUCTS_H
+#define NF_LINALG_PRODUCTS_H
 
 #include "base/vector.h"
 

@@ -22,7 +22,7 @@ add_subdirectory(plot)
 file(GLOB reader_sources CONFIGURE_DEPENDS support/*.c support/*.cpp read/*.c)
 add_library(nearfit_reader STATIC ${reader_sources})
 target_include_directories(nearfit_reader PUBLIC .)
-target_link_libraries(nearfit_reader PUBLIC nearfit_static PRIVATE reader_dependencies)
+target_link_libraries(nearfit_reader PUBLIC nearfit_static PkgConfig::glib PRIVATE reader_dependencies)
 
 file(GLOB command_sources CONFIGURE_DEPENDS *.c write/*.c)
 add_executable(nearfit ${command_sources})

@@ -1,6 +1,6 @@
 #include "help.h"
 
-#include "request.h"
+#include "option_table.h"
 #include "write/destination.h"
 
 enum { HELP_COLUMN = 28, LINE_WIDTH = 100 };

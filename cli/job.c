@@ -1,61 +1,5 @@
 #include "job.h"
 
-#include <math.h>
-
-#include "groups.h"
-#include "settings.h"
-#include "stream.h"
-
-/* Prediction weights do not depend on y unless it chooses their window. */
-static bool needs_response(const request *asked) {
-    static const char *const WINDOWS[] = {"bandwidth", "span", "neighbors"};
-    const char *degree = setting_of(asked, "degree");
-    if (asked->command->bit != NF_FOR_WEIGHTS || (degree && same(degree, "auto")))
-        return true;
-    for (size_t i = 0; i < COUNT(WINDOWS); i++) {
-        const char *value = setting_of(asked, WINDOWS[i]);
-        if (value && (is_digit(*value) || *value == '.'))
-            return false;
-    }
-    return true;
-}
-
-static void open_input(job *work) {
-    static const field_kind KINDS[ROLE_COUNT] = {[OPTION_X] = FIELD_AXIS,
-                                                 [OPTION_TIME] = FIELD_AXIS,
-                                                 [OPTION_CLUSTER] = FIELD_LABEL,
-                                                 [OPTION_BY] = FIELD_LABEL,
-                                                 [OPTION_APPEND] = FIELD_TEXT};
-    const request *asked = work->asked;
-    for (int id = 0; id < ROLE_COUNT; id++)
-        work->roles[id] = (role){
-            .option = formatted("%s%s", OWN_OPTIONS[id].letter ? "-" : "--", OWN_OPTIONS[id].name),
-            .kind = KINDS[id],
-            .names = id == OPTION_APPEND ? NULL : asked->given[id]};
-    work->roles[OPTION_X].by_default = true;
-    work->roles[OPTION_Y].by_default = needs_response(asked);
-    work->roles[OPTION_APPEND].every_column = asked->given[OPTION_APPEND];
-
-    work->input =
-        open_reader(asked->paths, asked->path_count, &asked->files, work->roles, ROLE_COUNT);
-    for (int id = 0; id < OPTION_APPEND; id++)
-        if (count_of(work, id) > 1 && same(OWN_OPTIONS[id].argument, "COLUMN"))
-            stop(BAD_USAGE, "%s takes one column", work->roles[id].option);
-}
-
-job begin_job(const request *asked) {
-    job work = {.asked = asked, .options = nf_default_options(), .deriv_scale = 1};
-    work.options.progress = show_progress;
-    apply_plain_settings(&work);
-    work.threads = nf_thread_count(work.options.threads);
-    if (asked->command->bit & FOR_FILES) {
-        open_input(&work);
-        work.input->threads = work.threads;
-    }
-    apply_settings_in_x(&work);
-    return work;
-}
-
 nf_data data_of(const job *work, size_t rows, const double *const columns[ROLE_COUNT]) {
     return (nf_data){.rows = rows,
                      .x = columns[OPTION_X],
@@ -83,40 +27,4 @@ void stop_for_error(nf_code code, const nf_error *error, const char *place) {
         stop(BAD_DATA, "%s: %s", place, error->message);
     stop(BAD_DATA, "%s: %.*sthis row%s", place, (int)(at - error->message), error->message,
          at + strlen(row));
-}
-
-/* The library refuses a row without a cluster, or drops it. */
-static void clear_missing_clusters(job *work) {
-    size_t index = work->roles[OPTION_CLUSTER].first;
-    const labels *names = &work->rows.labels[index];
-    double *numbers = work->rows.values[index].numbers;
-    bool *missing = allocate(names->count, sizeof *missing);
-    for (size_t i = 0; i < names->count; i++)
-        missing[i] = is_missing_in(&work->asked->files, span_of(label_at(names, i)));
-    for (size_t row = 0; row < work->rows.rows; row++)
-        numbers[row] = missing[(size_t)numbers[row]] ? NAN : numbers[row];
-    release(missing);
-}
-
-static void fit_rows_in_memory(job *work) {
-    const double *columns[ROLE_COUNT] = {0};
-    if (count_of(work, OPTION_CLUSTER))
-        clear_missing_clusters(work);
-    for (int id = 0; id < OPTION_BY; id++)
-        columns[id] = numbers_of(&work->rows, work->roles[id].first, count_of(work, id));
-    compute_groups(work, columns);
-}
-
-void run_job(job *work) {
-    if (!work->input) {
-        compute_groups(work, NULL);
-        return;
-    }
-    read_as_stream(work);
-    if (work->groups)
-        return;
-    explain_memory_use(": this job needs all rows at once; a fit on a grid with --stream does not");
-    if (!work->input->has_been_read)
-        work->rows = read_frame(work->input);
-    fit_rows_in_memory(work);
 }

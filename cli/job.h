@@ -1,4 +1,4 @@
-/* One run of a command, from its input to its results. */
+/* What the steps of a command share: its input, options and results. */
 #ifndef CLI_JOB_H
 #define CLI_JOB_H
 
@@ -37,12 +37,6 @@ static inline size_t count_of(const job *work, option_id id) {
 static inline field *fields_of(const job *work, option_id id) {
     return count_of(work, id) ? &work->input->fields[work->roles[id].first] : NULL;
 }
-
-/* Looks at the head of the input, and settles the columns and the options. */
-job begin_job(const request *asked);
-
-/* Reads the input and gives each group its result. */
-void run_job(job *work);
 
 /* The columns of the roles, given the numbers of the first field of each. */
 nf_data data_of(const job *work, size_t rows, const double *const columns[ROLE_COUNT]);

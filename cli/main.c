@@ -1,14 +1,8 @@
 #define _GNU_SOURCE
 #include <signal.h>
-#include <unistd.h>
 
 #include "report.h"
-
-/* Other threads may be at work, so no exit handler may run. Output is flushed as it is written. */
-void leave_with(exit_status status) {
-    discard_drafts();
-    _exit((int)status);
-}
+#include "run.h"
 
 /* Dies of the signal itself, which is how a shell knows to stop a loop too. */
 static void handle_interruption(int signal_number) {
@@ -29,6 +23,7 @@ static void handle_signals(void) {
 }
 
 int main(int argument_count, char **arguments) {
+    before_leaving(discard_drafts);
     handle_signals();
     request asked = parse_request(argument_count, arguments);
     if (!asked.given[OPTION_QUIET])

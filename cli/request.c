@@ -11,63 +11,8 @@
 #include "write/destination.h"
 #include "write/endings.h"
 
-enum { FOR_CURVES = NF_FOR_FIT | NF_FOR_BANDWIDTH };
-
-const own_option OWN_OPTIONS[OPTION_COUNT] = {
-    [OPTION_X] = {"x", "COLUMNS", FOR_FILES, 'x',
-                  "the predictor, or several; by default the first column"},
-    [OPTION_Y] = {"y", "COLUMNS", FOR_FILES, 'y',
-                  "the response, or several; by default the next column"},
-    [OPTION_WEIGHTS] = {"weights", "COLUMN", FOR_FILES, 0, "the rows' prior weights"},
-    [OPTION_TRIALS] = {"trials", "COLUMN", FOR_CURVES, 0, "binomial: y counts successes in these"},
-    [OPTION_EXPOSURE] = {"exposure", "COLUMN", FOR_CURVES, 0, "poisson: y counts events in this"},
-    [OPTION_CLUSTER] = {"cluster", "COLUMN", FOR_FILES, 0,
-                        "labels of rows whose errors may be correlated"},
-    [OPTION_TIME] = {"time", "COLUMN", FOR_CURVES, 0, "the serial order, when it is not x"},
-    [OPTION_TREATMENT] = {"treatment", "COLUMN", NF_FOR_RD, 0, "makes the design fuzzy"},
-    [OPTION_COVARIATES] = {"covariates", "COLUMNS", NF_FOR_RD, 0, "to adjust for"},
-    [OPTION_BY] = {"by", "COLUMNS", FOR_FILES, 0, "treat each group of rows on its own"},
-    [OPTION_APPEND] = {"append", NULL, NF_FOR_FIT, 0,
-                       "write the input's own columns, then each row's fit and residual"},
-    [OPTION_PER] = {"per", "UNIT", NF_FOR_FIT, 0,
-                    "the time that a derivative is per, such as year or 10min; by default day"},
-    [OPTION_STREAM] = {"stream", NULL, NF_FOR_FIT, 0, "use bounded memory, however long the input"},
-    [OPTION_OUTPUT] = {"output", "FILE", FOR_ALL, 'o', "write there, whole or not at all"},
-    [OPTION_FORMAT] = {"format", "csv|tsv|json|table", FOR_ALL, 0,
-                       "by default table on a terminal, as -o FILE ends, and else csv"},
-    [OPTION_TABLE] = {"table", "NAME", FOR_ALL, 0, "write another table of the result, or summary"},
-    [OPTION_PLOT] = {"plot", "FILE", FOR_ALL, 0, "draw a picture in FILE.png, .svg or .pdf"},
-    [OPTION_QUIET] = {"quiet", NULL, FOR_ALL, 'q', "leave out the summary and the progress bar"},
-    [OPTION_SEPARATOR] = {"separator", "CHARACTER", FOR_FILES, 0,
-                          "between cells; also comma, semicolon, tab or space"},
-    [OPTION_DECIMAL] = {"decimal", "point|comma", FOR_FILES, 0, "the decimal mark"},
-    [OPTION_DATE_FORMAT] =
-        {"date-format", "FORMAT", FOR_FILES, 0,
-         "as for strptime, such as %d/%m/%Y; serial for spreadsheet days; or none"},
-    [OPTION_ENCODING] = {"encoding", "NAME", FOR_FILES, 0, "if not UTF-8, such as windows-1252"},
-    [OPTION_SKIP] = {"skip", "LINES", FOR_FILES, 0, "ignore this many lines at the top"},
-    [OPTION_HEADER] = {"header", "yes|no", FOR_FILES, 0, "whether the first row holds names"},
-    [OPTION_COMMENTS] = {"comments", "yes|no", FOR_FILES, 0,
-                         "whether lines that start with # are skipped; by default yes"},
-    [OPTION_MISSING] =
-        {"missing", "TEXT", FOR_FILES, 0,
-         "also marks a missing value, such as -999; may be repeated; none if -999 is data"},
-    [OPTION_HELP] = {"help", NULL, FOR_ALL, 'h', "show this help"},
-};
-
 /* getopt_long gives OWN_CODES + an option_id, or LIBRARY_CODES + an index for nf_option_at. */
 enum { OWN_CODES = 256, LIBRARY_CODES = OWN_CODES + OPTION_COUNT };
-
-char *dashed(const char *name) {
-    char *copy = copy_of(span_of(name));
-    for (char *at = copy; (at = strchr(at, '_'));)
-        *at = '-';
-    return copy;
-}
-
-bool is_switch(const nf_option_info *option) {
-    return option->words && (same(option->words[0], "false") || same(option->words[0], "true"));
-}
 
 const char *setting_of(const request *asked, const char *name) {
     for (size_t i = 0; i < asked->setting_count; i++)

@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-#include "plot/layout.h"
-
 /* More text than a page can show only slows its shaping. */
 enum { MOST_TEXT_BYTES = 600 };
 
@@ -19,13 +17,6 @@ void figure_free(figure *picture) {
         g_array_unref(picture->panels[i].layers);
     g_ptr_array_unref(picture->owned);
     g_free(picture);
-}
-
-bool figure_write(figure *picture, plot_format format, FILE *out, nf_error *error) {
-    canvas page = draw_figure(picture, format, out);
-    figure_free(picture);
-    *error = (nf_error){0};
-    return canvas_close(&page, error);
 }
 
 panel *figure_add_panel(figure *picture, plot_axis x, const char *y_name) {

@@ -70,9 +70,6 @@ typedef struct figure {
 figure *figure_new(void);
 void figure_free(figure *picture);
 
-/* Draws the figure and frees it. */
-bool figure_write(figure *picture, plot_format format, FILE *out, nf_error *error);
-
 panel *figure_add_panel(figure *picture, plot_axis x, const char *y_name);
 void panel_add(panel *frame, layer item);
 

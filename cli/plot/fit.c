@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "plot/curve.h"
+#include "plot/layout.h"
 #include "plot/surface.h"
 #include "plot/trace.h"
 

@@ -1,5 +1,7 @@
 #include "plot/groups.h"
 
+#include "plot/layout.h"
+
 bool plot_each_group(const plot_request *request, panel_maker *make, FILE *out, nf_error *error) {
     if (request->group_count > MOST_PANELS)
         return plot_fail(error, "this plot can show at most 64 groups");

@@ -1,6 +1,7 @@
 /* The equivalent kernel of nf_kernel_constants, beside the weights of a local mean. */
 #include <math.h>
 
+#include "plot/layout.h"
 #include "plot/trace.h"
 
 /* Past this the Gaussian is too low to see. */

@@ -1,7 +1,7 @@
 #include "plot/layout.h"
 
 #include "plot/contours.h"
-#include "plot/marks.h"
+#include "plot/layers.h"
 
 /* In points. A single panel suits a page's text width at these sizes of type. */
 static const double PAGE_WIDTH = 504, LEAST_CELL_WIDTH = 168, EDGE = 8;
@@ -228,7 +228,8 @@ static box place_panels(const canvas *page, const figure *picture, double width,
     return margins;
 }
 
-canvas draw_figure(const figure *picture, plot_format format, FILE *out) {
+/* Opens a canvas of the size that the figure needs. */
+static canvas draw_figure(const figure *picture, plot_format format, FILE *out) {
     size_t count = picture->panel_count;
     size_t columns = picture->columns ? picture->columns : (size_t)ceil(sqrt((double)count));
     size_t rows = (count + columns - 1) / columns;
@@ -257,4 +258,11 @@ canvas draw_figure(const figure *picture, plot_format format, FILE *out) {
     g_ptr_array_unref(entries);
     g_free(placed);
     return page;
+}
+
+bool figure_write(figure *picture, plot_format format, FILE *out, nf_error *error) {
+    canvas page = draw_figure(picture, format, out);
+    figure_free(picture);
+    *error = (nf_error){0};
+    return canvas_close(&page, error);
 }

@@ -4,7 +4,7 @@
 
 #include "plot/figure.h"
 
-/* Opens a canvas of the size that the figure needs. */
-canvas draw_figure(const figure *picture, plot_format format, FILE *out);
+/* Draws the figure and frees it. */
+bool figure_write(figure *picture, plot_format format, FILE *out, nf_error *error);
 
 #endif

@@ -1,7 +1,5 @@
 #include "plot/marks.h"
 
-#include "plot/contours.h"
-
 static const double CELL = 1.25;            /* of the density's grid, in points */
 static const double LONE_ROW_OPACITY = 0.3; /* so that an outlier among millions still shows */
 static const double LEAST_STRETCH = 1.5, LANE_HEIGHT = 3;
@@ -145,14 +143,10 @@ static void draw_cloud(const canvas *page, const view *window, const layer *item
     draw_dots(page, window, item, given_or(item->width, width));
 }
 
-void draw_layer(const canvas *page, const view *window, const layer *item) {
-    cairo_save(page->cairo);
-    canvas_use(page, item->colour, given_or(item->opacity, 1));
+void draw_marks(const canvas *page, const view *window, const layer *item) {
     switch (item->mark) {
     case MARK_NONE:
-        break;
     case MARK_SURFACE:
-        draw_surface(page, window, item);
         break;
     case MARK_STRETCH:
     case MARK_UNDERLINE:
@@ -176,39 +170,4 @@ void draw_layer(const canvas *page, const view *window, const layer *item) {
         draw_dots(page, window, item, given_or(item->width, 4));
         break;
     }
-    cairo_restore(page->cairo);
-}
-
-void draw_key(const canvas *page, box area, const layer *item) {
-    static const double ENDS[] = {0, 1}, MIDDLE[] = {0.5, 0.5};
-    colour ink = item->neutral_key ? GREY : item->colour;
-    layer key = {.mark = item->mark,
-                 .count = 1,
-                 .x = MIDDLE,
-                 .y = MIDDLE,
-                 .colour = ink,
-                 .opacity = item->opacity,
-                 .width = item->width,
-                 .dash = item->dash};
-    if (item->mark == MARK_SURFACE) {
-        draw_veil_key(page, area);
-        return;
-    }
-    if (item->mark == MARK_CLOUD) {
-        key = (layer){MARK_DOT, 1, MIDDLE, MIDDLE, .colour = ink, .opacity = 0.6, .width = 3};
-    } else if (item->mark == MARK_BAR) {
-        key.y = ENDS;
-        key.y_end = ENDS + 1;
-    } else if (item->mark == MARK_RULE_X) {
-        key.y = NULL;
-    } else if (item->mark == MARK_LINE || item->mark == MARK_RULE_Y) {
-        key.mark = MARK_LINE;
-        key.count = 2;
-        key.x = ENDS;
-    } else if (item->mark != MARK_DOT) {
-        key.mark = item->mark == MARK_RIBBON ? MARK_STRETCH : item->mark;
-        key.x = ENDS;
-        key.x_end = ENDS + 1;
-    }
-    draw_layer(page, &(view){.area = area, .x = {0, 1}, .y = {0, 1}}, &key);
 }

@@ -1,4 +1,4 @@
-/* Draws layers. */
+/* Dots, lines and shading. */
 #ifndef CLI_PLOT_MARKS_H
 #define CLI_PLOT_MARKS_H
 
@@ -7,10 +7,8 @@
 /* Past this many rows in a panel, dots would hide each other and swell a vector file. */
 enum { MOST_DOTS = 5000 };
 
-void draw_layer(const canvas *page, const view *window, const layer *item);
-
-/* A sample of the layer, for the legend. */
-void draw_key(const canvas *page, box area, const layer *item);
+/* Any layer but a surface, in the colour that is in use. */
+void draw_marks(const canvas *page, const view *window, const layer *item);
 
 void draw_dot(const canvas *page, double x, double y, double width);
 

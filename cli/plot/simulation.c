@@ -1,6 +1,7 @@
 /* The bias, spread and coverage of nf_simulate, in a row of panels for each target. */
 #include <math.h>
 
+#include "plot/layout.h"
 #include "plot/trace.h"
 
 enum { MOST_TARGETS = 8 };

@@ -5,16 +5,16 @@
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "support/text.h"
+#include "support/utf8.h"
 
 enum { LONGEST_MESSAGE = 4096, BAR_WIDTH = 30 };
 static const double SECONDS_BEFORE_BAR = 1, SECONDS_BETWEEN_BARS = 0.1;
 
 static double next_bar = INFINITY;
 static atomic_bool bar_is_shown;
+static void (*last_step)(void);
 
 /* Allocates nothing, as it also reports that memory has run out. */
 static void print_line(const char *prefix, const char *format, va_list arguments) {
@@ -32,6 +32,17 @@ void say(const char *format, ...) {
     va_end(arguments);
 }
 
+void before_leaving(void (*step)(void)) {
+    last_step = step;
+}
+
+/* Other threads may be at work, so no exit handler may run. Output is flushed as it is written. */
+void leave_with(exit_status status) {
+    if (last_step)
+        last_step();
+    _exit((int)status);
+}
+
 void stop(exit_status status, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -41,9 +52,7 @@ void stop(exit_status status, const char *format, ...) {
 }
 
 static double seconds_now(void) {
-    struct timespec clock;
-    clock_gettime(CLOCK_MONOTONIC, &clock);
-    return (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
+    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
 }
 
 void enable_progress(void) {

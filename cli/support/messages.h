@@ -1,4 +1,4 @@
-/* Everything that goes to standard error. */
+/* Everything that goes to standard error, and the exit status. */
 #ifndef CLI_SUPPORT_MESSAGES_H
 #define CLI_SUPPORT_MESSAGES_H
 
@@ -14,8 +14,9 @@ void say(const char *format, ...) PRINTF_LIKE(1);
 /* Says why, and leaves. Any thread may call it. */
 _Noreturn void stop(exit_status status, const char *format, ...) PRINTF_LIKE(2);
 
-/* Ends the process and removes its unfinished files. The program supplies it. */
+/* Ends the process, after the step that was last given to before_leaving. */
 _Noreturn void leave_with(exit_status status);
+void before_leaving(void (*step)(void));
 
 /* If standard error is a terminal, shows a bar once a second has passed since this call. */
 void enable_progress(void);

@@ -1,4 +1,4 @@
-/* Pieces of text, growing text, and UTF-8. */
+/* Pieces of text, and growing text. */
 #ifndef CLI_SUPPORT_TEXT_H
 #define CLI_SUPPORT_TEXT_H
 
@@ -7,6 +7,7 @@
 
 #include "support/memory.h"
 #include "support/messages.h"
+#include "support/utf8.h"
 
 typedef struct span {
     const char *start, *end;
@@ -49,9 +50,6 @@ span without_spaces(span text);
 /* Whether the text is one of `words`, a list that ends in NULL, in any ASCII case. */
 bool is_one_of(span text, const char *const *words);
 
-/* Whether two names differ at most in case, in any script. */
-bool same_but_for_case(const char *a, const char *b);
-
 /* These give new strings. An excerpt is short enough to quote in a message. */
 char *copy_of(span text);
 char *excerpt_of(span text);
@@ -59,13 +57,6 @@ char *formatted(const char *format, ...) PRINTF_LIKE(1);
 
 /* The trimmed pieces between commas. */
 char **split_list(const char *text, size_t *count);
-
-bool is_utf8(const char *text);
-/* Each puts ? in place of bytes that are not UTF-8; the second also of control characters. */
-void make_utf8(char *text);
-void make_printable(char *text);
-/* The columns that printable text takes on a terminal. */
-size_t display_width(const char *text);
 
 typedef struct buffer {
     char *bytes;

@@ -17,8 +17,7 @@
 static jmp_buf refused;
 static bool accepted;
 
-void leave_with(exit_status status) {
-    (void)status;
+static void return_from_refusal(void) {
     assert(!accepted);
     longjmp(refused, 1);
 }
@@ -88,6 +87,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     static int file;
     static char path[32];
     if (!file) {
+        before_leaving(return_from_refusal);
         file = memfd_create("input", 0);
         (void)snprintf(path, sizeof path, "/proc/self/fd/%d", file);
     }

@@ -32,5 +32,5 @@ static const command COMMANDS[] = {
 };
 
 const command *command_at(size_t index) {
-    return index < COUNT(COMMANDS) ? &COMMANDS[index] : NULL;
+    return index < G_N_ELEMENTS(COMMANDS) ? &COMMANDS[index] : NULL;
 }

@@ -7,7 +7,7 @@ static const char *place_of_error(const job *work, const group *part, const nf_e
     if (!error->row || error->row > part->data.rows)
         return NULL;
     size_t row = part->rows ? part->rows[error->row - 1] : error->row - 1;
-    return place_of_row(work->rows.marks, work->rows.mark_count, row);
+    return place_of_row(work->rows.marks, row);
 }
 
 /* The library's messages give x as it was handed over. */
@@ -44,22 +44,22 @@ static void compute_whole(job *work, const double *const columns[ROLE_COUNT]) {
 static const double *number_groups(job *work) {
     size_t first = work->roles[OPTION_BY].first, count = count_of(work, OPTION_BY);
     const field_values *values = &work->rows.values[first];
-    work->group_count = work->rows.labels[first].count;
+    work->group_count = label_count(&work->rows.labels[first]);
     if (count == 1)
         return values->numbers;
     double *numbers = resize(NULL, work->rows.rows, sizeof *numbers);
-    labels combinations = {0};
-    buffer key = {0};
+    labels combinations = new_labels();
+    GString *key = g_string_new(NULL);
     for (size_t row = 0; row < work->rows.rows; row++) {
-        key.length = 0;
+        g_string_truncate(key, 0);
         for (size_t i = 0; i < count; i++) {
             for (size_t label = (size_t)values[i].numbers[row]; label; label /= 64)
-                buffer_add_char(&key, (char)('0' + label % 64));
-            buffer_add_char(&key, ',');
+                g_string_append_c(key, (char)('0' + label % 64));
+            g_string_append_c(key, ',');
         }
-        numbers[row] = (double)number_of_label(&combinations, buffer_string(&key));
+        numbers[row] = (double)number_of_label(&combinations, key->str);
     }
-    work->group_count = combinations.count;
+    work->group_count = label_count(&combinations);
     return numbers;
 }
 
@@ -85,7 +85,7 @@ static void split_rows(job *work) {
         work->groups[i].rows = next[i] = order;
     for (size_t row = 0; row < work->rows.rows; row++)
         *next[(size_t)numbers[row]]++ = (uint32_t)row;
-    release((void *)next);
+    g_free((void *)next);
     for (size_t i = 0; i < work->group_count; i++)
         name_group(work, &work->groups[i]);
 }
@@ -143,7 +143,7 @@ static void compute_group(void *context, void *slot) {
     next->code = work->asked->command->compute(&next->part->data, &options, &next->part->result,
                                                &next->error);
     if (!work->asked->given[OPTION_PLOT])
-        release(storage);
+        g_free(storage);
 }
 
 /* A group with too few rows is a local problem, as thin data at a target is. */
@@ -156,8 +156,8 @@ static void deliver_group(void *context, void *slot) {
     } else if (done->code != NF_BAD_DATA || done->error.row) {
         stop_for_error(done->code, &done->error, place_of_error(work, done->part, &done->error));
     } else {
-        PUSH(work->notices, work->notice_count,
-             formatted("group \"%s\" has no result: %s", done->part->name, done->error.message));
+        g_ptr_array_add(work->notices, formatted("group \"%s\" has no result: %s", done->part->name,
+                                                 done->error.message));
         if (done->part == work->groups)
             all->first_error = done->error;
     }

@@ -5,45 +5,47 @@
 
 enum { HELP_COLUMN = 28, LINE_WIDTH = 100 };
 
-static _Noreturn void finish_with(const buffer *text) {
+static _Noreturn void finish_with(const GString *text) {
     write_text(open_destination(NULL), text);
     commit_destinations();
     leave_with(DONE);
 }
 
 void show_version(void) {
-    buffer text = {0};
-    buffer_add_text(&text, formatted("nearfit %s\n", nf_version()));
-    finish_with(&text);
+    GString *text = g_string_new(NULL);
+    g_string_append_printf(text, "nearfit %s\n", nf_version());
+    finish_with(text);
 }
 
 /* The bash completion reads these lines: each option starts one, with its words between bars. */
-static void add_entry(buffer *text, char letter, const char *name, const char *argument,
+static void add_entry(GString *text, char letter, const char *name, const char *argument,
                       const char *help) {
     const char *usage = !name[1] ? formatted("  -%s", name)
                         : letter ? formatted("  -%c, --%s", letter, name)
                                  : formatted("  --%s", name);
     usage = argument ? formatted("%s %s", usage, argument) : usage;
     bool fits = strlen(usage) + 2 <= HELP_COLUMN;
-    buffer_add_text(text, fits ? formatted("%-*s", HELP_COLUMN, usage)
-                               : formatted("%s\n%*s", usage, HELP_COLUMN, ""));
+    if (fits)
+        g_string_append_printf(text, "%-*s", HELP_COLUMN, usage);
+    else
+        g_string_append_printf(text, "%s\n%*s", usage, HELP_COLUMN, "");
     while (strlen(help) > LINE_WIDTH - HELP_COLUMN) {
         size_t length = LINE_WIDTH - HELP_COLUMN;
         while (length > 1 && help[length] != ' ')
             length--;
-        buffer_add_text(text, formatted("%.*s\n%*s", (int)length, help, HELP_COLUMN, ""));
+        g_string_append_printf(text, "%.*s\n%*s", (int)length, help, HELP_COLUMN, "");
         help += length + 1;
     }
-    buffer_add_text(text, formatted("%s\n", help));
+    g_string_append_printf(text, "%s\n", help);
 }
 
-static void add_own_options(buffer *text, const command *chosen, const char *title, int first,
+static void add_own_options(GString *text, const command *chosen, const char *title, int first,
                             int last) {
     for (int i = first; i <= last; i++) {
         const own_option *own = &OWN_OPTIONS[i];
         if (!(own->commands & chosen->bit))
             continue;
-        buffer_add_text(text, title);
+        g_string_append(text, title);
         title = "";
         add_entry(text, own->letter, own->name, own->argument, own->help);
     }
@@ -64,30 +66,29 @@ static bool also_takes_numbers(const nf_option_info *option) {
 static const char *argument_of(const nf_option_info *option) {
     if (!option->words)
         return same(option->name, "at") ? "X,...|@FILE" : "N";
-    buffer words = {0};
-    buffer_add_text(&words, also_takes_numbers(option) ? "N" : "");
+    GString *words = g_string_new(also_takes_numbers(option) ? "N" : "");
     for (const char *const *word = option->words; *word; word++)
-        buffer_add_text(&words, formatted("%s%s", words.length ? "|" : "", *word));
-    return is_switch(option) ? formatted("[%s]", buffer_string(&words)) : buffer_string(&words);
+        g_string_append_printf(words, "%s%s", words->len ? "|" : "", *word);
+    return is_switch(option) ? formatted("[%s]", words->str) : words->str;
 }
 
-static void add_command_help(buffer *text, const command *chosen) {
+static void add_command_help(GString *text, const command *chosen) {
     bool reads = chosen->bit & FOR_FILES;
-    buffer_add_text(text, formatted("Usage: nearfit %s %s[OPTION]...\n%s.\n", chosen->name,
-                                    reads ? "[FILE]... " : "", chosen->purpose));
+    g_string_append_printf(text, "Usage: nearfit %s %s[OPTION]...\n%s.\n", chosen->name,
+                           reads ? "[FILE]... " : "", chosen->purpose);
     if (reads)
-        buffer_add_text(text, "Without FILE, or for -, it reads standard input. If x holds dates, "
+        g_string_append(text, "Without FILE, or for -, it reads standard input. If x holds dates, "
                               "so do targets,\nand a bandwidth has a unit, as in 90d or 5y.\n");
-    buffer_add_text(text, formatted("\nExamples:\n%s", chosen->examples));
+    g_string_append_printf(text, "\nExamples:\n%s", chosen->examples);
     add_own_options(text, chosen, "\nColumns, by name or number, joined by commas:\n", OPTION_X,
                     OPTION_BY);
-    buffer_add_text(text, "\nMethod:\n");
+    g_string_append(text, "\nMethod:\n");
     const nf_option_info *option;
     for (size_t i = 0; (option = nf_option_at(i)); i++)
         if (option->commands & chosen->bit)
             add_entry(text, 0, dashed(option->name), argument_of(option), option->help);
     add_own_options(text, chosen, "", OPTION_PER, OPTION_STREAM);
-    buffer_add_text(text, "\nOutput:\n");
+    g_string_append(text, "\nOutput:\n");
     add_own_options(text, chosen, "", OPTION_APPEND, OPTION_APPEND);
     add_own_options(text, chosen, "", OPTION_OUTPUT, OPTION_QUIET);
     add_own_options(text, chosen, "", OPTION_HELP, OPTION_HELP);
@@ -95,26 +96,26 @@ static void add_command_help(buffer *text, const command *chosen) {
                     OPTION_MISSING);
 }
 
-static void add_overview(buffer *text) {
-    buffer_add_text(text, "Usage: nearfit COMMAND [FILE]... [OPTION]...\n"
+static void add_overview(GString *text) {
+    g_string_append(text, "Usage: nearfit COMMAND [FILE]... [OPTION]...\n"
                           "Exact local polynomial regression (kernel smoothing, LOESS).\n\n"
                           "Commands:\n");
     const command *next;
     for (size_t i = 0; (next = command_at(i)); i++)
-        buffer_add_text(text, formatted("  %-11s%s\n", next->name, next->purpose));
-    buffer_add_text(text, formatted("\nExamples:\n%s", command_at(0)->examples));
-    buffer_add_text(text, "\nnearfit COMMAND --help lists the options, and nearfit --version shows "
+        g_string_append_printf(text, "  %-11s%s\n", next->name, next->purpose);
+    g_string_append_printf(text, "\nExamples:\n%s", command_at(0)->examples);
+    g_string_append(text, "\nnearfit COMMAND --help lists the options, and nearfit --version shows "
                           "the version.\n");
 }
 
 void show_help(const command *chosen) {
-    buffer text = {0};
+    GString *text = g_string_new(NULL);
     if (chosen)
-        add_command_help(&text, chosen);
+        add_command_help(text, chosen);
     else
-        add_overview(&text);
-    buffer_add_text(&text,
+        add_overview(text);
+    g_string_append(text,
                     "\nThe table goes to standard output, and the summary to standard error.\n"
                     "Exit status: 0 done, 1 bad data or I/O, 2 bad usage.\n");
-    finish_with(&text);
+    finish_with(text);
 }

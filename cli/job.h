@@ -26,8 +26,7 @@ typedef struct job {
     frame rows;               /* empty if they were streamed */
     group *groups;
     size_t group_count;
-    const char **notices;
-    size_t notice_count;
+    GPtrArray *notices;
 } job;
 
 static inline size_t count_of(const job *work, option_id id) {

@@ -12,9 +12,9 @@ static void handle_interruption(int signal_number) {
 }
 
 static void handle_signals(void) {
-    static const int INTERRUPTIONS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+    static const int INTERRUPTIONS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGABRT};
     struct sigaction action = {.sa_handler = handle_interruption, .sa_flags = SA_RESETHAND}, before;
-    for (size_t i = 0; i < COUNT(INTERRUPTIONS); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(INTERRUPTIONS); i++)
         if (sigaction(INTERRUPTIONS[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
             (void)sigaction(INTERRUPTIONS[i], &action, NULL);
     /* These become errors of the write itself. */
@@ -24,6 +24,7 @@ static void handle_signals(void) {
 
 int main(int argument_count, char **arguments) {
     before_leaving(discard_drafts);
+    stop_when_glib_lacks_memory();
     handle_signals();
     request asked = parse_request(argument_count, arguments);
     if (!asked.given[OPTION_QUIET])

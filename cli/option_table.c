@@ -47,10 +47,7 @@ const own_option OWN_OPTIONS[OPTION_COUNT] = {
 };
 
 char *dashed(const char *name) {
-    char *copy = copy_of(span_of(name));
-    for (char *at = copy; (at = strchr(at, '_'));)
-        *at = '-';
-    return copy;
+    return g_strdelimit(g_strdup(name), "_", '-');
 }
 
 bool is_switch(const nf_option_info *option) {

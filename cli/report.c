@@ -36,17 +36,16 @@ static const nf_result *result_to_draw(const job *work, const group *part) {
 }
 
 void draw_picture(job *work, destination *out) {
-    plot_group *groups = NULL;
+    plot_group *groups = allocate(work->group_count, sizeof *groups);
     size_t group_count = 0;
     for (const group *part = work->groups; part < work->groups + work->group_count; part++)
         if (part->result)
-            PUSH(groups, group_count,
-                 (plot_group){part->name, work->input ? &part->data : NULL,
-                              result_to_draw(work, part)});
-    const char **responses = NULL;
-    size_t response_count = 0;
+            groups[group_count++] = (plot_group){part->name, work->input ? &part->data : NULL,
+                                                 result_to_draw(work, part)};
+    const char **responses =
+        count_of(work, OPTION_Y) ? allocate(count_of(work, OPTION_Y), sizeof *responses) : NULL;
     for (size_t i = 0; i < count_of(work, OPTION_Y); i++)
-        PUSH(responses, response_count, fields_of(work, OPTION_Y)[i].name);
+        responses[i] = fields_of(work, OPTION_Y)[i].name;
 
     plot_request picture = {work->asked->plot_format,
                             &work->options,
@@ -55,31 +54,30 @@ void draw_picture(job *work, destination *out) {
                             .responses = responses,
                             .per = work->per,
                             .deriv_scale = work->deriv_scale};
-    for (size_t i = 0; i < MIN(count_of(work, OPTION_X), COUNT(picture.x)); i++)
+    for (size_t i = 0; i < MIN(count_of(work, OPTION_X), G_N_ELEMENTS(picture.x)); i++)
         picture.x[i] = plot_axis_of(&fields_of(work, OPTION_X)[i]);
     nf_error error = {0};
     if (!work->asked->command->plot(&picture, out->stream, &error))
         stop(BAD_DATA, "cannot write %s: %s", out->name,
              ferror(out->stream) ? strerror(errno) : error.message);
     if (error.message[0])
-        PUSH(work->notices, work->notice_count, formatted("%s: %s", out->name, error.message));
+        g_ptr_array_add(work->notices, formatted("%s: %s", out->name, error.message));
 }
 
 typedef struct report {
     sheet summary;
     sheet *tables;
     size_t table_count;
-    buffer other_tables; /* the names of those left out */
-    const char **notices;
-    size_t notice_count;
+    GString *other_tables; /* the names of those left out */
+    GPtrArray *notices;
 } report;
 
 static _Noreturn void stop_for_table(const nf_result *result, const char *name) {
-    buffer names = {0};
+    GString *names = g_string_new(NULL);
     for (size_t i = 0; i < result->table_count; i++)
-        buffer_add_item(&names, result->tables[i].name);
-    buffer_add_item(&names, "summary");
-    stop(BAD_USAGE, "there is no table \"%s\"; this result has %s", name, buffer_string(&names));
+        append_item(names, result->tables[i].name);
+    append_item(names, "summary");
+    stop(BAD_USAGE, "there is no table \"%s\"; this result has %s", name, names->str);
 }
 
 static bool is_delimited(output_format format) {
@@ -96,10 +94,11 @@ static void choose_tables(const job *work, report *all) {
         named = "sensitivity";
     if (named && !same(named, "summary") && !nf_find_table(result, named))
         stop_for_table(result, named);
+    NEW(all->tables, result->table_count);
     if (asked->given[OPTION_APPEND])
-        PUSH(all->tables, all->table_count, appended_sheet(work));
+        all->tables[all->table_count++] = appended_sheet(work);
     else if (named && !same(named, "summary"))
-        PUSH(all->tables, all->table_count, table_sheet(work, named));
+        all->tables[all->table_count++] = table_sheet(work, named);
     if (named || asked->given[OPTION_APPEND])
         return;
     for (const nf_table *table = result->tables; table < result->tables + result->table_count;
@@ -108,22 +107,22 @@ static void choose_tables(const job *work, report *all) {
         bool shown = is_delimited(asked->format) ? table == result->tables
                                                  : asked->format == FORMAT_JSON || !is_long;
         if (table->rows && shown)
-            PUSH(all->tables, all->table_count, table_sheet(work, table->name));
+            all->tables[all->table_count++] = table_sheet(work, table->name);
         else if (table->rows)
-            buffer_add_item(&all->other_tables, table->name);
+            append_item(all->other_tables, table->name);
     }
 }
 
 static void gather_notices(const job *work, report *all) {
-    for (size_t i = 0; work->input && i < work->input->notice_count; i++)
-        PUSH(all->notices, all->notice_count, work->input->notices[i]);
-    for (size_t i = 0; i < work->notice_count; i++)
-        PUSH(all->notices, all->notice_count, work->notices[i]);
+    if (work->input)
+        g_ptr_array_extend(all->notices, work->input->notices, NULL, NULL);
+    g_ptr_array_extend(all->notices, work->notices, NULL, NULL);
     for (const group *part = work->groups; part < work->groups + work->group_count; part++) {
         for (size_t i = 0; part->result && i < part->result->notice_count; i++) {
-            const char *notice = part->result->notices[i];
-            PUSH(all->notices, all->notice_count,
-                 part->name ? formatted("group \"%s\": %s", part->name, notice) : notice);
+            char *notice = (char *)part->result->notices[i];
+            g_ptr_array_add(all->notices, part->name
+                                              ? formatted("group \"%s\": %s", part->name, notice)
+                                              : notice);
         }
     }
 }
@@ -139,16 +138,16 @@ static void write_for_reading(destination *out, const sheet *table, int threads)
 static void write_tables(const job *work, const report *all, destination *out) {
     const sheet *first = all->table_count ? all->tables : &all->summary;
     if (work->asked->format == FORMAT_JSON) {
-        write_json(out, &all->summary, count_of(work, OPTION_BY), all->notices, all->notice_count,
-                   all->tables, all->table_count, work->threads);
+        write_json(out, &all->summary, count_of(work, OPTION_BY), all->notices, all->tables,
+                   all->table_count, work->threads);
     } else if (is_delimited(work->asked->format)) {
         write_csv(out, first, work->asked->format == FORMAT_TSV ? '\t' : ',', work->threads);
     } else {
         write_for_reading(out, first, work->threads);
         for (size_t i = 1; i < all->table_count; i++) {
-            buffer title = {0};
-            buffer_add_text(&title, formatted("\n%s:\n", all->tables[i].name));
-            write_text(out, &title);
+            GString *title = g_string_new(NULL);
+            g_string_append_printf(title, "\n%s:\n", all->tables[i].name);
+            write_text(out, title);
             write_for_reading(out, &all->tables[i], work->threads);
         }
     }
@@ -175,7 +174,9 @@ static void show_summary(const job *work, const sheet *summary) {
 }
 
 void write_report(const job *work, destination *out) {
-    report all = {.summary = summary_sheet(work)};
+    report all = {.summary = summary_sheet(work),
+                  .other_tables = g_string_new(NULL),
+                  .notices = g_ptr_array_new()};
     choose_tables(work, &all);
     gather_notices(work, &all);
     clear_progress();
@@ -187,10 +188,10 @@ void write_report(const job *work, destination *out) {
 
     if (!work->asked->given[OPTION_QUIET] && all.table_count)
         show_summary(work, &all.summary);
-    if (!work->asked->given[OPTION_QUIET] && all.other_tables.length)
-        say("more with --table: %s", buffer_string(&all.other_tables));
-    for (size_t i = 0; i < MIN(all.notice_count, (size_t)MOST_NOTICES_SHOWN); i++)
-        say("note: %s", all.notices[i]);
-    if (all.notice_count > MOST_NOTICES_SHOWN)
-        say("note: --format json lists %zu more notes", all.notice_count - MOST_NOTICES_SHOWN);
+    if (!work->asked->given[OPTION_QUIET] && all.other_tables->len)
+        say("more with --table: %s", all.other_tables->str);
+    for (size_t i = 0; i < MIN(all.notices->len, MOST_NOTICES_SHOWN); i++)
+        say("note: %s", (char *)all.notices->pdata[i]);
+    if (all.notices->len > MOST_NOTICES_SHOWN)
+        say("note: --format json lists %u more notes", all.notices->len - MOST_NOTICES_SHOWN);
 }

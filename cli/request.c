@@ -22,27 +22,25 @@ const char *setting_of(const request *asked, const char *name) {
 }
 
 static struct option *long_options_of(const command *chosen) {
-    struct option *list = NULL;
-    size_t count = 0;
+    GArray *list = g_array_new(TRUE, FALSE, sizeof(struct option));
     for (int i = 0; i < OPTION_COUNT; i++) {
         const own_option *own = &OWN_OPTIONS[i];
+        struct option entry = {own->name, own->argument != NULL, NULL, OWN_CODES + i};
         if (own->commands & chosen->bit)
-            PUSH(list, count,
-                 (struct option){own->name, own->argument != NULL, NULL, OWN_CODES + i});
+            g_array_append_val(list, entry);
     }
     const nf_option_info *option;
     for (int i = 0; (option = nf_option_at((size_t)i)); i++) {
-        char *name = dashed(option->name);
+        struct option entry = {dashed(option->name),
+                               is_switch(option) ? optional_argument : required_argument, NULL,
+                               LIBRARY_CODES + i};
         bool listed = false;
-        for (size_t j = 0; j < count; j++)
-            listed |= same(list[j].name, name);
+        for (size_t j = 0; j < list->len; j++)
+            listed |= same(g_array_index(list, struct option, j).name, entry.name);
         if (!listed && option->commands & chosen->bit)
-            PUSH(list, count,
-                 (struct option){name, is_switch(option) ? optional_argument : required_argument,
-                                 NULL, LIBRARY_CODES + i});
+            g_array_append_val(list, entry);
     }
-    PUSH(list, count, (struct option){0});
-    return list;
+    return g_array_steal(list, NULL);
 }
 
 /* The last of several values counts. */
@@ -53,7 +51,8 @@ static void add_setting(request *asked, const char *name, const char *value) {
             return;
         }
     }
-    PUSH(asked->settings, asked->setting_count, (setting){name, value});
+    RESIZE(asked->settings, asked->setting_count + 1);
+    asked->settings[asked->setting_count++] = (setting){name, value};
 }
 
 static void take_own_option(request *asked, int code) {
@@ -66,7 +65,7 @@ static void take_own_option(request *asked, int code) {
             stop(BAD_USAGE, "--%s is given twice; join several columns with commas",
                  OWN_OPTIONS[i].name);
         if (i == OPTION_MISSING)
-            PUSH(asked->missing, asked->missing_count, optarg);
+            g_ptr_array_add(asked->missing, optarg);
         asked->given[i] = OWN_OPTIONS[i].argument ? optarg : "";
     }
 }
@@ -91,8 +90,7 @@ static void take_options(request *asked, int count, char **arguments) {
         add_setting(asked, nf_option_at((size_t)(code - LIBRARY_CODES))->name,
                     optarg ? optarg : "true");
     }
-    if (asked->missing)
-        PUSH(asked->missing, asked->missing_count, NULL);
+    g_ptr_array_add(asked->missing, NULL);
     asked->paths = (const char *const *)arguments + optind;
     asked->path_count = (size_t)(count - optind);
 }
@@ -117,7 +115,7 @@ static char separator_of(const char *value) {
         const char *name;
         char character;
     } NAMES[] = {{"comma", ','}, {"semicolon", ';'}, {"tab", '\t'}, {"\\t", '\t'}, {"space", ' '}};
-    for (size_t i = 0; i < COUNT(NAMES); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++)
         if (same(value, NAMES[i].name))
             return NAMES[i].character;
     if (strlen(value) != 1 || !strchr(",;\t |:~^!/&", *value))
@@ -144,6 +142,7 @@ static file_options file_options_of(const request *asked) {
     if (given[OPTION_SKIP] &&
         (!read_whole_number(span_of(given[OPTION_SKIP]), &skip) || skip < 0 || skip > INT32_MAX))
         stop(BAD_USAGE, "--skip must be a number of lines, not \"%s\"", given[OPTION_SKIP]);
+    const char **missing = given[OPTION_MISSING] ? (const char **)asked->missing->pdata : NULL;
     const char *instructions = setting_of(asked, "instructions");
     return (file_options){
         .encoding = given[OPTION_ENCODING],
@@ -153,8 +152,8 @@ static file_options file_options_of(const request *asked) {
         .no_comments = choice_of(asked, OPTION_COMMENTS) == 2,
         .decimal = STYLES[choice_of(asked, OPTION_DECIMAL)],
         .date_format = date_format_from(given[OPTION_DATE_FORMAT]),
-        .missing = asked->missing,
-        .codes_are_data = asked->missing && is_one_of(span_of("none"), asked->missing),
+        .missing = missing,
+        .codes_are_data = missing && is_one_of(span_of("none"), missing),
         .baseline = instructions && same(instructions, "baseline")};
 }
 
@@ -199,13 +198,13 @@ static void check_paths(request *asked) {
 
 static const command *command_named(const char *name) {
     const command *next;
-    buffer names = {0};
+    GString *names = g_string_new(NULL);
     for (size_t i = 0; (next = command_at(i)); i++) {
         if (same(next->name, name))
             return next;
-        buffer_add_item(&names, next->name);
+        append_item(names, next->name);
     }
-    stop(BAD_USAGE, "there is no command \"%s\"; the commands are %s", name, buffer_string(&names));
+    stop(BAD_USAGE, "there is no command \"%s\"; the commands are %s", name, names->str);
 }
 
 request parse_request(int argument_count, char **arguments) {
@@ -216,10 +215,9 @@ request parse_request(int argument_count, char **arguments) {
     if (is_one_of(span_of(arguments[1]), (const char *const[]){"--help", "-h", "help", NULL}))
         show_help(argument_count > 2 ? command_named(arguments[2]) : NULL);
 
-    request asked = {.command = command_named(arguments[1])};
+    request asked = {.command = command_named(arguments[1]), .missing = g_ptr_array_new()};
     /* getopt_long reorders them. */
-    char **as_typed = allocate((size_t)argument_count + 1, sizeof *as_typed);
-    memcpy((void *)as_typed, (void *)arguments, (size_t)argument_count * sizeof *as_typed);
+    char **as_typed = g_memdup2((void *)arguments, ((size_t)argument_count + 1) * sizeof *as_typed);
     take_options(&asked, argument_count - 1, arguments + 1);
     if (asked.given[OPTION_HELP])
         show_help(asked.command);

@@ -15,8 +15,7 @@ typedef enum output_format { FORMAT_CSV, FORMAT_TSV, FORMAT_JSON, FORMAT_TABLE }
 typedef struct request {
     const command *command;
     const char *given[OPTION_COUNT]; /* NULL if not given; "" for a switch */
-    const char **missing;            /* each value of --missing */
-    size_t missing_count;
+    GPtrArray *missing;              /* each value of --missing, and then NULL */
     setting *settings;
     size_t setting_count;
     const char *const *paths;

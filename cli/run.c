@@ -12,7 +12,7 @@ static bool needs_response(const request *asked) {
     const char *degree = setting_of(asked, "degree");
     if (asked->command->bit != NF_FOR_WEIGHTS || (degree && same(degree, "auto")))
         return true;
-    for (size_t i = 0; i < COUNT(WINDOWS); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(WINDOWS); i++) {
         const char *value = setting_of(asked, WINDOWS[i]);
         if (value && (is_digit(*value) || *value == '.'))
             return false;
@@ -44,7 +44,10 @@ static void open_input(job *work) {
 }
 
 job begin_job(const request *asked) {
-    job work = {.asked = asked, .options = nf_default_options(), .deriv_scale = 1};
+    job work = {.asked = asked,
+                .options = nf_default_options(),
+                .deriv_scale = 1,
+                .notices = g_ptr_array_new()};
     work.options.progress = show_progress;
     apply_plain_settings(&work);
     work.threads = nf_thread_count(work.options.threads);
@@ -61,12 +64,12 @@ static void clear_missing_clusters(job *work) {
     size_t index = work->roles[OPTION_CLUSTER].first;
     const labels *names = &work->rows.labels[index];
     double *numbers = work->rows.values[index].numbers;
-    bool *missing = allocate(names->count, sizeof *missing);
-    for (size_t i = 0; i < names->count; i++)
+    bool *missing = allocate(label_count(names), sizeof *missing);
+    for (size_t i = 0; i < label_count(names); i++)
         missing[i] = is_missing_in(&work->asked->files, span_of(label_at(names, i)));
     for (size_t row = 0; row < work->rows.rows; row++)
         numbers[row] = missing[(size_t)numbers[row]] ? NAN : numbers[row];
-    release(missing);
+    g_free(missing);
 }
 
 static void fit_rows_in_memory(job *work) {

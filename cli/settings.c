@@ -44,7 +44,7 @@ static void apply_plain(job *work, setting given) {
 }
 
 static bool depends_on_x(const job *work, setting given) {
-    bool is_word = given.value[0] >= 'a' && given.value[0] <= 'z';
+    bool is_word = g_ascii_islower(given.value[0]);
     return work->asked->command->bit & FOR_FILES && !is_word &&
            (is_position(given.name) || is_length(given.name));
 }
@@ -113,8 +113,7 @@ static void read_targets(job *work, const char *path) {
     reader *input = open_reader_like(&path, options, fields_of(work, OPTION_X), predictors);
     input->threads = work->threads;
     frame targets = read_frame(input);
-    for (size_t i = 0; i < input->notice_count; i++)
-        PUSH(work->notices, work->notice_count, input->notices[i]);
+    g_ptr_array_extend(work->notices, input->notices, NULL, NULL);
     work->target_ticks = predictors == 1 ? targets.values[0].ticks : NULL;
     set_numbers(work, "at", numbers_of(&targets, 0, predictors), targets.rows * predictors);
 }

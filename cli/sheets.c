@@ -84,7 +84,8 @@ static void *merged_values(const merging *all, const nf_column *model, size_t in
 
 static void add_column(sheet *out, sheet_column column) {
     choose_resolution(&column, out->rows, 0);
-    PUSH(out->columns, out->column_count, column);
+    RESIZE(out->columns, out->column_count + 1);
+    out->columns[out->column_count++] = column;
 }
 
 static void add_labels(sheet *out, const merging *all) {
@@ -180,7 +181,7 @@ static void add_result_column(sheet *out, const merging *all, const nf_column *m
 
 /* Of two equal names, the one that comes later in this direction gets the suffix. */
 static void make_names_unique(sheet *out, bool backwards, const char *suffix) {
-    labels seen = {0};
+    labels seen = new_labels();
     for (size_t i = 0; i < out->column_count; i++) {
         const char **name = &out->columns[backwards ? out->column_count - 1 - i : i].name;
         if (number_of_label(&seen, *name) == i)
@@ -259,11 +260,11 @@ static void add_constant(sheet *out, const char *name, const char *text) {
 }
 
 static void add_names(sheet *out, const job *work, option_id id) {
-    buffer names = {0};
+    GString *names = g_string_new(NULL);
     for (size_t i = 0; i < count_of(work, id); i++)
-        buffer_add_item(&names, fields_of(work, id)[i].name);
+        append_item(names, fields_of(work, id)[i].name);
     if (count_of(work, id))
-        add_constant(out, OWN_OPTIONS[id].name, buffer_string(&names));
+        add_constant(out, OWN_OPTIONS[id].name, names->str);
 }
 
 sheet summary_sheet(const job *work) {
@@ -278,11 +279,11 @@ sheet summary_sheet(const job *work) {
     add_names(&out, work, OPTION_X);
     add_names(&out, work, OPTION_Y);
 
-    labels seen = {0};
+    labels seen = new_labels();
     for (size_t i = 0; i < work->group_count; i++) {
         const nf_result *result = work->groups[i].result;
         for (size_t j = 0; result && j < result->fact_count; j++) {
-            size_t known = seen.count;
+            size_t known = label_count(&seen);
             if (number_of_label(&seen, result->facts[j].name) == known)
                 add_fact(&out, work, &result->facts[j]);
         }

@@ -22,9 +22,7 @@ typedef struct streaming {
 static void check(nf_code code, const nf_error *error, const frame *rows) {
     if (code != NF_OK)
         stop_for_error(code, error,
-                       rows && error->row
-                           ? place_of_row(rows->marks, rows->mark_count, error->row - 1)
-                           : NULL);
+                       rows && error->row ? place_of_row(rows->marks, error->row - 1) : NULL);
 }
 
 static void add_rows(const streaming *all, const frame *rows) {
@@ -40,12 +38,13 @@ static void add_rows(const streaming *all, const frame *rows) {
 
 static void flush_batch(streaming *all) {
     add_rows(all, &all->batch);
-    all->batch.rows = all->batch.mark_count = 0;
+    all->batch.rows = 0;
+    g_array_set_size(all->batch.marks, 0);
 }
 
 static void take_chunk(void *context, chunk *rows, bookmark start, double done) {
     streaming *all = context;
-    size_t mark_bytes = all->kept.mark_count * sizeof(line_mark);
+    size_t mark_bytes = all->kept.marks->len * sizeof(line_mark);
     size_t room = (KEPT_BYTES - MIN(KEPT_BYTES, mark_bytes)) / sizeof(double) / rows->field_count;
     if (!all->overflowed && all->kept.rows + rows->rows <= MIN(room, all->kept.most_rows)) {
         add_to_frame(&all->kept, rows, start, done);

@@ -28,7 +28,7 @@ void close_bytes(byte_stream *file) {
     if (file->is_gzip)
         (void)inflateEnd(&file->unzip);
     close(file->descriptor);
-    release(file);
+    g_free(file);
 }
 
 /* Gives fewer than `wanted` only at the end. */
@@ -95,12 +95,12 @@ static size_t copy_fully(byte_stream *file, char *out, size_t wanted) {
     return ready + read_fully(file, out + ready, wanted - ready);
 }
 
-bool read_bytes(byte_stream *file, buffer *into, size_t wanted) {
+bool read_bytes(byte_stream *file, GString *into, size_t wanted) {
     if (!file->started)
         start_reading(file);
-    char *out = buffer_room(into, wanted);
+    char *out = room_after(into, wanted);
     size_t got = file->is_gzip ? unzip_fully(file, out, wanted) : copy_fully(file, out, wanted);
-    into->length += got;
+    into->len += got;
     return got == wanted;
 }
 
@@ -118,10 +118,11 @@ bool skip_bytes(byte_stream *file, size_t count) {
         file->used += (off_t)count;
         return lseek(file->descriptor, (off_t)count, SEEK_CUR) >= 0;
     }
-    buffer piece = {0};
-    for (; count > 0 && read_bytes(file, &piece, MIN(count, (size_t)PIECE)); piece.length = 0)
-        count -= piece.length;
-    release(piece.bytes);
+    GString *piece = g_string_new(NULL);
+    for (; count > 0 && read_bytes(file, piece, MIN(count, (size_t)PIECE));
+         g_string_truncate(piece, 0))
+        count -= piece->len;
+    g_string_free(piece, TRUE);
     return count == 0;
 }
 
@@ -129,9 +130,9 @@ double bytes_used(const byte_stream *file) {
     return (double)(file->used - file->unzip.avail_in);
 }
 
-bool write_all(int descriptor, const buffer *bytes) {
-    for (size_t done = 0; done < bytes->length;) {
-        ssize_t more = write(descriptor, bytes->bytes + done, bytes->length - done);
+bool write_all(int descriptor, const GString *bytes) {
+    for (size_t done = 0; done < bytes->len;) {
+        ssize_t more = write(descriptor, bytes->str + done, bytes->len - done);
         if (more < 0 && errno != EINTR)
             return false;
         done += (size_t)MAX(more, 0);
@@ -139,24 +140,24 @@ bool write_all(int descriptor, const buffer *bytes) {
     return true;
 }
 
-static file_part copy_to_temporary_file(byte_stream *file, const buffer *head) {
+static file_part copy_to_temporary_file(byte_stream *file, const GString *head) {
     char *path = formatted("%s/nearfit-XXXXXX", g_get_tmp_dir());
-    file_part copy = {g_mkstemp(path), 0, (off_t)head->length};
+    file_part copy = {g_mkstemp(path), 0, (off_t)head->len};
     bool written = copy.descriptor >= 0 && unlink(path) == 0 && write_all(copy.descriptor, head);
-    buffer piece = {0};
-    for (bool more = true; more && written; piece.length = 0) {
-        more = read_bytes(file, &piece, PIECE);
-        written = write_all(copy.descriptor, &piece);
-        copy.length += (off_t)piece.length;
+    GString *piece = g_string_new(NULL);
+    for (bool more = true; more && written; g_string_truncate(piece, 0)) {
+        more = read_bytes(file, piece, PIECE);
+        written = write_all(copy.descriptor, piece);
+        copy.length += (off_t)piece->len;
     }
     if (!written)
         stop(BAD_DATA, "cannot copy %s to %s: %s; set TMPDIR to another folder", file->name,
              g_get_tmp_dir(), strerror(errno));
-    release(piece.bytes);
+    g_string_free(piece, TRUE);
     return copy;
 }
 
-file_part make_seekable(byte_stream *file, const buffer *head) {
+file_part make_seekable(byte_stream *file, const GString *head) {
     file_part rest = rest_of(file);
     if (rest.length < 0)
         return copy_to_temporary_file(file, head);

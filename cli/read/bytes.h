@@ -13,7 +13,7 @@ byte_stream *open_bytes(int descriptor, const char *name);
 void close_bytes(byte_stream *file);
 
 /* Adds the next `wanted` bytes. False if the file ends first. */
-bool read_bytes(byte_stream *file, buffer *into, size_t wanted);
+bool read_bytes(byte_stream *file, GString *into, size_t wanted);
 bool skip_bytes(byte_stream *file, size_t count);
 
 /* How much of the file itself has been read. */
@@ -27,9 +27,9 @@ typedef struct file_part {
 
 /* All the bytes, of which `head` holds those read so far, under a new descriptor. Those of a pipe
  * or of gzip are copied to a temporary file. */
-file_part make_seekable(byte_stream *file, const buffer *head);
+file_part make_seekable(byte_stream *file, const GString *head);
 
 /* False on an error, which errno names. */
-bool write_all(int descriptor, const buffer *bytes);
+bool write_all(int descriptor, const GString *bytes);
 
 #endif

@@ -17,9 +17,10 @@ static bool is_usual_code(double value) {
         nines = 10 * nines + 9;
     bool found = value < -100 && (size == nines / 9 * 7 || size == nines / 9 * 8); /* -888 */
     /* 9, -9 and 9.99 are too often data. */
-    for (size_t i = 0; nines == whole && (value >= 99 || value < -9) && i < COUNT(NINES); i++)
+    for (size_t i = 0; nines == whole && (value >= 99 || value < -9) && i < G_N_ELEMENTS(NINES);
+         i++)
         found |= is_near(size, (10000 * nines + round(10000 * NINES[i])) / 10000);
-    for (size_t i = 0; size >= FILLS[0] && i < COUNT(FILLS); i++)
+    for (size_t i = 0; size >= FILLS[0] && i < G_N_ELEMENTS(FILLS); i++)
         found |= is_near(size, FILLS[i]);
     return found;
 }
@@ -53,7 +54,7 @@ void watch_for_codes(code_watch *watch, const chunk *rows, size_t field_index) {
         if (!is_usual_code(value))
             watch->others = joined(watch->others, (range){value, value});
         else if (fabs(value) > fabs(end->value))
-            *end = (suspected_code){value, place_of_row(rows->marks, rows->mark_count, row)};
+            *end = (suspected_code){value, place_of_row(rows->marks, row)};
     }
 }
 

@@ -20,7 +20,8 @@ static const struct {
                {"%Y%q", 5, 5, YEARS_DIFFER},         {"%Y.%q", 6, 6, YEARS_DIFFER},
                {"%G%V", 6, 6, YEARS_DIFFER},         {"%Y%U", 6, 6, YEARS_DIFFER},
                {"%Y%j", 7, 7, YEARS_DIFFER}};
-_Static_assert(COUNT(FORMATS) <= COUNT(((compact_dates *)0)->firsts), "one for each format");
+_Static_assert(G_N_ELEMENTS(FORMATS) <= G_N_ELEMENTS(((compact_dates *)0)->firsts),
+               "one for each format");
 
 static int year_of(tick ticks) {
     return date_of_day((int64_t)((ticks - ticks_past(ticks, TICKS_PER_DAY)) / TICKS_PER_DAY)).year;
@@ -28,7 +29,7 @@ static int year_of(tick ticks) {
 
 void try_compact_dates(compact_dates *seen, span text) {
     size_t length = span_length(text);
-    for (size_t i = 0; i < COUNT(FORMATS); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(FORMATS); i++) {
         unsigned bit = 1U << i;
         moment when;
         if (seen->refuted & bit || length < FORMATS[i].shortest || length > FORMATS[i].longest ||
@@ -53,10 +54,9 @@ bool compact_dates_are_open(const compact_dates *seen) {
 }
 
 const char *compact_formats(const compact_dates *seen) {
-    buffer offer = {0};
-    for (size_t i = 0; i < COUNT(FORMATS); i++)
+    GString *offer = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(FORMATS); i++)
         if ((seen->telling & ~seen->refuted) >> i & 1)
-            buffer_add_text(&offer,
-                            formatted("%s'%s'", offer.length ? " or " : "", FORMATS[i].format));
-    return offer.length ? buffer_string(&offer) : NULL;
+            g_string_append_printf(offer, "%s'%s'", offer->len ? " or " : "", FORMATS[i].format);
+    return offer->len ? offer->str : NULL;
 }

@@ -33,9 +33,8 @@ struct dataset {
     _Atomic(const char *) failure; /* why the file was not read whole, or NULL */
 
     /* The thread's own. */
-    buffer text;
-    const date_unit **units; /* of each column; NULL unless it holds dates */
-    size_t columns;
+    GString *text;
+    GPtrArray *units; /* the date_unit of each column; NULL unless it holds dates */
     long promised_rows, cells;
 };
 
@@ -74,14 +73,14 @@ static readstat_error_t skip_update(long size, readstat_progress_handler handler
     return READSTAT_OK;
 }
 
-static void add_quoted(buffer *out, const char *text) {
-    buffer_add_char(out, '"');
+static void add_quoted(GString *out, const char *text) {
+    g_string_append_c(out, '"');
     for (; text && *text; text++) {
         if (*text == '"')
-            buffer_add_char(out, '"');
-        buffer_add_char(out, *text);
+            g_string_append_c(out, '"');
+        g_string_append_c(out, *text);
     }
-    buffer_add_char(out, '"');
+    g_string_append_c(out, '"');
 }
 
 static int take_metadata(readstat_metadata_t *metadata, void *context) {
@@ -94,24 +93,24 @@ static int take_variable(int index, readstat_variable_t *variable, const char *l
                          void *context) {
     (void)index, (void)labels;
     dataset *data = context;
-    if (data->columns > 0)
-        buffer_add_char(&data->text, ',');
-    add_quoted(&data->text, readstat_variable_get_name(variable));
-    PUSH(data->units, data->columns,
-         date_unit_of(data->kind, readstat_variable_get_format(variable)));
+    if (data->units->len > 0)
+        g_string_append_c(data->text, ',');
+    add_quoted(data->text, readstat_variable_get_name(variable));
+    g_ptr_array_add(data->units,
+                    (void *)date_unit_of(data->kind, readstat_variable_get_format(variable)));
     return READSTAT_HANDLER_OK;
 }
 
-static void add_number(buffer *out, double value, const date_unit *unit) {
-    char *start = buffer_room(out, LONGEST_DECIMAL + LONGEST_ISO_DATE);
+static void add_number(GString *out, double value, const date_unit *unit) {
+    char *start = room_after(out, LONGEST_DECIMAL + LONGEST_ISO_DATE);
     char *end = unit ? write_iso_date(start, value, unit) : NULL;
-    out->length += (size_t)((end ? end : write_decimal(start, value)) - start);
+    out->len += (size_t)((end ? end : write_decimal(start, value)) - start);
 }
 
 static void send_text(dataset *data) {
-    if (!write_all(data->pipe_ends[1], &data->text))
+    if (!write_all(data->pipe_ends[1], data->text))
         data->failure = strerror(errno);
-    data->text.length = 0;
+    g_string_truncate(data->text, 0);
 }
 
 static int take_value(int row, readstat_variable_t *variable, readstat_value_t value,
@@ -119,16 +118,16 @@ static int take_value(int row, readstat_variable_t *variable, readstat_value_t v
     (void)row;
     dataset *data = context;
     size_t column = (size_t)readstat_variable_get_index(variable);
-    if (column >= data->columns)
+    if (column >= data->units->len)
         return READSTAT_HANDLER_ABORT;
     data->cells++;
-    buffer_add_char(&data->text, column ? ',' : '\n');
+    g_string_append_c(data->text, column ? ',' : '\n');
     bool is_present = !readstat_value_is_missing(value, variable);
     if (is_present && readstat_value_type_class(value) == READSTAT_TYPE_CLASS_STRING)
-        add_quoted(&data->text, readstat_string_value(value));
+        add_quoted(data->text, readstat_string_value(value));
     else if (is_present)
-        add_number(&data->text, readstat_double_value(value), data->units[column]);
-    if (data->text.length >= PIECE)
+        add_number(data->text, readstat_double_value(value), data->units->pdata[column]);
+    if (data->text->len >= PIECE)
         send_text(data);
     return data->unwanted || data->failure ? READSTAT_HANDLER_ABORT : READSTAT_HANDLER_OK;
 }
@@ -180,10 +179,10 @@ static const char *convert(dataset *data) {
     if (code != READSTAT_OK)
         return formatted("it is damaged, cut short or of an unknown version (%s)",
                          readstat_error_message(code));
-    long columns = (long)MAX(data->columns, 1);
+    long columns = (long)MAX(data->units->len, 1);
     if (data->cells % columns || data->cells / columns < data->promised_rows)
         return CUT_SHORT;
-    buffer_add_char(&data->text, '\n');
+    g_string_append_c(data->text, '\n');
     send_text(data);
     return NULL;
 }
@@ -200,7 +199,13 @@ static void *run_conversion(void *context) {
 dataset *open_dataset(dataset_kind kind, file_part file, const char *name, const char *encoding,
                       int *text) {
     dataset *data = allocate(1, sizeof *data);
-    *data = (dataset){kind, name, encoding, file, .input = fdopen(file.descriptor, "rb")};
+    *data = (dataset){kind,
+                      name,
+                      encoding,
+                      file,
+                      .input = fdopen(file.descriptor, "rb"),
+                      .text = g_string_new(NULL),
+                      .units = g_ptr_array_new()};
     if (!data->input || pipe(data->pipe_ends) != 0 ||
         (errno = pthread_create(&data->thread, NULL, run_conversion, data)) != 0)
         stop(BAD_DATA, "cannot read %s: %s", name, strerror(errno));
@@ -220,9 +225,9 @@ void close_dataset(dataset *data) {
         continue;
     pthread_join(data->thread, NULL);
     (void)fclose(data->input);
-    release(data->text.bytes);
-    release((void *)data->units);
-    release(data);
+    g_string_free(data->text, TRUE);
+    g_ptr_array_unref(data->units);
+    g_free(data);
 }
 
 double dataset_progress(const dataset *data) {

@@ -44,7 +44,7 @@ static const date_unit UNITS[] = {
 
 const date_unit *date_unit_of(dataset_kind kind, const char *format) {
     kind = kind == SPSS_PORTABLE ? SPSS : kind == SAS_TRANSPORT ? SAS : kind;
-    for (size_t i = 0; format && i < COUNT(UNITS); i++)
+    for (size_t i = 0; format && i < G_N_ELEMENTS(UNITS); i++)
         if (UNITS[i].kind == kind && g_regex_match_simple(UNITS[i].formats, format, G_REGEX_RAW, 0))
             return &UNITS[i];
     return NULL;
@@ -67,7 +67,7 @@ static int64_t without_leap_seconds(int64_t microseconds) {
                                  197901, 198001, 198107, 198207, 198307, 198507, 198801,
                                  199001, 199101, 199207, 199307, 199407, 199601, 199707,
                                  199901, 200601, 200901, 201207, 201507, 201701};
-    for (size_t i = 0; i < COUNT(MONTHS); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(MONTHS); i++) {
         int64_t day = days_since_1970((date){MONTHS[i] / 100, MONTHS[i] % 100, 1});
         if (microseconds >= day * SECONDS_PER_DAY * MICROSECONDS)
             microseconds -= MICROSECONDS;

@@ -1,7 +1,6 @@
 #define _GNU_SOURCE
 #include "read/date_format.h"
 
-#include <ctype.h>
 #include <time.h>
 
 #include "read/digits.h"
@@ -95,7 +94,7 @@ static bool take_between(reading *all, int digits, int least, int most, int *val
 
 static span take_word(span *text) {
     span word = {text->start, text->start};
-    while (isalpha((unsigned char)*word.end))
+    while (g_ascii_isalpha(*word.end))
         word.end++;
     text->start = word.end;
     return word;

@@ -1,6 +1,5 @@
 #include "read/dates.h"
 
-#include <ctype.h>
 #include <math.h>
 
 #include "read/date_format.h"
@@ -21,7 +20,7 @@ const char *const DATE_FORMATS[] = {
     "%d/%m/%y", "%m/%d/%y",  "%d-%m-%y", "%d.%m.%y",     "%d-%b-%y",      "%b-%y",
     "%m-%Y",    "%Y %b",     "%Y-%b",    "%YM%m",        "%Ym%m",         "%Yq%q",
     "Q%q %Y",   "%G-W%V",    "%GW%V",    "%G-W%V-%u",    "%Y-%y",         "%Y/%y"};
-const size_t DATE_FORMAT_COUNT = COUNT(DATE_FORMATS);
+const size_t DATE_FORMAT_COUNT = G_N_ELEMENTS(DATE_FORMATS);
 
 /* 2020-01-31, 2020/1/31, 2020.01.31, 2020-01 or 2020-Q1. */
 static inline bool take_year_first(span *text, date *when) {
@@ -199,12 +198,12 @@ bool read_duration(const char *text, double *seconds) {
                  {100 * YEAR, {"century", "centuries"}}};
     span unit = span_of(text);
     double count = 1;
-    if (!isalpha((unsigned char)*text))
+    if (!g_ascii_isalpha(*text))
         unit.start = read_decimal(unit.start, unit.end, '.', &count);
     if (!unit.start)
         return false;
     take_char(&unit, ' ');
-    for (size_t i = 0; i < COUNT(UNITS); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(UNITS); i++) {
         if (is_one_of(unit, UNITS[i].names)) {
             *seconds = count * UNITS[i].seconds;
             return true;

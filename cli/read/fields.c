@@ -27,17 +27,17 @@ static _Noreturn void stop_for_name(exit_status status, const char *option, cons
         stop(status,
              "%s has no column \"%s\" for %s: it has no header, so its columns are 1 to %zu", file,
              name, option, table->width);
-    buffer offer = {0};
+    GString *offer = g_string_new(NULL);
     size_t column = 0;
     bool utf8 = true;
-    for (; column < table->width && offer.length < LONGEST_OFFER; column++) {
-        buffer_add_item(&offer, formatted("\"%s\"", excerpt_of(span_of(table->names[column]))));
+    for (; column < table->width && offer->len < LONGEST_OFFER; column++) {
+        append_item(offer, formatted("\"%s\"", excerpt_of(span_of(table->names[column]))));
         utf8 &= is_utf8(table->names[column]);
     }
     if (column < table->width)
-        buffer_add_text(&offer, formatted(" and %zu more", table->width - column));
-    stop(status, "%s has no column \"%s\" for %s; it has %s%s", file, name, option,
-         buffer_string(&offer), utf8 ? "" : ", which are not UTF-8: give --encoding");
+        g_string_append_printf(offer, " and %zu more", table->width - column);
+    stop(status, "%s has no column \"%s\" for %s; it has %s%s", file, name, option, offer->str,
+         utf8 ? "" : ", which are not UTF-8: give --encoding");
 }
 
 static size_t column_asked_for(const char *name, const char *option, const layout *table,
@@ -66,19 +66,16 @@ static field field_at(size_t column, const role *owner, const layout *table, con
 }
 
 static size_t *columns_of(role *owner, const layout *table, const char *file) {
-    size_t *columns = NULL, count = 0;
-    if (owner->every_column) {
-        for (size_t column = 0; column < table->width; column++)
-            PUSH(columns, count, column);
-    } else if (owner->names && column_named(owner->names, table, file) < table->width) {
-        PUSH(columns, count, column_named(owner->names, table, file));
-    } else if (owner->names) {
-        size_t name_count;
-        char **names = split_list(owner->names, &name_count);
-        for (size_t i = 0; i < name_count; i++)
-            PUSH(columns, count, column_asked_for(names[i], owner->option, table, file));
-    }
-    owner->count = count;
+    const char *const *names = &owner->names;
+    owner->count = owner->every_column ? table->width : owner->names != NULL;
+    if (!owner->every_column && owner->names &&
+        column_named(owner->names, table, file) == table->width)
+        names = (const char *const *)split_list(owner->names, &owner->count);
+    /* With room for the default. */
+    size_t *columns = allocate(owner->count + 1, sizeof *columns);
+    for (size_t i = 0; i < owner->count; i++)
+        columns[i] =
+            owner->every_column ? i : column_asked_for(names[i], owner->option, table, file);
     return columns;
 }
 
@@ -115,12 +112,13 @@ field *choose_fields(role *roles, size_t role_count, const layout *table, const 
     for (size_t r = 0; r < role_count; r++) {
         role *owner = &roles[r];
         if (owner->by_default && !owner->names) {
-            PUSH(columns[r], owner->count, first_unused(used, owner, table, file));
+            columns[r][owner->count++] = first_unused(used, owner, table, file);
             used[columns[r][0]] = true;
         }
         owner->first = total;
+        RESIZE(fields, total + owner->count);
         for (size_t i = 0; i < owner->count; i++)
-            PUSH(fields, total, field_at(columns[r][i], owner, table, file));
+            fields[total++] = field_at(columns[r][i], owner, table, file);
     }
     *count = total;
     return fields;

@@ -11,6 +11,10 @@ frame new_frame(const reader *input) {
     frame rows = {input->fields, input->field_count, .most_rows = NF_MAX_ROWS};
     NEW(rows.values, rows.field_count);
     NEW(rows.labels, rows.field_count);
+    for (size_t i = 0; i < rows.field_count; i++)
+        if (rows.fields[i].kind == FIELD_LABEL)
+            rows.labels[i] = new_labels();
+    rows.marks = g_array_new(FALSE, FALSE, sizeof(line_mark));
     return rows;
 }
 
@@ -32,10 +36,10 @@ static void make_room(frame *rows, size_t needed, double done) {
 }
 
 static void add_marks(frame *rows, const chunk *more) {
-    for (size_t i = 0; i < more->mark_count; i++) {
-        line_mark mark = more->marks[i];
+    for (size_t i = 0; i < more->marks->len; i++) {
+        line_mark mark = g_array_index(more->marks, line_mark, i);
         mark.row += rows->rows;
-        PUSH(rows->marks, rows->mark_count, mark);
+        g_array_append_val(rows->marks, mark);
     }
 }
 
@@ -77,7 +81,7 @@ double *numbers_of(frame *rows, size_t first, size_t count) {
     for (size_t i = 0; i < count; i++) {
         double **numbers = &rows->values[first + i].numbers;
         memcpy(joined + i * rows->rows, *numbers, rows->rows * sizeof *joined);
-        release(*numbers);
+        g_free(*numbers);
         *numbers = joined + i * rows->rows;
     }
     return joined;

@@ -12,8 +12,7 @@ typedef struct frame {
     size_t most_rows;     /* that are worth making room for */
     field_values *values; /* of each field; a label's are numbers in its `labels` */
     labels *labels;       /* of each field */
-    line_mark *marks;
-    size_t mark_count;
+    GArray *marks;        /* of line_mark */
 } frame;
 
 frame new_frame(const reader *input);

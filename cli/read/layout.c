@@ -5,18 +5,18 @@
 #include "read/numeric_names.h"
 
 static char **names_in(cursor text, size_t *count) {
-    char **names = NULL;
-    *count = 0;
+    GPtrArray *names = g_ptr_array_new();
     do {
         cell next = take_cell(&text);
-        while (next.text.start < next.text.end && *count == 0 && *next.text.start == '#')
+        while (next.text.start < next.text.end && names->len == 0 && *next.text.start == '#')
             next.text.start++;
         next.text = without_spaces(next.text);
         char *name = allocate(span_length(next.text) + 1, 1);
         unquote(next, name);
-        PUSH(names, *count, name);
-    } while (*count <= MOST_COLUMNS && next_cell(&text));
-    return names;
+        g_ptr_array_add(names, name);
+    } while (names->len <= MOST_COLUMNS && next_cell(&text));
+    *count = names->len;
+    return (char **)g_ptr_array_free(names, FALSE);
 }
 
 /* Highest for the row with the wanted name, and lowest for one of units or of groups. */

@@ -19,7 +19,7 @@ static size_t count_digits(span text) {
 
 static bool skip_group_mark(span *text, char decimal_mark) {
     static const char *const MARKS[] = {" ", "'", "\u00A0", "\u202F", "\u2009", "\u2019"};
-    for (size_t i = 0; i < COUNT(MARKS); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(MARKS); i++)
         if (skip_prefix(text, MARKS[i]))
             return true;
     return skip_prefix(text, decimal_mark == '.' ? "," : ".");

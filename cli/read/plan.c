@@ -30,12 +30,15 @@ static void plan_short_cut(row_plan *plan) {
 
 /* -999 also marks -999.0, and may be typed with a point whatever the file has. */
 static void find_codes(use *how, const file_options *options) {
-    for (const char **word = options->missing; word && *word; word++) {
+    if (!options->missing)
+        return;
+    NEW(how->codes, g_strv_length((char **)options->missing));
+    for (const char **word = options->missing; *word; word++) {
         span text = span_of(*word);
         double code;
         if (read_number(text, how->notation.decimal, &code) ||
             read_number(text, DECIMAL_PLAIN, &code))
-            PUSH(how->codes, how->code_count, code);
+            how->codes[how->code_count++] = code;
     }
 }
 

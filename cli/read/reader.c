@@ -24,8 +24,7 @@ static opened_file *look_at(reader *input, size_t index, const char *wanted_name
     file->input = open_source(input->paths[index], input->options);
     file->table = find_layout(file->input, file->name, input->options, wanted_name);
     if (file->table.notice)
-        PUSH(input->notices, input->notice_count,
-             formatted("%s: %s", file->name, file->table.notice));
+        g_ptr_array_add(input->notices, formatted("%s: %s", file->name, file->table.notice));
     return file;
 }
 
@@ -46,7 +45,7 @@ static void plan_file(reader *input, opened_file *file) {
 static reader *new_reader(const char *const *paths, size_t path_count,
                           const file_options *options) {
     reader *input = allocate(1, sizeof *input);
-    *input = (reader){paths, path_count, options, .threads = 1};
+    *input = (reader){paths, path_count, options, .threads = 1, .notices = g_ptr_array_new()};
     NEW(input->files, path_count);
     for (size_t i = 0; i < path_count; i++) {
         input->files[i].bytes_before = input->size;
@@ -93,7 +92,7 @@ reader *open_reader_like(const char *const *path, const file_options *options, c
 }
 
 typedef struct block {
-    buffer text;
+    GString *text;
     block_kind kind;
     double done;
     chunk rows;
@@ -110,7 +109,9 @@ typedef struct reading {
 static bool fetch_block(void *job, void *slot) {
     const reading *pass = job;
     block *next = slot;
-    next->kind = next_block(pass->file->input, pass->file->table.separator, &next->text);
+    if (!next->text)
+        next->text = g_string_new(NULL);
+    next->kind = next_block(pass->file->input, pass->file->table.separator, next->text);
     next->done =
         (pass->file->bytes_before + source_position(pass->file->input)) / pass->input->size;
     return next->kind != NO_BLOCK;
@@ -120,7 +121,7 @@ static void parse_block(void *job, void *slot) {
     const reading *pass = job;
     block *next = slot;
     if (next->kind != OVERLONG_BLOCK)
-        parse_rows(pass->file->plan, (span){next->text.bytes, next->text.bytes + next->text.length},
+        parse_rows(pass->file->plan, (span){next->text->str, next->text->str + next->text->len},
                    next->kind == LAST_BLOCK, &next->rows);
 }
 
@@ -134,7 +135,7 @@ static bool may_hide_grouping(const opened_file *file, size_t index) {
 static void watch_block(const reading *pass, const block *next) {
     opened_file *file = pass->file;
     const chunk *rows = &next->rows;
-    cursor text = {next->text.bytes, next->text.bytes + next->text.length, file->table.separator,
+    cursor text = {next->text->str, next->text->str + next->text->len, file->table.separator,
                    pass->next.line, false};
     for (size_t i = 0; i < rows->field_count; i++) {
         const field_values *values = &rows->fields[i];
@@ -160,8 +161,8 @@ static void deliver_block(void *job, void *slot) {
     if (rows->problem)
         stop(BAD_DATA, "%s, line %zu%s", pass->file->name, line + rows->lines, rows->problem);
 
-    for (size_t i = 0; i < rows->mark_count; i++)
-        rows->marks[i].line += line;
+    for (size_t i = 0; i < rows->marks->len; i++)
+        g_array_index(rows->marks, line_mark, i).line += line;
     for (size_t kind = 0; kind < ODDITY_COUNT; kind++) {
         tally *all = &pass->file->oddities[kind];
         if (all->count == 0)
@@ -173,14 +174,15 @@ static void deliver_block(void *job, void *slot) {
     pass->input->has_rows |= rows->rows > 0;
     if (rows->rows)
         pass->sink(pass->context, rows, pass->next, next->done);
-    pass->next.offset += next->text.length;
+    pass->next.offset += next->text->len;
     pass->next.line += rows->lines;
     show_progress(NULL, pass->input->has_been_read ? "reading again" : "reading", next->done);
 }
 
 static void discard_block(void *slot) {
     block *last = slot;
-    release(last->text.bytes);
+    if (last->text)
+        g_string_free(last->text, TRUE);
     discard_chunk(&last->rows);
 }
 
@@ -193,10 +195,11 @@ static void note_oddities(reader *input, const opened_file *file) {
     for (size_t kind = 0; kind < ODDITY_COUNT; kind++) {
         tally seen = file->oddities[kind];
         if (seen.count)
-            PUSH(input->notices, input->notice_count,
-                 formatted("%s, line %zu%s: %s", file->name, seen.first_line,
-                           seen.count > 1 ? formatted(" and %zu more", seen.count - 1) : "",
-                           WHAT[kind]));
+            g_ptr_array_add(
+                input->notices,
+                formatted("%s, line %zu%s: %s", file->name, seen.first_line,
+                          seen.count > 1 ? formatted(" and %zu more", seen.count - 1) : "",
+                          WHAT[kind]));
     }
 }
 
@@ -208,9 +211,9 @@ static void note_affixes(reader *input, const opened_file *file, size_t index) {
         [FOOTNOTE_MARK] = "the footnote mark was set aside"};
     for (size_t kind = 0; kind < AFFIX_COUNT; kind++)
         if (file->affixed[index][kind])
-            PUSH(input->notices, input->notice_count,
-                 formatted("%s, column \"%s\": in cells like \"%s\", %s", file->name,
-                           input->fields[index].name, file->affixed[index][kind], WHAT[kind]));
+            g_ptr_array_add(input->notices, formatted("%s, column \"%s\": in cells like \"%s\", %s",
+                                                      file->name, input->fields[index].name,
+                                                      file->affixed[index][kind], WHAT[kind]));
 }
 
 static void review_file(reader *input, const opened_file *file) {

@@ -16,8 +16,7 @@ typedef struct reader {
     int threads;
     field *fields;
     size_t field_count;
-    const char **notices; /* complete after the first reading */
-    size_t notice_count;
+    GPtrArray *notices; /* complete after the first reading */
     struct opened_file *files;
     struct code_watch *codes; /* of each field */
     double size;              /* of all files; NaN if one cannot be read again */

@@ -1,7 +1,6 @@
 #define _GNU_SOURCE
 #include "read/rows.h"
 
-#include <ctype.h>
 #include <math.h>
 
 #include "read/dates.h"
@@ -25,14 +24,14 @@ static void grow_chunk(const row_plan *plan, chunk *rows) {
 
 void discard_chunk(chunk *rows) {
     for (size_t i = 0; i < rows->field_count; i++) {
-        release(rows->fields[i].numbers);
-        release((void *)rows->fields[i].texts);
-        release(rows->fields[i].ticks);
+        g_free(rows->fields[i].numbers);
+        g_free((void *)rows->fields[i].texts);
+        g_free(rows->fields[i].ticks);
     }
-    release(rows->fields);
-    release(rows->batch);
-    release(rows->strings);
-    release(rows->marks);
+    g_free(rows->fields);
+    g_free(rows->batch);
+    g_free(rows->strings);
+    g_clear_pointer(&rows->marks, g_array_unref);
 }
 
 static __attribute__((noinline)) bool read_shown_number(const use *how, span text,
@@ -219,8 +218,8 @@ static bool is_footer(const row_plan *plan, cursor row, const char *block) {
     span label = take_cell(&row).text;
     if (is_one_of(label, WORDS))
         return !memmem(block, (size_t)(start - block), label.start, span_length(label));
-    return is_alone && (isalpha((unsigned char)*label.start) || *label.start == '*') &&
-           !row.bad_quotes && !is_missing(label) && !date_format_of(label) &&
+    return is_alone && (g_ascii_isalpha(*label.start) || *label.start == '*') && !row.bad_quotes &&
+           !is_missing(label) && !date_format_of(label) &&
            !memchr(label.start, '"', span_length(label));
 }
 
@@ -245,7 +244,9 @@ static size_t cut_footer(const row_plan *plan, cursor *text) {
 }
 
 static void clear_chunk(const row_plan *plan, size_t bytes, chunk *rows) {
-    rows->rows = rows->mark_count = 0;
+    rows->rows = 0;
+    rows->marks = rows->marks ? g_array_set_size(rows->marks, 0)
+                              : g_array_new(FALSE, FALSE, sizeof(line_mark));
     rows->problem = NULL;
     memset(rows->oddities, 0, sizeof rows->oddities);
     for (size_t i = 0; i < rows->field_count; i++)
@@ -341,7 +342,7 @@ void parse_rows(const row_plan *plan, span block, bool ends_file, chunk *into) {
         size_t line = into->lines = text.line;
         if (take_row(&state, &text)) {
             if (line != expected_line)
-                PUSH(into->marks, into->mark_count, (line_mark){into->rows - 1, line, plan->file});
+                g_array_append_vals(into->marks, &(line_mark){into->rows - 1, line, plan->file}, 1);
             expected_line = line + 1;
         } else if (into->problem) {
             return;
@@ -361,8 +362,8 @@ void parse_rows(const row_plan *plan, span block, bool ends_file, chunk *into) {
             finish_numbers(&plan->uses[i], &into->fields[i], into->rows);
 }
 
-const char *place_of_row(const line_mark *marks, size_t mark_count, size_t row) {
-    const line_mark *mark = &marks[mark_count - 1];
+const char *place_of_row(const GArray *marks, size_t row) {
+    const line_mark *mark = &g_array_index(marks, line_mark, marks->len - 1);
     while (mark->row > row)
         mark--;
     return formatted("%s, line %zu", mark->file, mark->line + (row - mark->row));

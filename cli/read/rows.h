@@ -32,8 +32,7 @@ typedef struct chunk {
     span (*batch)[BATCH]; /* scratch for the short cut */
     size_t field_count;
     char *strings; /* holds the texts */
-    line_mark *marks;
-    size_t mark_count;
+    GArray *marks; /* of line_mark */
     size_t lines;
     tally oddities[ODDITY_COUNT];
     const char *problem; /* what is wrong with line `lines`, where parsing ended; or NULL */
@@ -48,6 +47,6 @@ static inline bool keeps_ticks(const field *used) {
 }
 
 /* "FILE, line N" for a row counted from 0. */
-const char *place_of_row(const line_mark *marks, size_t mark_count, size_t row);
+const char *place_of_row(const GArray *marks, size_t row);
 
 #endif

@@ -1,7 +1,5 @@
 #include "read/sample.h"
 
-#include <ctype.h>
-
 #include "read/affixes.h"
 #include "read/dates.h"
 
@@ -62,15 +60,17 @@ static bool is_column_label(span text, size_t labels_before) {
 
 static sample_row take_row(cursor *text) {
     sample_row found = {.start = *text};
+    GArray *contents = g_array_new(FALSE, FALSE, sizeof(content));
     size_t labels = 0;
     do {
         span next = take_cell(text).text;
         content kind = content_of(next, text->separator);
-        PUSH(found.contents, found.width, kind);
+        found.width = g_array_append_val(contents, kind)->len;
         found.values += kind == VALUE;
         labels += kind == VALUE && *next.start == '(' && is_column_label(next, labels);
         found.filled = next.start < next.end ? found.width : found.filled;
     } while (found.width <= MOST_COLUMNS && next_cell(text));
+    found.contents = (content *)g_array_free(contents, FALSE);
 
     if (labels == found.values && labels > 0) {
         for (size_t i = 0; i < found.width; i++)
@@ -90,15 +90,16 @@ static sample_row take_row(cursor *text) {
 }
 
 static bool has_words(span text) {
-    while (text.start < text.end && !isalpha((unsigned char)*text.start))
+    while (text.start < text.end && !g_ascii_isalpha(*text.start))
         text.start++;
     return text.start < text.end;
 }
 
 static void take_rows(sample *rows, cursor text, bool comments, size_t most) {
+    GArray *taken = g_array_new(FALSE, FALSE, sizeof(sample_row));
     span comment = {0};
     size_t cells = 0;
-    while (text.at < text.end && rows->count < most && cells < SAMPLE_CELLS) {
+    while (text.at < text.end && taken->len < most && cells < SAMPLE_CELLS) {
         if (is_line_end(*text.at) || (comments && starts_comment(text))) {
             span line = take_line(&text);
             if (has_words(line))
@@ -108,13 +109,15 @@ static void take_rows(sample *rows, cursor text, bool comments, size_t most) {
         sample_row next = take_row(&text);
         next.comment = comment;
         if (next.filled == 0) {
-            release(next.contents);
+            g_free(next.contents);
             continue;
         }
-        PUSH(rows->rows, rows->count, next);
+        g_array_append_val(taken, next);
         cells += next.width;
         comment = (span){0};
     }
+    rows->count = taken->len;
+    rows->rows = (sample_row *)g_array_free(taken, FALSE);
     rows->cut_short = rows->count < FEWEST_SAMPLE_ROWS && cells < SAMPLE_CELLS;
 }
 
@@ -251,7 +254,7 @@ bool is_surely_a_table(const sample *rows) {
 /* The word before a blank or a colon, or a sign that starts comments in other programs. */
 static span mark_of(span line) {
     span mark = {line.start, line.start};
-    while (mark.end < line.end && isalpha((unsigned char)*mark.end))
+    while (mark.end < line.end && g_ascii_isalpha(*mark.end))
         mark.end++;
     if (mark.end == mark.start) {
         while (mark.end < line.end && *mark.end == *line.start && strchr("%!*/", *line.start))
@@ -263,7 +266,7 @@ static span mark_of(span line) {
 }
 
 static bool is_same_mark(span a, span b) {
-    if (!isalpha((unsigned char)*a.start))
+    if (!g_ascii_isalpha(*a.start))
         return *a.start == *b.start;
     return span_length(a) == span_length(b) && memcmp(a.start, b.start, span_length(a)) == 0;
 }
@@ -293,7 +296,7 @@ static bool holds_row_of(const sample *table, cursor text) {
         one.rows = &line;
         bool fits = line.filled && (line.width == table->width || line.values > 1) &&
                     count_in(&one, 0, TEXT) == 0;
-        release(line.contents);
+        g_free(line.contents);
         if (fits)
             return true;
     }

@@ -89,32 +89,30 @@ static const other_format OTHER_FORMATS[] = {
     {0, "\xFF\xD8\xFF", NULL, "a JPEG picture", NULL},
 };
 
-static void add_shell_word(buffer *line, const char *word) {
+static void add_shell_word(GString *line, const char *word) {
     bool is_plain = *word;
     for (const char *at = word; *at; at++)
         is_plain &= g_ascii_isalnum(*at) || strchr("-_./,=:@%+", *at);
     char *quoted = g_shell_quote(word);
-    buffer_add_char(line, ' ');
-    buffer_add_text(line, is_plain ? word : quoted);
+    g_string_append_c(line, ' ');
+    g_string_append(line, is_plain ? word : quoted);
     g_free(quoted);
 }
 
 static const char *piped_command(const char *converter, const char *path, char *const *arguments) {
-    buffer line = {0};
-    buffer_add_text(&line, converter);
-    add_shell_word(&line, same(path, "-") ? "FILE" : path);
-    buffer_add_text(&line, " |");
+    GString *line = g_string_new(converter);
+    add_shell_word(line, same(path, "-") ? "FILE" : path);
+    g_string_append(line, " |");
     /* The path lies within an argument: it is the whole of one, or the end of --at @FILE. */
     for (char *const *word = arguments; word && *word; word++) {
         bool ends_in_path = strchr(*word, '\0') == strchr(path, '\0');
-        add_shell_word(&line,
-                       ends_in_path ? formatted("%.*s-", (int)(path - *word), *word) : *word);
+        add_shell_word(line, ends_in_path ? formatted("%.*s-", (int)(path - *word), *word) : *word);
     }
-    return buffer_string(&line);
+    return line->str;
 }
 
 void refuse_other_formats(span head, const char *path, const char *name, char *const *arguments) {
-    for (size_t i = 0; i < COUNT(OTHER_FORMATS); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(OTHER_FORMATS); i++) {
         const other_format *format = &OTHER_FORMATS[i];
         if (!has_at(head, format->offset, format->signature) ||
             (format->within && !holds(head, format->within)))

@@ -24,13 +24,13 @@ struct source {
     dataset *data;     /* that writes `file`, or NULL */
     double data_size;  /* of the file that it reads */
     iconv_t converter; /* NULL for UTF-8 */
-    buffer raw;        /* bytes not yet converted */
+    GString *raw;      /* bytes not yet converted */
     bool ended;        /* nothing is left in the file */
-    buffer head;
+    GString *head;
     size_t head_used;
     size_t position; /* in the text, of what comes after `carried` */
     bool finished;
-    buffer carried; /* the start of the record after the last block */
+    GString *carried; /* the start of the record after the last block */
     source *next_open;
 };
 
@@ -52,8 +52,8 @@ bool source_is_dataset(const source *input) {
     return input->data != NULL;
 }
 
-static void read_more(source *input, buffer *into, size_t wanted) {
-    buffer_room(into, wanted + PADDING);
+static void read_more(source *input, GString *into, size_t wanted) {
+    room_after(into, wanted + PADDING);
     input->ended = !read_bytes(input->file, into, wanted);
     if (input->ended && input->data)
         check_dataset(input->data);
@@ -61,36 +61,35 @@ static void read_more(source *input, buffer *into, size_t wanted) {
 
 /* Converts as much as it can, and gives errno or 0. For NULL, iconv gives up the letter that it
  * holds back in case an accent follows. */
-static int convert(source *input, char **from, size_t *left, buffer *into) {
+static int convert(source *input, char **from, size_t *left, GString *into) {
     int reason;
     do {
-        size_t room = UTF8_GROWTH * input->raw.length + PADDING;
-        char *to = buffer_room(into, room + PADDING);
+        size_t room = UTF8_GROWTH * input->raw->len + PADDING;
+        char *to = room_after(into, room + PADDING);
         reason = iconv(input->converter, from, left, &to, &room) == (size_t)-1 ? errno : 0;
-        into->length = (size_t)(to - into->bytes);
+        into->len = (size_t)(to - into->str);
     } while (reason == E2BIG);
     return reason;
 }
 
-static void convert_raw(source *input, buffer *into) {
-    char *from = input->raw.bytes;
-    size_t left = input->raw.length;
+static void convert_raw(source *input, GString *into) {
+    char *from = input->raw->str;
+    size_t left = input->raw->len;
     int reason = convert(input, &from, &left, into);
     if (reason == EILSEQ || (input->ended && (reason || convert(input, NULL, NULL, into))))
         stop(BAD_DATA, "%s is not valid %s text", input->name, input->encoding);
-    memmove(input->raw.bytes, from, left);
-    input->raw.length = left;
+    g_string_erase(input->raw, 0, from - input->raw->str);
 }
 
 /* Adds the text of the file's next `wanted` bytes. */
-static void read_text(source *input, buffer *into, size_t wanted) {
-    read_more(input, input->converter ? &input->raw : into, wanted);
+static void read_text(source *input, GString *into, size_t wanted) {
+    read_more(input, input->converter ? input->raw : into, wanted);
     if (input->converter)
         convert_raw(input, into);
 }
 
-static bool starts_with(const buffer *text, const char *bytes, size_t length) {
-    return text->length >= length && memcmp(text->bytes, bytes, length) == 0;
+static bool starts_with(const GString *text, const char *bytes, size_t length) {
+    return text->len >= length && memcmp(text->str, bytes, length) == 0;
 }
 
 static void obey_byte_order_mark(source *input) {
@@ -103,12 +102,11 @@ static void obey_byte_order_mark(source *input) {
                  {"\0\0\xFE\xFF", 4, "UTF-32BE"},
                  {"\xFF\xFE", 2, "UTF-16LE"},
                  {"\xFE\xFF", 2, "UTF-16BE"}};
-    buffer *head = &input->head;
-    for (size_t i = 0; i < COUNT(MARKS); i++) {
+    GString *head = input->head;
+    for (size_t i = 0; i < G_N_ELEMENTS(MARKS); i++) {
         if (starts_with(head, MARKS[i].mark, MARKS[i].length)) {
             input->encoding = MARKS[i].encoding;
-            head->length -= MARKS[i].length;
-            memmove(head->bytes, head->bytes + MARKS[i].length, head->length);
+            g_string_erase(head, 0, (gssize)MARKS[i].length);
             return;
         }
     }
@@ -120,8 +118,8 @@ static void start_converting(source *input) {
         stop(BAD_USAGE, "there is no encoding called %s; iconv --list names them", input->encoding);
     input->converter = converter;
     input->raw = input->head;
-    input->head = (buffer){0};
-    convert_raw(input, &input->head);
+    input->head = g_string_new(NULL);
+    convert_raw(input, input->head);
 }
 
 /* Standard input, if it is a file, starts each time where it did at first. */
@@ -132,13 +130,13 @@ static int open_standard_input(void) {
 }
 
 static void start_dataset(source *input, dataset_kind kind) {
-    file_part whole = make_seekable(input->file, &input->head);
+    file_part whole = make_seekable(input->file, input->head);
     int text;
     input->data = open_dataset(kind, whole, input->name, input->encoding, &text);
     close_bytes(input->file);
     input->file = open_bytes(text, input->name);
-    input->head.length = 0;
-    read_more(input, &input->head, BLOCK_BYTES);
+    g_string_truncate(input->head, 0);
+    read_more(input, input->head, BLOCK_BYTES);
 }
 
 source *open_source(const char *path, const file_options *options) {
@@ -150,11 +148,13 @@ source *open_source(const char *path, const file_options *options) {
     *input = (source){.name = source_name(path),
                       .encoding = options->encoding,
                       .file = open_bytes(descriptor, source_name(path)),
+                      .head = g_string_new(NULL),
+                      .carried = g_string_new(NULL),
                       .next_open = open_sources};
     open_sources = input;
 
-    read_more(input, &input->head, BLOCK_BYTES);
-    span head = {input->head.bytes, input->head.bytes + input->head.length};
+    read_more(input, input->head, BLOCK_BYTES);
+    span head = {input->head->str, input->head->str + input->head->len};
     if (dataset_kind_of(head)) {
         input->data_size = source_size(path);
         start_dataset(input, dataset_kind_of(head));
@@ -176,12 +176,13 @@ void close_source(source *input) {
     if (input->data)
         close_dataset(input->data);
     close_bytes(input->file);
-    if (input->converter)
+    if (input->converter) {
         iconv_close(input->converter);
-    release(input->raw.bytes);
-    release(input->head.bytes);
-    release(input->carried.bytes);
-    release(input);
+        g_string_free(input->raw, TRUE);
+    }
+    g_string_free(input->head, TRUE);
+    g_string_free(input->carried, TRUE);
+    g_free(input);
 }
 
 void close_all_sources(void) {
@@ -189,19 +190,19 @@ void close_all_sources(void) {
         close_source(open_sources);
 }
 
-static void pad(buffer *text) {
-    memset(buffer_room(text, PADDING), '\n', PADDING);
+static void pad(GString *text) {
+    memset(room_after(text, PADDING), '\n', PADDING);
 }
 
 span source_head(source *input) {
     for (;;) {
-        pad(&input->head);
-        span head = {input->head.bytes, input->head.bytes + input->head.length};
+        pad(input->head);
+        span head = {input->head->str, input->head->str + input->head->len};
         if (input->ended)
             return head;
         while (head.end > head.start && !is_line_end(head.end[-1]))
             head.end--;
-        if (input->head.length - span_length(head) >= LONGEST_LINE)
+        if (input->head->len - span_length(head) >= LONGEST_LINE)
             stop(BAD_DATA, "%s has a line longer than the limit of %d MiB", input->name,
                  LONGEST_LINE_MIB);
         if (head.end > head.start || !extend_head(input))
@@ -214,19 +215,19 @@ bool head_is_everything(const source *input) {
 }
 
 bool extend_head(source *input) {
-    if (input->ended || input->head.length >= LONGEST_HEAD)
+    if (input->ended || input->head->len >= LONGEST_HEAD)
         return false;
-    read_text(input, &input->head, MAX(input->head.length, (size_t)BLOCK_BYTES));
+    read_text(input, input->head, MAX(input->head->len, (size_t)BLOCK_BYTES));
     return true;
 }
 
 /* Adds the next `wanted` bytes of text, or skips them for NULL. False if there are fewer. */
-static bool take_text(source *input, buffer *into, size_t wanted) {
+static bool take_text(source *input, GString *into, size_t wanted) {
     input->position += wanted;
     for (;;) {
-        size_t ready = MIN(wanted, input->head.length - input->head_used);
+        size_t ready = MIN(wanted, input->head->len - input->head_used);
         if (into)
-            buffer_add(into, input->head.bytes + input->head_used, ready);
+            g_string_append_len(into, input->head->str + input->head_used, (gssize)ready);
         input->head_used += ready;
         wanted -= ready;
         if (wanted == 0 || input->ended)
@@ -237,8 +238,9 @@ static bool take_text(source *input, buffer *into, size_t wanted) {
             read_more(input, into, wanted);
             return !input->ended;
         }
-        input->head.length = input->head_used = 0;
-        read_text(input, &input->head, BLOCK_BYTES);
+        g_string_truncate(input->head, 0);
+        input->head_used = 0;
+        read_text(input, input->head, BLOCK_BYTES);
     }
 }
 
@@ -248,27 +250,27 @@ void start_blocks_at(source *input, size_t offset) {
 }
 
 /* Reads end at multiples of BLOCK_BYTES, so starting again at any block gives the same blocks. */
-block_kind next_block(source *input, char separator, buffer *text) {
+block_kind next_block(source *input, char separator, GString *text) {
     if (input->finished)
         return NO_BLOCK;
-    text->length = 0;
-    buffer_add(text, input->carried.bytes, input->carried.length);
-    input->carried.length = 0;
+    g_string_truncate(text, 0);
+    g_string_append_len(text, input->carried->str, (gssize)input->carried->len);
+    g_string_truncate(input->carried, 0);
 
     size_t whole = 0;
     while (whole == 0) {
-        input->finished = text->length >= LONGEST_LINE + HELD_BACK;
+        input->finished = text->len >= LONGEST_LINE + HELD_BACK;
         if (input->finished)
             return OVERLONG_BLOCK;
         input->finished = !take_text(input, text, BLOCK_BYTES - input->position % BLOCK_BYTES);
         pad(text);
         if (input->finished)
             return LAST_BLOCK;
-        size_t settled = text->length - MIN(text->length, (size_t)HELD_BACK);
-        whole = whole_records((span){text->bytes, text->bytes + settled}, separator);
+        size_t settled = text->len - MIN(text->len, (size_t)HELD_BACK);
+        whole = whole_records((span){text->str, text->str + settled}, separator);
     }
-    buffer_add(&input->carried, text->bytes + whole, text->length - whole);
-    text->length = whole;
+    g_string_append_len(input->carried, text->str + whole, (gssize)(text->len - whole));
+    text->len = whole;
     pad(text);
     return MIDDLE_BLOCK;
 }

@@ -37,7 +37,7 @@ void start_blocks_at(source *input, size_t offset);
 typedef enum block_kind { NO_BLOCK, MIDDLE_BLOCK, LAST_BLOCK, OVERLONG_BLOCK } block_kind;
 
 /* Replaces `text` with the next whole records. */
-block_kind next_block(source *input, char separator, buffer *text);
+block_kind next_block(source *input, char separator, GString *text);
 
 /* The bytes of the file that have been read. */
 double source_position(const source *input);

@@ -1,9 +1,7 @@
 #define _GNU_SOURCE
 #include "support/memory.h"
 
-#include <pthread.h>
 #include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -15,34 +13,7 @@
 
 enum { HUGE_PAGE = 2 << 20 };
 
-/* Precedes each allocation. */
-typedef struct ring {
-    _Alignas(max_align_t) struct ring *previous;
-    struct ring *next;
-} ring;
-
-static ring all = {&all, &all};
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static const char *memory_use = "";
-
-static void join(ring *block) {
-    pthread_mutex_lock(&lock);
-    *block = (ring){&all, all.next};
-    all.next->previous = block;
-    all.next = block;
-    pthread_mutex_unlock(&lock);
-}
-
-static ring *leave(void *items) {
-    if (!items)
-        return NULL;
-    ring *block = (ring *)items - 1;
-    pthread_mutex_lock(&lock);
-    block->previous->next = block->next;
-    block->next->previous = block->previous;
-    pthread_mutex_unlock(&lock);
-    return block;
-}
 
 /* Faulting in a long column by small pages takes a third as long as parsing it. */
 static void prefer_huge_pages(char *start, size_t bytes) {
@@ -57,31 +28,28 @@ static void prefer_huge_pages(char *start, size_t bytes) {
 }
 
 void *resize(void *items, size_t count, size_t size) {
-    if (size && count > PTRDIFF_MAX / size)
+    /* For no bytes, GLib would give NULL. */
+    items = g_try_realloc_n(items, MAX(count, 1), MAX(size, 1));
+    if (!items)
         stop_for_memory();
-    size_t bytes = sizeof(ring) + count * size;
-    ring *block = realloc(leave(items), bytes);
-    if (!block)
-        stop_for_memory();
-    prefer_huge_pages((char *)block, bytes);
-    join(block);
-    return block + 1;
+    prefer_huge_pages(items, count * size);
+    return items;
 }
 
 void *allocate(size_t count, size_t size) {
     return memset(resize(NULL, count, size), 0, count * size);
 }
 
-void release(void *items) {
-    free(leave(items));
+/* GLib tells of a failed allocation only in the text of a fatal error. */
+static void handle_glib_error(const char *domain, GLogLevelFlags level, const char *message,
+                              void *context) {
+    if (strstr(message, "failed to allocate"))
+        stop_for_memory();
+    g_log_default_handler(domain, level, message, context);
 }
 
-void release_all(void) {
-    for (ring *block = all.next, *next; block != &all; block = next) {
-        next = block->next;
-        free(block);
-    }
-    all = (ring){&all, &all};
+void stop_when_glib_lacks_memory(void) {
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, handle_glib_error, NULL);
 }
 
 void share_one_heap(void) {

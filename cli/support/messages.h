@@ -2,17 +2,16 @@
 #ifndef CLI_SUPPORT_MESSAGES_H
 #define CLI_SUPPORT_MESSAGES_H
 
+#include <glib.h>
 #include <stdbool.h>
 
 typedef enum exit_status { DONE, BAD_DATA, BAD_USAGE } exit_status;
 
-#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
-
 /* Prints a line, in which nothing from a file can act on the terminal. */
-void say(const char *format, ...) PRINTF_LIKE(1);
+void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* Says why, and leaves. Any thread may call it. */
-_Noreturn void stop(exit_status status, const char *format, ...) PRINTF_LIKE(2);
+_Noreturn void stop(exit_status status, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Ends the process, after the step that was last given to before_leaving. */
 _Noreturn void leave_with(exit_status status);

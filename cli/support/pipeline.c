@@ -88,5 +88,5 @@ void run_pipeline(const pipeline *steps, int threads) {
 
     for (size_t i = 0; steps->discard && i < all.slot_count; i++)
         steps->discard(slot_of(&all, i));
-    release(all.slots);
+    g_free(all.slots);
 }

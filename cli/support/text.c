@@ -43,27 +43,25 @@ char *excerpt_of(span text) {
 char *formatted(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    char *text;
+    int length = vasprintf(&text, format, arguments);
     va_end(arguments);
-    char *text = allocate(size, 1);
-    va_start(arguments, format);
-    (void)vsnprintf(text, size, format, arguments);
-    va_end(arguments);
+    if (length < 0)
+        stop_for_memory();
     return text;
 }
 
 char **split_list(const char *text, size_t *count) {
-    char **pieces = NULL;
-    *count = 0;
-    do {
-        span piece = {text, text + strcspn(text, ",")};
-        text = piece.end;
-        PUSH(pieces, *count, copy_of(without_spaces(piece)));
-    } while (*text++);
+    char **pieces = g_strsplit(*text ? text : " ", ",", -1);
+    *count = g_strv_length(pieces);
+    for (size_t i = 0; i < *count; i++) {
+        span piece = without_spaces(span_of(pieces[i]));
+        memmove(pieces[i], piece.start, span_length(piece));
+        pieces[i][span_length(piece)] = '\0';
+    }
     return pieces;
 }
 
-void buffer_add_item(buffer *list, const char *item) {
-    buffer_add_text(list, list->length ? ", " : "");
-    buffer_add_text(list, item);
+void append_item(GString *list, const char *item) {
+    g_string_append_printf(list, "%s%s", list->len ? ", " : "", item);
 }

@@ -1,4 +1,4 @@
-/* Pieces of text, and growing text. */
+/* Pieces of text. */
 #ifndef CLI_SUPPORT_TEXT_H
 #define CLI_SUPPORT_TEXT_H
 
@@ -50,50 +50,31 @@ span without_spaces(span text);
 /* Whether the text is one of `words`, a list that ends in NULL, in any ASCII case. */
 bool is_one_of(span text, const char *const *words);
 
-/* These give new strings. An excerpt is short enough to quote in a message. */
+/* These give new strings, of which there may be one for each group: GLib's would abort when so
+ * small an allocation fails. An excerpt is short enough to quote in a message. */
 char *copy_of(span text);
 char *excerpt_of(span text);
-char *formatted(const char *format, ...) PRINTF_LIKE(1);
+char *formatted(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
-/* The trimmed pieces between commas. */
+/* The trimmed pieces between commas; at least one. */
 char **split_list(const char *text, size_t *count);
 
-typedef struct buffer {
-    char *bytes;
-    size_t length, capacity;
-} buffer;
-
-/* Makes room for `extra` more bytes, and gives their place. */
-static inline char *buffer_room(buffer *text, size_t extra) {
-    if (text->capacity - text->length <= extra) {
-        text->capacity = MAX(2 * text->capacity, text->length + extra + 1);
-        RESIZE(text->bytes, text->capacity);
-    }
-    return text->bytes + text->length;
+/* Makes room for `extra` more bytes, and gives their place. The caller adds those that it fills to
+ * `len`, and from then on the text need not end in NUL. */
+static inline char *room_after(GString *text, size_t extra) {
+    size_t length = text->len;
+    if (text->allocated_len - length <= extra)
+        g_string_truncate(g_string_set_size(text, length + extra), length);
+    return text->str + length;
 }
 
-static inline void buffer_add(buffer *text, const char *bytes, size_t length) {
-    if (length)
-        memcpy(buffer_room(text, length), bytes, length);
-    text->length += length;
-}
-
-static inline void buffer_add_text(buffer *text, const char *more) {
-    buffer_add(text, more, strlen(more));
-}
-
-static inline void buffer_add_char(buffer *text, char c) {
-    *buffer_room(text, 1) = c;
-    text->length++;
-}
-
-/* The contents, with a NUL after them. */
-static inline char *buffer_string(buffer *text) {
-    *buffer_room(text, 1) = '\0';
-    return text->bytes;
+/* For every cell of a table, where a call to g_string_append_len would add 3% to the work. */
+static inline void append_cell_bytes(GString *text, const char *bytes, size_t length) {
+    memcpy(room_after(text, length), bytes, length);
+    text->len += length;
 }
 
 /* Adds an item to a list, after a comma unless it is the first. */
-void buffer_add_item(buffer *list, const char *item);
+void append_item(GString *list, const char *item);
 
 #endif

@@ -83,15 +83,14 @@ static column_style style_of(const sheet_column *column, size_t rows) {
 }
 
 /* The printable text of a cell, which lasts until the scratch is used again. */
-static const char *cell_text(buffer *scratch, const column_style *style, size_t row) {
+static const char *cell_text(GString *scratch, const column_style *style, size_t row) {
     const sheet_column *column = &style->column;
-    scratch->length = 0;
-    char *start = buffer_room(scratch, LONGEST_CELL);
     if (column->kind == CELL_TEXT) {
-        buffer_add_text(scratch, text_at(column, row) ? text_at(column, row) : "");
-        make_printable(buffer_string(scratch));
-        return scratch->bytes;
+        g_string_assign(scratch, text_at(column, row) ? text_at(column, row) : "");
+        make_printable(scratch->str);
+        return scratch->str;
     }
+    char *start = g_string_set_size(scratch, LONGEST_CELL)->str;
     double value = column->kind == CELL_REAL ? ((const double *)column->values)[row] : NAN;
     if (isnan(value) || (!style->fixed && !style->precision))
         *write_cell(start, column, row) = '\0';
@@ -101,50 +100,51 @@ static const char *cell_text(buffer *scratch, const column_style *style, size_t 
     return start;
 }
 
-static void add_spaces(buffer *out, size_t count) {
-    memset(buffer_room(out, count), ' ', count);
-    out->length += count;
+static void add_spaces(GString *out, size_t count) {
+    memset(room_after(out, count), ' ', count);
+    out->len += count;
 }
 
-static void add_padded(buffer *out, const styled_sheet *table, size_t index, const char *text) {
+static void add_padded(GString *out, const styled_sheet *table, size_t index, const char *text) {
     const column_style *style = &table->styles[index];
     size_t padding = style->width - MIN(style->width, display_width(text));
     bool right = holds_numbers(&style->column), last = index + 1 == table->count;
     add_spaces(out, right ? padding : 0);
-    buffer_add_text(out, text);
+    g_string_append(out, text);
     add_spaces(out, last ? 0 : right ? 2 : padding + 2);
     if (last)
-        buffer_add_char(out, '\n');
+        g_string_append_c(out, '\n');
 }
 
-static void add_rows(buffer *out, const void *context, size_t begin, size_t end) {
+static void add_rows(GString *out, const void *context, size_t begin, size_t end) {
     const styled_sheet *table = context;
-    buffer scratch = {0};
+    GString *scratch = g_string_new(NULL);
     for (size_t row = begin; row < end; row++)
         for (size_t i = 0; i < table->count; i++)
-            add_padded(out, table, i, cell_text(&scratch, &table->styles[i], row));
-    release(scratch.bytes);
+            add_padded(out, table, i, cell_text(scratch, &table->styles[i], row));
+    g_string_free(scratch, TRUE);
 }
 
 void write_aligned(destination *out, const sheet *table, int threads) {
     styled_sheet styled = {allocate(table->column_count, sizeof(column_style)),
                            table->column_count};
-    buffer header = {0}, scratch = {0};
+    GString *header = g_string_new(NULL);
+    GString *scratch = g_string_new(NULL);
     for (size_t i = 0; i < table->column_count; i++) {
         column_style *style = &styled.styles[i];
         *style = style_of(&table->columns[i], table->rows);
-        char *name = copy_of(span_of(table->columns[i].name));
+        char *name = g_strdup(table->columns[i].name);
         make_printable(name);
         size_t width = display_width(name);
         for (size_t row = 0; row < table->rows; row++) {
-            size_t cell_width = display_width(cell_text(&scratch, style, row));
+            size_t cell_width = display_width(cell_text(scratch, style, row));
             width = MAX(width, cell_width);
         }
         style->width = MIN(width, (size_t)WIDEST_PADDING);
-        add_padded(&header, &styled, i, name);
+        add_padded(header, &styled, i, name);
     }
     clear_progress();
-    write_text(out, &header);
+    write_text(out, header);
     write_rows(out, table, add_rows, &styled, threads);
 }
 
@@ -152,7 +152,8 @@ void write_upright(destination *out, const sheet *table, bool rounded) {
     size_t width = 0;
     for (size_t i = 0; i < table->column_count; i++)
         width = MAX(width, strlen(table->columns[i].name));
-    buffer text = {0}, scratch = {0};
+    GString *text = g_string_new(NULL);
+    GString *scratch = g_string_new(NULL);
     for (size_t i = 0; i < table->column_count; i++) {
         const sheet_column *column = &table->columns[i];
         column_style style = {*column, .precision = rounded ? DIGITS + 1 : 0};
@@ -160,10 +161,10 @@ void write_upright(destination *out, const sheet *table, bool rounded) {
             style.precision = 0;
         char *name = formatted("%-*s  ", (int)width, column->name);
         make_printable(name);
-        buffer_add_text(&text, name);
-        buffer_add_text(&text, cell_text(&scratch, &style, 0));
-        buffer_add_char(&text, '\n');
+        g_string_append(text, name);
+        g_string_append(text, cell_text(scratch, &style, 0));
+        g_string_append_c(text, '\n');
     }
     clear_progress();
-    write_text(out, &text);
+    write_text(out, text);
 }

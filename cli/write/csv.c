@@ -14,20 +14,20 @@ static bool looks_like_formula(const char *text) {
     return !signed_number || *rest;
 }
 
-static void add_text(buffer *out, const char *text) {
+static void add_text(GString *out, const char *text) {
     /* Spreadsheets also split at tabs and semicolons, and a # would start a comment. */
     bool quoted = *text == '#' || text[strcspn(text, ",\"\n\r\t;")];
     if (quoted)
-        buffer_add_char(out, '"');
+        g_string_append_c(out, '"');
     if (looks_like_formula(text))
-        buffer_add_char(out, '\'');
+        g_string_append_c(out, '\'');
     for (const char *quote; quoted && (quote = strchr(text, '"')); text = quote + 1) {
-        buffer_add(out, text, (size_t)(quote - text));
-        buffer_add_text(out, "\"\"");
+        g_string_append_len(out, text, quote - text);
+        g_string_append(out, "\"\"");
     }
-    buffer_add_text(out, text);
+    append_cell_bytes(out, text, strlen(text));
     if (quoted)
-        buffer_add_char(out, '"');
+        g_string_append_c(out, '"');
 }
 
 /* Where a column's last cell lies in the text. */
@@ -45,7 +45,7 @@ typedef struct delimited {
     char separator;
 } delimited;
 
-static void add_rows(buffer *out, const void *context, size_t begin, size_t end) {
+static void add_rows(GString *out, const void *context, size_t begin, size_t end) {
     const sheet *table = ((const delimited *)context)->table;
     const char separator = ((const delimited *)context)->separator;
     extent *above = allocate(table->column_count, sizeof *above);
@@ -55,27 +55,27 @@ static void add_rows(buffer *out, const void *context, size_t begin, size_t end)
             if (column->kind == CELL_TEXT) {
                 add_text(out, text_at(column, row) ? text_at(column, row) : "");
             } else {
-                char *start = buffer_room(out, LONGEST_CELL);
+                char *start = room_after(out, LONGEST_CELL);
                 if (row > begin && repeats(column, row)) {
-                    memcpy(start, out->bytes + above[i].start, above[i].length);
+                    memcpy(start, out->str + above[i].start, above[i].length);
                 } else {
                     char *after = write_cell(start, column, row);
-                    above[i] = (extent){out->length, (size_t)(after - start)};
+                    above[i] = (extent){out->len, (size_t)(after - start)};
                 }
-                out->length += above[i].length;
+                out->len += above[i].length;
             }
-            buffer_add_char(out, (char)(i + 1 < table->column_count ? separator : '\n'));
+            g_string_append_c(out, (char)(i + 1 < table->column_count ? separator : '\n'));
         }
     }
-    release(above);
+    g_free(above);
 }
 
 void write_csv(destination *out, const sheet *table, char separator, int threads) {
-    buffer header = {0};
+    GString *header = g_string_new(NULL);
     for (size_t i = 0; i < table->column_count; i++) {
-        add_text(&header, table->columns[i].name);
-        buffer_add_char(&header, (char)(i + 1 < table->column_count ? separator : '\n'));
+        add_text(header, table->columns[i].name);
+        g_string_append_c(header, (char)(i + 1 < table->column_count ? separator : '\n'));
     }
-    write_text(out, &header);
+    write_text(out, header);
     write_rows(out, table, add_rows, &(delimited){table, separator}, threads);
 }

@@ -2,7 +2,6 @@
 #include "write/destination.h"
 
 #include <errno.h>
-#include <libgen.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -27,8 +26,8 @@ static void open_draft(destination *out, const struct stat *existing) {
     char resolved[PATH_MAX];
     if (existing && (access(out->name, W_OK) != 0 || !realpath(out->name, resolved)))
         stop_writing(out);
-    out->path = copy_of(span_of(existing ? resolved : out->name));
-    char *draft = formatted("%s/.nearfit-XXXXXX", dirname(copy_of(span_of(out->path))));
+    out->path = g_strdup(existing ? resolved : out->name);
+    char *draft = formatted("%s/.nearfit-XXXXXX", g_path_get_dirname(out->path));
 
     sigset_t all, before;
     sigfillset(&all);
@@ -69,10 +68,9 @@ static void check(destination *out, bool succeeded) {
     out->closed |= !succeeded;
 }
 
-void write_text(destination *out, const buffer *text) {
-    if (text->length && !out->closed)
-        check(out,
-              fwrite(text->bytes, text->length, 1, out->stream) == 1 && fflush(out->stream) == 0);
+void write_text(destination *out, const GString *text) {
+    if (text->len && !out->closed)
+        check(out, fwrite(text->str, text->len, 1, out->stream) == 1 && fflush(out->stream) == 0);
 }
 
 void commit_destinations(void) {
@@ -88,7 +86,7 @@ void commit_destinations(void) {
 }
 
 void discard_drafts(void) {
-    for (size_t i = 0; i < COUNT(opened); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(opened); i++)
         if (opened[i].draft)
             unlink(opened[i].draft);
 }

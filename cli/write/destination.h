@@ -16,7 +16,7 @@ typedef struct destination {
 /* A NULL path, or "-", is standard output. At most two can be opened. */
 destination *open_destination(const char *path);
 
-void write_text(destination *out, const buffer *text);
+void write_text(destination *out, const GString *text);
 
 /* Puts every file in its place. */
 void commit_destinations(void);

@@ -14,7 +14,7 @@ typedef struct writing {
 
 typedef struct block {
     size_t begin, end;
-    buffer text;
+    GString *text;
 } block;
 
 static bool fetch_rows(void *job, void *slot) {
@@ -28,21 +28,23 @@ static bool fetch_rows(void *job, void *slot) {
 static void format_rows(void *job, void *slot) {
     const writing *all = job;
     block *next = slot;
-    next->text.length = 0;
-    all->writer(&next->text, all->context, next->begin, next->end);
+    next->text = next->text ? g_string_truncate(next->text, 0) : g_string_new(NULL);
+    all->writer(next->text, all->context, next->begin, next->end);
 }
 
 static void deliver_rows(void *job, void *slot) {
     writing *all = job;
     const block *next = slot;
-    write_text(all->out, &next->text);
+    write_text(all->out, next->text);
     all->unwanted = all->out->closed;
     if (all->shows_progress)
         show_progress(NULL, "writing", (double)next->end / (double)all->rows);
 }
 
 static void discard_rows(void *slot) {
-    release(((block *)slot)->text.bytes);
+    const block *last = slot;
+    if (last->text)
+        g_string_free(last->text, TRUE);
 }
 
 void write_rows(destination *out, const sheet *table, row_writer *writer, const void *context,

@@ -100,3 +100,21 @@ def test_a_job_that_needs_more_memory_says_so(cli, files):
 
     message = cli.refusal(f"fit {files[0]} --span 0.3", preexec_fn=limit)
     assert "needs all rows" in message
+
+
+@pytest.fixture(scope="module")
+def many_labels(tmp_path_factory):
+    path = tmp_path_factory.mktemp("labels") / "labels.csv"
+    path.write_text("x,y,g\n" + "".join(f"{i % 97},{i % 7},label{i}\n" for i in range(600_000)))
+    return path
+
+
+@pytest.mark.parametrize("megabytes", range(16, 48, 4))
+def test_labels_that_outgrow_memory_leave_a_message_and_no_file(cli, many_labels, megabytes):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, megabytes << 20))
+
+    before = set(cli.folder.iterdir())
+    message = cli.refusal(f"fit {many_labels} --cluster g --threads 1 -o out.csv", preexec_fn=limit)
+    assert message.startswith("nearfit: out of memory")
+    assert set(cli.folder.iterdir()) == before

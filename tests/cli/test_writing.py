@@ -167,3 +167,14 @@ def test_long_work_shows_progress_and_can_be_interrupted(cli):
         assert process.wait(10) == -signal.SIGINT
     assert b"reading" in os.read(ours, 4096)
     assert set(os.listdir(cli.folder)) == EXAMPLES
+
+
+def test_a_table_lines_up_in_any_script(cli):
+    """Each label takes four columns. A joiner stays, and what could act on a terminal does not."""
+    shown = {"abcd": "abcd", "東京": "東京", "cafe\u0301": "cafe\u0301", "ab\u200ccd": "ab\u200ccd"}
+    shown |= {"a\x1b[m": "a?[m", "a\x9bm": "a??m", "a\u2028": "a???"}
+    rows = "".join(f"{x},1,{label}\n" for label in shown for x in range(3))
+    words = "--by g --at 1 --bandwidth 5 --intervals none --format table"
+    lines = cli.run("fit", cli.write("x,y,g\n" + rows), words).stdout.decode().splitlines()
+    rest = lines[1].removeprefix("abcd")
+    assert lines[1:] == [label + rest for label in shown.values()]

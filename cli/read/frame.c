@@ -71,6 +71,8 @@ void add_to_frame(void *context, chunk *more, bookmark start, double done) {
 frame read_frame(reader *input) {
     frame rows = new_frame(input);
     read_chunks(input, (bookmark){0}, add_to_frame, &rows);
+    for (size_t i = 0; i < rows.field_count; i++)
+        finish_labels(&rows.labels[i]);
     return rows;
 }
 

@@ -17,3 +17,7 @@ size_t number_of_label(labels *set, const char *label) {
     }
     return GPOINTER_TO_SIZE(number);
 }
+
+void finish_labels(labels *set) {
+    g_clear_pointer(&set->numbers, g_hash_table_unref);
+}

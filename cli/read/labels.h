@@ -14,6 +14,9 @@ labels new_labels(void);
 
 size_t number_of_label(labels *set, const char *label);
 
+/* Frees the hash table, which is most of the memory. No label can be numbered afterwards. */
+void finish_labels(labels *set);
+
 static inline size_t label_count(const labels *set) {
     return set->in_order->len;
 }

@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { LONGEST_EXCERPT = 60 };
+enum { LONGEST_EXCERPT = 60, ASCII_CASE_BIT = 'a' - 'A' };
 
 span without_spaces(span text) {
     while (skip_prefix(&text, " ") || skip_prefix(&text, "\u00A0"))
@@ -22,9 +22,13 @@ span without_spaces(span text) {
 
 bool is_one_of(span text, const char *const *words) {
     size_t length = span_length(text);
-    for (; *words; words++)
+    for (; *words; words++) {
+        /* Most words are ruled out by their first byte, without being measured. */
+        if (length && (*text.start ^ **words) & ~ASCII_CASE_BIT)
+            continue;
         if (strlen(*words) == length && strncasecmp(text.start, *words, length) == 0)
             return true;
+    }
     return false;
 }
 

@@ -41,7 +41,8 @@ EXPORTED_FUNCTION = re.compile(r"^(?!static)\w[^;(){}=]*?(\w+)\([^;{}]*\) \{", r
 
 
 def command_dependencies():
-    """Pairs of a module (a source with its header) and one that it includes or calls."""
+    """Pairs of a module (a source with its header) and one that it includes, or whose
+    function it calls or points to."""
     cli = ROOT / "cli"
     sources = [
         (path.relative_to(cli).with_suffix(""), path.read_text())
@@ -60,8 +61,8 @@ def command_dependencies():
     calls = {
         (module, homes[name])
         for module, code in codes
-        for body in re.findall(r"\) \{\n.*?^\}", code, re.M | re.S)
-        for name in re.findall(r"(?<![\w.>])(\w+)\(", body)
+        for body in re.findall(r"[)=] \{\n.*?^\}", code, re.M | re.S)
+        for name in re.findall(r"(?<![\w.>])\w+", body)
         if name in homes
     }
     assert includes

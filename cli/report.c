@@ -35,17 +35,23 @@ static const nf_result *result_to_draw(const job *work, const group *part) {
     return finer;
 }
 
+/* NULL if there is no response. */
+static const char **response_names(const job *work) {
+    size_t count = count_of(work, OPTION_Y);
+    const char **names = count ? allocate(count, sizeof *names) : NULL;
+    for (size_t i = 0; i < count; i++)
+        names[i] = fields_of(work, OPTION_Y)[i].name;
+    return names;
+}
+
 void draw_picture(job *work, destination *out) {
+    const char **responses = response_names(work);
     plot_group *groups = allocate(work->group_count, sizeof *groups);
     size_t group_count = 0;
     for (const group *part = work->groups; part < work->groups + work->group_count; part++)
         if (part->result)
             groups[group_count++] = (plot_group){part->name, work->input ? &part->data : NULL,
                                                  result_to_draw(work, part)};
-    const char **responses =
-        count_of(work, OPTION_Y) ? allocate(count_of(work, OPTION_Y), sizeof *responses) : NULL;
-    for (size_t i = 0; i < count_of(work, OPTION_Y); i++)
-        responses[i] = fields_of(work, OPTION_Y)[i].name;
 
     plot_request picture = {work->asked->plot_format,
                             &work->options,

@@ -50,8 +50,9 @@ void draw_picture(job *work, destination *out) {
     size_t group_count = 0;
     for (const group *part = work->groups; part < work->groups + work->group_count; part++)
         if (part->result)
-            groups[group_count++] = (plot_group){part->name, work->input ? &part->data : NULL,
-                                                 result_to_draw(work, part)};
+            groups[group_count++] =
+                (plot_group){part->name, count_of(work, OPTION_X) ? &part->data : NULL,
+                             result_to_draw(work, part)};
 
     plot_request picture = {work->asked->plot_format,
                             &work->options,

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/distributions.h"
 #include "kernel/kernel.h"
 #include "kernel/quadrature.h"
 
@@ -64,28 +65,32 @@ void nf_kernel_moments(nf_kernel kernel, int power, double lower, double upper, 
 nf_equivalent_kernel nf_equivalent(nf_kernel kernel, int degree, int deriv, double lower,
                                    double upper) {
     kernel_rule rule;
-    double values[MOST_NODES], scratch[2 * MOST_NODES];
+    nf_orthogonal basis;
+    double weights[MOST_NODES], storage[NF_ORTHOGONAL_TERMS * MOST_NODES];
     double reach = NF_KERNEL_SHAPES[kernel].reach;
     make_rule(kernel, lower, upper, &rule);
+    double factorial = nf_factorial(deriv);
+    nf_orthogonalize(rule.u, rule.mass, rule.count, degree, storage, &basis);
+    nf_orthogonal_weights(&basis, deriv, factorial, weights);
     bool cancels = is_symmetric(kernel, lower, upper) && (degree - deriv) % 2 == 0;
     int r = degree + 1 + cancels;
     nf_equivalent_kernel result = {
         .kernel = kernel,
         .lower = fmax(lower, -reach),
         .upper = fmin(upper, reach),
-        .polynomial = nf_dual_fit(rule.u, rule.mass, rule.count, degree, deriv, values, scratch),
+        .polynomial = nf_orthogonal_dual(&basis, deriv, factorial),
         .deriv = deriv,
         .bias_order = r,
     };
     for (size_t i = 0; i < rule.count; i++) {
-        double term = rule.mass[i] * values[i];
-        result.variance += term * rule.density[i] * values[i];
+        double term = weights[i];
+        if (term != 0)
+            result.variance += term * rule.density[i] * (term / rule.mass[i]);
         for (int j = 0; j < r; j++)
             term *= rule.u[i];
         result.bias += term;
     }
-    for (int j = 2; j <= r; j++)
-        result.bias /= j;
+    result.bias /= nf_factorial(r);
     double balance =
         (2 * deriv + 1) * result.variance / (2 * (r - deriv) * result.bias * result.bias);
     result.bandwidth_constant = pow(balance, 1.0 / (2 * r + 1));
@@ -109,7 +114,7 @@ double nf_design_bias(const nf_equivalent_kernel *equivalent) {
 double nf_equivalent_at(const nf_equivalent_kernel *equivalent, double u) {
     if (u < equivalent->lower || u > equivalent->upper)
         return 0;
-    return nf_dual_at(&equivalent->polynomial, u) * nf_kernel_density(equivalent->kernel, u);
+    return nf_dual_value(&equivalent->polynomial, u) * nf_kernel_density(equivalent->kernel, u);
 }
 
 double nf_kernel_factor(nf_kernel from, nf_kernel to, int degree, int deriv) {

@@ -5,7 +5,7 @@
 #ifndef NF_KERNEL_CONSTANTS_H
 #define NF_KERNEL_CONSTANTS_H
 
-#include "kernel/orthogonal.h"
+#include "linalg/orthogonal.h"
 
 enum { NF_MOST_MOMENT = 20 };
 
@@ -26,7 +26,7 @@ void nf_kernel_moments(nf_kernel kernel, int power, double lower, double upper, 
 typedef struct nf_equivalent_kernel {
     nf_kernel kernel;
     double lower, upper; /* cut to the kernel's reach */
-    nf_dual_polynomial polynomial;
+    nf_dual polynomial;
     int deriv, bias_order;
     double bias;     /* ∫ u^r K* / r! */
     double variance; /* ∫ K*² */
@@ -34,7 +34,7 @@ typedef struct nf_equivalent_kernel {
     double bandwidth_constant;
 } nf_equivalent_kernel;
 
-/* For deriv ≤ degree < NF_MOST_TERMS and lower < upper. Takes about a microsecond. */
+/* For deriv ≤ degree < NF_ORTHOGONAL_TERMS and lower < upper. Takes about a microsecond. */
 nf_equivalent_kernel nf_equivalent(nf_kernel kernel, int degree, int deriv, double lower,
                                    double upper);
 

@@ -19,4 +19,12 @@ extern const char *const NF_KERNEL_NAMES[];
 /* 0 outside the kernel's support. */
 double nf_kernel_weight(nf_kernel kernel, double u);
 
+/* deriv! / scale^deriv, which turns a Taylor coefficient into a derivative. */
+static inline double nf_derivative_unit(int deriv, double scale) {
+    double unit = 1;
+    for (int order = 1; order <= deriv; order++)
+        unit *= order / scale;
+    return unit;
+}
+
 #endif

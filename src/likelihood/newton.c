@@ -113,7 +113,7 @@ static void start_cold(nf_newton *newton, int terms) {
     double count;
     nf_factor_window(newton->plan, points->data, &newton->window, 1, &newton->basis);
     newton->routines->project(points, points->data->values + points->data->capacity, 1, &count);
-    double mean = fmax(DBL_MIN, count * newton->basis.inverse_diagonal[0] + points->prior);
+    double mean = fmax(DBL_MIN, count * nf_inverse_norm(&newton->basis, 0) + points->prior);
     if (points->family == NF_BINOMIAL)
         mean = fmin(1 - DBL_EPSILON, mean / (1 + 2 * points->prior));
     newton->link = (nf_link_polynomial){terms,
@@ -149,22 +149,6 @@ static nf_code refine(nf_run *run, nf_newton *newton) {
     return NF_OK;
 }
 
-/* Solves L D Lᵀ c = b in place, and gives b · c. */
-static double solve(const nf_basis *basis, double *c) {
-    double product = 0;
-    for (int j = 0; j < basis->terms; j++)
-        for (int k = 0; k < j; k++)
-            c[j] -= basis->lower[j][k] * c[k];
-    for (int j = basis->terms - 1; j >= 0; j--) {
-        double scaled = c[j] * basis->inverse_diagonal[j];
-        product += c[j] * scaled;
-        c[j] = scaled;
-        for (int k = j + 1; k < basis->terms; k++)
-            c[j] -= basis->lower[k][j] * c[k];
-    }
-    return product;
-}
-
 /* From coefficients in the basis to those in u, in place. */
 static void to_taylor(const nf_basis *basis, double *c) {
     for (int j = basis->terms - 2; j >= 0; j--)
@@ -194,7 +178,7 @@ static double find_step(const nf_newton *newton, double *step) {
     const nf_points *working = &newton->points.working;
     newton->routines->project(&newton->points, working->values + working->capacity,
                               newton->basis.terms, step);
-    return solve(&newton->basis, step);
+    return nf_ldl_solve(nf_gram_of(&newton->basis, newton->basis.terms), step);
 }
 
 /* Leaves the step in Taylor coefficients. */
@@ -217,7 +201,7 @@ static progress take_step(nf_newton *newton) {
     add_step(newton, share, step);
     int deriv = newton->plan->job.deriv;
     if (size <= LAST_STEP ||
-        (fabs(slope * basis->inverse_diagonal[0]) <= NEGLIGIBLE_STEP * NEGLIGIBLE_STEP &&
+        (fabs(slope * nf_inverse_norm(basis, 0)) <= NEGLIGIBLE_STEP * NEGLIGIBLE_STEP &&
          fabs(step[deriv]) <= NEGLIGIBLE_STEP * (1 + fabs(newton->link.taylor[deriv]))))
         return ARRIVED;
     if (size <= LAST_CORRECTED_STEP && !newton->for_leverage) {
@@ -281,10 +265,7 @@ nf_code nf_newton_maximise(nf_run *run, nf_newton *newton, size_t target, int te
 }
 
 double nf_newton_leverage(const nf_newton *newton) {
-    const nf_basis *basis = &newton->basis;
-    double at_target[NF_MOST_TERMS] = {1};
-    for (int j = 1; j < basis->terms; j++)
-        at_target[j] = at_target[j - 1] * basis->from_pivot[j - 1];
+    double coefficients[NF_MOST_TERMS];
     return nf_link_variance(newton->points.family, newton->link.taylor[0]) *
-           solve(basis, at_target);
+           nf_solve_weights(&newton->basis, newton->basis.terms, 0, coefficients);
 }

@@ -74,7 +74,7 @@ static nf_link_spread measure(const nf_link_points *points, const nf_tree *tree,
         least = vec_min(least, vec_load(points->link + from + k));
         greatest = vec_max(greatest, vec_load(points->link + from + k));
     }
-    double unit = fabs(basis->inverse_diagonal[0]) * points->data->mass[from] * (double)m;
+    double unit = fabs(nf_inverse_norm(basis, 0)) * points->data->mass[from] * (double)m;
     for (int j = 0; j < basis->terms; j++) {
         vec odd = {0}, even = {0};
         for (size_t k = 0; k < m; k += NF_LANES) {
@@ -84,7 +84,7 @@ static nf_link_spread measure(const nf_link_points *points, const nf_tree *tree,
             even += value * vec_load(second_last + k);
         }
         error += (fabs(vec_sum(odd)) + fabs(vec_sum(even))) * unit *
-                 sqrt(fabs(basis->inverse_diagonal[j] / basis->inverse_diagonal[0]));
+                 sqrt(fabs(nf_inverse_norm(basis, j) / nf_inverse_norm(basis, 0)));
     }
     return (nf_link_spread){vec_least(least), vec_greatest(greatest), error};
 }

@@ -14,8 +14,9 @@ NF_INLINE double less_products(double value, const double *a, const double *b, s
     return value;
 }
 
-size_t nf_ldl_factor(nf_matrix matrix, const double *least_pivot) {
+NF_INLINE size_t factor(nf_matrix matrix, const double *least_pivot) {
     size_t kept = 0;
+    NF_UNROLL_FEW
     for (size_t j = 0; j < matrix.size; j++) {
         double *row = nf_matrix_row(matrix, j), pivot = row[j];
         for (size_t k = 1; k < j; k++)
@@ -33,7 +34,7 @@ size_t nf_ldl_factor(nf_matrix matrix, const double *least_pivot) {
     return kept;
 }
 
-double nf_ldl_solve(nf_matrix factors, double *b) {
+NF_INLINE double solve(nf_matrix factors, double *b) {
     double quadratic_form = 0;
     for (size_t j = 1; j < factors.size; j++)
         b[j] = less_products(b[j], nf_matrix_row(factors, j), b, j);
@@ -45,6 +46,20 @@ double nf_ldl_solve(nf_matrix factors, double *b) {
     for (size_t j = factors.size; j-- > 1;)
         nf_add_multiple(b, -b[j], nf_matrix_row(factors, j), j);
     return quadratic_form;
+}
+
+/* Lines and parabolas are solved once for each target, so their sizes are made constants. */
+#define WITH_SIZE(function, matrix, argument)                                                      \
+    ((matrix).size == 2   ? function((nf_matrix){(matrix).values, 2, (matrix).stride}, argument)   \
+     : (matrix).size == 3 ? function((nf_matrix){(matrix).values, 3, (matrix).stride}, argument)   \
+                          : function(matrix, argument))
+
+size_t nf_ldl_factor(nf_matrix matrix, const double *least_pivot) {
+    return WITH_SIZE(factor, matrix, least_pivot);
+}
+
+double nf_ldl_solve(nf_matrix factors, double *b) {
+    return WITH_SIZE(solve, factors, b);
 }
 
 void nf_ldl_invert(nf_matrix factors, nf_matrix inverse) {

@@ -106,7 +106,7 @@ static bool cells_suffice(const nf_plan *plan, const nf_direct_space *space,
                          pow(half_width, NF_CELL_KERNEL_TERMS);
     }
     int degree = basis->terms - 1;
-    double top = basis->inverse_diagonal[degree];
+    double top = nf_inverse_norm(basis, degree);
     double if_too_few = NF_SAME_X * NF_SAME_X * pow(2 * plan->shape.reach, 2 * degree) * mass;
     return top > 0 && neglected * pow(half_width, 2 * degree) * top <= CELLS_TOLERANCE &&
            (degree == 0 || if_too_few * top < 1);

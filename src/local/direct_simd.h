@@ -127,7 +127,7 @@ NF_INLINE void sum_gram(const nf_points *points, int terms, nf_basis *basis) {
     for (int j = 0; j < terms; j++) {
         NF_UNROLL
         for (int k = 0; k <= j; k++)
-            basis->lower[j][k] = vec_sum(sums[j][k]);
+            basis->gram[j][k] = vec_sum(sums[j][k]);
     }
 }
 
@@ -155,9 +155,9 @@ NF_INLINE double influence_as(const nf_points *points, const nf_basis *basis, in
             vec value = j ? vec_load(basis_column(points, j) + i) : vec_all(1);
             NF_UNROLL
             for (int k = 0; k < j; k++)
-                value -= basis->lower[j][k] * orthogonal[k];
+                value -= basis->gram[j][k] * orthogonal[k];
             orthogonal[j] = value;
-            leverage += value * value * fabs(basis->inverse_diagonal[j]);
+            leverage += value * value * fabs(nf_inverse_norm(basis, j));
         }
         total +=
             leverage * vec_load(points->mass + i) * vec_abs(vec_load(kernel_column(points) + i));

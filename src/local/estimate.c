@@ -62,38 +62,17 @@ void nf_factor_window(const nf_plan *plan, nf_points *points, const nf_window *w
                       nf_basis *basis) {
     basis->terms = terms;
     plan->routines->form_gram(plan, points, window, basis);
-    for (int j = 0; j < terms; j++) {
-        double *row = basis->lower[j], scaled[NF_MOST_TERMS], diagonal = row[j];
-        for (int k = 0; k < j; k++) {
-            scaled[k] = row[k];
-            for (int i = 0; i < k; i++)
-                scaled[k] -= scaled[i] * basis->lower[k][i];
-            row[k] = scaled[k] * basis->inverse_diagonal[k];
-            diagonal -= scaled[k] * row[k];
-        }
-        /* A pivot that cancels to exactly 0 is as good as its rounding error. */
-        basis->inverse_diagonal[j] = 1 / (diagonal != 0 ? diagonal : DBL_EPSILON * row[j]);
-    }
+    nf_ldl_factor(nf_gram_of(basis, terms), NULL);
 }
 
-/* Solves G c = e, where e holds each basis polynomial's Taylor coefficient of order
- * `deriv` at the target, so that ℓ = w K Σ c q. Returns e · c. */
-static double solve_weights(const nf_basis *basis, int terms, int deriv, double *c) {
-    double taylor[NF_MOST_TERMS] = {1}, product = 0;
+double nf_solve_weights(const nf_basis *basis, int terms, int deriv, double *c) {
+    double taylor[NF_MOST_TERMS] = {1};
     for (int j = 0; j < terms; j++) {
         c[j] = taylor[deriv];
-        for (int k = 0; k < j; k++)
-            c[j] -= basis->lower[j][k] * c[k];
         for (int order = deriv; j + 1 < terms && order >= 0; order--)
             taylor[order] = taylor[order] * basis->from_pivot[j] + (order ? taylor[order - 1] : 0);
     }
-    for (int j = terms - 1; j >= 0; j--) {
-        product += c[j] * c[j] * basis->inverse_diagonal[j];
-        c[j] *= basis->inverse_diagonal[j];
-        for (int k = j + 1; k < terms; k++)
-            c[j] -= basis->lower[k][j] * c[k];
-    }
-    return product;
+    return nf_ldl_solve(nf_gram_of(basis, terms), c);
 }
 
 static int32_t range_flag(const nf_plan *plan, double at) {
@@ -107,13 +86,6 @@ void nf_blank_target(const nf_plan *plan, nf_batch *batch, size_t target, nf_fla
         batch->variance[v][target] = NAN;
     batch->leverage[target] = NAN;
     batch->status[target] = (int32_t)reason | range_flag(plan, batch->at[target]);
-}
-
-double nf_derivative_unit(int deriv, double scale) {
-    double unit = 1;
-    for (int order = 1; order <= deriv; order++)
-        unit *= order / scale;
-    return unit;
 }
 
 static void write_sums(const nf_plan *plan, const nf_points *points, const nf_direct_sums *sums,
@@ -134,7 +106,7 @@ void nf_estimate_target(const nf_plan *plan, nf_points *points, const nf_window 
     for (int terms = basis->terms; terms > deriv; terms--) {
         double coefficients[NF_MOST_TERMS];
         nf_direct_sums sums;
-        batch->leverage[target] = solve_weights(basis, terms, deriv, coefficients);
+        batch->leverage[target] = nf_solve_weights(basis, terms, deriv, coefficients);
         plan->routines->sum_weights(plan, points, terms, coefficients, &sums);
         double instability = sums.squares * (deriv ? nf_instability_scale(plan, terms - 1) : 1);
         if (!isfinite(instability) || (instability > NF_REDUCE_ABOVE && !status))

@@ -6,6 +6,7 @@
 
 #include "base/distributions.h"
 #include "kernel/kernel.h"
+#include "linalg/symmetric.h"
 #include "local/cells.h"
 
 enum {
@@ -115,10 +116,19 @@ typedef struct nf_window {
 /* The Gram matrix in the Newton basis q[j + 1] = q[j] × (x - pivot[j]) / scale. */
 typedef struct nf_basis {
     int terms;
-    double from_pivot[NF_MOST_TERMS];           /* (target - pivot) / scale */
-    double lower[NF_MOST_TERMS][NF_MOST_TERMS]; /* the matrix, then the L of L D Lᵀ */
-    double inverse_diagonal[NF_MOST_TERMS];
+    double from_pivot[NF_MOST_TERMS];          /* (target - pivot) / scale */
+    double gram[NF_MOST_TERMS][NF_MOST_TERMS]; /* the matrix, then its nf_ldl_factor */
 } nf_basis;
+
+/* Of the first `terms` polynomials. */
+static inline nf_matrix nf_gram_of(const nf_basis *basis, int terms) {
+    return (nf_matrix){(double *)basis->gram, (size_t)terms, NF_MOST_TERMS};
+}
+
+/* 1 / Σ w K q², for q[j] less its fit on the polynomials before it. */
+static inline double nf_inverse_norm(const nf_basis *basis, int j) {
+    return basis->gram[j][j];
+}
 
 /* Σ ℓ (y - centre), Σ ℓ² v and Σ ℓ². */
 typedef struct nf_direct_sums {

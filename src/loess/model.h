@@ -3,41 +3,56 @@
 #ifndef NF_LOESS_MODEL_H
 #define NF_LOESS_MODEL_H
 
-#include "smooth/robust.h"
-#include "smooth/targets.h"
+#include "smooth/bisquare.h"
 #include "surface/cloud.h"
 
+typedef struct nf_loess_engine nf_loess_engine;
+
 typedef struct nf_loess_model {
+    const nf_loess_engine *engine;
     const nf_data *data;
     /* The kept rows, in the engine's order: neighbours in it are near each other. */
     size_t n;
     const uint32_t *source; /* their input rows; NULL if the same */
-    const double *y;
+    const double *y, *w;
+    nf_robustness robustness; /* no residuals without robust passes */
     /* The window and the terms, for either engine. Its rows are set with several predictors. */
     nf_surface_job surface;
-    /* One predictor. */
-    nf_sample sample;
-    nf_robustness robustness; /* no residuals without robust passes */
+    nf_sample sample; /* with one */
 } nf_loess_model;
+
+typedef struct nf_loess_targets {
+    size_t listed, complete;   /* targets, and those of them with no missing value */
+    const uint32_t *slot;      /* the place of each complete one in the list; NULL if its own */
+    const double *at;          /* with one predictor */
+    nf_surface_targets points; /* with several */
+} nf_loess_targets;
+
+/* One application of the smoother L, to a padded y. Columns that are NULL are not computed. */
+typedef struct nf_loess_fit {
+    /* NULL for the kept rows. There, with several predictors and very many rows, the fit is
+     * interpolated, with an error far below the residuals. */
+    const nf_loess_targets *targets;
+    const double *y, *row_variance;
+    const nf_robustness *robustness; /* NULL for none */
+    double *estimate;
+    double *leverage; /* of a row of weight 1 */
+    double *variance; /* Σ ℓ² row_variance, or Σ ℓ² without that */
+} nf_loess_fit;
+
+struct nf_loess_engine {
+    nf_code (*keep_rows)(nf_run *run, const nf_options *options, nf_loess_model *model);
+    nf_code (*at_rows)(nf_run *run, const nf_loess_model *model, nf_row_smoother *smoother);
+    nf_code (*find_targets)(nf_run *run, const nf_loess_model *model, const nf_options *options,
+                            nf_loess_targets *targets);
+    nf_code (*fit)(nf_run *run, const nf_loess_model *model, const nf_loess_fit *fit);
+};
+
+extern const nf_loess_engine NF_LOESS_CURVE, NF_LOESS_SURFACE;
 
 /* Also runs the robust passes. */
 nf_code nf_loess_prepare(nf_run *run, const nf_data *data, const nf_options *options,
                          nf_loess_model *model);
-
-/* At the kept rows. Those that are NULL are not computed. */
-typedef struct nf_loess_rows {
-    double *fitted;
-    double *leverage, *squares; /* the diagonals of L and of L Lᵀ */
-} nf_loess_rows;
-
-/* L y, for the smoother L without robustness weights. `y` is padded. With several predictors and
- * very many rows it is interpolated, with an error far below the residuals. */
-nf_code nf_loess_smooth(nf_run *run, const nf_loess_model *model, const double *y,
-                        const nf_loess_rows *rows);
-
-/* The robust fit at the kept rows, as exact as nf_loess_smooth, and its robustness weights. */
-nf_code nf_loess_robust_rows(nf_run *run, const nf_loess_model *model, double *fitted,
-                             double *robustness);
 
 typedef struct nf_loess_curve {
     size_t count, complete; /* targets, and those of them with no missing value */

@@ -17,9 +17,12 @@ static nf_code pseudo_values(nf_run *run, const nf_loess_model *model, nf_loess_
     NF_NEW(run, found->robustness, n);
     NF_NEW(run, weighted, n);
     double *fitted = found->pseudo_values, *robustness = found->robustness;
-    NF_TRY(nf_loess_robust_rows(run, model, fitted, robustness));
-    for (size_t i = 0; i < n; i++)
+    nf_loess_fit fit = {.y = model->y, .robustness = &model->robustness, .estimate = fitted};
+    NF_TRY(model->engine->fit(run, model, &fit));
+    for (size_t i = 0; i < n; i++) {
+        robustness[i] = nf_bisquare(model->robustness.residuals[i], model->robustness.scale);
         weighted[i] = (model->y[i] - fitted[i]) * sqrt(nf_loess_weight(model, i));
+    }
     NF_TRY(nf_robust_scale(run, weighted, model->y, n, &scale));
     for (size_t i = 0; i < n; i++) {
         double ratio = scale > 0 && robustness[i] > 0 ? weighted[i] / scale : 0;
@@ -39,16 +42,17 @@ nf_code nf_loess_summarise(nf_run *run, const nf_loess_model *model, const nf_op
     const double *y = options->robust ? statistics->pseudo_values : model->y;
     NF_NEW(run, statistics->leverage, n);
     nf_block *mark = nf_mark(run);
-    nf_loess_rows rows = {.leverage = statistics->leverage};
-    NF_NEW(run, rows.fitted, n);
-    NF_NEW(run, rows.squares, n);
-    NF_TRY(nf_loess_smooth(run, model, y, &rows));
+    nf_loess_fit rows = {.y = y, .leverage = statistics->leverage};
+    NF_NEW(run, rows.estimate, n);
+    NF_NEW(run, rows.variance, n);
+    NF_TRY(model->engine->fit(run, model, &rows));
     double residual_squares = 0, trace = 0, parameters = 0;
     for (size_t i = 0; i < n; i++) {
-        double residual = y[i] - rows.fitted[i];
+        double residual = y[i] - rows.estimate[i];
         residual_squares += nf_loess_weight(model, i) * residual * residual;
+        rows.leverage[i] *= model->w ? model->w[i] : 1;
         trace += rows.leverage[i];
-        parameters += rows.squares[i];
+        parameters += rows.variance[i];
     }
     nf_release(run, mark);
     statistics->trace = trace, statistics->parameters = parameters;

@@ -7,6 +7,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 const char *const NF_SIDE_NAMES[NF_SIDES] = {"left", "right"};
 
@@ -73,6 +74,19 @@ size_t nf_rd_count_distinct(const nf_rd_design *design, nf_range rows, size_t en
     for (size_t i = rows.begin + 1; i < rows.end && count < enough; i++)
         count += design->x[i] != design->x[i - 1];
     return count;
+}
+
+nf_code nf_rd_count_clusters(nf_run *run, const nf_rd_design *design, nf_range rows,
+                             size_t *count) {
+    bool *seen;
+    NF_NEW(run, seen, design->clusters);
+    memset(seen, 0, design->clusters * sizeof *seen);
+    *count = 0;
+    for (size_t i = rows.begin; i < rows.end; i++) {
+        *count += !seen[design->cluster[i]];
+        seen[design->cluster[i]] = true;
+    }
+    return NF_OK;
 }
 
 bool nf_rd_supports(const nf_rd_design *design, nf_range window, int degree) {

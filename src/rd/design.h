@@ -51,6 +51,9 @@ double nf_rd_extent(const nf_rd_design *design, nf_side side);
 /* Counts the distinct x among the rows, but no further than `enough`. */
 size_t nf_rd_count_distinct(const nf_rd_design *design, nf_range rows, size_t enough);
 
+/* How many clusters the rows belong to. */
+nf_code nf_rd_count_clusters(nf_run *run, const nf_rd_design *design, nf_range rows, size_t *count);
+
 static inline size_t nf_range_size(nf_range range) {
     return range.end - range.begin;
 }

@@ -1,7 +1,7 @@
 #include "rd/estimate.h"
 
+#include "kernel/kernel.h"
 #include "linalg/products.h"
-#include "rd/variance.h"
 
 /* A jump below this share of Σ|ℓ t| is rounding error. */
 static const double LEAST_JUMP = 1e-10;
@@ -27,12 +27,10 @@ static nf_code build_estimators(nf_run *run, const nf_rd_design *design, nf_side
     NF_TRY(nf_rd_polynomial_weights(run, &built->bias_fit, next, fit->unit,
                                     &built->corrected_weights));
     double moment = nf_rd_polynomial_moment(fit, built->weights, next, fit->unit);
-    for (size_t i = 0; i < fit->count; i++)
+    for (size_t i = 0; i < fit->basis.count; i++)
         built->corrected_weights[i] = built->weights[i] - moment * built->corrected_weights[i];
     built->fit = fit;
-    built->to_derivative = 1;
-    for (int order = 1; order <= design->deriv; order++)
-        built->to_derivative *= order / fit->unit;
+    built->to_derivative = nf_derivative_unit(design->deriv, fit->unit);
     return NF_OK;
 }
 
@@ -46,11 +44,11 @@ static nf_code estimate_limit(nf_run *run, const nf_rd_design *design, const est
     NF_TRY(nf_rd_variance(run, design, &side->bias_fit, side->corrected_weights, residuals,
                           &robust_variance));
     double scale = side->to_derivative;
-    *limit = (nf_rd_value){.estimate = scale * nf_dot(side->weights, values, side->fit->count),
-                           .se = scale * sqrt(variance),
-                           .corrected =
-                               scale * nf_dot(side->corrected_weights, values, side->fit->count),
-                           .robust_se = scale * sqrt(robust_variance)};
+    *limit = (nf_rd_value){
+        .estimate = scale * nf_dot(side->weights, values, side->fit->basis.count),
+        .se = scale * sqrt(variance),
+        .corrected = scale * nf_dot(side->corrected_weights, values, side->fit->basis.count),
+        .robust_se = scale * sqrt(robust_variance)};
     return NF_OK;
 }
 
@@ -69,7 +67,7 @@ static nf_code estimate_jump(nf_run *run, const nf_rd_design *design, const esti
         double *values;
         NF_TRY(nf_rd_response(run, design, adjustment, mix, own->fit->rows, &values));
         NF_TRY(estimate_limit(run, design, own, values, &found->limit[side]));
-        for (size_t i = 0; mix.y == 0 && i < own->fit->count; i++)
+        for (size_t i = 0; mix.y == 0 && i < own->fit->basis.count; i++)
             found->magnitude += own->to_derivative * fabs(own->weights[i] * values[i]);
         nf_release(run, mark);
     }

@@ -85,12 +85,13 @@ static nf_code add_bins(nf_run *run, nf_result *result, const nf_rd_design *desi
 /* From the cutoff to the edge of the window or of the data. It overwrites `y`. */
 static void trace_curve(const nf_rd_design *design, const nf_rd_polynomial *fit, double bandwidth,
                         double *y, double level, double *x, double *curve) {
-    double powers[NF_RD_MOST_TERMS], reach = fmin(bandwidth, nf_rd_extent(design, fit->side));
-    nf_rd_polynomial_remove(fit, y + (fit->rows.begin - design->rows[fit->side].begin), powers);
+    double powers[NF_ORTHOGONAL_TERMS], reach = fmin(bandwidth, nf_rd_extent(design, fit->side));
+    nf_orthogonal_remove(&fit->basis, y + (fit->rows.begin - design->rows[fit->side].begin),
+                         powers);
     for (int i = 0; i < CURVE_POINTS; i++) {
         int step = fit->side == NF_LEFT ? i - (CURVE_POINTS - 1) : i;
         double offset = reach * ((double)step / (CURVE_POINTS - 1)), value = 0;
-        for (size_t k = fit->terms; k-- > 0;)
+        for (size_t k = fit->basis.terms; k-- > 0;)
             value = value * (offset / fit->unit) + powers[k];
         x[i] = design->cutoff + offset;
         curve[i] = level + value;

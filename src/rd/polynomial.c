@@ -1,24 +1,17 @@
 #include "rd/polynomial.h"
 
+#include "errors/sandwich.h"
 #include "kernel/kernel.h"
 #include "linalg/products.h"
 
-/* A basis polynomial that is 1e-13 of the one before it is mostly rounding error. */
-static const double LEAST_NORM_RATIO = 1e-26;
-/* Evenly spread rows give 1/16. Far less, as after an outlying x, spoils the recurrence. */
-static const double SAFE_NORM_RATIO = 0.01;
-
-static void weigh_rows(const nf_rd_design *design, nf_range window, double bandwidth,
-                       nf_rd_polynomial *fit) {
+static void weigh_rows(const nf_rd_design *design, nf_range window, const nf_rd_polynomial *fit,
+                       double *u, double *weight) {
     const double *x = design->x + fit->rows.begin;
-    double farthest = design->x[fit->side == NF_LEFT ? window.begin : window.end - 1];
-    fit->unit = farthest == design->cutoff ? bandwidth : fabs(farthest - design->cutoff);
-    double per_unit = 1 / fit->unit, stretch = fit->unit / bandwidth;
-    double cutoff = design->cutoff, *u = fit->u, *weight = fit->weight, *ones = fit->basis[0];
-    for (size_t i = 0; i < fit->count; i++) {
+    size_t count = nf_range_size(fit->rows);
+    double per_unit = 1 / fit->unit, stretch = fit->unit / fit->bandwidth, cutoff = design->cutoff;
+    for (size_t i = 0; i < count; i++) {
         u[i] = (x[i] - cutoff) * per_unit;
         weight[i] = 0;
-        ones[i] = 1;
     }
     nf_kernel kernel = design->kernel;
     for (size_t i = window.begin - fit->rows.begin; i < window.end - fit->rows.begin; i++)
@@ -26,34 +19,7 @@ static void weigh_rows(const nf_rd_design *design, nf_range window, double bandw
                     : kernel == NF_UNIFORM  ? 1
                                             : nf_kernel_weight(kernel, u[i] * stretch);
     if (design->w)
-        nf_multiply(weight, weight, design->w + fit->rows.begin, fit->count);
-}
-
-/* P_j = (u - α) P_(j-1) - β P_(j-2). */
-static void extend_basis(nf_rd_polynomial *fit, size_t j) {
-    const double *last = fit->basis[j - 1], *older = fit->basis[j > 1 ? j - 2 : 0];
-    double *next = fit->basis[j];
-    nf_multiply(next, fit->u, last, fit->count);
-    double alpha = nf_sum_products(fit->weight, next, last, fit->count) / fit->norm[j - 1];
-    double beta = j > 1 ? fit->norm[j - 1] / fit->norm[j - 2] : 0;
-    nf_add_multiple(next, -alpha, last, fit->count);
-    if (j > 1)
-        nf_add_multiple(next, -beta, older, fit->count);
-    fit->norm[j] = nf_sum_products(fit->weight, next, next, fit->count);
-    for (size_t k = 0; k <= j; k++)
-        fit->power[j][k] = (k ? fit->power[j - 1][k - 1] : 0) - alpha * fit->power[j - 1][k] -
-                           (j > 1 ? beta * fit->power[j - 2][k] : 0);
-}
-
-/* Takes out of P_j what rounding has left in it of the lower polynomials. */
-static void reorthogonalize(nf_rd_polynomial *fit, size_t j) {
-    double lower[NF_RD_MOST_TERMS];
-    size_t terms = fit->terms;
-    fit->terms = j;
-    nf_rd_polynomial_remove(fit, fit->basis[j], lower);
-    fit->terms = terms;
-    nf_add_multiple(fit->power[j], -1, lower, j);
-    fit->norm[j] = nf_sum_products(fit->weight, fit->basis[j], fit->basis[j], fit->count);
+        nf_multiply(weight, weight, design->w + fit->rows.begin, count);
 }
 
 nf_code nf_rd_polynomial_fit(nf_run *run, const nf_rd_design *design, nf_side side, nf_range rows,
@@ -66,75 +32,71 @@ nf_code nf_rd_polynomial_fit(nf_run *run, const nf_rd_design *design, nf_side si
                        "at %zu distinct x, too few for a fit of degree %d and its variance",
                        NF_SIDE_NAMES[side], bandwidth, nf_range_size(window),
                        nf_rd_count_distinct(design, window, design->n), degree);
-    *fit = (nf_rd_polynomial){.side = side,
-                              .rows = rows,
-                              .count = nf_range_size(rows),
-                              .terms = (size_t)degree + 1,
-                              .bandwidth = bandwidth,
-                              .power = {{1}}};
-    NF_NEW(run, fit->u, fit->count);
-    NF_NEW(run, fit->weight, fit->count);
-    NF_NEW(run, fit->basis[0], fit->count);
-    for (size_t j = 1; j < fit->terms; j++)
-        NF_NEW(run, fit->basis[j], fit->count);
-
-    weigh_rows(design, window, bandwidth, fit);
-    fit->norm[0] = nf_dot(fit->weight, fit->basis[0], fit->count);
-    bool cancelled = false;
-    for (size_t j = 1; j < fit->terms; j++) {
-        extend_basis(fit, j);
-        cancelled |= fit->norm[j] < SAFE_NORM_RATIO * fit->norm[j - 1];
-        if (cancelled)
-            reorthogonalize(fit, j);
-        if (!(fit->norm[j] > LEAST_NORM_RATIO * fit->norm[j - 1]))
-            return nf_fail(run, NF_BAD_DATA,
-                           "too little data to the %s of the cutoff: within a bandwidth of %g, "
-                           "the x are too tightly bunched for a fit of degree %d",
-                           NF_SIDE_NAMES[side], bandwidth, degree);
-    }
-    return NF_OK;
+    double farthest = design->x[side == NF_LEFT ? window.begin : window.end - 1], *u;
+    fit->side = side, fit->rows = rows, fit->bandwidth = bandwidth;
+    fit->unit = farthest == design->cutoff ? bandwidth : fabs(farthest - design->cutoff);
+    size_t count = nf_range_size(rows);
+    NF_NEW(run, u, (size_t)(degree + 3) * count);
+    double *weight = u + count;
+    weigh_rows(design, window, fit, u, weight);
+    if (nf_orthogonalize(u, weight, count, degree, weight + count, &fit->basis))
+        return NF_OK;
+    return nf_fail(run, NF_BAD_DATA,
+                   "too little data to the %s of the cutoff: within a bandwidth of %g, the x are "
+                   "too tightly bunched for a fit of degree %d",
+                   NF_SIDE_NAMES[side], bandwidth, degree);
 }
 
 nf_code nf_rd_polynomial_weights(nf_run *run, const nf_rd_polynomial *fit, int order, double unit,
                                  double **weights) {
-    double *sum, rescale = pow(unit / fit->unit, order);
-    NF_NEW(run, sum, fit->count);
-    memset(sum, 0, fit->count * sizeof *sum);
-    for (size_t j = (size_t)order; j < fit->terms; j++)
-        nf_add_multiple(sum, rescale * fit->power[j][order] / fit->norm[j], fit->basis[j],
-                        fit->count);
-    nf_multiply(sum, sum, fit->weight, fit->count);
-    *weights = sum;
+    NF_NEW(run, *weights, fit->basis.count);
+    nf_orthogonal_weights(&fit->basis, order, pow(unit / fit->unit, order), *weights);
     return NF_OK;
 }
 
 double nf_rd_polynomial_moment(const nf_rd_polynomial *fit, const double *weights, int order,
                                double unit) {
     double sum = 0;
-    for (size_t i = 0; i < fit->count; i++) {
+    for (size_t i = 0; i < fit->basis.count; i++) {
         double term = weights[i];
         for (int k = 0; k < order; k++)
-            term *= fit->u[i];
+            term *= fit->basis.node[i];
         sum += term;
     }
     return sum * pow(fit->unit / unit, order);
 }
 
-void nf_rd_polynomial_remove(const nf_rd_polynomial *fit, double *values, double *powers) {
-    if (powers)
-        memset(powers, 0, fit->terms * sizeof *powers);
-    for (size_t j = 0; j < fit->terms; j++) {
-        double share =
-            nf_sum_products(fit->weight, values, fit->basis[j], fit->count) / fit->norm[j];
-        nf_add_multiple(values, -share, fit->basis[j], fit->count);
-        if (powers)
-            nf_add_multiple(powers, share, fit->power[j], j + 1);
-    }
+static nf_sandwich sandwich_of(const nf_rd_design *design, const nf_rd_polynomial *fit) {
+    return (nf_sandwich){.kind = design->variance,
+                         .rows = fit->basis.count,
+                         .x = design->x + fit->rows.begin,
+                         .fit = &fit->basis,
+                         .leverage_terms = fit->basis.terms,
+                         .cluster = design->cluster ? design->cluster + fit->rows.begin : NULL};
 }
 
-double nf_rd_polynomial_leverage(const nf_rd_polynomial *fit, size_t row) {
-    double sum = 0;
-    for (size_t j = 0; j < fit->terms; j++)
-        sum += fit->basis[j][row] * fit->basis[j][row] / fit->norm[j];
-    return fit->weight[row] * sum;
+nf_code nf_rd_residuals(nf_run *run, const nf_rd_design *design, const nf_rd_polynomial *fit,
+                        const double *values, double **residuals) {
+    nf_sandwich sandwich = sandwich_of(design, fit);
+    NF_NEW(run, *residuals, sandwich.rows);
+    nf_sandwich_residuals(&sandwich, values, *residuals);
+    return NF_OK;
+}
+
+nf_code nf_rd_variance(nf_run *run, const nf_rd_design *design, const nf_rd_polynomial *fit,
+                       const double *weights, const double *residuals, double *variance) {
+    nf_sandwich sandwich = sandwich_of(design, fit);
+    const nf_block *mark = nf_mark(run);
+    nf_cluster_score *scores = NULL;
+    size_t units;
+    if (design->cluster)
+        NF_TRY(nf_cluster_scores_new(run, design->clusters, &scores));
+    NF_TRY(nf_sandwich_variance(run, &sandwich, scores, weights, residuals, variance, &units));
+    nf_release(run, mark);
+    if (units > 1)
+        return NF_OK;
+    return nf_fail(run, NF_BAD_DATA,
+                   "too little data to the %s of the cutoff: the %zu rows near it are all in one "
+                   "cluster",
+                   NF_SIDE_NAMES[fit->side], sandwich.rows);
 }

@@ -1,6 +1,7 @@
 #include "rd/response.h"
 
 #include "linalg/products.h"
+#include "linalg/symmetric.h"
 
 /* A covariate is left out if x and those before it explain all but this share of its variance,
  * since the normal equations would then keep fewer than five digits. */
@@ -11,9 +12,9 @@ static double weighted_mean(const double *column, const nf_rd_polynomial *fits, 
     double origin = column[fits->side == NF_LEFT ? fits->rows.end - 1 : fits->rows.begin];
     double sum = 0, total = 0;
     for (const nf_rd_polynomial *fit = fits; fit < fits + fit_count; fit++) {
-        for (size_t i = 0; i < fit->count; i++)
-            sum += fit->weight[i] * (column[fit->rows.begin + i] - origin);
-        total += fit->norm[0];
+        for (size_t i = 0; i < fit->basis.count; i++)
+            sum += fit->basis.weight[i] * (column[fit->rows.begin + i] - origin);
+        total += fit->basis.norm[0];
     }
     return origin + sum / total;
 }
@@ -29,56 +30,31 @@ static nf_code add_moments(nf_run *run, const nf_rd_design *design, const nf_rd_
                            const double *centre, double share, moments *sums) {
     const nf_block *mark = nf_mark(run);
     double *residuals;
-    NF_NEW(run, residuals, sums->size * fit->count);
+    NF_NEW(run, residuals, sums->size * fit->basis.count);
     for (size_t j = 0; j < sums->size; j++) {
         NF_TRY(nf_report(run, (double)j / (double)sums->size));
         size_t column = (j + design->outcomes) % sums->size;
-        double *own = residuals + j * fit->count;
-        for (size_t i = 0; i < fit->count; i++)
+        double *own = residuals + j * fit->basis.count;
+        for (size_t i = 0; i < fit->basis.count; i++)
             own[i] = design->columns[column][fit->rows.begin + i] - centre[column];
-        sums->spread[j] += share * nf_sum_products(fit->weight, own, own, fit->count);
-        nf_rd_polynomial_remove(fit, own, NULL);
+        sums->spread[j] += share * nf_sum_products(fit->basis.weight, own, own, fit->basis.count);
+        nf_orthogonal_remove(&fit->basis, own, NULL);
         for (size_t k = 0; k <= j; k++)
             sums->products[j * sums->size + k] +=
-                share * nf_sum_products(fit->weight, own, residuals + k * fit->count, fit->count);
+                share * nf_sum_products(fit->basis.weight, own, residuals + k * fit->basis.count,
+                                        fit->basis.count);
     }
     nf_release(run, mark);
     return NF_OK;
-}
-
-/* Cholesky's method on the covariates' columns, in place. One that is left out becomes 0. */
-static size_t factorize(moments *sums, size_t covariates) {
-    size_t kept = 0;
-    for (size_t k = 0; k < covariates; k++) {
-        const double *pivot_row = sums->products + k * sums->size;
-        double pivot = pivot_row[k] - nf_dot(pivot_row, pivot_row, k);
-        bool keep = pivot > LEAST_OWN_VARIANCE * sums->spread[k];
-        for (size_t j = k; j < sums->size; j++) {
-            double *row = sums->products + j * sums->size;
-            row[k] = keep ? (row[k] - nf_dot(row, pivot_row, k)) / sqrt(pivot) : 0;
-        }
-        kept += keep;
-    }
-    return kept;
-}
-
-static void substitute_back(const moments *sums, size_t covariates, size_t outcome, double *slope) {
-    memcpy(slope, sums->products + (covariates + outcome) * sums->size, covariates * sizeof *slope);
-    for (size_t k = covariates; k-- > 0;) {
-        const double *row = sums->products + k * sums->size;
-        slope[k] = row[k] > 0 ? slope[k] / row[k] : NAN;
-        if (row[k] > 0)
-            nf_add_multiple(slope, -slope[k], row, k);
-    }
 }
 
 static nf_code check_spare_rows(nf_run *run, const nf_rd_polynomial *fits, size_t fit_count,
                                 size_t covariates) {
     size_t rows = 0, terms = covariates;
     for (const nf_rd_polynomial *fit = fits; fit < fits + fit_count; fit++) {
-        for (size_t i = 0; i < fit->count; i++)
-            rows += fit->weight[i] > 0;
-        terms += fit->terms;
+        for (size_t i = 0; i < fit->basis.count; i++)
+            rows += fit->basis.weight[i] > 0;
+        terms += fit->basis.terms;
     }
     if (rows > terms)
         return NF_OK;
@@ -110,12 +86,21 @@ nf_code nf_rd_adjust(nf_run *run, const nf_rd_design *design, const nf_rd_polyno
     for (size_t i = 0; i < fit_count; i++)
         NF_TRY(add_moments(run, design, &fits[i], adjustment->centre,
                            fits->bandwidth / fits[i].bandwidth, &sums));
-    size_t kept = factorize(&sums, design->covariates);
+    size_t covariates = design->covariates;
+    nf_matrix gram = {sums.products, covariates, sums.size};
+    double *least_pivot = sums.spread;
+    for (size_t j = 0; j < covariates; j++)
+        least_pivot[j] *= LEAST_OWN_VARIANCE;
+    size_t kept = nf_ldl_factor(gram, least_pivot);
     if (kept)
         NF_TRY(check_spare_rows(run, fits, fit_count, kept));
-    for (size_t outcome = 0; outcome < design->outcomes; outcome++)
-        substitute_back(&sums, design->covariates, outcome,
-                        adjustment->slope + outcome * design->covariates);
+    for (size_t outcome = 0; outcome < design->outcomes; outcome++) {
+        double *slope = nf_matrix_row(gram, covariates + outcome);
+        nf_ldl_solve(gram, slope);
+        for (size_t j = 0; j < covariates; j++)
+            adjustment->slope[outcome * covariates + j] =
+                nf_matrix_row(gram, j)[j] > 0 ? slope[j] : NAN;
+    }
     return NF_OK;
 }
 

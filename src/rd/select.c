@@ -4,7 +4,6 @@
 
 #include "linalg/products.h"
 #include "rd/response.h"
-#include "rd/variance.h"
 
 const char *const NF_RD_SELECTOR_NAMES[] = {"mserd",    "msetwo",   "msesum", "msecomb1",
                                             "msecomb2", "cerrd",    "certwo", "cersum",
@@ -37,7 +36,7 @@ typedef struct stage {
 /* One side's part of a stage's mean squared error, in units of the pilot bandwidth. */
 typedef struct error_terms {
     double variance, bias;
-    double doubt; /* 3 × the variance of `bias`, which keeps the bandwidth finite */
+    double regularization; /* 3 × the variance of `bias`, to keep the bandwidth finite */
 } error_terms;
 
 /* What a stage learns at the pilot bandwidth, on one side. */
@@ -151,7 +150,7 @@ static nf_code measure(nf_run *run, const nf_rd_design *design, const coefficien
                        double *variance) {
     double *values, *residuals;
     NF_TRY(nf_rd_response(run, design, adjustment, mix, term->fit.rows, &values));
-    *value = nf_dot(term->weights, values, term->fit.count);
+    *value = nf_dot(term->weights, values, term->fit.basis.count);
     if (!variance)
         return NF_OK;
     NF_TRY(nf_rd_residuals(run, design, &term->fit, values, &residuals));
@@ -197,7 +196,7 @@ static nf_code estimate_error(nf_run *run, const selection *self, int index, nf_
                    index == PRELIMINARY ? NULL : &variance));
     *error = (error_terms){.variance = pilot->variance,
                            .bias = pilot->moment * value,
-                           .doubt = 3 * pilot->moment * pilot->moment * variance};
+                           .regularization = 3 * pilot->moment * pilot->moment * variance};
     nf_release(run, mark);
     return NF_OK;
 }
@@ -211,7 +210,7 @@ static nf_code balance(nf_run *run, const selection *self, stage step, nf_rd_sel
         const error_terms *other = &errors[!side];
         total.variance += other->variance;
         total.bias += method == NF_MSESUM ? other->bias : -other->bias;
-        total.doubt += other->doubt;
+        total.regularization += other->regularization;
         most = widest_extent(self->design);
     }
     if (!(total.variance > 0 && isfinite(total.variance)))
@@ -219,8 +218,9 @@ static nf_code balance(nf_run *run, const selection *self, stage step, nf_rd_sel
                        "no bandwidth can be selected, because the variance of y near the cutoff "
                        "is %g: give a bandwidth",
                        total.variance);
-    double ratio = (2 * step.order + 1) * total.variance /
-                   (2 * (step.degree + 1 - step.order) * (total.bias * total.bias + total.doubt));
+    double ratio =
+        (2 * step.order + 1) * total.variance /
+        (2 * (step.degree + 1 - step.order) * (total.bias * total.bias + total.regularization));
     *bandwidth = fmin(most, self->pilot * pow(ratio, 1.0 / (2 * step.degree + 3)));
     return NF_OK;
 }

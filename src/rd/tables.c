@@ -1,7 +1,6 @@
 #include "rd/tables.h"
 
 #include "base/distributions.h"
-#include "rd/variance.h"
 
 #include <math.h>
 

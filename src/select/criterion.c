@@ -24,14 +24,15 @@ nf_code nf_score(nf_run *run, const nf_rows *rows, const nf_window_rule *window,
     double squares = 0, weight = 0, mean_leverage = fit.trace / (double)rows->n;
     bool defined = nf_has_residual(mean_leverage);
     for (size_t i = 0; i < rows->n; i++) {
-        weight += nf_weight_of(rows, i);
-        if (criterion == NF_CV && !nf_has_residual(fit.leverage[i])) {
+        double residual = fit.residual[i];
+        if (criterion == NF_CV) {
             /* A stray row that not even its widened window can predict says nothing of the rest. */
-            defined &= window->bandwidths && window->bandwidths[i] > window->bandwidth;
-            continue;
+            bool known = nf_has_residual(fit.leverage[i]);
+            defined &= known || (window->bandwidths && window->bandwidths[i] > window->bandwidth);
+            residual = known ? nf_scored_residual(NF_CV, residual, fit.leverage[i]) : 0;
         }
-        double residual = nf_scored_residual(criterion, fit.residual[i], fit.leverage[i]);
         squares += nf_weight_of(rows, i) * residual * residual;
+        weight += nf_weight_of(rows, i);
     }
     candidate->score = defined
                            ? nf_criterion_score(criterion, squares / weight, mean_leverage, rows->n)

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "smooth/robust.h"
+#include "smooth/bisquare.h"
 
 enum { CHUNK = 32768, COLUMNS = 2 + NF_MOST_VARIANCES };
 

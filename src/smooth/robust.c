@@ -1,94 +1,32 @@
 #include "smooth/robust.h"
 
-#include <float.h>
-#include <math.h>
-#include <stdio.h>
 #include <string.h>
 
-#include "base/parallel.h"
-#include "base/scan.h"
-#include "base/sort.h"
-#include "smooth/flat.h"
 #include "smooth/reweigh.h"
 #include "smooth/targets.h"
 
 enum {
-    MEDIANS_PER_SCALE = 6,
     /* Larger windows take their median over rows rounded inward to a grid of about
      * this many steps. Neighbours then share it, which keeps the cost linear. */
     LEAST_TO_ROUND = 64,
     ROUNDING_STEPS = 8
 };
 
-nf_code nf_robust_scale(nf_run *run, const double *residuals, const double *y, size_t n,
-                        double *scale) {
-    NF_TRY(nf_median_size(run, residuals, n, scale));
-    *scale *= MEDIANS_PER_SCALE;
-    nf_scan scan;
-    NF_TRY(nf_scan_column(run, y, n, &scan));
-    double typical = 0;
-    if (*scale < DBL_EPSILON * fmax(-scan.least, scan.greatest))
-        NF_TRY(nf_median_size(run, y, n, &typical));
-    *scale = fmax(*scale, DBL_EPSILON * typical);
-    return NF_OK;
-}
-
-static nf_code average_along_x(nf_run *run, const void *of_rows, size_t neighbors, double *values) {
-    const nf_rows *rows = of_rows;
-    double *given = NULL;
-    NF_NEW(run, given, rows->n);
-    memcpy(given, values, rows->n * sizeof *given);
-    nf_local_job job = {.rows = {.n = rows->n, .x = rows->x, .y = given, .responses = 1},
-                        .window = {.kernel = NF_UNIFORM, .neighbors = neighbors},
-                        .at = rows->x,
-                        .targets = rows->n};
-    return nf_local_fit(run, &job, &(nf_local_fits){.estimate = values});
-}
-
-nf_code nf_set_robust_scale(nf_run *run, const nf_rows *rows, nf_robustness *robustness) {
-    nf_neighborhood along_x = {rows->n, rows->y, rows, average_along_x};
-    return nf_pass_scale(run, along_x, robustness->residuals, &robustness->scale);
-}
-
-static bool holds_outcomes(const double *y, size_t n) {
-    bool zeros = false, ones = false;
-    for (size_t i = 0; i < n; i++) {
-        if (y[i] != 0 && y[i] != 1 && !isnan(y[i]))
-            return false;
-        zeros |= y[i] == 0, ones |= y[i] == 1;
-    }
-    return zeros && ones;
-}
-
-nf_code nf_check_robust(nf_run *run, const nf_data *data, int passes) {
-    for (size_t response = 0; passes > 0 && response < data->responses; response++) {
-        if (!holds_outcomes(data->y + response * data->rows, data->rows))
-            continue;
-        char name[32] = "y";
-        if (data->responses > 1)
-            (void)snprintf(name, sizeof name, "response %zu", response + 1);
-        return nf_fail(run, NF_BAD_DATA,
-                       "%s holds only 0 and 1, and robust passes would discount the rarer: "
-                       "leave out robust, and with one predictor give family=binomial",
-                       name);
-    }
-    return NF_OK;
-}
-
-/* Targets in need of a second look, with the windows that they have among all rows. */
-typedef struct suspects {
+/* Targets whose weighted rows do not support the degree, with the windows that they have among all
+ * rows. */
+typedef struct thin_windows {
     size_t count;
     double *at, *bandwidth;
     uint32_t *slot;
     int32_t *terms; /* that the weighted rows support */
     int32_t *begin, *rows;
-} suspects;
+} thin_windows;
 
-static bool is_suspect(const nf_local_fits *fits, size_t target) {
+static bool is_thin(const nf_local_fits *fits, size_t target) {
     return fits->status[nf_fit_slot(fits, target)] & (NF_EMPTY | NF_REDUCED);
 }
 
-static nf_local_job job_at(nf_local_job job, const suspects *thin, size_t first, size_t count) {
+static nf_local_job job_at(nf_local_job job, const thin_windows *thin, size_t first, size_t count) {
     job.at = thin->at + first;
     job.targets = count;
     if (job.window.bandwidths)
@@ -96,7 +34,7 @@ static nf_local_job job_at(nf_local_job job, const suspects *thin, size_t first,
     return job;
 }
 
-static nf_code find_windows(nf_run *run, const nf_local_job *job, suspects *thin) {
+static nf_code find_windows(nf_run *run, const nf_local_job *job, thin_windows *thin) {
     nf_local_job own = job_at(*job, thin, 0, thin->count);
     nf_local_fits windows = {.first_row = thin->begin,
                              .count = thin->rows,
@@ -104,13 +42,13 @@ static nf_code find_windows(nf_run *run, const nf_local_job *job, suspects *thin
     return nf_local_fit(run, &own, &windows);
 }
 
-static int distinct_x(const nf_local_job *job, const suspects *thin, size_t i) {
+static int distinct_x(const nf_local_job *job, const thin_windows *thin, size_t i) {
     return nf_distinct_x(job->rows.x + thin->begin[i], (size_t)thin->rows[i], thin->bandwidth[i],
                          job->degree + 1);
 }
 
-static nf_code find_suspects(nf_run *run, const nf_local_job *job, const nf_local_job *weighted,
-                             const nf_local_fits *fits, suspects *thin) {
+static nf_code find_thin_windows(nf_run *run, const nf_local_job *job, const nf_local_job *weighted,
+                                 const nf_local_fits *fits, thin_windows *thin) {
     NF_NEW(run, thin->at, 2 * thin->count);
     NF_NEW(run, thin->terms, 3 * thin->count);
     NF_NEW(run, thin->slot, thin->count);
@@ -118,7 +56,7 @@ static nf_code find_suspects(nf_run *run, const nf_local_job *job, const nf_loca
     thin->begin = thin->terms + thin->count;
     thin->rows = thin->begin + thin->count;
     for (size_t target = 0, i = 0; i < thin->count; target++) {
-        if (!is_suspect(fits, target))
+        if (!is_thin(fits, target))
             continue;
         thin->at[i] = job->at[target];
         thin->bandwidth[i] = job->window.bandwidths ? job->window.bandwidths[target] : 0;
@@ -130,16 +68,16 @@ static nf_code find_suspects(nf_run *run, const nf_local_job *job, const nf_loca
     return find_windows(run, job, thin);
 }
 
-static nf_range rows_for_scale(const suspects *thin, size_t i) {
+static nf_range rows_for_scale(const thin_windows *thin, size_t i) {
     size_t begin = (size_t)thin->begin[i], rows = (size_t)thin->rows[i], step = 1;
     while (rows >= LEAST_TO_ROUND && 2 * step * ROUNDING_STEPS <= rows)
         step *= 2;
     return (nf_range){(begin + step - 1) / step * step, (begin + rows) / step * step};
 }
 
-/* Refits the suspects from `*next` on that share one scale, and moves past them. */
+/* Refits the thin windows from `*next` on that share one scale, and moves past them. */
 static nf_code refit_with_own_scale(nf_run *run, const nf_local_job *job,
-                                    const nf_robustness *robustness, const suspects *thin,
+                                    const nf_robustness *robustness, const thin_windows *thin,
                                     const nf_local_fits *fits, size_t *next) {
     size_t first = *next;
     nf_range nearby = rows_for_scale(thin, first), rows = nearby;
@@ -169,6 +107,8 @@ static nf_code refit_with_own_scale(nf_run *run, const nf_local_job *job,
 
 nf_code nf_robust_fit(nf_run *run, const nf_local_job *job, const nf_robustness *robustness,
                       const nf_local_fits *fits) {
+    if (!robustness)
+        return nf_local_fit(run, job, fits);
     nf_block *mark = nf_mark(run);
     nf_local_fits with_status = *fits;
     if (!fits->status) {
@@ -185,36 +125,41 @@ nf_code nf_robust_fit(nf_run *run, const nf_local_job *job, const nf_robustness 
     NF_TRY(nf_local_fit(run, &weighted, &with_status));
     with_status.flagged = NULL;
 
-    suspects thin = {0};
+    thin_windows thin = {0};
     for (size_t target = 0; flagged && target < job->targets; target++)
-        thin.count += is_suspect(&with_status, target);
+        thin.count += is_thin(&with_status, target);
     if (thin.count)
-        NF_TRY(find_suspects(run, job, &weighted, &with_status, &thin));
+        NF_TRY(find_thin_windows(run, job, &weighted, &with_status, &thin));
     for (size_t next = 0; next < thin.count;)
         NF_TRY(refit_with_own_scale(run, job, robustness, &thin, &with_status, &next));
     nf_release(run, mark);
     return NF_OK;
 }
 
-nf_code nf_robust_passes(nf_run *run, const nf_local_job *job, int passes,
-                         nf_robustness *robustness) {
-    size_t n = job->rows.n;
-    const double *y = job->rows.y;
+static nf_code curve_residuals(nf_run *run, const void *of_job, const nf_robustness *last,
+                               double *residuals) {
+    const nf_local_job *job = of_job;
     nf_local_job at_rows = {.rows = job->rows,
                             .window = job->window,
                             .degree = job->degree,
                             .at = job->rows.x,
-                            .targets = n};
-    double *next = NULL;
-    NF_NEW(run, next, n);
-    NF_NEW(run, robustness->residuals, n);
-    for (int pass = 0; pass < passes; pass++) {
-        nf_local_fits fits = {.estimate = next, .subtract_from = y};
-        NF_TRY(pass ? nf_robust_fit(run, &at_rows, robustness, &fits)
-                    : nf_local_fit(run, &at_rows, &fits));
-        next = robustness->residuals;
-        robustness->residuals = fits.estimate;
-        NF_TRY(nf_set_robust_scale(run, &job->rows, robustness));
-    }
-    return NF_OK;
+                            .targets = job->rows.n};
+    return nf_robust_fit(run, &at_rows, last,
+                         &(nf_local_fits){.estimate = residuals, .subtract_from = job->rows.y});
+}
+
+static nf_code average_along_x(nf_run *run, const void *of_job, size_t neighbors, double *values) {
+    const nf_rows *rows = &((const nf_local_job *)of_job)->rows;
+    double *given = NULL;
+    NF_NEW(run, given, rows->n);
+    memcpy(given, values, rows->n * sizeof *given);
+    nf_local_job job = {.rows = {.n = rows->n, .x = rows->x, .y = given, .responses = 1},
+                        .window = {.kernel = NF_UNIFORM, .neighbors = neighbors},
+                        .at = rows->x,
+                        .targets = rows->n};
+    return nf_local_fit(run, &job, &(nf_local_fits){.estimate = values});
+}
+
+nf_row_smoother nf_curve_at_rows(const nf_local_job *job) {
+    return (nf_row_smoother){job->rows.n, job->rows.y, job, curve_residuals, average_along_x};
 }

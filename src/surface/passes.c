@@ -1,8 +1,6 @@
 #include "surface/passes.h"
 
 #include "base/sort.h"
-#include "smooth/flat.h"
-#include "smooth/robust.h"
 
 #include <float.h>
 #include <math.h>
@@ -73,13 +71,30 @@ nf_code nf_fit_rows(nf_run *run, const nf_surface_job *job, double tolerance,
     return nf_surface_fit(run, &values, &rows, fits);
 }
 
-void nf_round_residuals(double *residuals, size_t n, double scale, double cutoff) {
-    for (size_t i = 0; cutoff > 0 && i < n; i++) {
-        double size = fabs(residuals[i]);
-        residuals[i] = size <= cutoff * scale        ? 0
-                       : size > (1 - cutoff) * scale ? NF_MAX(size, scale)
-                                                     : size;
-    }
+nf_code nf_weigh_cloud(nf_run *run, const nf_robustness *robustness, nf_cloud *rows) {
+    if (!robustness)
+        return NF_OK;
+    double *w;
+    NF_TRY(nf_padded_column(run, rows->tree.n, &w));
+    for (size_t i = 0; i < rows->tree.n; i++)
+        w[i] = (rows->prior ? rows->prior[i] : 1) *
+               nf_bisquare(robustness->residuals[i], robustness->scale);
+    rows->w = w;
+    rows->misfit = robustness->residuals;
+    return NF_OK;
+}
+
+static nf_code surface_residuals(nf_run *run, const void *of_job, const nf_robustness *last,
+                                 double *residuals) {
+    nf_block *mark = nf_mark(run);
+    nf_surface_job job = *(const nf_surface_job *)of_job;
+    nf_surface_fits fits = {0};
+    NF_TRY(nf_weigh_cloud(run, last, &job.rows));
+    NF_TRY(nf_fit_rows(run, &job, job.tolerance, &fits));
+    for (size_t i = 0; i < job.rows.tree.n; i++)
+        residuals[i] = job.rows.y[i] - fits.field[NF_ESTIMATE][i];
+    nf_release(run, mark);
+    return NF_OK;
 }
 
 static nf_code average_in_balls(nf_run *run, const void *of_job, size_t neighbors, double *values) {
@@ -94,31 +109,18 @@ static nf_code average_in_balls(nf_run *run, const void *of_job, size_t neighbor
     return nf_fit_rows(run, &job, 0, &(nf_surface_fits){.field[NF_ESTIMATE] = values});
 }
 
+nf_row_smoother nf_surface_at_rows(const nf_surface_job *job) {
+    return (nf_row_smoother){job->rows.tree.n, job->rows.y, job, surface_residuals,
+                             average_in_balls};
+}
+
 nf_code nf_robust_surface(nf_run *run, nf_surface_job *job, int passes, double tolerance) {
     if (passes == 0)
         return NF_OK;
-    nf_cloud *rows = &job->rows;
-    size_t n = rows->tree.n;
-    double *w, *misfit;
-    NF_TRY(nf_padded_column(run, n, &w));
-    NF_NEW(run, misfit, n);
-    nf_block *mark = nf_mark(run);
-    nf_surface_fits fits = {0};
-    for (int pass = 0; pass < passes; pass++) {
-        NF_TRY(nf_fit_rows(run, job, tolerance, &fits));
-        for (size_t i = 0; i < n; i++)
-            misfit[i] = rows->y[i] - fits.field[NF_ESTIMATE][i];
-        double scale = 0;
-        NF_TRY(nf_pass_scale(run, (nf_neighborhood){n, rows->y, job, average_in_balls}, misfit,
-                             &scale));
-        nf_round_residuals(misfit, n, scale, job->robust_cutoff);
-        for (size_t i = 0; i < n; i++)
-            w[i] = (rows->prior ? rows->prior[i] : 1) * nf_bisquare(misfit[i], scale);
-        rows->w = w;
-        rows->misfit = misfit;
-    }
-    nf_release(run, mark);
-    return NF_OK;
+    nf_surface_job values = value_job(job, tolerance);
+    nf_robustness robustness;
+    NF_TRY(nf_bisquare_passes(run, nf_surface_at_rows(&values), passes, 0, &robustness));
+    return nf_weigh_cloud(run, &robustness, &job->rows);
 }
 
 nf_code nf_reject_outliers(nf_run *run, nf_surface_job *job, int passes) {

@@ -2,6 +2,7 @@
 #ifndef NF_SURFACE_PASSES_H
 #define NF_SURFACE_PASSES_H
 
+#include "smooth/bisquare.h"
 #include "surface/surface.h"
 
 /* Up to `most` of the rows, evenly through the tree, as targets for exact fits. Their sources are
@@ -18,8 +19,11 @@ nf_code nf_residual_tolerance(nf_run *run, const nf_surface_job *job, double nan
 nf_code nf_fit_rows(nf_run *run, const nf_surface_job *job, double tolerance,
                     nf_surface_fits *fits);
 
-/* Makes the bisquare exactly 1 up to `cutoff` × scale, and exactly 0 within that of the scale. */
-void nf_round_residuals(double *residuals, size_t n, double scale, double cutoff);
+/* The job is borrowed. */
+nf_row_smoother nf_surface_at_rows(const nf_surface_job *job);
+
+/* Gives the rows their robust weights, if there are any. */
+nf_code nf_weigh_cloud(nf_run *run, const nf_robustness *robustness, nf_cloud *rows);
 
 /* Replaces the weights in job->rows by those of the last pass. */
 nf_code nf_robust_surface(nf_run *run, nf_surface_job *job, int passes, double tolerance);

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "kernel/kernel.h"
-#include "kernel/orthogonal.h"
+#include "linalg/orthogonal.h"
 
 /* What nearfit.h promises. */
 static const double ACCURACY = 1e-10;
@@ -28,10 +28,10 @@ static nf_code solve(nf_run *run, const nf_population *population, nf_function d
         *fit = (nf_population_fit){NAN, NAN, NAN, NF_EMPTY};
         return NF_OK;
     }
-    double *u, *dual, *scratch;
+    double *u, *weights, *storage;
     NF_NEW(run, u, count);
-    NF_NEW(run, dual, count);
-    NF_NEW(run, scratch, 2 * count);
+    NF_NEW(run, weights, count);
+    NF_NEW(run, storage, (size_t)(degree + 1) * count);
     /* Not the bandwidth, which may dwarf the support. */
     double unit = 0;
     for (size_t i = 0; i < count; i++)
@@ -39,21 +39,23 @@ static nf_code solve(nf_run *run, const nf_population *population, nf_function d
     for (size_t i = 0; i < count; i++)
         u[i] = (measure.x[i] - window->at) / unit;
 
-    double level = centre(&measure), per_x = pow(unit, -deriv);
-    nf_dual_polynomial basis = nf_dual_fit(u, measure.weight, count, degree, deriv, dual, scratch);
+    double level = centre(&measure);
+    nf_orthogonal basis;
+    nf_orthogonalize(u, measure.weight, count, degree, storage, &basis);
+    nf_orthogonal_weights(&basis, deriv, nf_derivative_unit(deriv, unit), weights);
     *fit = (nf_population_fit){.status = measure.error > ACCURACY ? NF_UNCONVERGED : 0};
     for (size_t i = 0; i < count; i++)
-        fit->target += measure.weight[i] * dual[i] * per_x * measure.mean[i];
+        fit->target += weights[i] * measure.mean[i];
     fit->target += deriv ? 0 : level;
     if (!deviation)
         return NF_OK;
 
     double *residual = measure.mean;
-    nf_remove_polynomial(&basis, u, measure.weight, count, residual, scratch);
+    nf_orthogonal_remove(&basis, residual, NULL);
     for (size_t i = 0; i < count; i++) {
         double kernel =
             nf_kernel_weight(window->kernel, (measure.x[i] - window->at) / window->bandwidth);
-        double share = measure.weight[i] * kernel * pow(dual[i] * per_x, 2) / measure.mass;
+        double share = kernel * weights[i] * (weights[i] / measure.weight[i]) / measure.mass;
         fit->noise_variance += share * pow(deviation(population->context, measure.x[i]), 2);
         fit->design_variance += share * residual[i] * residual[i];
     }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/distributions.h"
 #include "kernel/kernel.h"
 #include "kernel/quadrature.h"
 
@@ -25,29 +26,29 @@ static double integrate(const nf_equivalent_kernel *equivalent, int order, doubl
 static double equivalent_moment(const nf_equivalent_kernel *equivalent, int order) {
     int deriv = equivalent->deriv;
     if (order <= equivalent->polynomial.degree)
-        return order == deriv ? round(tgamma(deriv + 1)) : 0;
+        return order == deriv ? nf_factorial(deriv) : 0;
     if (equivalent->lower == -equivalent->upper && (order + deriv) % 2)
         return 0;
     return integrate(equivalent, order, equivalent->lower, equivalent->upper);
 }
 
-static double find_root(const nf_dual_polynomial *polynomial, double left, double right) {
-    bool left_is_negative = nf_dual_at(polynomial, left) < 0;
+static double find_root(const nf_dual *polynomial, double left, double right) {
+    bool left_is_negative = nf_dual_value(polynomial, left) < 0;
     for (int i = 0; i < BISECTIONS; i++) {
         double middle = (left + right) / 2;
-        *((nf_dual_at(polynomial, middle) < 0) == left_is_negative ? &left : &right) = middle;
+        *((nf_dual_value(polynomial, middle) < 0) == left_is_negative ? &left : &right) = middle;
     }
     return left;
 }
 
 /* ∫ max(0, -K*), from root to root. */
 static double negative_mass(const nf_equivalent_kernel *equivalent) {
-    const nf_dual_polynomial *polynomial = &equivalent->polynomial;
+    const nf_dual *polynomial = &equivalent->polynomial;
     double start = equivalent->lower, step = (equivalent->upper - start) / ROOT_SEARCH_STEPS;
     double mass = 0;
     for (int i = 0; i < ROOT_SEARCH_STEPS; i++) {
         double left = equivalent->lower + i * step, right = equivalent->lower + (i + 1) * step;
-        if ((nf_dual_at(polynomial, left) < 0) == (nf_dual_at(polynomial, right) < 0))
+        if ((nf_dual_value(polynomial, left) < 0) == (nf_dual_value(polynomial, right) < 0))
             continue;
         double root = find_root(polynomial, left, right);
         mass += fmax(0, -integrate(equivalent, 0, start, root));
@@ -87,18 +88,17 @@ static nf_code add_matrix(nf_run *run, const nf_equivalent_kernel *equivalent, n
     int degree = equivalent->polynomial.degree, size = degree + 1;
     double lower = equivalent->lower, upper = equivalent->upper;
     nf_table *table;
-    double *matrix, *inverse, moments[2 * NF_MAX_DEGREE + 1], powers[NF_MOST_TERMS];
+    double *matrix, *inverse, moments[2 * NF_MAX_DEGREE + 1];
     NF_TRY(add_orders(run, result, "matrix", degree, &table));
     NF_TRY(nf_add_reals(run, result, table, "moment", (size_t)size, &matrix));
     NF_TRY(nf_add_reals(run, result, table, "inverse", (size_t)size, &inverse));
     nf_kernel_moments(equivalent->kernel, 1, lower, upper, 2 * degree, moments);
     for (int i = 0; i < size; i++) {
         nf_equivalent_kernel row = nf_equivalent(equivalent->kernel, degree, i, lower, upper);
-        nf_dual_powers(&row.polynomial, powers);
         for (int j = 0; j < size; j++) {
             bool cancels = lower == -upper && (i + j) % 2;
             matrix[j * size + i] = moments[i + j];
-            inverse[j * size + i] = cancels ? 0 : powers[j] / round(tgamma(i + 1));
+            inverse[j * size + i] = cancels ? 0 : row.polynomial.power[j] / nf_factorial(i);
         }
     }
     return NF_OK;

@@ -101,15 +101,14 @@ TEST(equivalent_kernels_reproduce_polynomials) {
     for (nf_kernel kernel = 0; kernel <= NF_GAUSSIAN; kernel++)
         for (int degree = 0; degree <= NF_MAX_DEGREE; degree++)
             for (int deriv = 0; deriv <= degree; deriv++) {
-                double moments[2 * NF_MAX_DEGREE + 1], powers[NF_MOST_TERMS];
+                double moments[2 * NF_MAX_DEGREE + 1];
                 nf_equivalent_kernel limit = nf_equivalent(kernel, degree, deriv, -0.3, INFINITY);
                 nf_kernel_moments(kernel, 1, -0.3, INFINITY, 2 * degree, moments);
-                nf_dual_powers(&limit.polynomial, powers);
                 for (int j = 0; j <= degree; j++) {
                     double sum = 0, size = 0;
                     for (int k = 0; k <= degree; k++) {
-                        sum += powers[k] * moments[j + k];
-                        size += fabs(powers[k] * moments[j + k]);
+                        sum += limit.polynomial.power[k] * moments[j + k];
+                        size += fabs(limit.polynomial.power[k] * moments[j + k]);
                     }
                     assert_near(sum, j == deriv ? tgamma(deriv + 1) : 0, 1e-13 * size);
                 }

@@ -1,0 +1,138 @@
+#include "smooth/bisquare.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "base/scan.h"
+#include "base/sort.h"
+
+enum { MEDIANS_PER_SCALE = 6, NEIGHBORS = 33 };
+
+/* Of |y|: a residual below this is rounding. */
+static const double EXACT_FIT = 1e-13;
+/* Fewer flat rows than this share of all leave the median |residual| within the noise. */
+static const double MANY_FLAT = 1.0 / 3;
+/* Rows that stand out are spikes if no more than this share of their neighbours do too. */
+static const double LONE = 1.0 / 6;
+
+nf_code nf_robust_scale(nf_run *run, const double *residuals, const double *y, size_t n,
+                        double *scale) {
+    NF_TRY(nf_median_size(run, residuals, n, scale));
+    *scale *= MEDIANS_PER_SCALE;
+    nf_scan scan;
+    NF_TRY(nf_scan_column(run, y, n, &scan));
+    double typical = 0;
+    if (*scale < DBL_EPSILON * fmax(-scan.least, scan.greatest))
+        NF_TRY(nf_median_size(run, y, n, &typical));
+    *scale = fmax(*scale, DBL_EPSILON * typical);
+    return NF_OK;
+}
+
+static bool holds_outcomes(const double *y, size_t n) {
+    bool zeros = false, ones = false;
+    for (size_t i = 0; i < n; i++) {
+        if (y[i] != 0 && y[i] != 1 && !isnan(y[i]))
+            return false;
+        zeros |= y[i] == 0, ones |= y[i] == 1;
+    }
+    return zeros && ones;
+}
+
+nf_code nf_check_robust(nf_run *run, const nf_data *data, int passes) {
+    for (size_t response = 0; passes > 0 && response < data->responses; response++) {
+        if (!holds_outcomes(data->y + response * data->rows, data->rows))
+            continue;
+        char name[32] = "y";
+        if (data->responses > 1)
+            (void)snprintf(name, sizeof name, "response %zu", response + 1);
+        return nf_fail(run, NF_BAD_DATA,
+                       "%s holds only 0 and 1, and robust passes would discount the rarer: "
+                       "leave out robust, and with one predictor give family=binomial",
+                       name);
+    }
+    return NF_OK;
+}
+
+/* The y of more than half the rows, or NaN (Boyer and Moore 1991). */
+static double majority_of(const double *y, size_t n) {
+    double leader = NAN;
+    for (size_t i = 0, lead = 0; i < n; i++) {
+        leader = lead ? leader : y[i];
+        lead += y[i] == leader ? 1 : (size_t)-1;
+    }
+    size_t votes = 0;
+    for (size_t i = 0; i < n; i++)
+        votes += y[i] == leader;
+    return 2 * votes > n ? leader : NAN;
+}
+
+static bool is_flat(double y, double residual, double majority) {
+    return (y == majority) | (fabs(residual) <= EXACT_FIT * fabs(y));
+}
+
+static nf_code scale_of_others(nf_run *run, nf_row_smoother rows, const double *residuals,
+                               double majority, double *scale) {
+    size_t neighbors = NF_MIN(rows.n, NEIGHBORS), others = 0, crowded = 0;
+    double *values = NULL, total_share = 0;
+    NF_NEW(run, values, rows.n);
+    for (size_t i = 0; i < rows.n; i++)
+        values[i] = !is_flat(rows.y[i], residuals[i], majority);
+    NF_TRY(rows.average(run, rows.job, neighbors, values));
+    for (size_t i = 0; i < rows.n; i++) {
+        if (is_flat(rows.y[i], residuals[i], majority))
+            continue;
+        double share = ((double)neighbors * values[i] - 1) / (double)(neighbors - 1);
+        others++, total_share += share;
+        if (share > LONE)
+            values[crowded++] = residuals[i];
+    }
+    if (total_share <= LONE * (double)others)
+        return NF_OK;
+    return nf_robust_scale(run, values, values, crowded, scale);
+}
+
+/* Flat rows, which share one y or are fitted exactly, draw the median |residual| to 0, and every
+ * other row would count as an outlier. So where many are flat, the scale is at least that of the
+ * others, unless those are lone spikes. */
+static nf_code scale_of_pass(nf_run *run, nf_row_smoother rows, const double *residuals,
+                             double *scale) {
+    NF_TRY(nf_robust_scale(run, residuals, rows.y, rows.n, scale));
+    double majority = majority_of(rows.y, rows.n), of_others = 0;
+    size_t flat = 0;
+    for (size_t i = 0; i < rows.n; i++)
+        flat += is_flat(rows.y[i], residuals[i], majority);
+    if ((double)flat <= MANY_FLAT * (double)rows.n || flat == rows.n)
+        return NF_OK;
+    nf_block *mark = nf_mark(run);
+    NF_TRY(scale_of_others(run, rows, residuals, majority, &of_others));
+    nf_release(run, mark);
+    *scale = fmax(*scale, of_others);
+    return NF_OK;
+}
+
+static void round_residuals(double *residuals, size_t n, double scale, double cutoff) {
+    for (size_t i = 0; i < n; i++) {
+        double size = fabs(residuals[i]);
+        residuals[i] = size <= cutoff * scale        ? 0
+                       : size > (1 - cutoff) * scale ? NF_MAX(size, scale)
+                                                     : size;
+    }
+}
+
+nf_code nf_bisquare_passes(nf_run *run, nf_row_smoother smoother, int passes, double cutoff,
+                           nf_robustness *robustness) {
+    double *spare;
+    NF_NEW(run, spare, smoother.n);
+    NF_NEW(run, robustness->residuals, smoother.n);
+    for (int pass = 0; pass < passes; pass++) {
+        double *residuals = spare;
+        NF_TRY(smoother.residuals(run, smoother.job, pass ? robustness : NULL, residuals));
+        spare = robustness->residuals;
+        robustness->residuals = residuals;
+        NF_TRY(scale_of_pass(run, smoother, residuals, &robustness->scale));
+        if (cutoff > 0)
+            round_residuals(residuals, smoother.n, robustness->scale, cutoff);
+    }
+    return NF_OK;
+}

@@ -21,31 +21,31 @@ PARTS = [
     ("varying noise", "roughness/rounds", "if (varies &&", "if (false &&"),
     ("more rounds", "roughness/rounds", "slow ? MORE_ROUNDS : ROUNDS", "ROUNDS"),
     ("Firth's half event", "roughness/rounds", "mean + added", "mean"),
-    ("mean of the level", "roughness/level", "mean_place(&all, log_step)", "all.best"),
+    ("mean of the level", "roughness/level", "mean_place(&tried, log_step)", "tried.best"),
     ("roughness by rank", "roughness/shape", "> UNEVEN", "> INFINITY"),
     ("shrinkage", "roughness/shape", "SHRINKAGE = 0.2", "SHRINKAGE = 1e-9"),
     ("seeds at features", "roughness/shape", "&& node->in_feature", "&& false"),
     ("next order", "roughness/roughness", "if (plain)", "if (false)"),
     ("features", "roughness/pyramid", "squares[i] <= threshold", "true"),
     ("outliers are no feature", "roughness/pyramid", "MOST_SHARE = 0.75", "MOST_SHARE = 2"),
-    ("wiggles", "roughness/pyramid", "STEADY_SHARE = 0.65", "STEADY_SHARE = 2"),
-    ("jumps", "roughness/jumps", "DWARFS = 60", "DWARFS = 1e300"),
+    ("wiggles", "roughness/pyramid", "ONE_WAY_SHARE = 0.65", "ONE_WAY_SHARE = 2"),
+    ("jumps", "roughness/jumps", "JUMP_RATIO = 60", "JUMP_RATIO = 1e300"),
     ("jumps last", "roughness/jumps", "strays <= 1", "true"),
     ("cycles", "roughness/cycle", "&& gain > 1", "&& false"),
-    ("no noise", "roughness/mesh", "STEADY_SHARE = 0.85", "STEADY_SHARE = 2"),
+    ("no noise", "roughness/mesh", "ONE_WAY_SHARE = 0.85", "ONE_WAY_SHARE = 2"),
     ("gross errors", "roughness/start", "GROSS = 1e6", "GROSS = 1e300"),
-    ("serial errors", "roughness/related", "AGAINST_SERIAL = 1;", "AGAINST_SERIAL = 1e9;"),
-    ("odds against them", "roughness/related", "AGAINST_SERIAL = 1;", "AGAINST_SERIAL = -1;"),
-    ("errors of ties", "roughness/related", "mesh->rows > mesh->sites &&", "false &&"),
-    ("price of memory", "roughness/related", "PRICE_OF_MEMORY = 2", "PRICE_OF_MEMORY = 0"),
-    ("price of varying", "roughness/related", "OF_VARYING = 0.25", "OF_VARYING = 0"),
+    ("serial errors", "roughness/correlated", "AGAINST_SERIAL = 1;", "AGAINST_SERIAL = 1e9;"),
+    ("odds against them", "roughness/correlated", "AGAINST_SERIAL = 1;", "AGAINST_SERIAL = -1;"),
+    ("errors of ties", "roughness/correlated", "mesh->rows > mesh->sites &&", "false &&"),
+    ("penalty on memory", "roughness/correlated", "MEMORY_PENALTY = 2", "MEMORY_PENALTY = 0"),
+    ("penalty on varying", "roughness/correlated", "VARYING_PENALTY = 0.25", "VARYING_PENALTY = 0"),
     (
         "features are no noise",
-        "roughness/related",
+        "roughness/correlated",
         "if (model->mesh.nodes[i].in_feature)",
         "if (0)",
     ),
-    ("even errors of a link", "roughness/related", ": mean_slope(model)", ": 0"),
+    ("even errors of a link", "roughness/correlated", ": mean_slope(model)", ": 0"),
     ("average of processes", "select/window", "= &model->correlation", "= &model->assumed"),
     ("floor of variances", "errors/precision", "PLAIN_GAIN = 6", "PLAIN_GAIN = 1e300"),
     ("choice of degree", "select/window", "tried.log_risk < best.log_risk - ROUNDING", "false"),
@@ -53,9 +53,14 @@ PARTS = [
     ("smooth window", "select/window", "SMOOTHING = 0.2", "SMOOTHING = 1e-9"),
     ("seen bias in the risk", "select/window", "risks.shift[k] * risks.shift[k]);", "0);"),
     ("allowance for seen bias", "select/window", "SHIFT_FACTOR = 2", "SHIFT_FACTOR = 0"),
-    ("allowance for unseen bias", "select/window", "SURE_SHARE + 1 /", "SURE_SHARE + 0 /"),
+    (
+        "allowance for unseen bias",
+        "select/window",
+        "LEAST_BIAS_SHARE + 1 /",
+        "LEAST_BIAS_SHARE + 0 /",
+    ),
     ("more for derivatives", "select/window", "share *= NF_MAX(1,", "share *= NF_MAX(1, 0 *"),
-    ("t quantile", "roughness/fitted", "= fmax(1, fmin(model->res", "= fmax(1e9, fmin(model->res"),
+    ("t quantile", "roughness/fitted", "fmax(1, fmin(model->res", "fmax(1e9, fmin(model->res"),
     (
         "bias of a given window",
         "infer/intervals",
@@ -105,6 +110,8 @@ def main(*wanted: str) -> int:
         if not wanted or name in wanted:
             path = COPY / f"src/{file}.c"
             text = path.read_text()
+            if present not in text:
+                sys.exit(f"{path} no longer has {present!r}")
             path.write_text(text.replace(present, absent))
             failure = first_failure()
             path.write_text(text)

@@ -1,18 +1,17 @@
 #include "likelihood/likelihood.h"
 
-#include <string.h>
-
 #include "base/parallel.h"
 #include "base/scan.h"
 #include "likelihood/newton.h"
 #include "likelihood/overlap.h"
 #include "local/estimate.h"
+#include "local/survey.h"
 #include "smooth/targets.h"
 
 enum {
     LEAF_ROWS = 128,
-    LINK_TERMS = 16, /* stand-ins left to follow the mean, beyond the kernel and the basis */
-    GAUSSIAN_STAND_INS = 32,
+    LINK_TERMS = 16, /* quadrature nodes left to follow the mean, beyond the kernel and the basis */
+    GAUSSIAN_NODES = 32,
     SMALL_BATCH = 64 /* lets threads share a grid */
 };
 
@@ -34,43 +33,15 @@ typedef struct link_fit {
     bool converged;
 } link_fit;
 
-/* What a window supports depends on x and the weights alone, so least squares can tell. */
-static nf_code survey_windows(nf_run *run, nf_local_job job, const nf_local_fits *fits,
-                              uint8_t *terms) {
-    nf_block *mark = nf_mark(run);
-    nf_local_fits survey = {.slot = fits->slot,
-                            .bandwidth = fits->bandwidth,
-                            .count = fits->count,
-                            .status = fits->status};
-    memset(terms, 0, job.targets);
-    for (bool reduced = true; reduced && job.degree >= job.deriv; job.degree--) {
-        if (!survey.status) {
-            survey.slot = NULL;
-            NF_NEW(run, survey.status, job.targets);
-        }
-        NF_TRY(nf_local_fit(run, &job, &survey));
-        reduced = false;
-        for (size_t i = 0; i < job.targets; i++) {
-            int32_t status = survey.status[nf_fit_slot(&survey, i)];
-            if (!terms[i] && !(status & (NF_EMPTY | NF_REDUCED)))
-                terms[i] = (uint8_t)(job.degree + 1);
-            reduced |= !terms[i] && !(status & NF_EMPTY);
-        }
-        survey = (nf_local_fits){0};
-    }
-    nf_release(run, mark);
-    return NF_OK;
-}
-
-static nf_code fit_window(nf_run *run, const fit_job *all, nf_newton *newton, size_t target,
-                          link_fit *fit) {
+static nf_code fit_window(nf_run *run, const fit_job *shared, nf_newton_solver *newton,
+                          size_t target, link_fit *fit) {
     const nf_batch *batch = &newton->batch;
-    int terms = all->terms[batch->first + target], deriv = all->plan.job.deriv;
+    int terms = shared->terms[batch->first + target], deriv = shared->plan.job.deriv;
     size_t begin = (size_t)batch->begin[target], end = (size_t)batch->end[target];
-    double events = all->job->prior_events, total = nf_total_of(all->job->counts, begin, end);
+    double events = shared->job->prior_events, total = nf_total_of(shared->job->counts, begin, end);
     nf_overlap overlap =
         events > 0 ? NF_OVERLAPPING
-                   : nf_overlap_of(&all->outcomes, begin, end, terms, batch->bandwidth[target]);
+                   : nf_overlap_of(&shared->outcomes, begin, end, terms, batch->bandwidth[target]);
     *fit = (link_fit){0};
     if (overlap == NF_NO_SUCCESS || overlap == NF_NO_FAILURE) {
         fit->estimate = deriv ? 0 : overlap == NF_NO_SUCCESS ? -NF_ENDLESS_LINK : NF_ENDLESS_LINK;
@@ -86,8 +57,8 @@ static nf_code fit_window(nf_run *run, const fit_job *all, nf_newton *newton, si
     fit->estimate = newton->link.taylor[deriv] * nf_derivative_unit(deriv, newton->link.scale);
     /* Where a likelihood has no maximum, nothing else keeps a rate from growing past all reason. */
     if (!fit->converged && deriv == 0)
-        fit->estimate = fmin(fit->estimate, all->greatest_link);
-    fit->leverage = all->fits->leverage ? nf_newton_leverage(newton) : 0;
+        fit->estimate = fmin(fit->estimate, shared->greatest_link);
+    fit->leverage = shared->fits->leverage ? nf_newton_leverage(newton) : 0;
     return NF_OK;
 }
 
@@ -97,13 +68,13 @@ static void keep_fit(nf_batch *batch, size_t target, const link_fit *fit) {
     batch->status[target] = fit->converged ? 0 : NF_UNCONVERGED;
 }
 
-static nf_code fit_group(nf_run *run, const fit_job *all, nf_newton *newton) {
+static nf_code fit_group(nf_run *run, const fit_job *shared, nf_newton_solver *newton) {
     nf_batch *batch = &newton->batch;
     link_fit fit;
     for (size_t i = newton->group.first; i < newton->group.end; i++) {
         if (i == newton->group.first || batch->at[i] != batch->at[i - 1] ||
             batch->bandwidth[i] != batch->bandwidth[i - 1])
-            NF_TRY(fit_window(run, all, newton, i, &fit));
+            NF_TRY(fit_window(run, shared, newton, i, &fit));
         keep_fit(batch, i, &fit);
     }
     return NF_OK;
@@ -121,33 +92,31 @@ static void write_batch(const nf_batch *batch, const nf_local_fits *fits) {
 }
 
 static nf_code fit_batch(nf_run *worker, void *context, size_t chunk) {
-    const fit_job *all = context;
-    const nf_plan *plan = &all->plan;
-    nf_newton *newton = worker->scratch;
+    const fit_job *shared = context;
+    const nf_plan *plan = &shared->plan;
+    nf_newton_solver *newton = worker->scratch;
     if (!newton)
-        NF_TRY(nf_newton_new(worker, plan, all->job->counts->family, all->batch_size, &newton));
+        NF_TRY(
+            nf_newton_new(worker, plan, shared->job->counts->family, shared->batch_size, &newton));
     worker->scratch = newton;
-    newton->for_leverage = all->fits->leverage;
+    newton->for_leverage = shared->fits->leverage;
     /* No start passes between batches, which keeps results the same for any number of threads. */
     newton->link.terms = 0;
     nf_batch *batch = &newton->batch;
-    nf_range targets = nf_chunk(plan->job.targets, all->batch_size, chunk);
-    batch->first = targets.begin;
-    batch->count = targets.end - targets.begin;
-    plan->routines->find_windows(plan, batch);
+    nf_find_windows(plan, nf_chunk(plan->job.targets, shared->batch_size, chunk), batch);
     for (size_t i = 0; i < batch->count; i++)
-        batch->pending[i] = all->terms[batch->first + i];
+        batch->pending[i] = shared->terms[batch->first + i];
 
     for (size_t i = 0; i < batch->count;) {
         if (batch->pending[i]) {
             NF_TRY(nf_newton_begin_group(worker, newton, i));
-            NF_TRY(fit_group(worker, all, newton));
+            NF_TRY(fit_group(worker, shared, newton));
             i = newton->group.end;
         } else {
             keep_fit(batch, i++, &(link_fit){NAN, NAN, .converged = true});
         }
     }
-    write_batch(batch, all->fits);
+    write_batch(batch, shared->fits);
     return NF_OK;
 }
 
@@ -159,8 +128,8 @@ static nf_code plan_sums(nf_run *run, const nf_local_job *job, nf_plan *plan) {
     plan->channel_count = 2;
     plan->square_channel = 0;
     int needed = plan->shape.inner * plan->shape.outer + job->degree + LINK_TERMS;
-    NF_TRY(nf_tree_prepare(
-        run, plan, job->window.kernel == NF_GAUSSIAN ? GAUSSIAN_STAND_INS : (size_t)needed));
+    NF_TRY(nf_tree_prepare(run, plan,
+                           job->window.kernel == NF_GAUSSIAN ? GAUSSIAN_NODES : (size_t)needed));
     NF_TRY(nf_tree_allocate(run, plan, LEAF_ROWS));
     return nf_tree_build(run, plan);
 }
@@ -172,18 +141,19 @@ nf_code nf_likelihood_fit(nf_run *run, const nf_likelihood_job *job, const nf_lo
     if (!local.targets)
         return NF_OK;
     nf_block *mark = nf_mark(run);
-    fit_job all = {job, fits,
-                   .batch_size = local.targets >= 2 * (size_t)NF_BATCH ? NF_BATCH : SMALL_BATCH};
-    NF_NEW(run, all.terms, local.targets);
-    NF_TRY(survey_windows(run, local, fits, all.terms));
-    NF_TRY(plan_sums(run, &local, &all.plan));
+    fit_job shared = {job, fits,
+                      .batch_size = local.targets >= 2 * (size_t)NF_BATCH ? NF_BATCH : SMALL_BATCH};
+    NF_NEW(run, shared.terms, local.targets);
+    NF_TRY(nf_survey_windows(run, local, fits, shared.terms));
+    NF_TRY(plan_sums(run, &local, &shared.plan));
     nf_scan scan;
     NF_TRY(nf_scan_column(run, local.rows.y, local.rows.n, &scan));
-    all.greatest_link = scan.greatest > 0 ? nf_link(job->counts->family, scan.greatest) : INFINITY;
+    shared.greatest_link =
+        scan.greatest > 0 ? nf_link(job->counts->family, scan.greatest) : INFINITY;
     if (job->prior_events == 0)
-        NF_TRY(nf_outcomes_index(run, job->counts, &all.outcomes));
-    NF_TRY(nf_parallel(run, nf_chunk_count(local.targets, all.batch_size),
-                       NANOSECONDS_PER_TARGET * (double)local.targets, fit_batch, &all));
+        NF_TRY(nf_outcomes_index(run, job->counts, &shared.outcomes));
+    NF_TRY(nf_parallel(run, nf_chunk_count(local.targets, shared.batch_size),
+                       NANOSECONDS_PER_TARGET * (double)local.targets, fit_batch, &shared));
     nf_release(run, mark);
     return NF_OK;
 }

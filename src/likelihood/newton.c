@@ -1,7 +1,7 @@
-/* Newton's method runs over a window's stand-ins as it would over its rows, so its cost does not
- * grow with the window. That is exact while a polynomial can follow the mean across each piece, and
- * a piece where it cannot is cut in two. Each step is a direct fit with the information as weights,
- * in a basis that is pivoted afresh, so it stays accurate however steep the link. */
+/* Newton's method runs over a window's quadrature nodes as it would over its rows, so its cost does
+ * not grow with the window. That is exact while a polynomial can follow the mean across each piece,
+ * and a piece where it cannot is cut in two. Each step is a direct fit with the information as
+ * weights, in a basis that is pivoted afresh, so it stays accurate however steep the link. */
 #include "likelihood/newton.h"
 
 #include "base/dispatch.h"
@@ -26,7 +26,7 @@ static const double SAFE_STEP = 1;
 /* What one piece may add to the link. */
 static const double PIECE_TOLERANCE = 1e-10;
 static const double PIECE_TOLERANCE_WITH_PRIOR = 1e-7;
-/* In bandwidths: 32 stand-ins follow a Gaussian to rounding over this. */
+/* In bandwidths: 32 quadrature nodes follow a Gaussian to rounding over this. */
 static const double WIDEST_GAUSSIAN_PIECE = 2;
 /* Taylor coefficients that sum to more than this would round the link by over 1e-10. */
 static const double LARGEST_START = 1e6;
@@ -34,17 +34,17 @@ static const double LARGEST_START = 1e6;
 static const double LARGEST_START_WITH_PRIOR = 1e9;
 
 nf_code nf_newton_new(nf_run *run, const nf_plan *plan, nf_family family, size_t batch_size,
-                      nf_newton **newton) {
-    nf_newton *made;
+                      nf_newton_solver **newton) {
+    nf_newton_solver *made;
     NF_NEW(run, made, 1);
-    *made = (nf_newton){.plan = plan,
-                        .routines = NF_CHOOSE(run, &nf_link_routines),
-                        .points = {.family = family, .data = &made->space.points}};
+    *made = (nf_newton_solver){.plan = plan,
+                               .routines = NF_CHOOSE(run, &nf_link_routines),
+                               .points = {.family = family, .data = &made->space.points}};
     *newton = made;
     return nf_batch_new(run, plan, batch_size, &made->batch);
 }
 
-nf_code nf_newton_begin_group(nf_run *run, nf_newton *newton, size_t first) {
+nf_code nf_newton_begin_group(nf_run *run, nf_newton_solver *newton, size_t first) {
     nf_group *group = &newton->group;
     *group = nf_form_group(newton->plan, &newton->batch, first);
     group->widest_piece *= WIDEST_GAUSSIAN_PIECE / NF_WIDEST_GAUSSIAN_PIECE;
@@ -55,7 +55,7 @@ nf_code nf_newton_begin_group(nf_run *run, nf_newton *newton, size_t first) {
     return nf_cut_shared_rows(run, newton->plan, group, &newton->space.runs);
 }
 
-static nf_code gather(nf_run *run, nf_newton *newton, size_t target) {
+static nf_code gather(nf_run *run, nf_newton_solver *newton, size_t target) {
     enum { OWN_COLUMNS = 7 };
     NF_TRY(nf_gather_window(run, newton->plan, &newton->group, &newton->batch, target,
                             &newton->space, &newton->shared));
@@ -73,12 +73,12 @@ static nf_code gather(nf_run *run, nf_newton *newton, size_t target) {
     return NF_OK;
 }
 
-static void evaluate(nf_newton *newton) {
+static void evaluate(nf_newton_solver *newton) {
     newton->routines->evaluate(&newton->points, &newton->window, newton->link.terms,
                                newton->link.taylor);
 }
 
-static bool is_moderate(const nf_newton *newton) {
+static bool is_moderate(const nf_newton_solver *newton) {
     const nf_link_polynomial *link = &newton->link;
     double size = 0;
     for (int j = 0; j < link->terms; j++)
@@ -87,7 +87,7 @@ static bool is_moderate(const nf_newton *newton) {
 }
 
 /* Writes the same polynomial about the window's target; false if it is no start for that. */
-static bool start_warm(nf_newton *newton, int terms) {
+static bool start_warm(nf_newton_solver *newton, int terms) {
     static const double FARTHEST_SHIFT = 0.5, MOST_GROWTH = 1.5;
     nf_link_polynomial *link = &newton->link;
     const nf_window *window = &newton->window;
@@ -108,7 +108,7 @@ static bool start_warm(nf_newton *newton, int terms) {
 }
 
 /* The best constant. */
-static void start_cold(nf_newton *newton, int terms) {
+static void start_cold(nf_newton_solver *newton, int terms) {
     nf_link_points *points = &newton->points;
     double count;
     nf_factor_window(newton->plan, points->data, &newton->window, 1, &newton->basis);
@@ -122,8 +122,8 @@ static void start_cold(nf_newton *newton, int terms) {
                                         {nf_link(points->family, fmin(mean, DBL_MAX))}};
 }
 
-static bool is_resolved(const nf_newton *newton, nf_piece piece) {
-    /* A probability could go from 0 to 1 unseen between stand-ins whose links span more. */
+static bool is_resolved(const nf_newton_solver *newton, nf_piece piece) {
+    /* A probability could go from 0 to 1 unseen between quadrature nodes whose links span more. */
     static const double WIDEST_CROSSING = 32;
     const double *x = newton->plan->job.rows.x;
     if (x[piece.begin] == x[piece.end - 1])
@@ -138,7 +138,7 @@ static bool is_resolved(const nf_newton *newton, nf_piece piece) {
 }
 
 /* A cut leaves nothing shared. */
-static nf_code refine(nf_run *run, nf_newton *newton) {
+static nf_code refine(nf_run *run, nf_newton_solver *newton) {
     nf_direct_space *space = &newton->space;
     for (size_t i = 0; i < space->pieces.count; i++) {
         if (is_resolved(newton, space->pieces.items[i]))
@@ -158,8 +158,8 @@ static void to_taylor(const nf_basis *basis, double *c) {
 
 /* The share of the step that surely raises the likelihood. Its slope only falls along the step, so
  * it has risen if the slopes halfway and at the end have a positive sum. A slope above the first
- * comes from stand-ins that cannot follow so long a step. */
-static double safe_share(const nf_newton *newton, double size, double first_slope) {
+ * comes from quadrature nodes that cannot follow so long a step. */
+static double safe_share(const nf_newton_solver *newton, double size, double first_slope) {
     if (size <= SAFE_STEP)
         return 1;
     double share = 1, slope = newton->routines->slope_after(&newton->points, share);
@@ -174,7 +174,7 @@ static double safe_share(const nf_newton *newton, double size, double first_slop
 }
 
 /* Newton's step in the basis. Gives the slope of the log likelihood along it. */
-static double find_step(const nf_newton *newton, double *step) {
+static double find_step(const nf_newton_solver *newton, double *step) {
     const nf_points *working = &newton->points.working;
     newton->routines->project(&newton->points, working->values + working->capacity,
                               newton->basis.terms, step);
@@ -182,7 +182,7 @@ static double find_step(const nf_newton *newton, double *step) {
 }
 
 /* Leaves the step in Taylor coefficients. */
-static void add_step(nf_newton *newton, double share, double *step) {
+static void add_step(nf_newton_solver *newton, double share, double *step) {
     to_taylor(&newton->basis, step);
     for (int j = 0; j < newton->basis.terms; j++)
         newton->link.taylor[j] += share * step[j];
@@ -190,7 +190,7 @@ static void add_step(nf_newton *newton, double share, double *step) {
 
 typedef enum progress { MOVING, ARRIVED, LOST } progress;
 
-static progress take_step(nf_newton *newton) {
+static progress take_step(nf_newton_solver *newton) {
     nf_link_points *points = &newton->points;
     const nf_basis *basis = &newton->basis;
     double step[NF_MOST_TERMS], slope = find_step(newton, step);
@@ -214,7 +214,7 @@ static progress take_step(nf_newton *newton) {
     return MOVING;
 }
 
-static nf_code climb(nf_run *run, nf_newton *newton, size_t target, int most_steps,
+static nf_code climb(nf_run *run, nf_newton_solver *newton, size_t target, int most_steps,
                      bool *converged) {
     int terms = newton->link.terms;
     progress state = MOVING;
@@ -242,13 +242,13 @@ static nf_code climb(nf_run *run, nf_newton *newton, size_t target, int most_ste
 }
 
 /* Forgets the cuts that a search which went astray has made. */
-static nf_code start_over(nf_run *run, nf_newton *newton) {
+static nf_code start_over(nf_run *run, nf_newton_solver *newton) {
     newton->shared = 0;
     return nf_cut_shared_rows(run, newton->plan, &newton->group, &newton->space.runs);
 }
 
-nf_code nf_newton_maximise(nf_run *run, nf_newton *newton, size_t target, int terms, double prior,
-                           bool *converged) {
+nf_code nf_newton_maximise(nf_run *run, nf_newton_solver *newton, size_t target, int terms,
+                           double prior, bool *converged) {
     newton->window = nf_window_of(newton->plan, &newton->batch, target);
     newton->points.prior = prior;
     if (start_warm(newton, terms)) {
@@ -264,7 +264,7 @@ nf_code nf_newton_maximise(nf_run *run, nf_newton *newton, size_t target, int te
     return *converged ? NF_OK : start_over(run, newton);
 }
 
-double nf_newton_leverage(const nf_newton *newton) {
+double nf_newton_leverage(const nf_newton_solver *newton) {
     double coefficients[NF_MOST_TERMS];
     return nf_link_variance(newton->points.family, newton->link.taylor[0]) *
            nf_solve_weights(&newton->basis, newton->basis.terms, 0, coefficients);

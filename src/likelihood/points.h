@@ -16,7 +16,7 @@ typedef struct nf_link_points {
     double *skew; /* the slope of the variance against the link, over the variance */
 } nf_link_points;
 
-/* How a piece's stand-ins cope with the current link. */
+/* How a piece's quadrature nodes cope with the current link. */
 typedef struct nf_link_spread {
     double least, greatest; /* of the link */
     double error;           /* that they may add to the fit, in units of the link */

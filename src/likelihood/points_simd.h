@@ -62,11 +62,11 @@ static void weigh(nf_link_points *shared) {
     }
 }
 
-/* Stand-ins sum a function as well as a polynomial through their places follows it, which its last
- * two Chebyshev coefficients show. The variance is at least as rough as the mean. */
+/* Quadrature nodes sum a function as well as a polynomial through their places follows it, which
+ * its last two Chebyshev coefficients show. The variance is at least as rough as the mean. */
 static nf_link_spread measure(const nf_link_points *points, const nf_tree *tree,
                               const nf_basis *basis, nf_piece piece) {
-    size_t m = tree->stand_ins, from = piece.point;
+    size_t m = tree->quadrature_nodes, from = piece.point;
     const double *last = tree->from_moments + (m - 1) * m, *second_last = last - m;
     double error = 0;
     vec least = vec_load(points->link + from), greatest = least;

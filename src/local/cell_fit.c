@@ -36,12 +36,12 @@ static nf_code list_occupied(nf_run *run, const nf_cells *cells, nf_cell_sums su
     return NF_OK;
 }
 
-/* from_powers[j][k] is what Σ w s^j adds to stand-in k: by way of the Chebyshev
+/* from_powers[j][k] is what Σ w s^j adds to quadrature node k: by way of the Chebyshev
  * moments that the powers determine, and with the higher ones left at 0. */
 static void relate_powers(const nf_tree *tree, size_t terms, double scale,
-                          double from_powers[][NF_MOST_STAND_INS]) {
-    size_t m = tree->stand_ins;
-    double chebyshev[NF_MOST_STAND_INS][NF_MOST_STAND_INS] = {{1}, {0, 1}};
+                          double from_powers[][NF_MOST_QUADRATURE_NODES]) {
+    size_t m = tree->quadrature_nodes;
+    double chebyshev[NF_MOST_QUADRATURE_NODES][NF_MOST_QUADRATURE_NODES] = {{1}, {0, 1}};
     for (size_t i = 2; i < terms; i++)
         for (size_t j = 0; j <= i; j++)
             chebyshev[i][j] = (j ? 2 * chebyshev[i - 1][j - 1] : 0) - chebyshev[i - 2][j];
@@ -57,20 +57,20 @@ static void relate_powers(const nf_tree *tree, size_t terms, double scale,
 
 static void fill_leaves(const nf_plan *plan, const nf_cells *cells, nf_cell_sums sums,
                         const occupied *found) {
-    size_t m = plan->tree.stand_ins, terms = cells->terms;
-    double from_powers[NF_MOST_STAND_INS][NF_MOST_STAND_INS] = {{0}};
+    size_t m = plan->tree.quadrature_nodes, terms = cells->terms;
+    double from_powers[NF_MOST_QUADRATURE_NODES][NF_MOST_QUADRATURE_NODES] = {{0}};
     relate_powers(&plan->tree, terms, 1 / sums.summary->greatest_weight, from_powers);
     for (size_t leaf = 0; leaf < found->count; leaf++) {
         for (size_t channel = 0; channel < 2; channel++) {
             const double *powers = sums.powers + (2 * (size_t)found->cell[leaf] + channel) * terms;
-            double *node = nf_tree_node(plan, 0, leaf) + channel * m;
+            double *quadrature = nf_tree_quadrature(plan, 0, leaf) + channel * m;
             for (size_t k = 0; k < m; k += 8) {
                 double weights[8] = {0};
                 for (size_t j = 0; j < terms; j++)
                     for (size_t i = 0; i < 8; i++)
                         weights[i] += powers[j] * from_powers[j][k + i];
                 for (size_t i = 0; i < 8; i++)
-                    node[k + i] = weights[i];
+                    quadrature[k + i] = weights[i];
             }
         }
     }

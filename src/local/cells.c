@@ -41,30 +41,30 @@ typedef struct stretches {
 } stretches;
 
 static nf_code sort_edges(nf_run *run, const nf_cells *cells, double least, double past,
-                          stretches *all) {
+                          stretches *axis) {
     const nf_local_job *job = &cells->job;
     size_t count = 2 * job->targets;
     double *edges = NULL;
     uint32_t *order = NULL;
     NF_NEW(run, edges, 3 * job->targets);
-    NF_NEW(run, all->start, 3 * job->targets);
+    NF_NEW(run, axis->start, 3 * job->targets);
     NF_NEW(run, order, 3 * job->targets);
     memcpy(edges, cells->edges, count * sizeof *edges);
     for (size_t i = 0; NF_KERNEL_SHAPES[job->window.kernel].inner % 2 && i < job->targets; i++)
         edges[count++] = job->at[i];
     for (size_t i = 0; i < count; i++)
         edges[i] = NF_MAX(least, NF_MIN(edges[i], past));
-    NF_TRY(nf_sort(run, edges, count, all->start, order));
-    all->count = 0;
+    NF_TRY(nf_sort(run, edges, count, axis->start, order));
+    axis->count = 0;
     for (size_t i = 0; i < count; i++)
-        if (!all->count || all->start[i] > all->start[all->count - 1])
-            all->start[all->count++] = all->start[i];
-    all->bandwidth = edges;
+        if (!axis->count || axis->start[i] > axis->start[axis->count - 1])
+            axis->start[axis->count++] = axis->start[i];
+    axis->bandwidth = edges;
     return NF_OK;
 }
 
 /* Paints windows on the stretches from the narrowest up, skipping what is painted. */
-static nf_code find_narrowest(nf_run *run, const nf_cells *cells, stretches *all) {
+static nf_code find_narrowest(nf_run *run, const nf_cells *cells, stretches *axis) {
     const nf_local_job *job = &cells->job;
     uint32_t *order = NULL, *unpainted = NULL;
     if (job->window.bandwidths) {
@@ -73,19 +73,19 @@ static nf_code find_narrowest(nf_run *run, const nf_cells *cells, stretches *all
         NF_NEW(run, order, job->targets);
         NF_TRY(nf_sort(run, job->window.bandwidths, job->targets, sorted, order));
     }
-    NF_NEW(run, unpainted, all->count);
-    for (size_t i = 0; i < all->count; i++) {
-        all->bandwidth[i] = INFINITY;
+    NF_NEW(run, unpainted, axis->count);
+    for (size_t i = 0; i < axis->count; i++) {
+        axis->bandwidth[i] = INFINITY;
         unpainted[i] = (uint32_t)i;
     }
     for (size_t rank = 0; rank < job->targets; rank++) {
         size_t target = order ? order[rank] : rank;
-        size_t i = nf_count_below(all->start, all->count - 1, cells->edges[2 * target]);
-        size_t end = nf_count_below(all->start, all->count - 1, cells->edges[2 * target + 1]);
+        size_t i = nf_count_below(axis->start, axis->count - 1, cells->edges[2 * target]);
+        size_t end = nf_count_below(axis->start, axis->count - 1, cells->edges[2 * target + 1]);
         while (i < end) {
             size_t next = NF_MAX(unpainted[i], i + 1);
             if (unpainted[i] == i)
-                all->bandwidth[i] = bandwidth_of(job, target);
+                axis->bandwidth[i] = bandwidth_of(job, target);
             unpainted[i] = (uint32_t)NF_MAX(end, next);
             i = next;
         }
@@ -93,30 +93,30 @@ static nf_code find_narrowest(nf_run *run, const nf_cells *cells, stretches *all
     return NF_OK;
 }
 
-static double cells_in(const nf_cells *cells, const stretches *all, size_t i) {
-    if (isinf(all->bandwidth[i]))
+static double cells_in(const nf_cells *cells, const stretches *axis, size_t i) {
+    if (isinf(axis->bandwidth[i]))
         return 1;
-    double widest = all->bandwidth[i] * nf_widest_cell(cells->job.window.kernel);
-    return floor((all->start[i + 1] - all->start[i]) / widest) + 1;
+    double widest = axis->bandwidth[i] * nf_widest_cell(cells->job.window.kernel);
+    return floor((axis->start[i + 1] - axis->start[i]) / widest) + 1;
 }
 
-static nf_code cut_stretches(nf_run *run, const stretches *all, size_t most, nf_cells *cells) {
+static nf_code cut_stretches(nf_run *run, const stretches *axis, size_t most, nf_cells *cells) {
     double *cuts = NULL;
     NF_NEW(run, cuts, most + 1);
     NF_NEW(run, cells->in_window, most + 1);
     NF_NEW(run, cells->frames, most + 1);
     size_t count = 0;
     cells->in_window[0] = false;
-    for (size_t i = 0; i < all->count; i++) {
-        size_t parts = isinf(all->bandwidth[i]) ? 1 : (size_t)cells_in(cells, all, i);
-        double start = all->start[i],
-               step = parts > 1 ? (all->start[i + 1] - start) / (double)parts : 0;
+    for (size_t i = 0; i < axis->count; i++) {
+        size_t parts = isinf(axis->bandwidth[i]) ? 1 : (size_t)cells_in(cells, axis, i);
+        double start = axis->start[i],
+               step = parts > 1 ? (axis->start[i + 1] - start) / (double)parts : 0;
         for (size_t part = 0; part < parts; part++) {
             double cut = fma((double)part, step, start);
-            if (part && (cut <= cuts[count - 1] || cut >= all->start[i + 1]))
+            if (part && (cut <= cuts[count - 1] || cut >= axis->start[i + 1]))
                 continue;
             cuts[count++] = cut;
-            cells->in_window[count] = !isinf(all->bandwidth[i]);
+            cells->in_window[count] = !isinf(axis->bandwidth[i]);
         }
     }
     cells->count = count + 1;
@@ -138,13 +138,13 @@ nf_code nf_cells_lay_out(nf_run *run, const nf_local_job *job, double least, dou
     NF_NEW(run, cells->edges, 2 * job->targets);
     for (size_t target = 0; target < job->targets; target++)
         window_edges(run, job, target, cells->edges + 2 * target);
-    stretches all;
-    NF_TRY(sort_edges(run, cells, least, nextafter(greatest, INFINITY), &all));
-    NF_TRY(find_narrowest(run, cells, &all));
+    stretches axis;
+    NF_TRY(sort_edges(run, cells, least, nextafter(greatest, INFINITY), &axis));
+    NF_TRY(find_narrowest(run, cells, &axis));
     double count = 0;
-    for (size_t i = 0; i < all.count; i++)
-        count += cells_in(cells, &all, i);
-    return count <= (double)most ? cut_stretches(run, &all, (size_t)count, cells) : NF_OK;
+    for (size_t i = 0; i < axis.count; i++)
+        count += cells_in(cells, &axis, i);
+    return count <= (double)most ? cut_stretches(run, &axis, (size_t)count, cells) : NF_OK;
 }
 
 nf_range nf_cells_of_window(const nf_cells *cells, size_t target) {

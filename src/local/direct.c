@@ -1,6 +1,6 @@
 /* Refines the points of each window until they give an exact fit.
  *
- * Stand-ins are accurate relative to the largest value that a polynomial takes across
+ * Quadrature nodes are accurate relative to the largest value that a polynomial takes across
  * their run. That fails when the polynomial is small on the rows and large in a gap
  * between them. So each fit measures how much it relies on each piece, and a piece
  * that it relies on too much is cut in two. Only pieces next to the few roots of the
@@ -13,7 +13,7 @@
 
 enum { MOST_RUNS = 4096 }; /* never reached, unless weights underflow */
 
-/* Relative errors of stand-in weights: from rows, and from a cell's long plain sums. */
+/* Relative errors of quadrature weights: from rows, and from a cell's long plain sums. */
 static const double TREE_ROUNDING = 8 * DBL_EPSILON, CELL_ROUNDING = 1e-13;
 /* What one piece may add to the relative error, well inside the promise of 1e-9. */
 static const double PIECE_TOLERANCE = 1e-11;
@@ -60,7 +60,8 @@ static bool is_reliable(const nf_plan *plan, const nf_points *points, const nf_w
     if (window->kernel == NF_GAUSSIAN)
         error += gaussian_remainder(distance_of(plan, window, piece), width / window->scale / 2,
                                     GAUSSIAN_TERMS);
-    return error * plan->routines->influence(points, basis, piece.point, plan->tree.stand_ins) <=
+    return error *
+               plan->routines->influence(points, basis, piece.point, plan->tree.quadrature_nodes) <=
            PIECE_TOLERANCE;
 }
 
@@ -93,7 +94,7 @@ static bool cells_suffice(const nf_plan *plan, const nf_direct_space *space,
     for (size_t i = 0; i < space->pieces.count; i++) {
         nf_piece piece = space->pieces.items[i];
         double kernel_mass = 0, own = points->mass[piece.point];
-        for (size_t k = 0; k < plan->tree.stand_ins; k++)
+        for (size_t k = 0; k < plan->tree.quadrature_nodes; k++)
             kernel_mass += own * fabs(points->work[piece.point + k]);
         mass += kernel_mass;
         neglected += CELL_ROUNDING * kernel_mass;
@@ -102,7 +103,7 @@ static bool cells_suffice(const nf_plan *plan, const nf_direct_space *space,
                          gaussian_remainder(distance_of(plan, window, piece), half_width,
                                             NF_CELL_KERNEL_TERMS + (basis->terms == 1 ? 2 : 0));
         else if (plan->shape.inner * plan->shape.outer >= NF_CELL_KERNEL_TERMS)
-            neglected += own * (double)plan->tree.stand_ins * SIXTH_TERM_OF_COMPACT_KERNELS *
+            neglected += own * (double)plan->tree.quadrature_nodes * SIXTH_TERM_OF_COMPACT_KERNELS *
                          pow(half_width, NF_CELL_KERNEL_TERMS);
     }
     int degree = basis->terms - 1;
@@ -112,7 +113,7 @@ static bool cells_suffice(const nf_plan *plan, const nf_direct_space *space,
            (degree == 0 || if_too_few * top < 1);
 }
 
-static nf_code fit_target(nf_run *run, const nf_plan *plan, const nf_group *all, nf_batch *batch,
+static nf_code fit_target(nf_run *run, const nf_plan *plan, const nf_group *group, nf_batch *batch,
                           size_t target, nf_direct_space *space, size_t *shared) {
     int terms = plan->job.degree + 1;
     if (!plan->of_cells)
@@ -127,7 +128,7 @@ static nf_code fit_target(nf_run *run, const nf_plan *plan, const nf_group *all,
     nf_basis basis;
     bool stuck = false;
     do {
-        NF_TRY(nf_gather_window(run, plan, all, batch, target, space, shared));
+        NF_TRY(nf_gather_window(run, plan, group, batch, target, space, shared));
         nf_factor_window(plan, &space->points, &window, terms, &basis);
         size_t cuts = 0;
         stuck = false;
@@ -148,26 +149,25 @@ static nf_code fit_target(nf_run *run, const nf_plan *plan, const nf_group *all,
 
 nf_code nf_fit_directly(nf_run *run, const nf_plan *plan, nf_batch *batch, nf_direct_space *space) {
     for (size_t first = 0; first < batch->count;) {
-        if (!batch->pending[first]) {
-            first++;
-            continue;
-        }
+        while (!batch->pending[first])
+            if (++first == batch->count)
+                return NF_OK;
         if (batch->begin[first] >= batch->end[first]) {
             batch->pending[first] = false;
             nf_blank_target(plan, batch, first++, NF_EMPTY);
             continue;
         }
-        nf_group all = nf_form_group(plan, batch, first);
-        NF_TRY(nf_cut_shared_rows(run, plan, &all, &space->runs));
+        nf_group group = nf_form_group(plan, batch, first);
+        NF_TRY(nf_cut_shared_rows(run, plan, &group, &space->runs));
         size_t shared = 0;
-        for (size_t target = first; target < all.end; target++) {
+        for (size_t target = first; target < group.end; target++) {
             batch->pending[target] = false;
             if (target > first && nf_repeats_previous(batch, target))
                 copy_previous(plan, batch, target);
             else
-                NF_TRY(fit_target(run, plan, &all, batch, target, space, &shared));
+                NF_TRY(fit_target(run, plan, &group, batch, target, space, &shared));
         }
-        first = all.end;
+        first = group.end;
     }
     return NF_OK;
 }

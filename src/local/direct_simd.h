@@ -165,7 +165,7 @@ NF_INLINE double influence_as(const nf_points *points, const nf_basis *basis, in
     return vec_sum(total);
 }
 
-/* The total leverage that these stand-ins would have as real rows. It is how much
+/* The total leverage that these quadrature nodes would have as real rows. It is how much
  * the fit magnifies a relative error in their weights. */
 static double influence(const nf_points *points, const nf_basis *basis, size_t from, size_t count) {
     double total = 0;

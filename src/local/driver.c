@@ -141,10 +141,7 @@ static nf_code fit_batch(nf_run *worker, void *context, size_t chunk) {
         worker->scratch = space;
     }
     nf_batch *batch = &space->batch;
-    nf_range targets = nf_chunk(plan->job.targets, job->batch_size, chunk);
-    batch->first = targets.begin;
-    batch->count = targets.end - targets.begin;
-    plan->routines->find_windows(plan, batch);
+    nf_find_windows(plan, nf_chunk(plan->job.targets, job->batch_size, chunk), batch);
     bool solved = nf_wants_only_windows(job->fits);
     if (!solved)
         NF_TRY(solve_batch(worker, job, space, &solved));

@@ -21,22 +21,22 @@ static nf_group group_of_one(const nf_plan *plan, const nf_batch *batch, size_t 
 }
 
 nf_group nf_form_group(const nf_plan *plan, const nf_batch *batch, size_t first) {
-    nf_group all = group_of_one(plan, batch, first);
-    size_t lowest = all.begin, highest = all.rows_end;
-    for (; all.end < batch->count && batch->pending[all.end]; all.end++) {
-        if (nf_repeats_previous(batch, all.end))
+    nf_group group = group_of_one(plan, batch, first);
+    size_t lowest = group.begin, highest = group.rows_end;
+    for (; group.end < batch->count && batch->pending[group.end]; group.end++) {
+        if (nf_repeats_previous(batch, group.end))
             continue;
-        nf_group next = group_of_one(plan, batch, all.end);
+        nf_group next = group_of_one(plan, batch, group.end);
         lowest = NF_MIN(lowest, next.begin);
         highest = NF_MAX(highest, next.rows_end);
         next = (nf_group){first,
-                          all.end,
-                          all.distinct + 1,
-                          NF_MAX(all.begin, next.begin),
-                          NF_MIN(all.left_end, next.left_end),
-                          NF_MAX(all.right_begin, next.right_begin),
-                          NF_MIN(all.rows_end, next.rows_end),
-                          NF_MIN(all.widest_piece, next.widest_piece)};
+                          group.end,
+                          group.distinct + 1,
+                          NF_MAX(group.begin, next.begin),
+                          NF_MIN(group.left_end, next.left_end),
+                          NF_MAX(group.right_begin, next.right_begin),
+                          NF_MIN(group.rows_end, next.rows_end),
+                          NF_MIN(group.widest_piece, next.widest_piece)};
         if (!plan->kinked)
             next.left_end = next.right_begin = next.begin;
         size_t loose =
@@ -44,9 +44,9 @@ nf_group nf_form_group(const nf_plan *plan, const nf_batch *batch, size_t first)
         if (plan->of_cells || next.rows_end < next.begin + FEW_ROWS || loose > MOST_LOOSE ||
             next.left_end < next.begin || next.right_begin > next.rows_end)
             break;
-        all = next;
+        group = next;
     }
-    return all;
+    return group;
 }
 
 /* The first row past this fraction of the width, leaving a row on each side. */
@@ -71,7 +71,7 @@ static nf_code cut_runs(nf_run *run, nf_pieces *runs, size_t row) {
 /* Where to cut a run that is too wide or too uneven to condense; 0 if it is neither. */
 static size_t uneven_at(const nf_plan *plan, nf_piece rows, double widest) {
     size_t count = rows.end - rows.begin;
-    if (count <= plan->tree.stand_ins || nf_piece_width(plan, rows) == 0)
+    if (count <= plan->tree.quadrature_nodes || nf_piece_width(plan, rows) == 0)
         return 0;
     size_t half = row_at(plan, rows, 0.5);
     if (nf_piece_width(plan, rows) > widest)
@@ -82,16 +82,18 @@ static size_t uneven_at(const nf_plan *plan, nf_piece rows, double widest) {
     return least * EVEN_SHARE < count ? half : 0;
 }
 
-nf_code nf_cut_shared_rows(nf_run *run, const nf_plan *plan, const nf_group *all, nf_pieces *runs) {
+nf_code nf_cut_shared_rows(nf_run *run, const nf_plan *plan, const nf_group *group,
+                           nf_pieces *runs) {
     enum { MOST_EARLY_CUTS = 96 };
     runs->count = 0;
-    if (all->begin < all->left_end)
-        NF_TRY(nf_pieces_add(run, runs, (nf_piece){all->begin, all->left_end, 0}));
-    if (all->right_begin < all->rows_end)
-        NF_TRY(nf_pieces_add(run, runs, (nf_piece){all->right_begin, all->rows_end, 0}));
-    for (size_t i = 0; all->distinct >= LEAST_TO_CONDENSE && i < runs->count;) {
-        size_t row =
-            runs->count < MOST_EARLY_CUTS ? uneven_at(plan, runs->items[i], all->widest_piece) : 0;
+    if (group->begin < group->left_end)
+        NF_TRY(nf_pieces_add(run, runs, (nf_piece){group->begin, group->left_end, 0}));
+    if (group->right_begin < group->rows_end)
+        NF_TRY(nf_pieces_add(run, runs, (nf_piece){group->right_begin, group->rows_end, 0}));
+    for (size_t i = 0; group->distinct >= LEAST_TO_CONDENSE && i < runs->count;) {
+        size_t row = runs->count < MOST_EARLY_CUTS
+                         ? uneven_at(plan, runs->items[i], group->widest_piece)
+                         : 0;
         if (row)
             NF_TRY(cut_runs(run, runs, row));
         else
@@ -100,41 +102,42 @@ nf_code nf_cut_shared_rows(nf_run *run, const nf_plan *plan, const nf_group *all
     return NF_OK;
 }
 
-static nf_code gather_shared_rows(nf_run *run, const nf_plan *plan, const nf_group *all,
+static nf_code gather_shared_rows(nf_run *run, const nf_plan *plan, const nf_group *group,
                                   nf_direct_space *space) {
     nf_points *points = &space->points;
     points->count = space->pieces.count = 0;
-    points->centre = all->begin;
+    points->centre = group->begin;
     for (size_t i = 0; i < space->runs.count; i++) {
         nf_piece rows = space->runs.items[i];
-        if (all->distinct >= LEAST_TO_CONDENSE && nf_piece_width(plan, rows) <= all->widest_piece)
+        if (group->distinct >= LEAST_TO_CONDENSE &&
+            nf_piece_width(plan, rows) <= group->widest_piece)
             NF_TRY(nf_gather_condensed(run, plan, points, rows.begin, rows.end, &space->pieces));
         else
-            NF_TRY(nf_gather_rows(run, plan, points, rows.begin, rows.end, all->widest_piece,
+            NF_TRY(nf_gather_rows(run, plan, points, rows.begin, rows.end, group->widest_piece,
                                   &space->pieces));
     }
     return NF_OK;
 }
 
-static nf_code gather_own_rows(nf_run *run, const nf_plan *plan, const nf_group *all,
+static nf_code gather_own_rows(nf_run *run, const nf_plan *plan, const nf_group *group,
                                const nf_batch *batch, size_t target, nf_points *points) {
-    const nf_piece own[] = {{(size_t)batch->begin[target], all->begin, 0},
-                            {all->left_end, all->right_begin, 0},
-                            {all->rows_end, (size_t)batch->end[target], 0}};
+    const nf_piece own[] = {{(size_t)batch->begin[target], group->begin, 0},
+                            {group->left_end, group->right_begin, 0},
+                            {group->rows_end, (size_t)batch->end[target], 0}};
     for (size_t i = 0; i < NF_COUNT(own); i++)
         NF_TRY(nf_gather_rows(run, plan, points, own[i].begin, own[i].end, INFINITY, NULL));
     return NF_OK;
 }
 
-nf_code nf_gather_window(nf_run *run, const nf_plan *plan, const nf_group *all,
+nf_code nf_gather_window(nf_run *run, const nf_plan *plan, const nf_group *group,
                          const nf_batch *batch, size_t target, nf_direct_space *space,
                          size_t *shared) {
     if (!*shared) {
-        NF_TRY(gather_shared_rows(run, plan, all, space));
+        NF_TRY(gather_shared_rows(run, plan, group, space));
         *shared = space->points.count;
     }
     space->points.count = *shared;
-    return gather_own_rows(run, plan, all, batch, target, &space->points);
+    return gather_own_rows(run, plan, group, batch, target, &space->points);
 }
 
 nf_code nf_halve_piece(nf_run *run, const nf_plan *plan, nf_direct_space *space, nf_piece piece) {

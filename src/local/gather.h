@@ -8,7 +8,7 @@
 typedef struct nf_direct_space {
     nf_points points;
     nf_pieces runs;   /* the rows that a group of windows shares, as they are cut up */
-    nf_pieces pieces; /* those that were replaced by stand-ins */
+    nf_pieces pieces; /* those that were replaced by quadrature nodes */
 } nf_direct_space;
 
 /* Consecutive targets, and the rows that their windows all hold. Rows from
@@ -23,11 +23,12 @@ typedef struct nf_group {
 nf_group nf_form_group(const nf_plan *plan, const nf_batch *batch, size_t first);
 
 /* The first cut of what the group shares. */
-nf_code nf_cut_shared_rows(nf_run *run, const nf_plan *plan, const nf_group *all, nf_pieces *runs);
+nf_code nf_cut_shared_rows(nf_run *run, const nf_plan *plan, const nf_group *group,
+                           nf_pieces *runs);
 
 /* `shared` is how many of the points stand for the shared rows; 0 if they have to be gathered,
  * as at the start of a group and after a cut. */
-nf_code nf_gather_window(nf_run *run, const nf_plan *plan, const nf_group *all,
+nf_code nf_gather_window(nf_run *run, const nf_plan *plan, const nf_group *group,
                          const nf_batch *batch, size_t target, nf_direct_space *space,
                          size_t *shared);
 

@@ -36,15 +36,23 @@ nf_code nf_local_fit(nf_run *run, const nf_local_job *job, const nf_local_fits *
     return NF_OK;
 }
 
+nf_code nf_ensure_status(nf_run *run, size_t targets, nf_local_fits *fits) {
+    if (fits->status)
+        return NF_OK;
+    size_t slots = targets;
+    for (size_t i = 0; fits->slot && i < targets; i++)
+        slots = NF_MAX(slots, (size_t)fits->slot[i] + 1);
+    NF_NEW(run, fits->status, slots);
+    return NF_OK;
+}
+
 nf_code nf_local_weigh(nf_run *run, const nf_local_job *job, size_t target,
                        nf_local_weights *weights) {
     nf_plan plan;
     nf_batch batch;
     NF_TRY(nf_plan_prepare(run, job, &(nf_local_fits){0}, &plan));
     NF_TRY(nf_batch_new(run, &plan, 1, &batch));
-    batch.first = target;
-    batch.count = 1;
-    plan.routines->find_windows(&plan, &batch);
+    nf_find_windows(&plan, (nf_range){target, target + 1}, &batch);
     batch.pending[0] = true;
     /* Without a tree, the points of a single target are its rows in their order. */
     nf_direct_space space = {0};

@@ -60,6 +60,9 @@ typedef struct nf_local_fits {
 /* O(rows + targets × log rows) time. */
 nf_code nf_local_fit(nf_run *run, const nf_local_job *job, const nf_local_fits *fits);
 
+/* Gives `fits` a column of statuses if it has none. */
+nf_code nf_ensure_status(nf_run *run, size_t targets, nf_local_fits *fits);
+
 /* How many of a window's ascending x count as distinct, up to `most`. */
 int nf_distinct_x(const double *x, size_t count, double bandwidth, int most);
 

@@ -16,7 +16,7 @@ static nf_code allocate_tile_space(nf_run *run, const nf_plan *plan, size_t stri
                                    nf_tile_space **space) {
     size_t most_powers = plan->job.window.kernel == NF_GAUSSIAN
                              ? LONGEST_SERIES + moment_count(plan, 0)
-                             : plan->tree.stand_ins;
+                             : plan->tree.quadrature_nodes;
     size_t length = (NF_MIN(plan->job.rows.n, MOST_FRINGE) + 1 + NF_LANES) *
                     ((most_powers + NF_LANES - 1) / NF_LANES);
     NF_NEW(run, *space, 1);

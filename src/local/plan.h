@@ -5,6 +5,7 @@
 #include <float.h>
 
 #include "base/distributions.h"
+#include "base/parallel.h"
 #include "kernel/kernel.h"
 #include "linalg/symmetric.h"
 #include "local/cells.h"
@@ -13,7 +14,7 @@ enum {
     NF_MOST_TERMS = NF_MAX_DEGREE + 1,
     NF_MOST_RESPONSES = 16, /* in one plan; more are taken in turns */
     NF_MOST_CHANNELS = 1 + NF_MOST_RESPONSES + NF_MOST_VARIANCES + 1,
-    NF_MOST_STAND_INS = 40,
+    NF_MOST_QUADRATURE_NODES = 40,
     NF_BATCH = 2048, /* most targets that one worker takes at a time */
     NF_PADDING = 32  /* room past the end of an array for whole vectors */
 };
@@ -23,7 +24,7 @@ static const double NF_SAME_X = 1e-7;
 static const double NF_UNSTABLE_ABOVE = 10;
 static const double NF_REDUCE_ABOVE = 1e8;
 
-/* Stand-ins follow a Gaussian to 1e-13 over this many bandwidths. */
+/* Quadrature nodes follow a Gaussian to 1e-13 over this many bandwidths. */
 static const double NF_WIDEST_GAUSSIAN_PIECE = 0.6;
 
 /* Something that is summed over rows: w^power × value, where the value of a
@@ -37,15 +38,15 @@ typedef struct nf_channel {
 
 typedef struct nf_routines nf_routines;
 
-/* Any run of rows can be replaced by a few stand-ins at its Chebyshev points, with
+/* Any run of rows can be replaced by a few quadrature nodes, its Chebyshev points, with
  * signed weights that give the same sum for every polynomial of lower degree than
  * their number. The tree holds them for runs of 2^level leaves. */
 typedef struct nf_tree {
-    size_t stand_ins;                /* a multiple of 8 */
-    double place[NF_MOST_STAND_INS]; /* from 0 to 1 across a run */
-    double *from_moments;            /* stand_ins²: weights from Chebyshev moments */
-    size_t leaf_rows, leaves;        /* no leaves if the windows are too small to need them */
-    double *level[32];               /* nodes of channels × stand_ins weights */
+    size_t quadrature_nodes;                /* a multiple of 8 */
+    double place[NF_MOST_QUADRATURE_NODES]; /* from 0 to 1 across a run */
+    double *from_moments;                   /* quadrature_nodes²: weights from Chebyshev moments */
+    size_t leaf_rows, leaves; /* no leaves if the windows are too small to need them */
+    double *level[32];        /* each run's channels × nodes weights */
 } nf_tree;
 
 /* See local/boxes.h. */
@@ -79,7 +80,7 @@ typedef struct nf_plan {
     nf_boxes boxes;
 } nf_plan;
 
-/* Rows and stand-ins gathered for one sum. A point lies at base + offset, kept in
+/* Rows and quadrature nodes gathered for one sum. A point lies at base + offset, kept in
  * two parts so that differences stay exact far from the origin. */
 typedef struct nf_points {
     size_t count, capacity;
@@ -147,9 +148,10 @@ typedef struct nf_tile_space nf_tile_space;
 struct nf_routines {
     /* points_simd.h */
     void (*append_rows)(const nf_plan *, nf_points *, size_t begin, size_t end);
-    void (*append_node)(const nf_plan *, nf_points *, const double *node, size_t begin, size_t end);
+    void (*append_quadrature)(const nf_plan *, nf_points *, const double *quadrature, size_t begin,
+                              size_t end);
     void (*condense)(const nf_plan *, nf_points *, size_t from, size_t begin, size_t end,
-                     double *node);
+                     double *quadrature);
     /* windows_simd.h */
     double (*radius)(nf_kernel, double at, double bandwidth);
     void (*find_windows)(const nf_plan *, nf_batch *);
@@ -183,6 +185,13 @@ static inline double nf_binomial(int n, int k) {
     for (int i = 1; i <= k; i++)
         value = value * (n - k + i) / i;
     return value;
+}
+
+/* Starts a batch of these targets. */
+static inline void nf_find_windows(const nf_plan *plan, nf_range targets, nf_batch *batch) {
+    batch->first = targets.begin;
+    batch->count = targets.end - targets.begin;
+    plan->routines->find_windows(plan, batch);
 }
 
 #endif

@@ -1,4 +1,4 @@
-/* Gathers rows and stand-ins into points, and condenses points into stand-ins. */
+/* Gathers rows and quadrature nodes into points, and condenses points into quadrature nodes. */
 #include "base/vector.h"
 #include "local/plan.h"
 
@@ -51,13 +51,13 @@ static void append_rows(const nf_plan *plan, nf_points *points, size_t begin, si
     points->count += count;
 }
 
-static void append_node(const nf_plan *plan, nf_points *points, const double *node, size_t begin,
-                        size_t end) {
-    size_t m = plan->tree.stand_ins, from = points->count;
+static void append_quadrature(const nf_plan *plan, nf_points *points, const double *quadrature,
+                              size_t begin, size_t end) {
+    size_t m = plan->tree.quadrature_nodes, from = points->count;
     double first = plan->job.rows.x[begin], width = plan->last_x[end - 1] - first;
     vec total = {0};
     for (size_t k = 0; k < m; k += NF_LANES)
-        total += vec_load(node + k);
+        total += vec_load(quadrature + k);
     vec share = vec_all(vec_sum(total) * (1 / (double)m));
     for (size_t k = 0; k < m; k += NF_LANES) {
         vec_store(points->base + from + k, vec_all(first));
@@ -69,7 +69,8 @@ static void append_node(const nf_plan *plan, nf_points *points, const double *no
         double shift = channel_centre(channel, begin) - channel_centre(channel, points->centre);
         double *column = channel_column(points, c) + from;
         for (size_t k = 0; k < m; k += NF_LANES)
-            vec_store(column + k, vec_load(node + c * m + k) + shift * vec_load(node + k));
+            vec_store(column + k,
+                      vec_load(quadrature + c * m + k) + shift * vec_load(quadrature + k));
     }
     points->count += m;
 }
@@ -106,7 +107,7 @@ NF_INLINE vec sum_each(const vec *vectors) {
 /* Σ value × T_j(s) for j < m, by the recurrence T_(j+1) = 2s T_j - T_(j-1). */
 NF_INLINE void sum_chebyshev(const double *twice_s, const double *values, size_t count, size_t m,
                              double *moments) {
-    vec sums[NF_MOST_STAND_INS];
+    vec sums[NF_MOST_QUADRATURE_NODES];
     for (size_t j = 0; j < m; j++)
         sums[j] = vec_all(0);
     for (size_t i = 0; i < count; i += BLOCK_POINTS) {
@@ -131,10 +132,10 @@ NF_INLINE void sum_chebyshev(const double *twice_s, const double *values, size_t
         vec_store(moments + j, sum_each(sums + j));
 }
 
-/* The stand-ins of rows begin to end, from the points at `from` and after. */
+/* The quadrature nodes of rows begin to end, from the points at `from` and after. */
 static void condense(const nf_plan *plan, nf_points *points, size_t from, size_t begin, size_t end,
-                     double *node) {
-    size_t m = plan->tree.stand_ins, count = points->count - from;
+                     double *quadrature) {
+    size_t m = plan->tree.quadrature_nodes, count = points->count - from;
     double first = plan->job.rows.x[begin], width = plan->last_x[end - 1] - first;
     double scale = width > 4 * DBL_MIN ? 4 / width : 0;
     pad_points(plan, points, BLOCK_POINTS);
@@ -145,7 +146,7 @@ static void condense(const nf_plan *plan, nf_points *points, size_t from, size_t
                                        scale -
                                    2);
     for (size_t c = 0; c < plan->channel_count; c++) {
-        double moments[NF_MOST_STAND_INS];
+        double moments[NF_MOST_QUADRATURE_NODES];
         sum_chebyshev(twice_s, channel_column(points, c) + from, count, m, moments);
         for (size_t k = 0; k < m; k += NF_LANES) {
             const double *row = plan->tree.from_moments + k;
@@ -154,7 +155,7 @@ static void condense(const nf_plan *plan, nf_points *points, size_t from, size_t
                 even += moments[j] * vec_load(row + j * m);
                 odd += moments[j + 1] * vec_load(row + (j + 1) * m);
             }
-            vec_store(node + c * m + k, even + odd);
+            vec_store(quadrature + c * m + k, even + odd);
         }
     }
 }

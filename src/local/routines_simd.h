@@ -17,8 +17,8 @@
 #include "local/moments_simd.h"
 
 const nf_routines *NF_PER_SET(nf_local_routines)(void) {
-    static const nf_routines ROUTINES = {append_rows,  append_node,  condense,   one_radius,
-                                         find_windows, add_to_cells, sum_box,    fit_by_moments,
-                                         form_gram,    influence,    sum_weights};
+    static const nf_routines ROUTINES = {
+        append_rows, append_quadrature, condense,  one_radius, find_windows, add_to_cells,
+        sum_box,     fit_by_moments,    form_gram, influence,  sum_weights};
     return &ROUTINES;
 }

@@ -17,7 +17,7 @@ enum {
 /* The degree of the Gaussian's series grows with the ratio of a tile's bandwidths. */
 static const double MILD_BANDWIDTH_RATIO = 1.04, MOST_BANDWIDTH_RATIO = 1.14;
 
-/* Of the stand-ins for a Gaussian, relative to their weight without the kernel. */
+/* Of the quadrature nodes for a Gaussian, relative to their weight without the kernel. */
 static const double GAUSSIAN_PIECE_ERROR = 2e-15;
 
 typedef struct tile {
@@ -171,7 +171,7 @@ static nf_code gather_tile(nf_run *run, const nf_plan *plan, const tile *targets
     return NF_OK;
 }
 
-/* Applies the common factor to a channel's points, and returns the error of their stand-ins. */
+/* Applies the common factor to a channel's points, and returns their quadrature error. */
 static double weigh_gaussian_points(const nf_plan *plan, nf_points *points, size_t channel) {
     double *values = channel_column(points, channel);
     vec size = {0};

@@ -12,8 +12,8 @@ enum {
 
 /* The discrete cosine transform, whose angles are multiples of π / 2m. */
 static nf_code prepare_transform(nf_run *run, nf_tree *tree) {
-    size_t m = tree->stand_ins;
-    double cosine[4 * NF_MOST_STAND_INS + 1], share = 1 / (double)m;
+    size_t m = tree->quadrature_nodes;
+    double cosine[4 * NF_MOST_QUADRATURE_NODES + 1], share = 1 / (double)m;
     for (size_t i = 0; i <= m; i++) {
         double value = sin(M_PI * (double)(m - i) / (double)(2 * m));
         cosine[2 * m - i] = cosine[2 * m + i] = -value;
@@ -31,14 +31,14 @@ static nf_code prepare_transform(nf_run *run, nf_tree *tree) {
     return NF_OK;
 }
 
-nf_code nf_tree_prepare(nf_run *run, nf_plan *plan, size_t least_stand_ins) {
+nf_code nf_tree_prepare(nf_run *run, nf_plan *plan, size_t least_nodes) {
     /* Every target needs Σℓ² for its status, and that squares the kernel. */
     int kernel_degree = plan->job.window.kernel == NF_GAUSSIAN
                             ? GAUSSIAN_DEGREE
                             : 2 * plan->shape.inner * plan->shape.outer;
     size_t needed = (size_t)kernel_degree + 2 * (size_t)plan->job.degree + 1;
-    plan->tree.stand_ins = (NF_MAX(needed, least_stand_ins) + 7) / 8 * 8;
-    bool unused = !least_stand_ins && plan->job.rows.n < NF_FEW_ROWS;
+    plan->tree.quadrature_nodes = (NF_MAX(needed, least_nodes) + 7) / 8 * 8;
+    bool unused = !least_nodes && plan->job.rows.n < NF_FEW_ROWS;
     return unused ? NF_OK : prepare_transform(run, &plan->tree);
 }
 
@@ -85,12 +85,13 @@ static nf_code append_rows(nf_run *run, const nf_plan *plan, nf_points *points, 
     return NF_OK;
 }
 
-static nf_code append_node(nf_run *run, const nf_plan *plan, nf_points *points, const double *node,
-                           size_t begin, size_t end, nf_pieces *pieces) {
+static nf_code append_quadrature(nf_run *run, const nf_plan *plan, nf_points *points,
+                                 const double *quadrature, size_t begin, size_t end,
+                                 nf_pieces *pieces) {
     if (pieces)
         NF_TRY(nf_pieces_add(run, pieces, (nf_piece){begin, end, points->count}));
-    NF_TRY(nf_points_reserve(run, plan, points, plan->tree.stand_ins));
-    plan->routines->append_node(plan, points, node, begin, end);
+    NF_TRY(nf_points_reserve(run, plan, points, plan->tree.quadrature_nodes));
+    plan->routines->append_quadrature(plan, points, quadrature, begin, end);
     return NF_OK;
 }
 
@@ -99,7 +100,7 @@ nf_code nf_gather_rows(nf_run *run, const nf_plan *plan, nf_points *points, size
     size_t rows = plan->tree.leaf_rows;
     if (!plan->tree.leaves || end - begin < rows)
         return append_rows(run, plan, points, begin, end);
-    size_t loose = begin; /* the rows from here on are in no node yet */
+    size_t loose = begin; /* the rows from here on are in no piece yet */
     for (size_t leaf = nf_chunk_count(begin, rows), last = end / rows; leaf < last;) {
         int level = 63 - __builtin_clzll(last - leaf);
         if (leaf)
@@ -115,8 +116,8 @@ nf_code nf_gather_rows(nf_run *run, const nf_plan *plan, nf_points *points, size
         level = NF_MAX(level, 0);
         NF_TRY(append_rows(run, plan, points, loose, from));
         loose = from + (rows << level);
-        NF_TRY(append_node(run, plan, points, nf_tree_node(plan, level, leaf >> level), from, loose,
-                           pieces));
+        NF_TRY(append_quadrature(run, plan, points, nf_tree_quadrature(plan, level, leaf >> level),
+                                 from, loose, pieces));
         leaf += (size_t)1 << level;
     }
     return append_rows(run, plan, points, loose, end);
@@ -125,33 +126,33 @@ nf_code nf_gather_rows(nf_run *run, const nf_plan *plan, nf_points *points, size
 nf_code nf_gather_condensed(nf_run *run, const nf_plan *plan, nf_points *points, size_t begin,
                             size_t end, nf_pieces *pieces) {
     size_t from = points->count, centre = points->centre;
-    if (end - begin <= plan->tree.stand_ins)
+    if (end - begin <= plan->tree.quadrature_nodes)
         return nf_gather_rows(run, plan, points, begin, end, INFINITY, pieces);
-    double node[NF_MOST_CHANNELS * NF_MOST_STAND_INS];
+    double quadrature[NF_MOST_CHANNELS * NF_MOST_QUADRATURE_NODES];
     points->centre = begin;
     NF_TRY(nf_gather_rows(run, plan, points, begin, end, INFINITY, NULL));
-    plan->routines->condense(plan, points, from, begin, end, node);
+    plan->routines->condense(plan, points, from, begin, end, quadrature);
     points->count = from;
     points->centre = centre;
-    return append_node(run, plan, points, node, begin, end, pieces);
+    return append_quadrature(run, plan, points, quadrature, begin, end, pieces);
 }
 
-/* A node's responses are taken less those of its first row. */
-static nf_code build_node(nf_run *run, const nf_plan *plan, nf_points *points, int level,
-                          size_t index) {
+/* A run's responses are taken less those of its first row. */
+static nf_code build_quadrature(nf_run *run, const nf_plan *plan, nf_points *points, int level,
+                                size_t index) {
     size_t rows = plan->tree.leaf_rows << level, begin = index * rows, half = begin + rows / 2;
     points->count = 0;
     points->centre = begin;
     if (level == 0) {
         NF_TRY(append_rows(run, plan, points, begin, begin + rows));
     } else {
-        const double *left = nf_tree_node(plan, level - 1, 2 * index);
-        const double *right = nf_tree_node(plan, level - 1, 2 * index + 1);
-        NF_TRY(append_node(run, plan, points, left, begin, half, NULL));
-        NF_TRY(append_node(run, plan, points, right, half, begin + rows, NULL));
+        const double *left = nf_tree_quadrature(plan, level - 1, 2 * index);
+        const double *right = nf_tree_quadrature(plan, level - 1, 2 * index + 1);
+        NF_TRY(append_quadrature(run, plan, points, left, begin, half, NULL));
+        NF_TRY(append_quadrature(run, plan, points, right, half, begin + rows, NULL));
     }
     plan->routines->condense(plan, points, 0, begin, begin + rows,
-                             nf_tree_node(plan, level, index));
+                             nf_tree_quadrature(plan, level, index));
     return NF_OK;
 }
 
@@ -160,7 +161,7 @@ static nf_code build_levels(nf_run *run, const nf_plan *plan, nf_range leaves, i
     nf_points points = {0};
     for (; level <= top; level++)
         for (size_t index = leaves.begin >> level; index < leaves.end >> level; index++)
-            NF_TRY(build_node(run, plan, &points, level, index));
+            NF_TRY(build_quadrature(run, plan, &points, level, index));
     nf_release(run, mark);
     return NF_OK;
 }
@@ -175,15 +176,16 @@ nf_code nf_tree_allocate(nf_run *run, nf_plan *plan, size_t leaf_rows) {
     nf_tree *tree = &plan->tree;
     tree->leaf_rows = leaf_rows;
     tree->leaves = plan->job.rows.n / leaf_rows;
-    NF_NEW(run, tree->level[0], 2 * tree->leaves * plan->channel_count * tree->stand_ins);
+    NF_NEW(run, tree->level[0], 2 * tree->leaves * plan->channel_count * tree->quadrature_nodes);
     for (int level = 1; tree->leaves >> level; level++)
-        tree->level[level] = nf_tree_node(plan, level - 1, tree->leaves >> (level - 1));
+        tree->level[level] = nf_tree_quadrature(plan, level - 1, tree->leaves >> (level - 1));
     return NF_OK;
 }
 
 nf_code nf_tree_build(nf_run *run, nf_plan *plan) {
     const nf_tree *tree = &plan->tree;
-    double nanoseconds = 6.0 * (double)(tree->leaves * plan->channel_count * tree->stand_ins);
+    double nanoseconds =
+        6.0 * (double)(tree->leaves * plan->channel_count * tree->quadrature_nodes);
     NF_TRY(nf_parallel(run, nf_chunk_count(tree->leaves, 1 << SUBTREE_LEVELS), nanoseconds,
                        build_subtree, plan));
     return build_levels(run, plan, (nf_range){0, tree->leaves}, SUBTREE_LEVELS + 1,

@@ -235,14 +235,14 @@ nf_code nf_quantile_fit(nf_run *run, const nf_local_job *job, double tau,
     nf_random random = {0};
     for (size_t i = 0; i < job->rows.n; i++)
         jitter[i] = nf_random_uniform(&random);
-    quantile_job all = {
+    quantile_job shared = {
         job, windows, fits,
         tau, jitter,  .chunk_size = NF_MAX(LEAST_CHUNK, nf_chunk_count(job->targets, MOST_CHUNKS))};
     for (size_t i = 0; i < job->targets; i++)
-        all.widest = NF_MAX(all.widest, windows[i].end - windows[i].begin);
-    double nanoseconds = (double)job->targets * (500 + 2 * (double)all.widest);
-    NF_TRY(nf_parallel(run, nf_chunk_count(job->targets, all.chunk_size), nanoseconds, fit_chunk,
-                       &all));
+        shared.widest = NF_MAX(shared.widest, windows[i].end - windows[i].begin);
+    double nanoseconds = (double)job->targets * (500 + 2 * (double)shared.widest);
+    NF_TRY(nf_parallel(run, nf_chunk_count(job->targets, shared.chunk_size), nanoseconds, fit_chunk,
+                       &shared));
     nf_release(run, mark);
     return NF_OK;
 }

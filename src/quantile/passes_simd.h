@@ -34,7 +34,7 @@ static void weigh(nf_kernel kernel, double shift, double bandwidth, const double
     }
 }
 
-NF_INLINE vec residual_from(int terms, double scale, const nf_newton *form, vec x, vec value) {
+NF_INLINE vec residual_from(int terms, double scale, const nf_newton_form *form, vec x, vec value) {
     vec rise = vec_all(0);
     NF_UNROLL
     for (int j = terms - 1; j > 0; j--)

@@ -24,17 +24,17 @@ static nf_range rows_between(const nf_quantile_rows *rows, double low, double hi
 }
 
 nf_quantile_rows nf_pool_rows(const nf_pool *pool, double low, double high) {
-    const nf_quantile_rows *all = &pool->rows;
-    nf_range range = rows_between(all, low, high);
-    return (nf_quantile_rows){range.end - range.begin, all->x + range.begin, all->y + range.begin,
-                              all->jitter + range.begin, all->w ? all->w + range.begin : NULL};
+    const nf_quantile_rows *own = &pool->rows;
+    nf_range range = rows_between(own, low, high);
+    return (nf_quantile_rows){range.end - range.begin, own->x + range.begin, own->y + range.begin,
+                              own->jitter + range.begin, own->w ? own->w + range.begin : NULL};
 }
 
 /* Neighbouring targets, by the sample's rows. */
 typedef struct group {
     size_t end;
-    nf_range any, all; /* in any of their windows, and in all */
-    nf_range middle;   /* from the first target to the last, where K has a kink at 0 */
+    nf_range covered, common; /* in any of their windows, and in all */
+    nf_range middle;          /* from the first target to the last, where K has a kink at 0 */
     double least_bandwidth;
 } group;
 
@@ -46,22 +46,25 @@ static bool has_kink(nf_kernel kernel) {
 static group gather_targets(const nf_quantile_solver *solver, size_t end, size_t loose) {
     const nf_quantile_window *first = &solver->windows[solver->target];
     group found = {.end = solver->target + 1,
-                   .any = {first->begin, first->end},
-                   .all = {first->begin, first->end},
+                   .covered = {first->begin, first->end},
+                   .common = {first->begin, first->end},
                    .middle = {first->middle, first->middle},
                    .least_bandwidth = first->bandwidth};
     while (found.end < end) {
         const nf_quantile_window *next = &solver->windows[found.end];
         group wider = {
             .end = found.end + 1,
-            .any = {NF_MIN(found.any.begin, next->begin), NF_MAX(found.any.end, next->end)},
-            .all = {NF_MAX(found.all.begin, next->begin), NF_MIN(found.all.end, next->end)},
+            .covered = {NF_MIN(found.covered.begin, next->begin),
+                        NF_MAX(found.covered.end, next->end)},
+            .common = {NF_MAX(found.common.begin, next->begin),
+                       NF_MIN(found.common.end, next->end)},
             .middle = {first->middle, has_kink(first->kernel) ? next->middle : first->middle},
             .least_bandwidth = NF_MIN(found.least_bandwidth, next->bandwidth)};
-        size_t outside = (wider.all.begin - wider.any.begin) + (wider.any.end - wider.all.end) +
+        size_t outside = (wider.common.begin - wider.covered.begin) +
+                         (wider.covered.end - wider.common.end) +
                          (wider.middle.end - wider.middle.begin);
         if (next->degree != first->degree || next->kernel != first->kernel ||
-            wider.all.begin >= wider.all.end || outside > loose)
+            wider.common.begin >= wider.common.end || outside > loose)
             break;
         found = wider;
     }
@@ -75,19 +78,19 @@ typedef struct cell {
 /* Ascending, each from one row's x to another's. Every cell of a parent pool lies within them. */
 static size_t cut_cells(const nf_quantile_solver *solver, const group *targets, cell *cells) {
     const double *x = solver->x;
-    nf_range all = targets->all;
+    nf_range common = targets->common;
     nf_kernel kernel = solver->windows[solver->target].kernel;
     size_t count = 0;
     if (has_kink(kernel)) {
-        size_t left_end = NF_MIN(targets->middle.begin, all.end);
-        size_t right_begin = NF_MAX(targets->middle.end, all.begin);
-        if (all.begin < left_end)
-            cells[count++] = (cell){x[all.begin], x[left_end - 1]};
-        if (right_begin < all.end)
-            cells[count++] = (cell){x[right_begin], x[all.end - 1]};
+        size_t left_end = NF_MIN(targets->middle.begin, common.end);
+        size_t right_begin = NF_MAX(targets->middle.end, common.begin);
+        if (common.begin < left_end)
+            cells[count++] = (cell){x[common.begin], x[left_end - 1]};
+        if (right_begin < common.end)
+            cells[count++] = (cell){x[right_begin], x[common.end - 1]};
         return count;
     }
-    double low = x[all.begin], high = x[all.end - 1];
+    double low = x[common.begin], high = x[common.end - 1];
     double pieces =
         kernel == NF_GAUSSIAN ? (high - low) / GAUSSIAN_CELL / targets->least_bandwidth : 1;
     count = (size_t)NF_MAX(1, NF_MIN(NF_MOST_CELLS, ceil(pieces)));
@@ -178,8 +181,8 @@ bool nf_pool_shrink(nf_quantile_solver *solver, const nf_pool *parent, nf_pool *
     pool->parent = parent;
     pool->first = solver->target;
     pool->end = targets.end;
-    pool->low = solver->x[targets.any.begin];
-    pool->high = solver->x[targets.any.end - 1];
+    pool->low = solver->x[targets.covered.begin];
+    pool->high = solver->x[targets.covered.end - 1];
     nf_quantile_rows rows = nf_pool_rows(parent, pool->low, pool->high);
     cell cells[NF_MOST_CELLS];
     size_t cell_count = cut_cells(solver, &targets, cells);

@@ -6,7 +6,7 @@
 /* The rounding of y itself also keeps rows off an exact polynomial. At first this allows 8ε |y|. */
 static const double LEVEL_SHARE = 0x1p-9;
 
-static void interpolate(const nf_vertex *vertex, const double *values, nf_newton *form) {
+static void interpolate(const nf_vertex *vertex, const double *values, nf_newton_form *form) {
     memcpy(form->node, vertex->x, sizeof form->node);
     memcpy(form->coefficient, values, sizeof form->coefficient);
     for (int order = 1; order < vertex->terms; order++)
@@ -16,8 +16,8 @@ static void interpolate(const nf_vertex *vertex, const double *values, nf_newton
 }
 
 /* The value less the polynomial at origin + offset. */
-static double residual(const nf_vertex *vertex, const nf_newton *form, double value, double origin,
-                       double offset) {
+static double residual(const nf_vertex *vertex, const nf_newton_form *form, double value,
+                       double origin, double offset) {
     double rise = 0;
     for (int j = vertex->terms - 1; j > 0; j--)
         rise =
@@ -64,7 +64,7 @@ double nf_vertex_distance(const nf_vertex *vertex, const nf_vertex *other, doubl
             gaps[j] = NF_INFINITESIMAL *
                       residual(other, &other->of_jitter, vertex->jitter[j], vertex->x[j], 0);
     }
-    nf_newton gap;
+    nf_newton_form gap;
     interpolate(vertex, gaps, &gap);
     /* A line is greatest at an end. Degree p stays within √2 of its greatest
      * size at 2p + 1 Chebyshev points (Ehlich and Zeller 1964). */

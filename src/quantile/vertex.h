@@ -14,9 +14,9 @@ enum { NF_VERTEX_TERMS = NF_MAX_DEGREE + 1 };
 #define NF_LARGEST_TIE 0x1p-800
 
 /* Σ coefficient[j] × Π scale (x - node[k]), k < j. */
-typedef struct nf_newton {
+typedef struct nf_newton_form {
     double node[NF_VERTEX_TERMS], coefficient[NF_VERTEX_TERMS];
-} nf_newton;
+} nf_newton_form;
 
 typedef struct nf_vertex {
     int terms;
@@ -25,7 +25,7 @@ typedef struct nf_vertex {
     /* The rows. One of weight 0 is just a point, which the next pivots replace. */
     double x[NF_VERTEX_TERMS], y[NF_VERTEX_TERMS], w[NF_VERTEX_TERMS], jitter[NF_VERTEX_TERMS];
 
-    nf_newton of_y, of_jitter;
+    nf_newton_form of_y, of_jitter;
     double zero;                      /* the largest residual that counts as 0 */
     double lagrange[NF_VERTEX_TERMS]; /* L_j(x) = lagrange[j] × Π scale (x - x_k), k ≠ j */
 } nf_vertex;

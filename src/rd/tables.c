@@ -178,11 +178,12 @@ typedef struct sensitivity {
 } sensitivity;
 
 static nf_code estimate_multiple(nf_run *worker, void *job, size_t index) {
-    sensitivity *all = job;
+    sensitivity *table_job = job;
     const nf_block *mark = nf_mark(worker);
     nf_rd_estimate estimate;
-    nf_code code = nf_rd_estimate_at(worker, all->design, all->bandwidths[index], &estimate);
-    all->effects[index] = code == NF_OK ? estimate.effect : (nf_rd_value){NAN, NAN, NAN, NAN};
+    nf_code code =
+        nf_rd_estimate_at(worker, table_job->design, table_job->bandwidths[index], &estimate);
+    table_job->effects[index] = code == NF_OK ? estimate.effect : (nf_rd_value){NAN, NAN, NAN, NAN};
     nf_release(worker, mark);
     return code == NF_BAD_DATA ? NF_OK : code;
 }

@@ -39,7 +39,8 @@ nf_code nf_noise_df(nf_run *run, const nf_roughness *model, nf_profile *df) {
     double *values;
     NF_TRY(nf_mesh_profile(run, &model->mesh, &values, df));
     for (size_t i = 0; i < model->mesh.count; i++)
-        values[i] = fmax(1, fmin(model->residual_df, fmax(3, 2 / (model->doubt[i] + DBL_EPSILON))));
+        values[i] = fmax(
+            1, fmin(model->residual_df, fmax(3, 2 / (model->log_noise_variance[i] + DBL_EPSILON))));
     return NF_OK;
 }
 

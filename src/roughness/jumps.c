@@ -12,10 +12,10 @@ enum {
 };
 
 /* A block is searched if its sites differ this many times more than usual, in squares. */
-static const double SUSPECT = 2.5;
+static const double NOISY_BLOCK = 2.5;
 /* A jump's square is this many times the mean of the others: about 8 standard deviations of the
  * noise. Smaller ones are left to the roughness. */
-static const double DWARFS = 60;
+static const double JUMP_RATIO = 60;
 
 /* From the site before to this one, less what the slope explains, in standard deviations. */
 static double squared_difference(const nf_rows *sites, size_t site, double slope) {
@@ -59,7 +59,7 @@ static bool is_jump(const nf_rows *sites, size_t site, double least_noise) {
     for (size_t i = 0; i < kept; i++)
         sum += others[i];
     /* Fewer differences give a less certain mean. */
-    double threshold = DWARFS * pow((double)REACH / (double)reach, 2);
+    double threshold = JUMP_RATIO * pow((double)REACH / (double)reach, 2);
     return squared_difference(sites, site, slope) >
                threshold * (sum / (double)kept + least_noise) &&
            lasts(sites, site, slope);
@@ -68,7 +68,7 @@ static bool is_jump(const nf_rows *sites, size_t site, double least_noise) {
 size_t nf_find_jumps(const nf_rows *sites, const nf_tier *first_tier, double least_noise,
                      uint32_t *jumps) {
     size_t blocks = first_tier->blocks.points.n, count = 0;
-    double usual = least_noise + SUSPECT * nf_rough_quantile(first_tier->noise, blocks, 0.5);
+    double usual = least_noise + NOISY_BLOCK * nf_rough_quantile(first_tier->noise, blocks, 0.5);
     for (size_t block = 0; block < blocks; block++) {
         if (first_tier->noise[block] <= usual)
             continue;

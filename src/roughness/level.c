@@ -55,25 +55,25 @@ typedef struct candidates {
 
 static void try_candidates(const nf_run *run, const nf_state_space *space,
                            const nf_scale_evidence *evidence, const double *multiplier,
-                           candidates *all) {
-    nf_filter(run, space, multiplier, &all->found);
-    all->best = 0;
+                           candidates *tried) {
+    nf_filter(run, space, multiplier, &tried->found);
+    tried->best = 0;
     for (int k = 0; k < NF_CANDIDATES; k++) {
-        all->level[k] = level_of(space, evidence, multiplier[k], all->found.log_determinant[k],
-                                 all->found.squares[k]);
-        if (all->level[k].log_likelihood > all->level[all->best].log_likelihood)
-            all->best = k;
+        tried->level[k] = level_of(space, evidence, multiplier[k], tried->found.log_determinant[k],
+                                   tried->found.squares[k]);
+        if (tried->level[k].log_likelihood > tried->level[tried->best].log_likelihood)
+            tried->best = k;
     }
 }
 
 nf_level nf_best_level(const nf_run *run, const nf_state_space *space,
                        const nf_scale_evidence *evidence, const nf_levels_to_try *levels) {
-    candidates all;
-    try_candidates(run, space, evidence, levels->multiplier, &all);
+    candidates tried;
+    try_candidates(run, space, evidence, levels->multiplier, &tried);
     nf_level best = {.log_likelihood = -INFINITY};
     for (int k = 0; k < NF_CANDIDATES; k++)
-        if ((all.level[k].log_likelihood -= levels->price[k]) > best.log_likelihood)
-            best = all.level[k];
+        if ((tried.level[k].log_likelihood -= levels->penalty[k]) > best.log_likelihood)
+            best = tried.level[k];
     return best;
 }
 
@@ -100,12 +100,12 @@ static double between(const double value[NF_CANDIDATES], double place) {
 
 /* The place among the candidates of the posterior mean. The degrees of freedom that are spent are
  * the slope of the log determinant. */
-static double mean_place(const candidates *all, double log_step) {
+static double mean_place(const candidates *tried, double log_step) {
     enum { PLACES = (NF_CANDIDATES - 2) * STEPS_BETWEEN };
-    const double *determinant = all->found.log_determinant;
+    const double *determinant = tried->found.log_determinant;
     double df[NF_CANDIDATES - 1], likelihood[NF_CANDIDATES], at[PLACES], top = -INFINITY;
     for (int k = 0; k < NF_CANDIDATES; k++) {
-        likelihood[k] = all->level[k].log_likelihood - all->level[all->best].log_likelihood;
+        likelihood[k] = tried->level[k].log_likelihood - tried->level[tried->best].log_likelihood;
         if (k > 0)
             df[k - 1] =
                 fmax(k > 1 ? df[k - 2] : 0, (determinant[k] - determinant[k - 1]) / log_step);
@@ -126,7 +126,7 @@ static double mean_place(const candidates *all, double log_step) {
     for (int k = 0; k + 2 < NF_CANDIDATES; k++)
         if (sum <= mass * df[k + 1] && mass > 0 && df[k + 1] > df[k])
             return 0.5 + k + (sum / mass - df[k]) / (df[k + 1] - df[k]);
-    return all->best;
+    return tried->best;
 }
 
 nf_level nf_mean_level(const nf_run *run, const nf_state_space *space,
@@ -135,20 +135,20 @@ nf_level nf_mean_level(const nf_run *run, const nf_state_space *space,
     double log_step = 2 * space->order * STEP, multiplier[NF_CANDIDATES];
     double first = guess * exp(-MIDDLE * log_step), least = nf_multiplier_for(space, LEAST_DF);
     double most = least * pow(4 * (double)space->count / LEAST_DF, 2 * space->order);
-    candidates all;
+    candidates tried;
     for (int shift = 0; shift < MOST_SHIFTS; shift++) {
         fill_geometric(fmax(least, fmin(most, first)), exp(log_step), multiplier);
-        try_candidates(run, space, evidence, multiplier, &all);
-        bool falls = all.best == 0 && first > least;
-        bool rises = all.best == NF_CANDIDATES - 1 && first < most;
+        try_candidates(run, space, evidence, multiplier, &tried);
+        bool falls = tried.best == 0 && first > least;
+        bool rises = tried.best == NF_CANDIDATES - 1 && first < most;
         if (!falls && !rises)
             break;
-        first = multiplier[all.best] * exp(-(falls ? NF_CANDIDATES - 3 : 2) * log_step);
+        first = multiplier[tried.best] * exp(-(falls ? NF_CANDIDATES - 3 : 2) * log_step);
     }
-    double place = mean_place(&all, log_step);
+    double place = mean_place(&tried, log_step);
     int below = (int)fmin(place, NF_CANDIDATES - 2);
-    double scale = all.level[below].scale *
-                   pow(all.level[below + 1].scale / all.level[below].scale, place - below);
+    double scale = tried.level[below].scale *
+                   pow(tried.level[below + 1].scale / tried.level[below].scale, place - below);
     return (nf_level){multiplier[0] * exp(place * log_step), scale,
-                      all.level[all.best].log_likelihood};
+                      tried.level[tried.best].log_likelihood};
 }

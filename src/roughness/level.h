@@ -19,9 +19,9 @@ typedef struct nf_level {
 /* The multiplier that would have the fit spend about `df` degrees of freedom. */
 double nf_multiplier_for(const nf_state_space *space, double df);
 
-/* Multipliers to try, and what each one's log likelihood is docked. */
+/* Multipliers to try, and what each one's log likelihood is penalised by. */
 typedef struct nf_levels_to_try {
-    double multiplier[NF_CANDIDATES], price[NF_CANDIDATES];
+    double multiplier[NF_CANDIDATES], penalty[NF_CANDIDATES];
 } nf_levels_to_try;
 
 /* The likeliest of them. */

@@ -38,20 +38,20 @@ static double least_noise(const nf_rows *sites) {
 /* Noise bends a series one way and then the other. A curve without any keeps bending the same way,
  * or not at all. */
 static bool is_noiseless(const nf_rows *sites, double least_noise, size_t jumps) {
-    static const double STEADY_SHARE = 0.85;
+    static const double ONE_WAY_SHARE = 0.85;
     if (sites->n < PROBES + 3)
         return false;
-    size_t steady = 0, flat = 0;
+    size_t one_way = 0, flat = 0;
     for (size_t k = 0; k < PROBES; k++) {
         size_t first = k * (sites->n - 4) / (PROBES - 1);
         bool straight = nf_mean_squared_contrast(sites, first + 1, first + 3) <= least_noise;
-        steady +=
+        one_way +=
             straight ? sites->y[first] != sites->y[first + 3] : nf_bends_one_way(sites, first);
         flat += straight;
     }
     /* A y that is mostly 0 is flat in most places too. */
-    double share = (double)(flat + jumps >= PROBES ? NF_MAX(flat, steady) : steady) / PROBES;
-    return share > STEADY_SHARE;
+    double share = (double)(flat + jumps >= PROBES ? NF_MAX(flat, one_way) : one_way) / PROBES;
+    return share > ONE_WAY_SHARE;
 }
 
 typedef struct cutting {
@@ -133,9 +133,9 @@ static double fewest_sites(const cutting *rule, double most_nodes) {
     return fmin(fewest, rule->usual);
 }
 
-static nf_code follow_structure(nf_run *run, const nf_sited_rows *all, double nodes, bool serial,
+static nf_code follow_structure(nf_run *run, const nf_sited_rows *data, double nodes, bool serial,
                                 nf_mesh *mesh, cutting *rule) {
-    const nf_rows *sites = &all->sites.points;
+    const nf_rows *sites = &data->sites.points;
     nf_cycle *cycle = &mesh->cycle;
     float *node_sites;
     rule->blocks = sites->n / NF_FIRST_BLOCK;
@@ -147,7 +147,7 @@ static nf_code follow_structure(nf_run *run, const nf_sited_rows *all, double no
         node_sites[block] = INFINITY;
     nf_block *mark = nf_mark(run);
     nf_pyramid pyramid;
-    NF_TRY(nf_pyramid_build(run, &all->sites, (size_t)nodes / 4, &pyramid));
+    NF_TRY(nf_pyramid_build(run, &data->sites, (size_t)nodes / 4, &pyramid));
     if (pyramid.count)
         rule->jump_count = nf_find_jumps(sites, pyramid.tiers, mesh->least_noise, jumps);
     mesh->noiseless = is_noiseless(sites, mesh->least_noise, rule->jump_count);
@@ -171,9 +171,9 @@ static nf_code follow_structure(nf_run *run, const nf_sited_rows *all, double no
 
 nf_code nf_mesh_build(nf_run *run, const nf_rows *rows, const nf_mesh_request *request,
                       nf_mesh *mesh) {
-    nf_sited_rows all = {.rows = rows, .variance = request->variance};
-    NF_TRY(nf_weigh_sites(run, &all));
-    const nf_rows *sites = &all.sites.points;
+    nf_sited_rows data = {.rows = rows, .variance = request->variance};
+    NF_TRY(nf_weigh_sites(run, &data));
+    const nf_rows *sites = &data.sites.points;
     *mesh = (nf_mesh){.origin = sites->x[sites->n / 2],
                       .rows = (double)rows->n,
                       .sites = (double)sites->n,
@@ -186,13 +186,13 @@ nf_code nf_mesh_build(nf_run *run, const nf_rows *rows, const nf_mesh_request *r
                     .fewest = 1,
                     .widest = WIDEST_NODE * (sites->x[sites->n - 1] - sites->x[0]) / nodes};
     if (!request->nodes)
-        NF_TRY(follow_structure(run, &all, nodes, request->serial, mesh, &rule));
+        NF_TRY(follow_structure(run, &data, nodes, request->serial, mesh, &rule));
     uint32_t *cut;
     mesh->count = cut_nodes(sites, &rule, NULL);
     NF_NEW(run, cut, mesh->count + 1);
     NF_NEW(run, mesh->nodes, mesh->count);
     cut_nodes(sites, &rule, cut);
-    NF_TRY(nf_pool_nodes(run, &all, cut, mesh->origin, mesh->count, mesh->nodes));
+    NF_TRY(nf_pool_nodes(run, &data, cut, mesh->origin, mesh->count, mesh->nodes));
     for (size_t i = 0; i < mesh->count; i++) {
         size_t block = cut[i] / NF_FIRST_BLOCK;
         mesh->nodes[i].in_feature = block < rule.blocks && rule.node_sites[block] < rule.usual;

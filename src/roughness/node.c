@@ -11,31 +11,31 @@ static inline double weight_of(const nf_rows *rows, size_t row) {
     return rows->w ? NF_MAX(rows->w[row], LEAST_WEIGHT) : 1;
 }
 
-static inline double variance_of(const nf_sited_rows *all, size_t row) {
-    return all->variance ? all->variance[row] : 1;
+static inline double variance_of(const nf_sited_rows *data, size_t row) {
+    return data->variance ? data->variance[row] : 1;
 }
 
-nf_code nf_weigh_sites(nf_run *run, nf_sited_rows *all) {
-    NF_TRY(nf_sites_pool(run, all->rows, &all->ties));
-    all->sites = (nf_weighted_sites){.points = all->ties.means};
-    if (!all->ties.means.w && !all->variance)
+nf_code nf_weigh_sites(nf_run *run, nf_sited_rows *data) {
+    NF_TRY(nf_sites_pool(run, data->rows, &data->ties));
+    data->sites = (nf_weighted_sites){.points = data->ties.means};
+    if (!data->ties.means.w && !data->variance)
         return NF_OK;
     double *weight, *precision;
-    NF_NEW(run, weight, all->ties.means.n);
-    NF_NEW(run, precision, all->ties.means.n);
-    for (size_t site = 0; site < all->ties.means.n; site++) {
+    NF_NEW(run, weight, data->ties.means.n);
+    NF_NEW(run, precision, data->ties.means.n);
+    for (size_t site = 0; site < data->ties.means.n; site++) {
         double sum = 0, variance = 0;
-        for (size_t row = nf_site_begin(&all->ties, site);
-             row < nf_site_begin(&all->ties, site + 1); row++) {
-            double w = weight_of(all->rows, row);
+        for (size_t row = nf_site_begin(&data->ties, site);
+             row < nf_site_begin(&data->ties, site + 1); row++) {
+            double w = weight_of(data->rows, row);
             sum += w;
-            variance += w * w * variance_of(all, row);
+            variance += w * w * variance_of(data, row);
         }
         weight[site] = sum;
         precision[site] = sum * sum / variance;
     }
-    all->sites.weight = weight;
-    all->sites.points.w = precision;
+    data->sites.weight = weight;
+    data->sites.points.w = precision;
     return NF_OK;
 }
 
@@ -64,14 +64,15 @@ static double scatter_df(const weighing *sums) {
     return df > ROUNDING && expected_scatter(sums) > ROUNDING * sums->variance ? df : 0;
 }
 
-static void pool_ties(const nf_sited_rows *all, nf_range sites, nf_node *node) {
+static void pool_ties(const nf_sited_rows *data, nf_range sites, nf_node *node) {
     double shared = 0, squares = 0;
     for (size_t site = sites.begin; site < sites.end; site++) {
         weighing sums = {0};
         double scatter = 0;
-        for (size_t row = all->ties.first[site]; row < all->ties.first[site + 1]; row++) {
-            double w = weight_of(all->rows, row), off = all->rows->y[row] - all->ties.means.y[site];
-            weigh(&sums, w, variance_of(all, row));
+        for (size_t row = data->ties.first[site]; row < data->ties.first[site + 1]; row++) {
+            double w = weight_of(data->rows, row),
+                   off = data->rows->y[row] - data->ties.means.y[site];
+            weigh(&sums, w, variance_of(data, row));
             scatter += w * off * (w * off);
         }
         shared += sums.weight * sums.weight * (sums.variance / sums.squares);
@@ -83,10 +84,10 @@ static void pool_ties(const nf_sited_rows *all, nf_range sites, nf_node *node) {
     node->tied_variance = shared / node->weight / node->weight;
 }
 
-static inline __attribute__((always_inline)) void pool_sites(const nf_sited_rows *all,
+static inline __attribute__((always_inline)) void pool_sites(const nf_sited_rows *data,
                                                              const double *weights, nf_range sites,
                                                              double origin, nf_node *node) {
-    const nf_rows *points = &all->sites.points;
+    const nf_rows *points = &data->sites.points;
     const double *x = points->x, *y = points->y;
     weighing sums = {0};
     double mean_x = 0, mean_y = 0, xx = 0, xy = 0, yy = 0,
@@ -122,7 +123,7 @@ static inline __attribute__((always_inline)) void pool_sites(const nf_sited_rows
 }
 
 typedef struct pooling {
-    const nf_sited_rows *all;
+    const nf_sited_rows *data;
     const uint32_t *cut;
     double origin;
     size_t count;
@@ -132,24 +133,24 @@ typedef struct pooling {
 static nf_code pool_chunk(nf_run *worker, void *context, size_t chunk) {
     (void)worker;
     const pooling *job = context;
-    const nf_sited_rows *all = job->all;
+    const nf_sited_rows *data = job->data;
     nf_range nodes = nf_chunk(job->count, NODES_PER_CHUNK, chunk);
     for (size_t i = nodes.begin; i < nodes.end; i++) {
         nf_range sites = {job->cut[i], job->cut[i + 1]};
-        if (all->sites.weight)
-            pool_sites(all, all->sites.weight, sites, job->origin, &job->nodes[i]);
+        if (data->sites.weight)
+            pool_sites(data, data->sites.weight, sites, job->origin, &job->nodes[i]);
         else
-            pool_sites(all, NULL, sites, job->origin, &job->nodes[i]);
-        if (all->ties.first)
-            pool_ties(all, sites, &job->nodes[i]);
+            pool_sites(data, NULL, sites, job->origin, &job->nodes[i]);
+        if (data->ties.first)
+            pool_ties(data, sites, &job->nodes[i]);
     }
     return NF_OK;
 }
 
-nf_code nf_pool_nodes(nf_run *run, const nf_sited_rows *all, const uint32_t *cut, double origin,
+nf_code nf_pool_nodes(nf_run *run, const nf_sited_rows *data, const uint32_t *cut, double origin,
                       size_t count, nf_node *nodes) {
     static const double NANOSECONDS_PER_ROW = 3;
     return nf_parallel(run, nf_chunk_count(count, NODES_PER_CHUNK),
-                       NANOSECONDS_PER_ROW * (double)all->rows->n, pool_chunk,
-                       &(pooling){all, cut, origin, count, nodes});
+                       NANOSECONDS_PER_ROW * (double)data->rows->n, pool_chunk,
+                       &(pooling){data, cut, origin, count, nodes});
 }

@@ -30,10 +30,10 @@ typedef struct nf_sited_rows {
 } nf_sited_rows;
 
 /* Pools the tied rows, and so fills in `ties` and `sites`. */
-nf_code nf_weigh_sites(nf_run *run, nf_sited_rows *all);
+nf_code nf_weigh_sites(nf_run *run, nf_sited_rows *data);
 
 /* `cut` has the first site of each node, then the number of sites. */
-nf_code nf_pool_nodes(nf_run *run, const nf_sited_rows *all, const uint32_t *cut, double origin,
+nf_code nf_pool_nodes(nf_run *run, const nf_sited_rows *data, const uint32_t *cut, double origin,
                       size_t count, nf_node *nodes);
 
 /* About the line of this slope. */

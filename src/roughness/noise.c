@@ -57,7 +57,7 @@ static void choose_smoothness(const nf_run *run, nf_noise_fit *fit) {
 }
 
 nf_code nf_noise_step(nf_run *run, nf_noise_fit *fit, const nf_scatter *ratio, double *variance,
-                      double *doubt) {
+                      double *log_noise_variance) {
     size_t count = fit->space.count, order = (size_t)fit->space.order;
     double df = 0, mean = 0;
     for (size_t i = 0; i < count; i++)
@@ -78,7 +78,8 @@ nf_code nf_noise_step(nf_run *run, nf_noise_fit *fit, const nf_scatter *ratio, d
         fit->log_factor[i] += log(factor[i]);
         new_mean += ratio[i].df * ratio[i].square / factor[i];
         double own = fit->working_variance[i];
-        doubt[i] = fit->level.scale * own * NF_MAX(0, 1 - own * fit->smoothed[i].precision);
+        log_noise_variance[i] =
+            fit->level.scale * own * NF_MAX(0, 1 - own * fit->smoothed[i].precision);
     }
     for (size_t i = 0; i < count; i++)
         variance[i] *= factor[i] * (new_mean / df);
@@ -90,18 +91,18 @@ nf_code nf_smooth_sizes(nf_run *run, const nf_rows *sizes, double df, nf_profile
     nf_mesh mesh;
     nf_noise_fit fit;
     nf_scatter *ratio;
-    double *value, *doubt;
+    double *value, *log_noise_variance;
     NF_TRY(nf_mesh_build(run, sizes, &(nf_mesh_request){.nodes = NODES}, &mesh));
     NF_TRY(nf_mesh_profile(run, &mesh, &value, mean));
     NF_TRY(nf_noise_begin(run, &mesh, &fit));
     NF_NEW(run, ratio, mesh.count);
-    NF_NEW(run, doubt, mesh.count);
+    NF_NEW(run, log_noise_variance, mesh.count);
     for (size_t i = 0; i < mesh.count; i++)
         value[i] = 1;
     for (int step = 0; step < STEPS; step++) {
         for (size_t i = 0; i < mesh.count; i++)
             ratio[i] = (nf_scatter){mesh.nodes[i].y / value[i], df * mesh.nodes[i].weight};
-        NF_TRY(nf_noise_step(run, &fit, ratio, value, doubt));
+        NF_TRY(nf_noise_step(run, &fit, ratio, value, log_noise_variance));
     }
     return NF_OK;
 }

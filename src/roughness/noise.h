@@ -17,10 +17,10 @@ typedef struct nf_noise_fit {
 
 nf_code nf_noise_begin(nf_run *run, const nf_mesh *mesh, nf_noise_fit *fit);
 
-/* Takes each node's mean square over its present variance, and moves that variance. `doubt` gets
- * the variance of its logarithm. */
+/* Takes each node's mean square over its present variance, and moves that variance.
+ * `log_noise_variance` gets the variance of its logarithm. */
 nf_code nf_noise_step(nf_run *run, nf_noise_fit *fit, const nf_scatter *ratio, double *variance,
-                      double *doubt);
+                      double *log_noise_variance);
 
 /* The smooth mean of any sizes in y, each of which says as much as `df` squares would. */
 nf_code nf_smooth_sizes(nf_run *run, const nf_rows *sizes, double df, nf_profile *mean);

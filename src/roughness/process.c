@@ -56,34 +56,35 @@ double nf_expected_scatter(const nf_fitting *fit, size_t node) {
                : 1;
 }
 
-static void add_scatter(nf_pooled *all, nf_scatter scatter, double of_shared) {
-    all->df += scatter.df;
-    all->squares += scatter.df * scatter.square;
-    all->of_shared += scatter.df * of_shared;
+static void add_scatter(nf_scatter_sums *sums, nf_scatter scatter, double of_shared) {
+    sums->df += scatter.df;
+    sums->squares += scatter.df * scatter.square;
+    sums->of_shared += scatter.df * of_shared;
 }
 
 nf_pooled_scatter nf_assume_memory(nf_fitting *fit, double memory) {
     const nf_roughness *model = fit->model;
-    nf_pooled_scatter all = {.lowest_noise = INFINITY};
+    nf_pooled_scatter pooled = {.lowest_noise = INFINITY};
     if (memory >= 0)
         set_memory(fit, memory);
     double kept = memory > 0 ? exp(-1 / memory) : 0, of_contrast = (1 - kept) * (3 - kept) / 3;
     for (size_t i = 0; i < model->mesh.count; i++) {
         const nf_node *node = &model->mesh.nodes[i];
-        add_scatter(&all.sites, fit->inner[i].sites, memory >= 0 ? shared_scatter(fit, i) : 0);
-        all.lowest_noise = NF_MIN(all.lowest_noise, model->noise[i]);
-        add_scatter(&all.ties, fit->inner[i].ties, 0);
+        add_scatter(&pooled.sites, fit->inner[i].sites, memory >= 0 ? shared_scatter(fit, i) : 0);
+        pooled.lowest_noise = NF_MIN(pooled.lowest_noise, model->noise[i]);
+        add_scatter(&pooled.ties, fit->inner[i].ties, 0);
         if (memory >= 0)
             fit->shared[i] = sqrt(model->variance[i] * shared_size(fit, i) * node->sites);
         if (node->sites >= LEAST_SITES_FOR_CONTRASTS)
-            add_scatter(&all.contrasts, fit->inner[i].contrasts, shared_size(fit, i) * of_contrast);
+            add_scatter(&pooled.contrasts, fit->inner[i].contrasts,
+                        shared_size(fit, i) * of_contrast);
     }
     fit->space.serial = memory >= 0 ? fit->serial : NULL;
-    return all;
+    return pooled;
 }
 
-static void add_evidence(const nf_fitting *fit, nf_scale_evidence *evidence, nf_pooled scatter,
-                         double most_df, nf_error_process process) {
+static void add_evidence(const nf_fitting *fit, nf_scale_evidence *evidence,
+                         nf_scatter_sums scatter, double most_df, nf_error_process process) {
     if (!(scatter.df > 0))
         return;
     double df = fmin(scatter.df, most_df);
@@ -96,19 +97,19 @@ static void add_evidence(const nf_fitting *fit, nf_scale_evidence *evidence, nf_
 
 /* However many rows there are, their inner scatter counts for no more than the nodes do: the model
  * is only roughly right, and it is the variance of the nodes that a fit inherits. */
-nf_scale_evidence nf_assume_ratio(nf_fitting *fit, const nf_pooled_scatter *all,
+nf_scale_evidence nf_assume_ratio(nf_fitting *fit, const nf_pooled_scatter *pooled,
                                   nf_error_process process) {
     nf_dispersion dispersion = fit->observed->dispersion;
-    nf_scale_evidence evidence = {.least = fit->least_noise / all->lowest_noise,
+    nf_scale_evidence evidence = {.least = fit->least_noise / pooled->lowest_noise,
                                   .greatest = dispersion == NF_KNOWN ? 1 : INFINITY};
     double own = nf_own_share(fit, process),
            most_df = fmax(MOST_INNER_DF, (double)fit->space.count);
     fit->space.white_scale = own;
     fit->space.shared_scale = sqrt(own * process.ratio);
     if (dispersion != NF_KNOWN) {
-        add_evidence(fit, &evidence, all->sites, most_df, process);
-        add_evidence(fit, &evidence, all->contrasts, MOST_CONTRAST_DF, process);
-        add_evidence(fit, &evidence, all->ties, most_df, process);
+        add_evidence(fit, &evidence, pooled->sites, most_df, process);
+        add_evidence(fit, &evidence, pooled->contrasts, MOST_CONTRAST_DF, process);
+        add_evidence(fit, &evidence, pooled->ties, most_df, process);
     }
     /* The least roughness is in the user's units, whatever the scale turns out to be. */
     fit->space.least_scale =
@@ -117,7 +118,7 @@ nf_scale_evidence nf_assume_ratio(nf_fitting *fit, const nf_pooled_scatter *all,
 }
 
 nf_scale_evidence nf_assume(nf_fitting *fit, nf_error_process process) {
-    nf_pooled_scatter all = nf_assume_memory(fit, process.ratio ? process.memory : -1);
+    nf_pooled_scatter pooled = nf_assume_memory(fit, process.ratio ? process.memory : -1);
     fit->process = process;
-    return nf_assume_ratio(fit, &all, process);
+    return nf_assume_ratio(fit, &pooled, process);
 }

@@ -6,12 +6,12 @@
 #include "roughness/fitting.h"
 
 /* Each kind of inner scatter over all the nodes, with the mean that the shared part gives it. */
-typedef struct nf_pooled {
+typedef struct nf_scatter_sums {
     double df, squares, of_shared;
-} nf_pooled;
+} nf_scatter_sums;
 
 typedef struct nf_pooled_scatter {
-    nf_pooled sites, contrasts, ties;
+    nf_scatter_sums sites, contrasts, ties;
     double lowest_noise;
 } nf_pooled_scatter;
 
@@ -31,7 +31,7 @@ nf_scale_evidence nf_assume(nf_fitting *fit, nf_error_process process);
 /* The same in two steps, so that many ratios can share a memory. A negative one stands for
  * independent errors. */
 nf_pooled_scatter nf_assume_memory(nf_fitting *fit, double memory);
-nf_scale_evidence nf_assume_ratio(nf_fitting *fit, const nf_pooled_scatter *all,
+nf_scale_evidence nf_assume_ratio(nf_fitting *fit, const nf_pooled_scatter *pooled,
                                   nf_error_process process);
 
 #endif

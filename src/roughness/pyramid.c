@@ -150,17 +150,17 @@ nf_code nf_resolve_features(nf_run *run, const nf_rows *sites, const nf_pyramid 
 
 void nf_resolve_wiggles(const nf_rows *sites, const nf_tier *first_tier, float *node_sites) {
     enum { SITES = 3 * NF_FIRST_BLOCK, BLOCKS_BESIDE = 3 };
-    static const double QUIETEST = 0.1, LOUDER = 30, STEADY_SHARE = 0.65;
+    static const double QUIETEST = 0.1, LOUDER = 30, ONE_WAY_SHARE = 0.65;
     size_t blocks = first_tier->blocks.points.n;
     double loud = LOUDER * nf_rough_quantile(first_tier->noise, blocks, QUIETEST);
     for (size_t block = 1; block + 1 < blocks; block++) {
         if (first_tier->noise[block] <= loud)
             continue;
-        size_t steady = 0;
+        size_t one_way = 0;
         for (size_t i = 0; i + 3 < SITES; i++)
-            steady += nf_bends_one_way(sites, (block - 1) * NF_FIRST_BLOCK + i);
+            one_way += nf_bends_one_way(sites, (block - 1) * NF_FIRST_BLOCK + i);
         for (size_t near = block - NF_MIN(block, BLOCKS_BESIDE);
-             (double)steady > STEADY_SHARE * (SITES - 3) &&
+             (double)one_way > ONE_WAY_SHARE * (SITES - 3) &&
              near < NF_MIN(blocks, block + BLOCKS_BESIDE + 1);
              near++)
             node_sites[near] = 1;

@@ -2,20 +2,20 @@
 
 #include <math.h>
 
+#include "roughness/correlated.h"
 #include "roughness/process.h"
-#include "roughness/related.h"
 #include "roughness/rounds.h"
 #include "roughness/shape.h"
 #include "roughness/start.h"
 
 /* Between the two orders, a degree of freedom costs this much of the residual sum of squares. */
-static const double PRICE_OF_DF = 4;
+static const double DF_PENALTY = 4;
 
 static double criterion_of(const nf_roughness *model, const nf_smoothed *smoothed, int order) {
-    double sum = PRICE_OF_DF * order;
+    double sum = DF_PENALTY * order;
     for (size_t i = 0; i < model->mesh.count; i++)
         sum += smoothed[i].misfit * smoothed[i].precision * model->variance[i] +
-               PRICE_OF_DF * smoothed[i].spent;
+               DF_PENALTY * smoothed[i].spent;
     return sum;
 }
 
@@ -47,7 +47,7 @@ static nf_code try_next_order(nf_run *run, nf_fitting *fit) {
 
 nf_code nf_fit_roughness(nf_run *run, const nf_observations *observed,
                          const nf_roughness_request *request, nf_roughness *model) {
-    enum { FEWEST_NODES_TO_RELATE = 8, FEWEST_NODES_FOR_NEXT_ORDER = 7 };
+    enum { FEWEST_NODES_FOR_CORRELATION = 8, FEWEST_NODES_FOR_NEXT_ORDER = 7 };
     *model = (nf_roughness){.assumed.own = 1, .correlation.own = 1};
     nf_mesh_request of_mesh = {observed->variance, request->nodes,
                                request->related == NF_CERTAINLY};
@@ -58,8 +58,8 @@ nf_code nf_fit_roughness(nf_run *run, const nf_observations *observed,
     NF_TRY(nf_fit_in_rounds(run, &fit, request, true));
     bool asks = request->related == NF_CERTAINLY ||
                 (request->related != NF_NEVER && !model->mesh.noiseless);
-    if (asks && model->mesh.count >= (size_t)model->order + FEWEST_NODES_TO_RELATE &&
-        nf_find_related_errors(run, &fit, request->related)) {
+    if (asks && model->mesh.count >= (size_t)model->order + FEWEST_NODES_FOR_CORRELATION &&
+        nf_find_correlated_errors(run, &fit, request->related)) {
         if (fit.process.memory == 0)
             NF_TRY(nf_start_noise(run, &fit));
         NF_TRY(nf_fit_in_rounds(run, &fit, request, false));

@@ -26,7 +26,7 @@ typedef struct nf_observations {
     double df;       /* of variances that are taken as known, but had to be estimated; else 0 */
 } nf_observations;
 
-/* How readily the errors are taken to be related. */
+/* How readily the errors are taken to be correlated. */
 typedef enum nf_suspicion { NF_IF_PLAIN, NF_IF_LIKELIER, NF_CERTAINLY, NF_NEVER } nf_suspicion;
 
 typedef struct nf_roughness_request {
@@ -46,7 +46,7 @@ typedef struct nf_roughness {
     double *roughness; /* the last one's variance per unit of x, up to the next node */
     nf_smoothed *smoothed;
     double *noise;              /* the factor of the rows' variances */
-    double *doubt;              /* the variance of its logarithm */
+    double *log_noise_variance; /* the variance of its logarithm */
     double *weight;             /* that the node has in a local fit */
     double *variance;           /* of its y, if the rows were independent */
     nf_correlation assumed;     /* the best single process, for windows */

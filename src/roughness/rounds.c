@@ -140,12 +140,12 @@ static nf_code vary_noise(nf_run *run, nf_fitting *fit, nf_noise_fit *noise, nf_
     nf_roughness *model = fit->model;
     for (size_t i = 0; i < model->mesh.count; i++)
         misfit[i] = misfit_of(fit, i);
-    NF_TRY(nf_noise_step(run, noise, misfit, model->noise, model->doubt));
+    NF_TRY(nf_noise_step(run, noise, misfit, model->noise, model->log_noise_variance));
     bool floored = fit->observed->dispersion == NF_AT_LEAST_1;
     for (size_t i = 0; i < model->mesh.count; i++) {
         model->noise[i] = fmax(model->noise[i], fit->least_noise);
         /* Only the excess over 1 is estimated, so only its share of the variance is in doubt. */
-        model->doubt[i] *= floored ? pow(1 - 1 / model->noise[i], 2) : 1;
+        model->log_noise_variance[i] *= floored ? pow(1 - 1 / model->noise[i], 2) : 1;
     }
     return NF_OK;
 }
@@ -193,7 +193,7 @@ void nf_measure_dispersion(nf_fitting *fit) {
         df += misfit.df;
         squares += misfit.df * misfit.square * model->noise[i];
         if (observed->df > 0)
-            model->doubt[i] = 2 / observed->df;
+            model->log_noise_variance[i] = 2 / observed->df;
     }
     model->dispersion = df > 0 ? (1 - observed->quiet_share) * squares / df : NAN;
     model->residual_df = observed->dispersion == NF_ESTIMATED ? df : INFINITY;

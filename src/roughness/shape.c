@@ -93,7 +93,7 @@ void nf_vary_roughness(nf_fitting *fit, double *scratch) {
         spent[i] = smoothed[i].spent + (i ? kept[i] * spent[i - 1] : 0);
         logs += log(model->roughness[i] / fit->even[i]);
     }
-    double typical = exp(logs / (double)intervals), bending_after = 0, spent_after = 0;
+    double typical = exp(logs / (double)intervals), bending_after = 0, df_after = 0;
     for (size_t i = intervals; i-- > 0;) {
         fit->even[i] *= typical;
         double shown = model->roughness[i] * (bending[i] + bending_after);
@@ -101,10 +101,10 @@ void nf_vary_roughness(nf_fitting *fit, double *scratch) {
         for (int k = 1; k < model->order; k++)
             reach *= step * step;
         model->roughness[i] =
-            fmin((shown + SHRINKAGE * fit->even[i]) / (spent[i] + spent_after + SHRINKAGE),
+            fmin((shown + SHRINKAGE * fit->even[i]) / (spent[i] + df_after + SHRINKAGE),
                  fmax(fit->even[i], MOST_ROUGHNESS * model->variance[i] / reach));
         bending_after = kept[i] * (bending_after + smoothed[i].bending);
-        spent_after = kept[i] * (spent_after + smoothed[i].spent);
+        df_after = kept[i] * (df_after + smoothed[i].spent);
     }
     model->roughness[intervals] = model->roughness[intervals - 1];
     fit->even[intervals] = fit->even[intervals - 1];

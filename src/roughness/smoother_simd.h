@@ -4,10 +4,10 @@
 
 /* The later points' score for the state, by column, and their information on it. Columns below
  * `order` are the start's regressors, made orthonormal; column `order` is y less the best start. */
-typedef struct hindsight {
+typedef struct backward_pass {
     double score[MOST_STATES][MOST_STATES];
     double information[MOST_STATES][MOST_STATES];
-} hindsight;
+} backward_pass;
 
 /* The matrix that turns the filter's columns into those: the inverse of L, scaled. */
 NF_INLINE void find_mixture(int order, const filter *end, double mixture[][MOST_STATES]) {
@@ -22,7 +22,7 @@ NF_INLINE void find_mixture(int order, const filter *end, double mixture[][MOST_
 }
 
 NF_INLINE void cross_interval(int order, int states, double step, double roughness,
-                              hindsight *later, nf_smoothed *found) {
+                              backward_pass *later, nf_smoothed *found) {
     double added[NF_MOST_ORDER][NF_MOST_ORDER], bending = 0, spent = 0;
     nf_disturbance(order, step, added);
     NF_EACH(a, order) {
@@ -44,8 +44,8 @@ NF_INLINE void cross_interval(int order, int states, double step, double roughne
 }
 
 NF_INLINE void cross_point(const nf_state_space *space, int order, int states, size_t point,
-                           const double *record, double mixture[][MOST_STATES], hindsight *later,
-                           nf_smoothed *found) {
+                           const double *record, double mixture[][MOST_STATES],
+                           backward_pass *later, nf_smoothed *found) {
     const double *gain = record + 1, *innovation = gain + states;
     double(*n)[MOST_STATES] = later->information, pulled[MOST_STATES], precision = record[0];
     double loading = states > order ? loading_at(space, point) : 0;
@@ -94,7 +94,7 @@ NF_INLINE void smooth_with(const nf_state_space *space, int order, int states, d
     run_filter(space, order, states, vec_all(1), &end, records);
     double mixture[MOST_STATES][MOST_STATES];
     find_mixture(order, &end, mixture);
-    hindsight later;
+    backward_pass later;
     NF_EACH(a, order + 1) NF_EACH(b, order + 1) later.score[a][b] = later.information[a][b] = 0;
     for (size_t point = space->count; point-- > 0;) {
         const double *record = records + point * record_length(order, states);

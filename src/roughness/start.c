@@ -66,7 +66,7 @@ nf_code nf_start_noise(nf_run *run, nf_fitting *fit) {
     const nf_mesh *mesh = &model->mesh;
     size_t count = mesh->count;
     for (size_t i = 0; i < count; i++)
-        model->noise[i] = 1, model->doubt[i] = 0;
+        model->noise[i] = 1, model->log_noise_variance[i] = 0;
     fit->least_noise = 1;
     if (fit->observed->dispersion != NF_ESTIMATED)
         return NF_OK;
@@ -101,9 +101,10 @@ nf_code nf_start_fitting(nf_run *run, const nf_roughness_request *request, nf_fi
     nf_roughness *model = fit->model;
     size_t count = model->mesh.count;
     model->order = (int)NF_MIN((size_t)request->order, count);
-    double **arrays[] = {&model->x,      &model->roughness, &model->noise, &model->doubt,
-                         &model->weight, &model->variance,  &fit->y,       &fit->even,
-                         &fit->shared,   &fit->least};
+    double **arrays[] = {
+        &model->x,      &model->roughness, &model->noise, &model->log_noise_variance,
+        &model->weight, &model->variance,  &fit->y,       &fit->even,
+        &fit->shared,   &fit->least};
     NF_NEW(run, model->state, count * (NF_COUNT(arrays) + (size_t)model->order));
     for (size_t k = 0; k < NF_COUNT(arrays); k++)
         *arrays[k] = model->state + count * (k + (size_t)model->order);

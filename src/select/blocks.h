@@ -1,4 +1,4 @@
-/* Polynomials fitted to a few blocks of rows, as a rough stand-in for the curve. */
+/* Polynomials fitted to a few blocks of rows, as a rough pilot of the curve. */
 #ifndef NF_SELECT_BLOCKS_H
 #define NF_SELECT_BLOCKS_H
 

@@ -51,42 +51,42 @@ typedef struct minimiser {
 } minimiser;
 
 /* The widest of the best, so that data that every window fits exactly get a wide one. */
-static void find_best(const minimiser *all) {
-    nf_criterion_curve *curve = all->curve;
+static void find_best(const minimiser *self) {
+    nf_criterion_curve *curve = self->curve;
     curve->best = 0;
     for (size_t i = 1; i < curve->count; i++) {
         double best = curve->candidates[curve->best].score;
-        double rounding = SAME_SCORE * (all->search->criterion == NF_AICC ? 1 : best);
-        if (curve->candidates[i].score <= fmax(all->exact_fit, best + rounding))
+        double rounding = SAME_SCORE * (self->search->criterion == NF_AICC ? 1 : best);
+        if (curve->candidates[i].score <= fmax(self->exact_fit, best + rounding))
             curve->best = i;
     }
 }
 
-static nf_code try_candidate(nf_run *run, const minimiser *all, double value) {
+static nf_code try_candidate(nf_run *run, const minimiser *self, double value) {
     nf_candidate candidate = {.value = value};
-    nf_window_rule window = {.kernel = all->search->kernel, .bandwidth = value};
-    if (all->search->by_neighbors) {
+    nf_window_rule window = {.kernel = self->search->kernel, .bandwidth = value};
+    if (self->search->by_neighbors) {
         window.neighbors = (size_t)value;
     } else {
-        for (size_t i = 0; i < all->rows->n; i++) {
-            candidate.widened += all->least[i] > value;
-            all->bandwidths[i] = NF_MAX(value, all->least[i]);
+        for (size_t i = 0; i < self->rows->n; i++) {
+            candidate.widened += self->least[i] > value;
+            self->bandwidths[i] = NF_MAX(value, self->least[i]);
         }
-        window.bandwidths = candidate.widened ? all->bandwidths : NULL;
+        window.bandwidths = candidate.widened ? self->bandwidths : NULL;
     }
-    NF_TRY(
-        nf_score(run, all->rows, &window, all->search->degree, all->search->criterion, &candidate));
-    nf_candidate *list = all->curve->candidates;
-    size_t place = all->curve->count++;
+    NF_TRY(nf_score(run, self->rows, &window, self->search->degree, self->search->criterion,
+                    &candidate));
+    nf_candidate *list = self->curve->candidates;
+    size_t place = self->curve->count++;
     for (; place > 0 && list[place - 1].value > value; place--)
         list[place] = list[place - 1];
     list[place] = candidate;
-    find_best(all);
+    find_best(self);
     return NF_OK;
 }
 
-static nf_code scan_grid(nf_run *run, const minimiser *all) {
-    const nf_search *search = all->search;
+static nf_code scan_grid(nf_run *run, const minimiser *self) {
+    const nf_search *search = self->search;
     double extent = log(search->greatest) - log(search->least), previous = 0;
     int steps = (int)fmin(MOST_GRID - 1, ceil(extent / log(GRID_RATIO)));
     /* If a stray x puts the greatest out of reach, the values below it are the ones left out. */
@@ -95,28 +95,28 @@ static nf_code scan_grid(nf_run *run, const minimiser *all) {
         double value = step == steps ? search->greatest : search->least * exp(stride * step);
         value = search->by_neighbors ? round(value) : value;
         if (value > previous)
-            NF_TRY(try_candidate(run, all, value));
+            NF_TRY(try_candidate(run, self, value));
         previous = value;
     }
     return NF_OK;
 }
 
 /* Golden section on the logarithm. */
-static nf_code close_in(nf_run *run, const minimiser *all) {
+static nf_code close_in(nf_run *run, const minimiser *self) {
     static const double GOLDEN = 0.381966;
-    const nf_criterion_curve *curve = all->curve;
+    const nf_criterion_curve *curve = self->curve;
     while (curve->count < NF_MOST_CANDIDATES && curve->best > 0 && curve->best + 1 < curve->count) {
         const nf_candidate *best = &curve->candidates[curve->best];
         double below = best[-1].value, above = best[1].value;
-        bool upward = all->search->by_neighbors
+        bool upward = self->search->by_neighbors
                           ? above - best->value > best->value - below
                           : above / best->value > best->value / below * (1 + 1e-9);
         double side = upward ? above : below, value = best->value * pow(side / best->value, GOLDEN);
-        if (all->search->by_neighbors)
+        if (self->search->by_neighbors)
             value = upward ? ceil(value) : floor(value);
         if (value == side || above < below * CLOSE_ENOUGH)
             break;
-        NF_TRY(try_candidate(run, all, value));
+        NF_TRY(try_candidate(run, self, value));
     }
     return NF_OK;
 }
@@ -135,16 +135,16 @@ nf_code nf_minimise(nf_run *run, const nf_rows *rows, const nf_search *search,
     *curve = (nf_criterion_curve){0};
     NF_NEW(run, curve->candidates, NF_MOST_CANDIDATES);
     nf_block *mark = nf_mark(run);
-    minimiser all = {rows, search, curve, .exact_fit = exact_fit_score(rows, search->criterion)};
+    minimiser self = {rows, search, curve, .exact_fit = exact_fit_score(rows, search->criterion)};
     if (!search->by_neighbors) {
-        NF_NEW(run, all.least, rows->n);
-        NF_NEW(run, all.bandwidths, rows->n);
+        NF_NEW(run, self.least, rows->n);
+        NF_NEW(run, self.bandwidths, rows->n);
         for (size_t i = 0; i < rows->n; i++)
-            all.least[i] = search->least;
-        nf_widen(rows, nf_support_in(search), rows->x, rows->n, all.least, NULL);
+            self.least[i] = search->least;
+        nf_widen(rows, nf_support_in(search), rows->x, rows->n, self.least, NULL);
     }
-    NF_TRY(scan_grid(run, &all));
-    NF_TRY(close_in(run, &all));
+    NF_TRY(scan_grid(run, &self));
+    NF_TRY(close_in(run, &self));
     nf_release(run, mark);
     return NF_OK;
 }

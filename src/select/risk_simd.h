@@ -101,33 +101,33 @@ NF_INLINE vec solve_dual(const nf_roughness *model, int terms, int deriv, window
 }
 
 NF_INLINE vec add_node(const nf_roughness *model, int order, int terms, const windows *in,
-                       size_t index, ivec counts, sums *all) {
+                       size_t index, ivec counts, sums *total) {
     const nf_node *node = &model->mesh.nodes[index];
     vec u = (model->x[index] - in->centre) * in->per_half, weight = in->dual[terms - 1];
     NF_EACH(k, terms - 1) weight = weight * u + in->dual[terms - 2 - k];
     weight = vec_keep(counts, weight * weight_at(model, in, index));
     vec square = weight * weight;
-    all->own += square * model->variance[index];
-    all->fitted += weight * model->state[index * (size_t)order];
+    total->own += square * model->variance[index];
+    total->fitted += weight * model->state[index * (size_t)order];
     if (model->correlation.relation != NF_INDEPENDENT) {
-        all->shared += square * (model->variance[index] * node->tied_variance / node->variance);
-        all->squares += square * (1 / node->sites);
-        all->size += vec_abs(weight);
+        total->shared += square * (model->variance[index] * node->tied_variance / node->variance);
+        total->squares += square * (1 / node->sites);
+        total->size += vec_abs(weight);
     }
     return weight;
 }
 
 /* From one edge of the windows in to their targets. The right side takes the targets' own nodes. */
 NF_INLINE void sweep_side(const nf_roughness *model, int order, int terms, const windows *in,
-                          bool right, sums *all) {
+                          bool right, sums *total) {
     vec moment[NF_MOST_ORDER];
     NF_EACH(k, order) moment[k] = vec_all(0);
     size_t count = right ? in->nodes.end - in->first_target : in->last_target - in->nodes.begin;
     for (size_t i = 0; i < count; i++) {
         size_t node = right ? in->nodes.end - 1 - i : in->nodes.begin + i;
         double x = model->x[node];
-        moment[0] +=
-            add_node(model, order, terms, in, node, right ? x >= in->target : x < in->target, all);
+        moment[0] += add_node(model, order, terms, in, node,
+                              right ? x >= in->target : x < in->target, total);
         if (right && i + 1 == count)
             break;
         size_t interval = right ? node - 1 : node;
@@ -141,21 +141,21 @@ NF_INLINE void sweep_side(const nf_roughness *model, int order, int terms, const
             square += row * moment[a];
         }
         ivec moves = right ? x > in->target : x < in->target;
-        all->squared_bias += vec_keep(moves, square * model->roughness[interval]);
+        total->squared_bias += vec_keep(moves, square * model->roughness[interval]);
         vec stride = vec_keep(moves, vec_all(step));
 #define MOMENT(k) moment[k]
         NF_MOMENTS_BEHIND(MOMENT, order, stride);
     }
-    NF_EACH(k, order) all->moment[k] += right || k % 2 == 0 ? moment[k] : -moment[k];
+    NF_EACH(k, order) total->moment[k] += right || k % 2 == 0 ? moment[k] : -moment[k];
 }
 
-static double variance_in(const nf_correlation *correlation, int deriv, const sums *all,
+static double variance_in(const nf_correlation *correlation, int deriv, const sums *total,
                           size_t lane) {
     if (correlation->relation == NF_INDEPENDENT)
-        return all->own[lane];
-    double sites = (deriv ? all->size[lane] * all->size[lane] : 1) / all->squares[lane];
-    return correlation->own * all->own[lane] +
-           nf_shared_inflation(correlation, sites, deriv) * all->shared[lane];
+        return total->own[lane];
+    double sites = (deriv ? total->size[lane] * total->size[lane] : 1) / total->squares[lane];
+    return correlation->own * total->own[lane] +
+           nf_shared_inflation(correlation, sites, deriv) * total->shared[lane];
 }
 
 NF_INLINE void find_risks(const nf_roughness *model, int order, int terms,
@@ -164,12 +164,13 @@ NF_INLINE void find_risks(const nf_roughness *model, int order, int terms,
         windows in;
         lay_windows(model, trial, first, &in);
         vec_store(risks->leverage + first, solve_dual(model, terms, trial->deriv, &in));
-        sums all;
-        all.own = all.shared = all.squares = all.size = all.fitted = all.squared_bias = vec_all(0);
-        NF_EACH(k, order) all.moment[k] = vec_all(0);
-        sweep_side(model, order, terms, &in, true, &all);
-        sweep_side(model, order, terms, &in, false, &all);
-        const sums found = all;
+        sums total;
+        total.own = total.shared = total.squares = total.size = total.fitted = total.squared_bias =
+            vec_all(0);
+        NF_EACH(k, order) total.moment[k] = vec_all(0);
+        sweep_side(model, order, terms, &in, true, &total);
+        sweep_side(model, order, terms, &in, false, &total);
+        const sums found = total;
         for (size_t lane = 0; lane < NF_LANES; lane++) {
             const double *state = model->state + trial->node[first + lane] * (size_t)order;
             double squared_bias = found.squared_bias[lane];

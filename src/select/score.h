@@ -5,11 +5,11 @@
 #include <float.h>
 #include <math.h>
 
-#include "nearfit.h"
+#include "base/run.h"
 
 /* What the criterion squares: for cv, the residual from the fit that leaves the row out. */
 static inline double nf_scored_residual(nf_selector criterion, double residual, double leverage) {
-    return criterion == NF_CV ? residual / (leverage < 1 ? 1 - leverage : 0) : residual;
+    return criterion == NF_CV ? residual / NF_MAX(1 - leverage, 0) : residual;
 }
 
 /* From the weighted mean square of those and the mean leverage. cv and gcv (Craven and Wahba 1979)

@@ -7,12 +7,17 @@
 
 static const char *const METHOD_NAMES[] = {"auto", "rot", "plugin", "cv", "gcv", "aicc"};
 
-/* The least bandwidth worth trying is the one at which a quarter of the rows need no widening. */
-static void bandwidth_limits(const nf_rows *rows, nf_search *search) {
-    enum { PROBES = 101 };
-    double at[PROBES], least[PROBES] = {0}, range = rows->x[rows->n - 1] - rows->x[0];
+enum { PROBES = 101 };
+
+static void place_probes(const nf_rows *rows, double at[PROBES]) {
     for (size_t i = 0; i < PROBES; i++)
         at[i] = rows->x[i * (rows->n - 1) / (PROBES - 1)];
+}
+
+/* The least bandwidth worth trying is the one at which a quarter of the rows need no widening. */
+static void bandwidth_limits(const nf_rows *rows, nf_search *search) {
+    double at[PROBES], least[PROBES] = {0}, range = rows->x[rows->n - 1] - rows->x[0];
+    place_probes(rows, at);
     nf_widen(rows, nf_support_in(search), at, PROBES, least, NULL);
     search->greatest = nf_widest_window(search->kernel) * range;
     search->least = nf_select(least, PROBES, PROBES / 4);
@@ -48,13 +53,11 @@ static nf_code select_by_criterion(nf_run *run, const nf_rows *rows, const nf_se
 
 static nf_code select_constant(nf_run *run, const nf_rows *rows, bool by_neighbors, int deriv,
                                nf_selection *selection) {
-    nf_search search = {selection->method,
-                        selection->smoother.kernel,
-                        selection->smoother.degree,
-                        by_neighbors,
-                        1,
-                        1,
-                        selection->smoother.spare_rows};
+    nf_search search = {.criterion = selection->method,
+                        .kernel = selection->smoother.kernel,
+                        .degree = selection->smoother.degree,
+                        .by_neighbors = by_neighbors,
+                        .spare_rows = selection->smoother.spare_rows};
     if (by_neighbors) {
         /* The farthest neighbour has no weight, and a row's own does not count. */
         search.greatest = (double)rows->n;
@@ -124,12 +127,10 @@ nf_code nf_select_degree(nf_run *run, const nf_rows *rows, int deriv, nf_smoothe
 }
 
 double nf_typical_window(const nf_rows *rows, const nf_smoother *smoother) {
-    enum { PROBES = 101 };
     if (smoother->neighbors)
         return (double)smoother->neighbors / (double)rows->n;
     double at[PROBES], values[PROBES];
-    for (size_t i = 0; i < PROBES; i++)
-        at[i] = rows->x[i * (rows->n - 1) / (PROBES - 1)];
+    place_probes(rows, at);
     nf_profile_at(&smoother->bandwidth, at, PROBES, values);
     return nf_median(values, PROBES);
 }

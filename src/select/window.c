@@ -14,7 +14,7 @@ enum { MOST_SHIFTS = 40, KNOTS_PER_SAMPLE = 3 };
 static const double BIAS_SHARE = 0.5;
 /* In an interval it counts this much, plus 1 / df: the fewer degrees of freedom show the roughness,
  * the more of it can hide in the noise. */
-static const double SURE_SHARE = 0.2, LEAST_DF = 0.5;
+static const double LEAST_BIAS_SHARE = 0.2, LEAST_DF = 0.5;
 /* The fitted curve shows a feature that is near the noise at about half its size. */
 static const double SHIFT_FACTOR = 2;
 /* The window is found at so many knots for each degree of freedom, and so many more in all. */
@@ -30,19 +30,19 @@ static const double SMOOTHING = 0.2;
 static const double SUPPORT_MARGIN = 1.05;
 static const double ROUNDING = 1e-6;
 
-typedef struct knots {
+typedef struct knot_grid {
     const nf_roughness *model;
     nf_trial_windows trial;
     size_t count, *node;
     double range, widest;
     double *spent; /* before each node */
-} knots;
+} knot_grid;
 
 /* One degree's window at each knot. */
 typedef struct search {
     int degree;
     double *log_bandwidth, *least;
-    double *sureness; /* the inverse variance of the log bandwidths that were averaged */
+    double *precision; /* the inverse variance of the log bandwidths that were averaged */
     double log_risk;
 } search;
 
@@ -53,41 +53,41 @@ double nf_widest_window(nf_kernel kernel) {
 }
 
 /* From one node to the next, as a share of the data: half by rank and half by x. */
-static double share_between(const knots *all, size_t node) {
-    const nf_roughness *model = all->model;
+static double share_between(const knot_grid *knots, size_t node) {
+    const nf_roughness *model = knots->model;
     const nf_node *nodes = model->mesh.nodes;
-    return (model->x[node + 1] - model->x[node]) / all->range / 2 +
+    return (model->x[node + 1] - model->x[node]) / knots->range / 2 +
            (nodes[node].sites + nodes[node + 1].sites) / model->mesh.sites / 4;
 }
 
-static nf_code place_knots(nf_run *run, knots *all) {
-    const nf_roughness *model = all->model;
+static nf_code place_knots(nf_run *run, knot_grid *knots) {
+    const nf_roughness *model = knots->model;
     size_t last = model->mesh.count - 1;
-    NF_NEW(run, all->node, last + 1);
-    NF_NEW(run, all->spent, last + 1);
-    all->spent[0] = 0;
+    NF_NEW(run, knots->node, last + 1);
+    NF_NEW(run, knots->spent, last + 1);
+    knots->spent[0] = 0;
     for (size_t i = 0; i < last; i++)
-        all->spent[i + 1] = all->spent[i] + model->smoothed[i].spent;
-    double since = INFINITY, passed = 0, total = KNOTS_PER_DF * all->spent[last] + PLAIN_KNOTS;
+        knots->spent[i + 1] = knots->spent[i] + model->smoothed[i].spent;
+    double since = INFINITY, passed = 0, total = KNOTS_PER_DF * knots->spent[last] + PLAIN_KNOTS;
     for (size_t i = 0; i < last; i++) {
         double ahead =
-            KNOTS_PER_DF * model->smoothed[i].spent + PLAIN_KNOTS * share_between(all, i);
+            KNOTS_PER_DF * model->smoothed[i].spent + PLAIN_KNOTS * share_between(knots, i);
         double from_end = fmin(passed + ahead / 2, total - passed - ahead / 2);
         passed += ahead;
         /* The variance changes fastest at the ends. */
         ahead *= from_end < 1 ? 3 : 1;
         if (since + ahead / 2 > 1 || ahead > 1)
-            all->node[all->count++] = i, since = 0;
+            knots->node[knots->count++] = i, since = 0;
         since += ahead;
     }
-    all->node[all->count++] = last;
+    knots->node[knots->count++] = last;
     return NF_OK;
 }
 
 /* The least bandwidth that holds degree + 1 nodes, and at degree 0 nearly reaches a second. */
-static double least_bandwidth(const knots *all, size_t node, int degree) {
-    const double *x = all->model->x;
-    size_t begin = node, end = node + 1, count = all->model->mesh.count;
+static double least_bandwidth(const knot_grid *knots, size_t node, int degree) {
+    const double *x = knots->model->x;
+    size_t begin = node, end = node + 1, count = knots->model->mesh.count;
     double reach = 0;
     while (end - begin <= (size_t)NF_MAX(degree, 1) && end - begin < count) {
         double left = begin > 0 ? x[node] - x[begin - 1] : INFINITY;
@@ -96,16 +96,18 @@ static double least_bandwidth(const knots *all, size_t node, int degree) {
         *(left < right ? &begin : &end) += left < right ? (size_t)-1 : 1;
     }
     reach *= degree ? SUPPORT_MARGIN : 1 / SUPPORT_MARGIN;
-    return reach > 0 ? reach / nf_practical_reach(all->trial.kernel) : all->widest;
+    return reach > 0 ? reach / nf_practical_reach(knots->trial.kernel) : knots->widest;
 }
 
-/* Tries the bandwidths from `rung` steps below the widest down. Gives the widest of the best. */
-static int try_rungs(const nf_run *run, knots *all, int rung, double least, double *risk) {
-    double bandwidth = all->widest * exp(-STEP * rung), lowest = INFINITY;
+/* Tries the bandwidths from `first_step` steps below the widest down. Gives the widest of the best.
+ */
+static int try_bandwidths(const nf_run *run, knot_grid *knots, int first_step, double least,
+                          double *risk) {
+    double bandwidth = knots->widest * exp(-STEP * first_step), lowest = INFINITY;
     for (int k = 0; k < NF_CANDIDATES; k++, bandwidth *= exp(-STEP))
-        all->trial.bandwidth[k] = NF_MAX(bandwidth, least);
+        knots->trial.bandwidth[k] = NF_MAX(bandwidth, least);
     nf_risks risks;
-    nf_find_risks(run, all->model, &all->trial, &risks);
+    nf_find_risks(run, knots->model, &knots->trial, &risks);
     int best = 0;
     for (int k = 0; k < NF_CANDIDATES; k++) {
         risk[k] = risks.variance[k] +
@@ -119,9 +121,9 @@ static int try_rungs(const nf_run *run, knots *all, int rung, double least, doub
 
 /* The risk can have several minima. The search starts from the window in which the model's fit
  * spends, on its rougher side, about half the degrees of freedom that the polynomial has. */
-static int first_rung(const knots *all, size_t node, int degree, double least) {
-    const double *x = all->model->x, *spent = all->spent;
-    size_t count = all->model->mesh.count;
+static int starting_step(const knot_grid *knots, size_t node, int degree, double least) {
+    const double *x = knots->model->x, *spent = knots->spent;
+    size_t count = knots->model->mesh.count;
     double df = (degree + 1) / 2.0, reach = INFINITY;
     size_t right = nf_count_below(spent, count, spent[node] + df),
            left = nf_count_below(spent, count, spent[node] - df);
@@ -129,28 +131,29 @@ static int first_rung(const knots *all, size_t node, int degree, double least) {
         reach = x[right] - x[node];
     if (left > 0)
         reach = fmin(reach, x[node] - x[left - 1]);
-    reach *=
-        NF_KERNEL_SHAPES[NF_AUTO_KERNEL].deviation / NF_KERNEL_SHAPES[all->trial.kernel].deviation;
-    return (int)fmax(0, log(all->widest / fmax(reach, least)) / STEP - (NF_CANDIDATES / 2.0 - 1));
+    reach *= NF_KERNEL_SHAPES[NF_AUTO_KERNEL].deviation /
+             NF_KERNEL_SHAPES[knots->trial.kernel].deviation;
+    return (int)fmax(0, log(knots->widest / fmax(reach, least)) / STEP - (NF_CANDIDATES / 2.0 - 1));
 }
 
 /* Gives the log of the least risk. */
-static double search_knot(const nf_run *run, knots *all, size_t knot, search *found) {
-    double least = found->least[knot] = least_bandwidth(all, all->node[knot], found->degree);
+static double search_knot(const nf_run *run, knot_grid *knots, size_t knot, search *found) {
+    double least = found->least[knot] = least_bandwidth(knots, knots->node[knot], found->degree);
     double risk[NF_CANDIDATES];
     for (int k = 0; k < NF_CANDIDATES; k++)
-        all->trial.node[k] = all->node[knot];
-    int first = first_rung(all, all->node[knot], found->degree, least), best = 0, heading = 0;
+        knots->trial.node[k] = knots->node[knot];
+    int first = starting_step(knots, knots->node[knot], found->degree, least), best = 0,
+        heading = 0;
     for (int shift = 0; shift < MOST_SHIFTS; shift++) {
-        best = try_rungs(run, all, first, least, risk);
+        best = try_bandwidths(run, knots, first, least, risk);
         if (best == 0 && first > 0 && heading <= 0)
             first = NF_MAX(0, first - (NF_CANDIDATES - 3)), heading = -1;
-        else if (best == NF_CANDIDATES - 1 && all->trial.bandwidth[best] > least && heading >= 0)
+        else if (best == NF_CANDIDATES - 1 && knots->trial.bandwidth[best] > least && heading >= 0)
             first += NF_CANDIDATES - 3, heading = 1;
         else
             break;
     }
-    double mass = 0, mean = 0, square = 0, top = log(all->widest) - STEP * first,
+    double mass = 0, mean = 0, square = 0, top = log(knots->widest) - STEP * first,
            floor = log(least);
     for (int k = 0; k < NF_CANDIDATES; k++) {
         double excess = k == best ? 0 : (risk[k] / risk[best] - 1) / INDIFFERENCE;
@@ -160,31 +163,32 @@ static double search_knot(const nf_run *run, knots *all, size_t knot, search *fo
             break;
     }
     found->log_bandwidth[knot] = mean /= mass;
-    found->sureness[knot] = 1 / (square / mass - mean * mean + STEP * STEP / 9);
+    found->precision[knot] = 1 / (square / mass - mean * mean + STEP * STEP / 9);
     return log(risk[best]);
 }
 
-static void set_degree(knots *all, int degree) {
-    all->trial.degree = NF_MIN(degree, (int)NF_MIN(all->model->mesh.count - 1, NF_MAX_DEGREE));
+static void set_degree(knot_grid *knots, int degree) {
+    knots->trial.degree = NF_MIN(degree, (int)NF_MIN(knots->model->mesh.count - 1, NF_MAX_DEGREE));
 }
 
 /* At one knot in every few, and the last, which is enough to compare degrees by. */
-static bool is_sampled(const knots *all, size_t knot) {
-    return knot % KNOTS_PER_SAMPLE == 0 || knot + 1 == all->count;
+static bool is_sampled(const knot_grid *knots, size_t knot) {
+    return knot % KNOTS_PER_SAMPLE == 0 || knot + 1 == knots->count;
 }
 
-static nf_code sample_degree(nf_run *run, knots *all, int degree, search *found) {
+static nf_code sample_degree(nf_run *run, knot_grid *knots, int degree, search *found) {
     *found = (search){.degree = degree};
-    NF_NEW(run, found->log_bandwidth, 3 * all->count);
-    found->least = found->log_bandwidth + all->count, found->sureness = found->least + all->count;
-    set_degree(all, degree);
+    NF_NEW(run, found->log_bandwidth, 3 * knots->count);
+    found->least = found->log_bandwidth + knots->count,
+    found->precision = found->least + knots->count;
+    set_degree(knots, degree);
     double before = 0;
-    for (size_t knot = 0, node = 0; knot < all->count; knot++) {
-        if (!is_sampled(all, knot))
+    for (size_t knot = 0, node = 0; knot < knots->count; knot++) {
+        if (!is_sampled(knots, knot))
             continue;
-        double log_risk = search_knot(run, all, knot, found), share = 0;
-        for (; node < all->node[knot]; node++)
-            share += share_between(all, node);
+        double log_risk = search_knot(run, knots, knot, found), share = 0;
+        for (; node < knots->node[knot]; node++)
+            share += share_between(knots, node);
         found->log_risk += share * (log_risk + before) / 2;
         before = log_risk;
     }
@@ -193,23 +197,24 @@ static nf_code sample_degree(nf_run *run, knots *all, int degree, search *found)
 
 /* Replaces values by their weighted means, with weights that fall off exponentially at a rate that
  * follows the narrower window of each two knots. */
-static void smooth_along(const knots *all, const double *bandwidth, const double *weight,
+static void smooth_along(const knot_grid *knots, const double *bandwidth, const double *weight,
                          double *value, double *scratch) {
     static const double WIDEST_SHARE = 0.6;
-    const double *x = all->model->x;
-    double *kept = scratch, *sum = kept + all->count, *mass = sum + all->count;
+    const double *x = knots->model->x;
+    double *kept = scratch, *sum = kept + knots->count, *mass = sum + knots->count;
     double reach =
-        NF_KERNEL_SHAPES[all->trial.kernel].deviation / NF_KERNEL_SHAPES[NF_BIWEIGHT].deviation;
-    for (size_t i = 0; i < all->count; i++) {
+        NF_KERNEL_SHAPES[knots->trial.kernel].deviation / NF_KERNEL_SHAPES[NF_BIWEIGHT].deviation;
+    for (size_t i = 0; i < knots->count; i++) {
         size_t last = i ? i - 1 : 0;
-        double width = fmin(reach * fmin(bandwidth[last], bandwidth[i]), WIDEST_SHARE * all->range);
+        double width =
+            fmin(reach * fmin(bandwidth[last], bandwidth[i]), WIDEST_SHARE * knots->range);
         double own = weight ? weight[i] : 1;
-        kept[i] = i ? exp((x[all->node[last]] - x[all->node[i]]) / (SMOOTHING * width)) : 0;
+        kept[i] = i ? exp((x[knots->node[last]] - x[knots->node[i]]) / (SMOOTHING * width)) : 0;
         sum[i] = own * value[i] + (i ? kept[i] * sum[last] : 0);
         mass[i] = own + (i ? kept[i] * mass[last] : 0);
     }
     double sum_after = 0, mass_after = 0;
-    for (size_t i = all->count; i-- > 0;) {
+    for (size_t i = knots->count; i-- > 0;) {
         double own = weight ? weight[i] : 1,
                smoothed = (sum[i] + sum_after) / (mass[i] + mass_after);
         sum_after = kept[i] * (sum_after + own * value[i]);
@@ -224,19 +229,21 @@ typedef struct columns {
 } columns;
 
 /* A window that rounding leaves without support is widened until it has some. */
-static void measure(const nf_run *run, knots *all, const columns *to) {
+static void measure(const nf_run *run, knot_grid *knots, const columns *to) {
     static const double WIDER = 1.25;
-    for (size_t first = 0; first < all->count; first += NF_CANDIDATES) {
+    for (size_t first = 0; first < knots->count; first += NF_CANDIDATES) {
         bool supported = false;
         for (int attempt = 0; !supported && attempt < MOST_SHIFTS; attempt++) {
             for (size_t k = 0; k < NF_CANDIDATES; k++) {
-                size_t knot = NF_MIN(first + k, all->count - 1);
-                all->trial.node[k] = all->node[knot], all->trial.bandwidth[k] = to->bandwidth[knot];
+                size_t knot = NF_MIN(first + k, knots->count - 1);
+                knots->trial.node[k] = knots->node[knot],
+                knots->trial.bandwidth[k] = to->bandwidth[knot];
             }
             nf_risks risks;
-            nf_find_risks(run, all->model, &all->trial, &risks);
+            nf_find_risks(run, knots->model, &knots->trial, &risks);
             supported = true;
-            for (size_t k = 0, knot = first; k < NF_CANDIDATES && knot < all->count; k++, knot++) {
+            for (size_t k = 0, knot = first; k < NF_CANDIDATES && knot < knots->count;
+                 k++, knot++) {
                 to->variance[knot] = risks.variance[k], to->leverage[knot] = risks.leverage[k];
                 to->squared_bias[knot] = risks.squared_bias[k];
                 to->squared_shift[knot] = risks.shift[k] * risks.shift[k];
@@ -247,11 +254,11 @@ static void measure(const nf_run *run, knots *all, const columns *to) {
     }
 }
 
-static double effective_df(const knots *all, const double *leverage) {
-    const nf_roughness *model = all->model;
+static double effective_df(const knot_grid *knots, const double *leverage) {
+    const nf_roughness *model = knots->model;
     double df = leverage[0] * model->weight[0];
-    for (size_t knot = 1; knot < all->count; knot++) {
-        size_t begin = all->node[knot - 1], end = all->node[knot];
+    for (size_t knot = 1; knot < knots->count; knot++) {
+        size_t begin = knots->node[knot - 1], end = knots->node[knot];
         for (size_t i = begin + 1; i <= end; i++) {
             double share = (model->x[i] - model->x[begin]) / (model->x[end] - model->x[begin]);
             df += model->weight[i] / ((1 - share) / leverage[knot - 1] + share / leverage[knot]);
@@ -260,9 +267,10 @@ static double effective_df(const knots *all, const double *leverage) {
     return df;
 }
 
-static nf_code describe(nf_run *run, knots *all, const search *found, nf_auto_window *window) {
-    const nf_roughness *model = all->model;
-    size_t count = all->count;
+static nf_code describe(nf_run *run, knot_grid *knots, const search *found,
+                        nf_auto_window *window) {
+    const nf_roughness *model = knots->model;
+    size_t count = knots->count;
     double *block;
     NF_NEW(run, block, 9 * count);
     columns to = {block,
@@ -274,33 +282,33 @@ static nf_code describe(nf_run *run, knots *all, const search *found, nf_auto_wi
                   block + 6 * count};
     for (size_t i = 0; i < count; i++)
         to.bandwidth[i] = exp(found->log_bandwidth[i]);
-    smooth_along(all, to.bandwidth, found->sureness, found->log_bandwidth, to.scratch);
+    smooth_along(knots, to.bandwidth, found->precision, found->log_bandwidth, to.scratch);
     for (size_t i = 0; i < count; i++)
         to.bandwidth[i] = fmax(found->least[i], exp(found->log_bandwidth[i]));
-    all->trial.correlation = &model->correlation;
-    measure(run, all, &to);
-    double share = SURE_SHARE + 1 / fmax(LEAST_DF, all->spent[model->mesh.count - 1]);
+    knots->trial.correlation = &model->correlation;
+    measure(run, knots, &to);
+    double share = LEAST_BIAS_SHARE + 1 / fmax(LEAST_DF, knots->spent[model->mesh.count - 1]);
     /* The data say ever less of the roughness of higher derivatives. */
-    share *= NF_MAX(1, all->trial.deriv * all->trial.deriv);
-    double factor = all->trial.deriv ? 1 : SHIFT_FACTOR;
+    share *= NF_MAX(1, knots->trial.deriv * knots->trial.deriv);
+    double factor = knots->trial.deriv ? 1 : SHIFT_FACTOR;
     for (size_t i = 0; i < count; i++)
         to.squared_bias[i] = share * to.squared_bias[i] + factor * factor * to.squared_shift[i];
-    smooth_along(all, to.bandwidth, NULL, to.squared_bias, to.scratch);
+    smooth_along(knots, to.bandwidth, NULL, to.squared_bias, to.scratch);
 
-    double unit = nf_derivative_factor(model, all->trial.deriv);
+    double unit = nf_derivative_factor(model, knots->trial.deriv);
     for (size_t i = 0; i < count; i++) {
-        to.offset[i] = model->mesh.nodes[all->node[i]].offset;
+        to.offset[i] = model->mesh.nodes[knots->node[i]].offset;
         to.bandwidth[i] *= model->x_unit;
         to.variance[i] = unit * sqrt(to.variance[i]);
         to.squared_bias[i] = unit * sqrt(to.squared_bias[i]);
     }
     /* Beyond the data, the window grows so as to keep its rows. */
-    double origin = model->mesh.origin, growth = 1 / nf_practical_reach(all->trial.kernel);
+    double origin = model->mesh.origin, growth = 1 / nf_practical_reach(knots->trial.kernel);
     nf_profile bandwidth = {count, origin, to.offset, to.bandwidth, NULL, -growth, growth};
-    *window = (nf_auto_window){{all->trial.kernel, found->degree, 0, bandwidth, .widen = true},
+    *window = (nf_auto_window){{knots->trial.kernel, found->degree, 0, bandwidth, .widen = true},
                                {count, origin, to.offset, .value = to.variance},
                                {count, origin, to.offset, .value = to.squared_bias},
-                               effective_df(all, to.leverage)};
+                               effective_df(knots, to.leverage)};
     NF_TRY(nf_profile_smoothen(run, &window->smoother.bandwidth));
     NF_TRY(nf_profile_smoothen(run, &window->se));
     return nf_profile_smoothen(run, &window->allowance);
@@ -309,22 +317,22 @@ static nf_code describe(nf_run *run, knots *all, const search *found, nf_auto_wi
 nf_code nf_select_auto_window(nf_run *run, const nf_roughness *model, nf_kernel kernel,
                               nf_degrees degrees, int deriv, nf_auto_window *window) {
     size_t last = model->mesh.count - 1;
-    knots all = {model,
-                 {kernel, .deriv = deriv, .correlation = &model->assumed},
-                 .range = last ? model->x[last] - model->x[0] : 1};
-    all.widest = nf_widest_window(kernel) * all.range;
-    NF_TRY(place_knots(run, &all));
+    knot_grid knots = {model,
+                       {kernel, .deriv = deriv, .correlation = &model->assumed},
+                       .range = last ? model->x[last] - model->x[0] : 1};
+    knots.widest = nf_widest_window(kernel) * knots.range;
+    NF_TRY(place_knots(run, &knots));
     search best, tried;
-    NF_TRY(sample_degree(run, &all, degrees.lowest, &best));
+    NF_TRY(sample_degree(run, &knots, degrees.lowest, &best));
     for (int degree = degrees.lowest + 1; degree <= degrees.highest && (size_t)degree <= last;
          degree++) {
-        NF_TRY(sample_degree(run, &all, degree, &tried));
+        NF_TRY(sample_degree(run, &knots, degree, &tried));
         if (tried.log_risk < best.log_risk - ROUNDING)
             best = tried;
     }
-    set_degree(&all, best.degree);
-    for (size_t knot = 0; knot < all.count; knot++)
-        if (!is_sampled(&all, knot))
-            search_knot(run, &all, knot, &best);
-    return describe(run, &all, &best, window);
+    set_degree(&knots, best.degree);
+    for (size_t knot = 0; knot < knots.count; knot++)
+        if (!is_sampled(&knots, knot))
+            search_knot(run, &knots, knot, &best);
+    return describe(run, &knots, &best, window);
 }

@@ -111,12 +111,7 @@ nf_code nf_robust_fit(nf_run *run, const nf_local_job *job, const nf_robustness 
         return nf_local_fit(run, job, fits);
     nf_block *mark = nf_mark(run);
     nf_local_fits with_status = *fits;
-    if (!fits->status) {
-        size_t slots = job->targets;
-        for (size_t i = 0; fits->slot && i < job->targets; i++)
-            slots = NF_MAX(slots, (size_t)fits->slot[i] + 1);
-        NF_NEW(run, with_status.status, slots);
-    }
+    NF_TRY(nf_ensure_status(run, job->targets, &with_status));
     nf_local_job weighted = *job;
     NF_TRY(nf_reweigh(run, robustness->residuals, robustness->scale, (nf_range){0, job->rows.n},
                       &weighted));

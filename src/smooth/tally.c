@@ -93,23 +93,23 @@ nf_code nf_tally(nf_run *run, const nf_cells *cells, const nf_data *data, nf_cel
 
 nf_code nf_plan_redo(nf_run *run, const nf_cells *cells, const nf_row_summary *summary,
                      const nf_local_fits *fits, nf_redo *redo) {
-    const nf_local_job *all = &cells->job;
-    *redo = (nf_redo){.job = *all, .range = {summary->least, summary->greatest}};
+    const nf_local_job *whole = &cells->job;
+    *redo = (nf_redo){.job = *whole, .range = {summary->least, summary->greatest}};
     double *at = NULL, *bandwidths = NULL;
     int32_t *opened = NULL; /* windows that begin at a cell, less those that end there */
-    NF_NEW(run, at, all->targets);
-    NF_NEW(run, bandwidths, all->targets);
-    NF_NEW(run, redo->slot, all->targets);
+    NF_NEW(run, at, whole->targets);
+    NF_NEW(run, bandwidths, whole->targets);
+    NF_NEW(run, redo->slot, whole->targets);
     NF_NEW(run, redo->needs_cell, cells->count);
     NF_NEW(run, opened, cells->count);
     for (size_t cell = 0; cell < cells->count; cell++)
         opened[cell] = 0;
     size_t count = 0;
-    for (size_t target = 0; target < all->targets; target++) {
+    for (size_t target = 0; target < whole->targets; target++) {
         size_t slot = nf_fit_slot(fits, target);
         if (!(fits->status[slot] & NF_UNCONVERGED))
             continue;
-        at[count] = all->at[target];
+        at[count] = whole->at[target];
         bandwidths[count] = fits->bandwidth[slot];
         redo->slot[count++] = (uint32_t)slot;
         nf_range window = nf_cells_of_window(cells, target);
@@ -122,7 +122,7 @@ nf_code nf_plan_redo(nf_run *run, const nf_cells *cells, const nf_row_summary *s
     }
     redo->job.at = at;
     redo->job.targets = count;
-    redo->job.window = (nf_window_rule){.kernel = all->window.kernel,
+    redo->job.window = (nf_window_rule){.kernel = whole->window.kernel,
                                         .bandwidths = bandwidths,
                                         .ruler = redo->range,
                                         .ruler_count = 2};

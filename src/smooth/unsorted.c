@@ -18,39 +18,39 @@ typedef struct tallied {
 } tallied;
 
 static nf_code tally_between(nf_run *run, const nf_data *data, const nf_options *options,
-                             double least, double greatest, tallied *all) {
-    NF_TRY(nf_targets_prepare(run, data, options, NULL, least, greatest, &all->targets));
+                             double least, double greatest, tallied *tally) {
+    NF_TRY(nf_targets_prepare(run, data, options, NULL, least, greatest, &tally->targets));
     nf_local_job job = {.degree = options->degree,
                         .deriv = options->deriv,
-                        .at = all->targets.at,
-                        .targets = all->targets.count};
-    NF_TRY(nf_given_window(run, options, data->rows, &all->targets, &job.window));
-    NF_TRY(nf_cells_lay_out(run, &job, least, greatest, data->rows / ROWS_PER_CELL, &all->cells));
-    if (!all->cells.count)
+                        .at = tally->targets.at,
+                        .targets = tally->targets.count};
+    NF_TRY(nf_given_window(run, options, data->rows, &tally->targets, &job.window));
+    NF_TRY(nf_cells_lay_out(run, &job, least, greatest, data->rows / ROWS_PER_CELL, &tally->cells));
+    if (!tally->cells.count)
         return NF_OK;
     double *block = NULL;
-    NF_NEW(run, block, nf_cell_sums_length(&all->cells));
-    all->sums = nf_cell_sums_in(&all->cells, block);
-    nf_cell_sums_clear(&all->cells, all->sums);
-    NF_TRY(nf_tally(run, &all->cells, data, all->sums));
-    return nf_check_rows_left(run, data->rows, (size_t)all->sums.summary->rows);
+    NF_NEW(run, block, nf_cell_sums_length(&tally->cells));
+    tally->sums = nf_cell_sums_in(&tally->cells, block);
+    nf_cell_sums_clear(&tally->cells, tally->sums);
+    NF_TRY(nf_tally(run, &tally->cells, data, tally->sums));
+    return nf_check_rows_left(run, data->rows, (size_t)tally->sums.summary->rows);
 }
 
 /* Leaves no cells if they do not suit the job. */
 static nf_code tally_rows(nf_run *run, const nf_data *data, const nf_options *options,
-                          tallied *all) {
+                          tallied *tally) {
     nf_scan x;
     NF_TRY(nf_scan_column(run, data->x, data->rows, &x));
     if (!isfinite(x.greatest - x.least))
         return NF_OK;
-    NF_TRY(tally_between(run, data, options, x.least, x.greatest, all));
-    if (!all->cells.count || options->at.count)
+    NF_TRY(tally_between(run, data, options, x.least, x.greatest, tally));
+    if (!tally->cells.count || options->at.count)
         return NF_OK;
     /* A grid spans the rows that are kept, which are known only now. */
-    nf_row_summary kept = *all->sums.summary;
+    nf_row_summary kept = *tally->sums.summary;
     if (kept.least == x.least && kept.greatest == x.greatest)
         return NF_OK;
-    return tally_between(run, data, options, kept.least, kept.greatest, all);
+    return tally_between(run, data, options, kept.least, kept.greatest, tally);
 }
 
 typedef struct marking {
@@ -97,18 +97,18 @@ static nf_code copy_needed(nf_run *run, const nf_data *data, const nf_cells *cel
     return nf_sample_column(run, &subset, data->weights, &needed->weights);
 }
 
-static nf_code redo_hard_windows(nf_run *run, const nf_data *data, const tallied *all,
+static nf_code redo_hard_windows(nf_run *run, const nf_data *data, const tallied *tally,
                                  nf_local_fits fits) {
     nf_redo redo;
-    NF_TRY(nf_plan_redo(run, &all->cells, all->sums.summary, &fits, &redo));
+    NF_TRY(nf_plan_redo(run, &tally->cells, tally->sums.summary, &fits, &redo));
     if (!redo.job.targets)
         return NF_OK;
     size_t rows = 0;
-    for (size_t cell = 0; cell < all->cells.count; cell++)
-        rows += redo.needs_cell[cell] ? (size_t)all->sums.tags[cell].rows : 0;
+    for (size_t cell = 0; cell < tally->cells.count; cell++)
+        rows += redo.needs_cell[cell] ? (size_t)tally->sums.tags[cell].rows : 0;
     nf_data needed = *data;
     if (rows < data->rows / 2)
-        NF_TRY(copy_needed(run, data, &all->cells, &redo, &needed));
+        NF_TRY(copy_needed(run, data, &tally->cells, &redo, &needed));
     nf_sample sample;
     NF_TRY(nf_sample_prepare(run, &needed, &sample));
     redo.job.rows = sample.rows;
@@ -122,21 +122,21 @@ nf_code nf_fit_unsorted(nf_run *run, const nf_data *data, const nf_options *opti
     if (data->rows < LEAST_ROWS || options->at_data > 0 ||
         (isnan(options->bandwidth) && !options->bandwidths.count))
         return NF_OK;
-    tallied all = {0};
-    NF_TRY(tally_rows(run, data, options, &all));
-    if (!all.cells.count)
+    tallied tally = {0};
+    NF_TRY(tally_rows(run, data, options, &tally));
+    if (!tally.cells.count)
         return NF_OK;
     nf_fit_columns columns;
-    NF_TRY(nf_add_fit_table(run, result, options, &all.targets, 1, &columns));
-    nf_local_fits fits = {.slot = all.targets.slot,
+    NF_TRY(nf_add_fit_table(run, result, options, &tally.targets, 1, &columns));
+    nf_local_fits fits = {.slot = tally.targets.slot,
                           .estimate = columns.estimate,
                           .bandwidth = columns.bandwidth,
                           .count = columns.count,
                           .status = columns.status};
-    NF_TRY(nf_cells_fit(run, &all.cells, all.sums, &fits));
-    NF_TRY(redo_hard_windows(run, data, &all, fits));
-    NF_TRY(nf_add_fit_facts(run, result, options, data->rows, (size_t)all.sums.summary->rows,
+    NF_TRY(nf_cells_fit(run, &tally.cells, tally.sums, &fits));
+    NF_TRY(redo_hard_windows(run, data, &tally, fits));
+    NF_TRY(nf_add_fit_facts(run, result, options, data->rows, (size_t)tally.sums.summary->rows,
                             options->degree));
     *done = true;
-    return nf_add_flag_summary(run, result, columns.status, all.targets.listed);
+    return nf_add_flag_summary(run, result, columns.status, tally.targets.listed);
 }

@@ -1,4 +1,4 @@
-#include "roughness/related.h"
+#include "roughness/correlated.h"
 
 #include <math.h>
 
@@ -7,13 +7,13 @@
 enum { MOST_NODES_COMPARED = 2048 };
 
 /* The log likelihood that a roughness gains by chance from varying, for each degree of freedom. */
-static const double PRICE_OF_VARYING = 0.25;
+static const double VARYING_PENALTY = 0.25;
 /* The log odds against serial errors, and against an error for each site. */
 static const double ODDS_AGAINST_SERIAL = 1;
 static const double ODDS_AGAINST_TIES = 0.5;
 /* A long memory and a rough curve look alike. The curve is fitted under the process that is best
  * once this many times the log of its memory is taken off. */
-static const double PRICE_OF_MEMORY = 2;
+static const double MEMORY_PENALTY = 2;
 /* The grid of processes, and the finer one that they are averaged over. */
 static const double SEARCH_STEP = 3, AVERAGE_STEP = 1.6;
 static const double SHORTEST_MEMORY = 0.7;
@@ -23,7 +23,7 @@ static const double LONGEST_MEMORY = 0.45; /* as a share of the sites */
 static const double LEAST_EXCESS = 0.6;
 static const double GREATEST_RATIO = 10;
 /* A greater ratio is not tried once the log likelihood has fallen by this. */
-static const double HOPELESS = 6;
+static const double NEGLIGIBLE_FALL = 6;
 
 /* The likelihoods of a grid of processes, summed as multiples of the greatest. */
 typedef struct posterior {
@@ -31,7 +31,7 @@ typedef struct posterior {
     double count, mass;
     /* The process that the curve is fitted under, and how it scores. */
     nf_error_process chosen;
-    double chosen_multiplier, merit;
+    double chosen_multiplier, penalized;
     nf_correlation sum; /* by mass, if it is wanted */
 } posterior;
 
@@ -41,23 +41,24 @@ static void scale_correlation(nf_correlation *correlation, double factor) {
         correlation->shared[k] *= factor;
 }
 
-static void add_process(const nf_fitting *fit, posterior *all, nf_error_process process,
+static void add_process(const nf_fitting *fit, posterior *sums, nf_error_process process,
                         nf_level level, const double *inflation) {
-    if (all->count++ == 0 || level.log_likelihood > all->level.log_likelihood) {
-        double fall = all->count > 1 ? exp(all->level.log_likelihood - level.log_likelihood) : 0;
-        all->mass *= fall;
-        scale_correlation(&all->sum, fall);
-        all->level = level;
+    if (sums->count++ == 0 || level.log_likelihood > sums->level.log_likelihood) {
+        double fall = sums->count > 1 ? exp(sums->level.log_likelihood - level.log_likelihood) : 0;
+        sums->mass *= fall;
+        scale_correlation(&sums->sum, fall);
+        sums->level = level;
     }
-    double mass = exp(level.log_likelihood - all->level.log_likelihood);
+    double mass = exp(level.log_likelihood - sums->level.log_likelihood);
     double own = mass * level.scale * nf_own_share(fit, process);
-    all->mass += mass;
-    double merit = level.log_likelihood - PRICE_OF_MEMORY * log1p(process.memory);
-    if (all->count == 1 || merit > all->merit)
-        all->merit = merit, all->chosen = process, all->chosen_multiplier = level.multiplier;
-    all->sum.own += own;
+    sums->mass += mass;
+    double penalized = level.log_likelihood - MEMORY_PENALTY * log1p(process.memory);
+    if (sums->count == 1 || penalized > sums->penalized)
+        sums->penalized = penalized, sums->chosen = process,
+        sums->chosen_multiplier = level.multiplier;
+    sums->sum.own += own;
     for (size_t k = 0; inflation && k < NF_SCALES; k++)
-        all->sum.shared[k] += own * process.ratio * inflation[k];
+        sums->sum.shared[k] += own * process.ratio * inflation[k];
 }
 
 typedef struct grid {
@@ -67,7 +68,7 @@ typedef struct grid {
 } grid;
 
 static void add_memory(const nf_run *run, nf_fitting *fit, const grid *by, double memory,
-                       posterior *all) {
+                       posterior *sums) {
     const nf_mesh *mesh = &fit->model->mesh;
     nf_pooled_scatter scatter = nf_assume_memory(fit, memory);
     double inflation[NF_SCALES], tied = mesh->rows / mesh->sites,
@@ -86,37 +87,37 @@ static void add_memory(const nf_run *run, nf_fitting *fit, const grid *by, doubl
          process.ratio *= by->step) {
         nf_scale_evidence evidence = nf_assume_ratio(fit, &scatter, process);
         nf_level level = nf_best_level(run, &fit->space, &evidence, &by->levels);
-        add_process(fit, all, process, level, by->averages ? inflation : NULL);
+        add_process(fit, sums, process, level, by->averages ? inflation : NULL);
         best = fmax(best, level.log_likelihood);
-        if (level.log_likelihood < best - HOPELESS) {
-            all->count += ceil(log(greatest / process.ratio) / log(by->step));
+        if (level.log_likelihood < best - NEGLIGIBLE_FALL) {
+            sums->count += ceil(log(greatest / process.ratio) / log(by->step));
             break;
         }
     }
 }
 
 static posterior try_serial(const nf_run *run, nf_fitting *fit, const grid *by) {
-    posterior all = {0};
+    posterior sums = {0};
     double memory = SHORTEST_MEMORY;
     do
-        add_memory(run, fit, by, memory, &all);
+        add_memory(run, fit, by, memory, &sums);
     while ((memory *= by->step) <= LONGEST_MEMORY * fit->model->mesh.sites);
-    return all;
+    return sums;
 }
 
 static posterior try_ties(const nf_run *run, nf_fitting *fit, grid by) {
-    posterior all = {0};
+    posterior sums = {0};
     by.step = sqrt(by.step);
-    add_memory(run, fit, &by, 0, &all);
-    return all;
+    add_memory(run, fit, &by, 0, &sums);
+    return sums;
 }
 
-static double log_evidence(const posterior *all) {
-    return all->level.log_likelihood + log(all->mass / all->count);
+static double log_evidence(const posterior *sums) {
+    return sums->level.log_likelihood + log(sums->mass / sums->count);
 }
 
 /* From a little above the present roughness down to next to none. */
-static grid smoother_curves(const nf_fitting *fit, double multiplier, double price) {
+static grid smoother_curves(const nf_fitting *fit, double multiplier, double penalty) {
     static const double LEAST_STEP = 1.2, FEWEST_DF = 0.7;
     double drop = log(multiplier / nf_multiplier_for(&fit->space, FEWEST_DF));
     double step = fmax(LEAST_STEP, drop / (NF_CANDIDATES - 2));
@@ -124,49 +125,49 @@ static grid smoother_curves(const nf_fitting *fit, double multiplier, double pri
     for (int k = 0; k < NF_CANDIDATES; k++) {
         double log_ratio = k ? (1 - k) * step : LEAST_STEP;
         by.levels.multiplier[k] = multiplier * exp(log_ratio);
-        by.levels.price[k] = price * exp(log_ratio / (2 * fit->space.order));
+        by.levels.penalty[k] = penalty * exp(log_ratio / (2 * fit->space.order));
     }
     return by;
 }
 
 /* The best explanation of each kind so far. */
-typedef struct contest {
-    double independent, related;
+typedef struct comparison {
+    double independent, correlated;
     nf_error_process process;
     const double *roughness;
-    double multiplier, merit;
-} contest;
+    double multiplier, penalized;
+} comparison;
 
-static void enter(contest *all, const nf_fitting *fit, const posterior *found, double handicap) {
-    double evidence = log_evidence(found) - handicap;
-    double merit = evidence + found->merit - found->level.log_likelihood;
-    all->related = fmax(all->related, evidence);
-    if (!all->roughness || merit > all->merit)
-        *all =
-            (contest){all->independent,         all->related, found->chosen, fit->space.roughness,
-                      found->chosen_multiplier, merit};
+static void compare(comparison *best, const nf_fitting *fit, const posterior *found,
+                    double log_odds_against) {
+    double evidence = log_evidence(found) - log_odds_against;
+    double penalized = evidence + found->penalized - found->level.log_likelihood;
+    best->correlated = fmax(best->correlated, evidence);
+    if (!best->roughness || penalized > best->penalized)
+        *best = (comparison){best->independent,    best->correlated,         found->chosen,
+                             fit->space.roughness, found->chosen_multiplier, penalized};
 }
 
-static void enter_related(const nf_run *run, nf_fitting *fit, nf_suspicion suspicion,
-                          double multiplier, double price, contest *all) {
+static void compare_correlated(const nf_run *run, nf_fitting *fit, nf_suspicion suspicion,
+                               double multiplier, double penalty, comparison *best) {
     const nf_mesh *mesh = &fit->model->mesh;
-    grid by = smoother_curves(fit, multiplier, price);
+    grid by = smoother_curves(fit, multiplier, penalty);
     posterior found;
     if (suspicion == NF_CERTAINLY || !fit->observed->not_serial) {
         found = try_serial(run, fit, &by);
-        enter(all, fit, &found, suspicion == NF_IF_PLAIN ? ODDS_AGAINST_SERIAL : 0);
+        compare(best, fit, &found, suspicion == NF_IF_PLAIN ? ODDS_AGAINST_SERIAL : 0);
     }
     if (mesh->rows > mesh->sites && suspicion != NF_CERTAINLY) {
         found = try_ties(run, fit, by);
-        enter(all, fit, &found, suspicion == NF_IF_PLAIN ? ODDS_AGAINST_TIES : 0);
+        compare(best, fit, &found, suspicion == NF_IF_PLAIN ? ODDS_AGAINST_TIES : 0);
     }
 }
 
-static double price_of_varying(const nf_fitting *fit) {
+static double penalty_for_varying(const nf_fitting *fit) {
     double df = 0;
     for (size_t i = 0; i < fit->space.count; i++)
         df += fit->model->mesh.nodes[i].in_feature ? 0 : fit->model->smoothed[i].spent;
-    return PRICE_OF_VARYING * df;
+    return VARYING_PENALTY * df;
 }
 
 static double mean_slope(const nf_roughness *model) {
@@ -176,7 +177,7 @@ static double mean_slope(const nf_roughness *model) {
     return with / without;
 }
 
-bool nf_find_related_errors(const nf_run *run, nf_fitting *fit, nf_suspicion suspicion) {
+bool nf_find_correlated_errors(const nf_run *run, nf_fitting *fit, nf_suspicion suspicion) {
     nf_roughness *model = fit->model;
     nf_state_space *space = &fit->space;
     space->count = NF_MIN(model->mesh.count, MOST_NODES_COMPARED);
@@ -185,25 +186,25 @@ bool nf_find_related_errors(const nf_run *run, nf_fitting *fit, nf_suspicion sus
         if (model->mesh.nodes[i].in_feature)
             fit->least[i] = fmax(fit->least[i], model->roughness[i]);
     fit->even_slope = fit->observed->family == NF_NORMAL ? 0 : mean_slope(model);
-    double price = price_of_varying(fit);
+    double penalty = penalty_for_varying(fit);
     nf_scale_evidence evidence = nf_assume(fit, (nf_error_process){0});
-    double varying = nf_mean_level(run, space, &evidence, 1).log_likelihood - price;
+    double varying = nf_mean_level(run, space, &evidence, 1).log_likelihood - penalty;
     space->roughness = fit->even;
     nf_level even = nf_mean_level(run, space, &evidence, 1);
 
-    contest all = {.independent = fmax(varying, even.log_likelihood), .related = -INFINITY};
-    enter_related(run, fit, suspicion, even.multiplier, 0, &all);
+    comparison best = {.independent = fmax(varying, even.log_likelihood), .correlated = -INFINITY};
+    compare_correlated(run, fit, suspicion, even.multiplier, 0, &best);
     space->roughness = model->roughness;
     /* Features of the curve also pass for correlation, so they get their say first. */
     if (varying > even.log_likelihood &&
-        (suspicion == NF_CERTAINLY || all.related > even.log_likelihood - HOPELESS / 2))
-        enter_related(run, fit, suspicion, 1, price, &all);
+        (suspicion == NF_CERTAINLY || best.correlated > even.log_likelihood - NEGLIGIBLE_FALL / 2))
+        compare_correlated(run, fit, suspicion, 1, penalty, &best);
     space->count = model->mesh.count, fit->even_slope = 0;
-    if (!all.roughness || (suspicion != NF_CERTAINLY && !(all.related > all.independent)))
+    if (!best.roughness || (suspicion != NF_CERTAINLY && !(best.correlated > best.independent)))
         return false;
     for (size_t i = 0; i < space->count; i++)
-        model->roughness[i] = all.multiplier * all.roughness[i];
-    fit->process = all.process;
+        model->roughness[i] = best.multiplier * best.roughness[i];
+    fit->process = best.process;
     return true;
 }
 
@@ -211,16 +212,16 @@ void nf_average_correlation(const nf_run *run, nf_fitting *fit) {
     nf_roughness *model = fit->model;
     fit->space.count = NF_MIN(model->mesh.count, MOST_NODES_COMPARED);
     bool serial = fit->process.memory > 0;
-    grid by = smoother_curves(fit, 1, price_of_varying(fit));
+    grid by = smoother_curves(fit, 1, penalty_for_varying(fit));
     by.step = AVERAGE_STEP, by.averages = true;
-    posterior all = serial ? try_serial(run, fit, &by) : try_ties(run, fit, by);
+    posterior sums = serial ? try_serial(run, fit, &by) : try_ties(run, fit, by);
     fit->space.count = model->mesh.count;
-    scale_correlation(&all.sum, 1 / all.mass);
-    model->correlation = all.sum;
+    scale_correlation(&sums.sum, 1 / sums.mass);
+    model->correlation = sums.sum;
     model->correlation.relation = serial ? NF_SERIAL : NF_SHARED_BY_TIES;
     model->assumed = model->correlation;
-    model->assumed.own = nf_own_share(fit, all.chosen);
+    model->assumed.own = nf_own_share(fit, sums.chosen);
     for (size_t k = 0; k < NF_SCALES; k++)
-        model->assumed.shared[k] = model->assumed.own * all.chosen.ratio *
-                                   nf_ar_inflation(all.chosen.memory, ldexp(1, (int)k));
+        model->assumed.shared[k] = model->assumed.own * sums.chosen.ratio *
+                                   nf_ar_inflation(sums.chosen.memory, ldexp(1, (int)k));
 }

@@ -57,12 +57,13 @@ static double inflation_gain(const nf_sandwich *sandwich, const double *weights,
     for (size_t j = 0; j < terms; j++)
         scale[j] = 1 / sqrt(fit->norm[j]);
     for (uint32_t i = last; i != NO_ROW; i = previous[i]) {
+        double w = fit->weight[i], own = weights[i], residual = residuals[i];
         for (size_t j = 0; j < terms; j++)
             q[j] = fit->value[j][i] * scale[j];
         for (size_t j = 0; j < terms; j++) {
-            nf_add_multiple(nf_matrix_row(hat, j), fit->weight[i] * q[j], q, terms);
-            projected[2 * j] += weights[i] * q[j];
-            projected[2 * j + 1] += fit->weight[i] * q[j] * residuals[i];
+            nf_add_multiple(nf_matrix_row(hat, j), w * q[j], q, terms);
+            projected[2 * j] += own * q[j];
+            projected[2 * j + 1] += w * q[j] * residual;
         }
     }
     nf_diagonalize(hat, DBL_EPSILON, projected, 2); /* the eigenvalues lie between 0 and 1 */
@@ -82,12 +83,13 @@ static nf_code sum_clusters(nf_run *run, const nf_sandwich *sandwich, nf_cluster
     uint32_t *previous; /* the row before each in its cluster */
     NF_NEW(run, previous, 2 * rows);
     uint32_t *met = previous + rows;
-    for (uint32_t i = 0; i < rows; i++) {
-        nf_cluster_score *score = &scores[sandwich->cluster[i]];
-        if (score->last == NO_ROW)
-            met[count++] = sandwich->cluster[i];
-        previous[i] = score->last;
-        *score = (nf_cluster_score){score->sum + weights[i] * residuals[i], i};
+    const uint32_t *cluster = sandwich->cluster;
+    for (size_t i = 0; i < rows; i++) {
+        nf_cluster_score *score = &scores[cluster[i]];
+        if ((previous[i] = score->last) == NO_ROW)
+            met[count++] = cluster[i];
+        score->sum += weights[i] * residuals[i];
+        score->last = (uint32_t)i;
     }
     *variance = 0, *clusters = count;
     for (size_t i = 0; i < count; i++) {

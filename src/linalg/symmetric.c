@@ -82,11 +82,11 @@ double nf_ldl_log_determinant(nf_matrix factors) {
 }
 
 /* Of two runs of `count` numbers that are `step` apart. */
-static void rotate(double *a, double *b, size_t count, size_t step, double cosine, double sine) {
+NF_INLINE void rotate(double *a, double *b, size_t count, size_t step, double cosine, double sine) {
     for (size_t i = 0; i < count * step; i += step) {
-        double first = a[i];
-        a[i] = cosine * first - sine * b[i];
-        b[i] = sine * first + cosine * b[i];
+        double first = a[i], second = b[i];
+        a[i] = cosine * first - sine * second;
+        b[i] = sine * first + cosine * second;
     }
 }
 

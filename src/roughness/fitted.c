@@ -38,9 +38,10 @@ nf_code nf_fitted_noise(nf_run *run, const nf_roughness *model, nf_profile *nois
 nf_code nf_noise_df(nf_run *run, const nf_roughness *model, nf_profile *df) {
     double *values;
     NF_TRY(nf_mesh_profile(run, &model->mesh, &values, df));
-    for (size_t i = 0; i < model->mesh.count; i++)
-        values[i] = fmax(
-            1, fmin(model->residual_df, fmax(3, 2 / (model->log_noise_variance[i] + DBL_EPSILON))));
+    for (size_t i = 0; i < model->mesh.count; i++) {
+        double local_df = 2 / (model->log_noise_variance[i] + DBL_EPSILON);
+        values[i] = fmax(1, fmin(model->residual_df, fmax(3, local_df)));
+    }
     return NF_OK;
 }
 

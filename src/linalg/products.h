@@ -6,8 +6,8 @@
 
 enum { NF_SUM_STEP = 4 * NF_LANES };
 
-/* Σ a b c, where a NULL c stands for ones. */
-NF_INLINE double nf_sum_products(const double *a, const double *b, const double *c, size_t count) {
+NF_INLINE double sum_of_products(const double *a, const double *b, const double *c, bool with_c,
+                                 size_t count) {
     vec partial[NF_SUM_STEP / NF_LANES] = {0};
     size_t i = 0;
     for (; i + NF_SUM_STEP <= count; i += NF_SUM_STEP) {
@@ -15,19 +15,24 @@ NF_INLINE double nf_sum_products(const double *a, const double *b, const double 
         for (size_t k = 0; k < NF_SUM_STEP / NF_LANES; k++) {
             size_t at = i + k * NF_LANES;
             vec product = vec_load(a + at) * vec_load(b + at);
-            if (c)
+            if (with_c)
                 product *= vec_load(c + at);
             partial[k] += product;
         }
     }
     double sum = vec_sum((partial[0] + partial[1]) + (partial[2] + partial[3]));
     for (; i < count; i++)
-        sum += c ? a[i] * b[i] * c[i] : a[i] * b[i];
+        sum += with_c ? a[i] * b[i] * c[i] : a[i] * b[i];
     return sum;
 }
 
+/* Σ a b c. */
+NF_INLINE double nf_sum_products(const double *a, const double *b, const double *c, size_t count) {
+    return sum_of_products(a, b, c, true, count);
+}
+
 NF_INLINE double nf_dot(const double *a, const double *b, size_t count) {
-    return nf_sum_products(a, b, NULL, count);
+    return sum_of_products(a, b, NULL, false, count);
 }
 
 /* to = a × b; `to` may be either. */

@@ -49,14 +49,15 @@ NF_INLINE void residuals_of(int terms, const nf_vertex *restrict vertex, nf_quan
         vec x = vec_load_some(rows.x + i, left, *rows.x);
         vec r = residual_from(terms, vertex->scale, &vertex->of_y, x,
                               vec_load_some(rows.y + i, left, DBL_MAX));
-        ivec on = vec_abs(r) <= vertex->zero, own = on;
+        ivec own = vec_abs(r) <= vertex->zero;
         NF_UNROLL
         for (int j = 0; j < terms; j++)
             own |= x == vertex->x[j];
         if (vec_bits(own)) {
             vec jitter = vec_load_some(rows.jitter + i, left, 0);
             vec tie = residual_from(terms, vertex->scale, &vertex->of_jitter, x, jitter);
-            r = vec_select(on, NF_INFINITESIMAL * tie, r);
+            /* Compared afresh: GCC 12 at -O1 fails on a mask that is kept across the branch. */
+            r = vec_select(vec_abs(r) - vertex->zero <= 0, NF_INFINITESIMAL * tie, r);
             for (int j = 0; j < terms; j++)
                 r = vec_keep(jitter != vertex->jitter[j], r);
         }

@@ -39,10 +39,24 @@ typedef enum nf_code {
     NF_CANCELLED /* the progress callback asked to stop */
 } nf_code;
 
+/* What kind of option or data is at fault. Messages may be reworded; these stay. */
+typedef enum nf_cause {
+    NF_CAUSE_OTHER,
+    NF_CAUSE_UNKNOWN,  /* no option or column has that name */
+    NF_CAUSE_VALUE,    /* an option does not take that value */
+    NF_CAUSE_CONFLICT, /* an option or column does not go with the rest; see nf_conflict_at */
+    NF_CAUSE_NO_ROWS,  /* none is left to fit */
+    NF_CAUSE_ROW,      /* a value in `row` */
+    NF_CAUSE_RANGE     /* of x, which the message quotes, does not hold the cutoff */
+} nf_cause;
+
 /* Explains a failure. Every function accepts NULL in its place. */
 typedef struct nf_error {
     char message[256];
     size_t row; /* the input row at fault, counted from 1; 0 if there is none */
+    nf_cause cause;
+    /* The message gives that row as "row 12", from this byte up to the next. */
+    size_t row_begin, row_end;
 } nf_error;
 
 /* ---- Data -------------------------------------------------------------- */
@@ -67,7 +81,21 @@ typedef struct nf_data {
     const double *treatment;  /* nf_rd: makes the design fuzzy */
     const double *covariates; /* nf_rd */
     size_t covariate_count;
+    const double *by; /* equal numbers mark one group; see "Groups" below */
 } nf_data;
+
+/* Sets a column by its public name, with `width` columns of data->rows values. */
+NF_API nf_code nf_set_column(nf_data *data, const char *name, const double *values, size_t width,
+                             nf_error *error);
+
+typedef struct nf_data_column {
+    const char *name; /* NULL past the last column */
+    const double *values;
+    size_t width; /* 0 if the column is absent */
+} nf_data_column;
+
+/* The columns in order. */
+NF_API nf_data_column nf_data_column_at(const nf_data *data, size_t index);
 
 /* Of every value and its place, for noticing that borrowed columns were changed. It differs
  * between versions, so do not store it. */
@@ -176,11 +204,16 @@ typedef bool (*nf_progress)(void *context, const char *stage, double fraction);
  * caller keeps ownership, also when the call fails. NULL means out of memory. */
 typedef void *(*nf_column_allocator)(void *context, nf_type type, size_t count);
 
+/* Gives the name of the group with this label, for a notice, on the calling thread. The text has to
+ * last until the next such call. NULL stands for the label itself. */
+typedef const char *(*nf_group_namer)(void *context, double label);
+
 /* Start from nf_default_options(). docs/options.md describes each one. */
 typedef struct nf_options {
     /* Targets: at most one of these. */
-    nf_list at;  /* column-major with several predictors */
-    int at_data; /* 1: every input row; by name, at = "data" */
+    nf_list at;    /* column-major with several predictors */
+    int at_data;   /* 1: every input row; by name, at = "data" */
+    nf_list at_by; /* nf_model_predict with groups: the label of each target in `at` */
     int grid;
     nf_list grids; /* steps along each axis of a surface; by name, grid = a list */
 
@@ -244,7 +277,8 @@ typedef struct nf_options {
     int instructions; /* nf_instructions: the widest set that may be used */
     nf_progress progress;
     nf_column_allocator allocate_column;
-    void *context;      /* handed to both callbacks */
+    nf_group_namer name_group;
+    void *context;      /* handed to the callbacks */
     uint64_t *checksum; /* a computation sets it to nf_checksum(data), at almost no cost */
 } nf_options;
 
@@ -268,7 +302,8 @@ enum {
     NF_FOR_SIMULATE = 32,
     NF_FOR_TARGET = 64,
     NF_FOR_DESIGN = 128,
-    NF_FOR_LOESS = 256
+    NF_FOR_LOESS = 256,
+    NF_FOR_PREDICT = 512
 };
 
 /* One form of an option. A name with several forms has an entry for each. */
@@ -281,6 +316,14 @@ typedef struct nf_option_info {
 
 /* The options in order, for help texts; NULL past the last. */
 NF_API const nf_option_info *nf_option_at(size_t index);
+
+/* A combination that is refused: "<setting> cannot be used <circumstance>: <reason>". */
+typedef struct nf_conflict {
+    const char *setting, *circumstance, *reason;
+} nf_conflict;
+
+/* The conflicts in order; false past the last. */
+NF_API bool nf_conflict_at(size_t index, nf_conflict *conflict);
 
 /* ---- Results ----------------------------------------------------------- */
 
@@ -298,6 +341,30 @@ typedef enum nf_flag {
 /* The name of flag 1 << bit; NULL if there is none. */
 NF_API const char *nf_flag_name(int bit);
 
+/* What a column is for. */
+typedef enum nf_role {
+    NF_ROLE_OTHER,
+    NF_ROLE_GROUP,    /* a label from `by` */
+    NF_ROLE_POSITION, /* where the row lies: a value for each predictor, whatever the responses */
+    NF_ROLE_ESTIMATE,
+    NF_ROLE_STANDARD_ERROR,
+    NF_ROLE_LOWER, /* of an interval or band; the next column is its upper limit */
+    NF_ROLE_UPPER,
+    NF_ROLE_BANDWIDTH
+} nf_role;
+
+/* What a number is measured in, for callers that rescale x or y, or hold x as dates. */
+typedef enum nf_unit {
+    NF_UNIT_NONE,
+    NF_UNIT_X,          /* a place along x */
+    NF_UNIT_X_DISTANCE, /* a difference of two */
+    NF_UNIT_Y,
+    NF_UNIT_ESTIMATE /* y, or with deriv y per x to that power */
+} nf_unit;
+
+/* Of the option, column or fact with this name. */
+NF_API nf_unit nf_unit_of(const char *name);
+
 /* rows × width values, column-major. The width exceeds 1 where there is a value
  * for each response, quantile, predictor or axis. */
 typedef struct nf_column {
@@ -305,6 +372,8 @@ typedef struct nf_column {
     nf_type type;
     size_t width;
     void *values;
+    nf_role role;
+    nf_unit unit;
 } nf_column;
 
 typedef struct nf_table {
@@ -312,6 +381,7 @@ typedef struct nf_table {
     size_t rows;
     size_t column_count;
     nf_column *columns;
+    bool follows_input; /* it has a row for each input row, in their order */
 } nf_table;
 
 /* One item of the summary: text if `text` is not NULL, else a number. */
@@ -319,7 +389,30 @@ typedef struct nf_fact {
     const char *name;
     double number;
     const char *text;
+    nf_unit unit;
 } nf_fact;
+
+/* What a notice is about. Its wording may change; these stay. */
+typedef enum nf_notice_code {
+    NF_NOTICE_FLAGGED,      /* targets have flags */
+    NF_NOTICE_NO_RESULT,    /* for a group or a response */
+    NF_NOTICE_NO_INTERVAL,  /* some estimates lack one */
+    NF_NOTICE_THIN_DATA,    /* too few rows for what was asked to be trusted */
+    NF_NOTICE_CORRELATED,   /* errors */
+    NF_NOTICE_AT_BOUND,     /* a selector chose the least or greatest window */
+    NF_NOTICE_OVERSMOOTHED, /* the window smooths features away */
+    NF_NOTICE_COARSE_GRID,  /* detail falls between the targets */
+    NF_NOTICE_SEPARATED,    /* outcomes: the likelihood has no maximum */
+    NF_NOTICE_CROSSING,     /* quantile curves */
+    NF_NOTICE_MASS_POINTS,  /* in x */
+    NF_NOTICE_WEAK_TREATMENT,
+    NF_NOTICE_UNUSED_COVARIATES,
+    NF_NOTICE_UNFINISHED, /* an accumulator needed another pass */
+    NF_NOTICE_OMITTED     /* there were more notices than are listed */
+} nf_notice_code;
+
+/* As "flagged" or "thin_data"; NULL past the last. */
+NF_API const char *nf_notice_name(int code);
 
 /* The first table is the main one. Notices are sentences that a user should
  * read, such as the counts of flagged targets. */
@@ -330,6 +423,7 @@ typedef struct nf_result {
     nf_fact *facts;
     size_t notice_count;
     const char **notices;
+    nf_notice_code *notice_codes; /* one for each */
 } nf_result;
 
 /* Look-ups by name, which give NULL (or NaN) for what is absent. nf_reals and
@@ -346,7 +440,14 @@ NF_API void nf_result_free(nf_result *result);
 
 /* ---- Computations ------------------------------------------------------
  * On success *result is the caller's to free. On failure it is NULL and nothing
- * is left allocated. NULL options are the defaults. */
+ * is left allocated. NULL options are the defaults.
+ *
+ * Groups. With `by`, each group is computed on its own, in parallel, and the tables are stacked in
+ * the order in which the groups first appear. Those that follow the input still do. Each gains a
+ * first column, "group". A last table, "groups", has a row for each, with its facts and its
+ * "notice". The result's facts are those that all share, their number as "groups", and the totals
+ * of rows, dropped and flagged. A group that cannot be fitted is a notice, unless none can. A row
+ * with no label is dropped. */
 
 /* The local polynomial fit (Fan and Gijbels 1996; Cleveland 1979).
  *
@@ -386,6 +487,37 @@ NF_API nf_code nf_prediction_weights(const nf_data *data, const nf_options *opti
  * Time and memory as nf_fit. */
 NF_API nf_code nf_loess(const nf_data *data, const nf_options *options, nf_result **result,
                         nf_error *error);
+
+/* ---- Fitted models -----------------------------------------------------
+ * A model keeps a copy of the data, with the sorted rows, the windows and the errors of its fit.
+ * Any number of threads may predict from one at once. To store one, store its data and options. */
+
+typedef struct nf_model nf_model;
+
+/* As nf_fit, whose result it also gives unless `result` is NULL. */
+NF_API nf_code nf_model_new(const nf_data *data, const nf_options *options, nf_model **model,
+                            nf_result **result, nf_error *error);
+
+/* False for plain estimates in a given window. nf_fit has nothing to choose there, and may save
+ * the sort, so a model pays only for repeated predictions. */
+NF_API bool nf_model_pays(const nf_data *data, const nf_options *options);
+
+/* The result of nf_fit at other targets. The options may give at or grid, and change intervals,
+ * level, extras, threads and the callbacks. With groups, every group has every target, unless
+ * at_by gives each target one. The table "fit" then has a row for each target, in their order, and
+ * is empty where the label is not of a fitted group.
+ *
+ * Time O(targets × log rows) for a curve's mean. It fits afresh for extras or prediction intervals
+ * that the fit did not have, for any interval if it had none, and for each of several groups or
+ * curves that has under 4,096 rows. */
+NF_API nf_code nf_model_predict(const nf_model *model, const nf_options *options,
+                                nf_result **result, nf_error *error);
+
+/* The model's copy of the data, which lasts as long as it does. */
+NF_API const nf_data *nf_model_data(const nf_model *model);
+
+/* Accepts NULL. */
+NF_API void nf_model_free(nf_model *model);
 
 /* ---- Discontinuities --------------------------------------------------- */
 

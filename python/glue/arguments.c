@@ -1,24 +1,6 @@
 /* Python dicts as nf_data and nf_options. */
 #include "glue.h"
 
-typedef struct column_field {
-    const char *name;
-    size_t values; /* offsets in nf_data */
-    size_t width;  /* 0 if the column cannot be a matrix */
-} column_field;
-
-static const column_field COLUMNS[] = {
-    {"x", offsetof(nf_data, x), offsetof(nf_data, predictors)},
-    {"y", offsetof(nf_data, y), offsetof(nf_data, responses)},
-    {"weights", offsetof(nf_data, weights), 0},
-    {"trials", offsetof(nf_data, trials), 0},
-    {"exposure", offsetof(nf_data, exposure), 0},
-    {"cluster", offsetof(nf_data, cluster), 0},
-    {"time", offsetof(nf_data, time), 0},
-    {"treatment", offsetof(nf_data, treatment), 0},
-    {"covariates", offsetof(nf_data, covariates), offsetof(nf_data, covariate_count)},
-};
-
 /* Column-major doubles that last as long as the call; a copy only if they are not so already. */
 static PyArrayObject *borrow_doubles(glue_call *call, PyObject *value) {
     PyObject *array = PyArray_FROM_OTF(value, NPY_DOUBLE, NPY_ARRAY_IN_FARRAY);
@@ -27,23 +9,14 @@ static PyArrayObject *borrow_doubles(glue_call *call, PyObject *value) {
     return kept ? (PyArrayObject *)array : NULL;
 }
 
-static const column_field *find_column(const char *name) {
-    for (size_t i = 0; i < GLUE_COUNT(COLUMNS); i++)
-        if (strcmp(COLUMNS[i].name, name) == 0)
-            return &COLUMNS[i];
-    PyErr_Format(glue_option_error, "there is no column called %s", name);
-    return NULL;
-}
-
 static bool set_column(glue_call *call, const char *name, PyObject *value, size_t position) {
-    const column_field *field = find_column(name);
-    PyArrayObject *array = field ? borrow_doubles(call, value) : NULL;
+    PyArrayObject *array = borrow_doubles(call, value);
     if (!array)
         return false;
     int dimensions = PyArray_NDIM(array);
-    if (dimensions != 1 && (dimensions != 2 || !field->width)) {
-        PyErr_Format(glue_data_error, "%s has %d dimensions, and must have one%s", name, dimensions,
-                     field->width ? " or two" : "");
+    if (dimensions != 1 && dimensions != 2) {
+        PyErr_Format(glue_data_error, "%s has %d dimensions, and must have one or two", name,
+                     dimensions);
         return false;
     }
     size_t rows = (size_t)PyArray_DIM(array, 0);
@@ -53,21 +26,18 @@ static bool set_column(glue_call *call, const char *name, PyObject *value, size_
                      call->data.rows);
         return false;
     }
-    if (width == 0) {
-        PyErr_Format(glue_data_error, "%s has no columns", name);
-        return false;
-    }
-    char *data = (char *)&call->data;
     call->data.rows = rows;
-    *(const double **)(data + field->values) = PyArray_DATA(array);
-    if (field->width)
-        *(size_t *)(data + field->width) = width;
-    return true;
+    return glue_check(nf_set_column(&call->data, name, PyArray_DATA(array), width, &call->error),
+                      &call->error);
 }
 
 static bool set_option(glue_call *call, const char *name, PyObject *value, size_t position) {
     nf_options *options = &call->options;
     nf_error *error = &call->error;
+    if (strcmp(name, "name_group") == 0) {
+        call->name_group = value;
+        return PyList_Append(call->arrays, value) == 0;
+    }
     if (PyBool_Check(value))
         return glue_check(nf_set_text(options, name, value == Py_True ? "true" : "false", error),
                           error);
@@ -107,11 +77,13 @@ static bool set_each(glue_call *call, PyObject *dict, item_setter set) {
 bool glue_begin(glue_call *call, PyObject *columns, PyObject *options) {
     call->data = (nf_data){0};
     call->options = nf_default_options();
+    call->name_group = NULL;
     call->arrays = PyList_New(0);
     return call->arrays && set_each(call, columns, set_column) &&
            set_each(call, options, set_option);
 }
 
 void glue_end(glue_call *call) {
+    call->name_group = NULL;
     Py_CLEAR(call->arrays);
 }

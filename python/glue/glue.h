@@ -28,6 +28,7 @@ typedef struct glue_call {
     nf_options options;
     nf_error error;
     PyObject *arrays;
+    PyObject *name_group; /* the option of that name: a function from a label to text */
     double numbers[GLUE_MOST_OPTIONS];
     PyThreadState *thread;
     size_t reports;
@@ -45,13 +46,27 @@ void glue_end(glue_call *call);
 void glue_suspend(glue_call *call);
 bool glue_resume(glue_call *call, nf_code code);
 
+/* Takes over `item`, which may be NULL after a failure. */
+static inline bool glue_append(PyObject *list, PyObject *item) {
+    bool done = item && PyList_Append(list, item) == 0;
+    Py_XDECREF(item);
+    return done;
+}
+
 /* Raises the exception for `code` and `error`, unless it is NF_OK. */
 bool glue_check(nf_code code, const nf_error *error);
 
-/* (tables, facts, notices). Its arrays share the result's memory and take over freeing it. */
+/* (tables, facts, notices, traits), the last as nearfit._call.Traits lists them. Its arrays share
+ * the result's memory and take over freeing it. */
 PyObject *glue_result(nf_result *result);
 
-extern PyMethodDef glue_accumulator_functions[];
+/* A dict of read-only arrays that share the columns' memory and keep `owner` alive. */
+PyObject *glue_columns(const nf_data *data, PyObject *owner);
+
+/* Gives the module the library's lists: of columns, options, units and conflicts. */
+bool glue_add_vocabulary(PyObject *module);
+
+extern PyMethodDef glue_accumulator_functions[], glue_model_functions[];
 PyObject *glue_population_target(PyObject *module, PyObject *arguments);
 
 #endif

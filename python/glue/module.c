@@ -26,13 +26,11 @@ static computation find_computation(const char *name) {
     return NULL;
 }
 
-static PyObject *answer_of(computation compute, PyObject *columns, PyObject *options,
-                           uint64_t *checksum) {
+static PyObject *answer_of(computation compute, PyObject *columns, PyObject *options) {
     glue_call call;
     nf_result *result = NULL;
     bool done = glue_begin(&call, columns, options);
     if (done) {
-        call.options.checksum = checksum;
         glue_suspend(&call);
         const nf_data *data = call.data.x || call.data.y ? &call.data : NULL;
         done = glue_resume(&call, compute(data, &call.options, &result, &call.error));
@@ -52,39 +50,13 @@ static PyObject *call_by_name(PyObject *module, PyObject *arguments) {
                           &options))
         return NULL;
     computation compute = find_computation(name);
-    return compute ? answer_of(compute, columns, options, NULL) : NULL;
-}
-
-static PyObject *fit_with_checksum(PyObject *module, PyObject *arguments) {
-    (void)module;
-    PyObject *columns = NULL, *options = NULL;
-    if (!PyArg_ParseTuple(arguments, "O!O!", &PyDict_Type, &columns, &PyDict_Type, &options))
-        return NULL;
-    uint64_t checksum = 0;
-    PyObject *answer = answer_of(nf_fit, columns, options, &checksum);
-    return answer ? Py_BuildValue("NK", answer, (unsigned long long)checksum) : NULL;
-}
-
-static PyObject *checksum_of(PyObject *module, PyObject *arguments) {
-    (void)module;
-    PyObject *columns = NULL;
-    if (!PyArg_ParseTuple(arguments, "O!", &PyDict_Type, &columns))
-        return NULL;
-    glue_call call;
-    PyObject *checksum = glue_begin(&call, columns, NULL)
-                             ? PyLong_FromUnsignedLongLong(nf_checksum(&call.data))
-                             : NULL;
-    glue_end(&call);
-    return checksum;
+    return compute ? answer_of(compute, columns, options) : NULL;
 }
 
 static PyMethodDef FUNCTIONS[] = {
-    {"call", call_by_name, METH_VARARGS, "call(name, columns, options) -> tables, facts, notices"},
-    {"fit_with_checksum", fit_with_checksum, METH_VARARGS,
-     "fit_with_checksum(columns, options) -> (tables, facts, notices), checksum"},
-    {"checksum", checksum_of, METH_VARARGS, "checksum(columns) -> int"},
+    {"call", call_by_name, METH_VARARGS, "call(name, columns, options) -> answer"},
     {"population_target", glue_population_target, METH_VARARGS,
-     "population_target(mean, density, columns, options) -> tables, facts, notices"},
+     "population_target(mean, density, columns, options) -> answer"},
     {NULL, NULL, 0, NULL},
 };
 
@@ -100,6 +72,7 @@ PyMODINIT_FUNC PyInit__core(void) {
     PyObject *module = _import_array() == 0 ? PyModule_Create(&MODULE) : NULL;
     bool ready =
         module && PyModule_AddFunctions(module, glue_accumulator_functions) == 0 &&
+        PyModule_AddFunctions(module, glue_model_functions) == 0 && glue_add_vocabulary(module) &&
         PyModule_AddStringConstant(module, "version", nf_version()) == 0 &&
         add_error(module, "nearfit.OptionError", "An option, or a pair of them, is not valid.",
                   &glue_option_error) &&

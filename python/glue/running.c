@@ -15,7 +15,21 @@ static bool interrupted(void *context, const char *stage, double fraction) {
     return raised;
 }
 
+static const char *name_group(void *context, double label) {
+    glue_call *call = context;
+    if (!call->name_group)
+        return NULL;
+    PyEval_RestoreThread(call->thread);
+    PyObject *name = PyErr_Occurred() ? NULL : PyObject_CallFunction(call->name_group, "d", label);
+    const char *text =
+        name && PyList_Append(call->arrays, name) == 0 ? PyUnicode_AsUTF8AndSize(name, NULL) : NULL;
+    Py_XDECREF(name);
+    call->thread = PyEval_SaveThread();
+    return text;
+}
+
 void glue_suspend(glue_call *call) {
+    call->options.name_group = name_group;
     call->options.progress = interrupted;
     call->options.context = call;
     call->reports = 0;

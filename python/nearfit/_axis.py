@@ -20,9 +20,6 @@ from nearfit._times import (
 )
 
 # The options, result columns and facts that are in the units of x.
-POSITIONS = frozenset({"x", "at", "cutoff"})
-LENGTHS = frozenset({"bandwidth", "bias_bandwidth"})
-
 SECOND = np.timedelta64(1, "s")
 DAY = np.timedelta64(1, "D")
 CENTURY = 36525 * DAY

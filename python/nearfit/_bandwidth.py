@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from numpy.typing import ArrayLike
 
-from nearfit._call import Request
+from nearfit._call import Request, Table
 from nearfit._result import Result
 from nearfit._types import Column, Family, Kernel, Selector
 
@@ -19,6 +19,13 @@ class Bandwidth(Result):
     method: str
     at_bound: bool
 
+    def __getattr__(self, name: str) -> Any:
+        groups = self.tables.get("groups", {}) if name in ("value", "group") else {}
+        return groups[name] if name in groups else super().__getattr__(name)
+
+    def _main(self) -> Table:
+        return self.tables.get("groups") or super()._main()
+
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draws the criterion with the choice marked, or how "auto" varies along x."""
         from nearfit._plot import plot_criterion
@@ -31,6 +38,7 @@ def bandwidth(
     y: Column,
     *,
     data: Any = None,
+    by: Column | None = None,
     method: Selector | None = None,
     span: bool = False,
     degree: int | Literal["auto"] | None = None,
@@ -60,12 +68,10 @@ def bandwidth(
     Returns
     -------
     Bandwidth
-        Its `value` is in the units of x: a timedelta if x holds dates.
+        Its `value` is in the units of x: a timedelta if x holds dates. With `by`, the table
+        "groups" has a value for each.
     """
     arguments = dict(locals(), method=None, span=None)
     arguments["span" if span else "bandwidth"] = method or ("auto" if span else None)
     request = Request(arguments)
-    result = Bandwidth(request.run("bandwidth"), request)
-    if request.axis and not span:
-        result.facts["value"] = request.axis.restore_lengths(result.facts["value"])[()]
-    return result
+    return Bandwidth(request.run("bandwidth"), request)

@@ -1,14 +1,14 @@
 """Sorts a public function's arguments into columns and options, and calls the core."""
 
 import warnings
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 from numpy import ndarray
 from numpy.typing import NDArray
 
 from nearfit import _core
-from nearfit._axis import LENGTHS, POSITIONS, Axis, IntegerAxis, axis_for
+from nearfit._axis import Axis, IntegerAxis, axis_for
 from nearfit._columns import FLOAT64, as_array, as_numbers, side_by_side, unrounded
 from nearfit._core import DataError, OptionError
 from nearfit._frames import (
@@ -21,20 +21,23 @@ from nearfit._frames import (
     refuse_lazy,
     time_zone,
 )
+from nearfit._groups import Groups, find_groups
 from nearfit._index import RowIndex, index_of
 from nearfit._labels import as_codes, with_dummies
-from nearfit._types import RdSelector, Selector
 
 Table = dict[str, NDArray[Any]]
-Answer = tuple[dict[str, Table], dict[str, Any], list[str]]
+# The notices' codes; the tables that have a row for each input row; and for each column or fact
+# in the units of x, whether it is a place and not a distance.
+Traits = tuple[list[str], list[str], dict[str, bool]]
+Answer = tuple[dict[str, Table], dict[str, Any], list[str], Traits]
 
-COLUMNS = frozenset(
-    {"x", "y", "weights", "trials", "exposure", "cluster", "time", "treatment", "covariates"}
-)
+COLUMNS = frozenset(_core.columns)
+POSITIONS = frozenset(name for name, _, _, unit in _core.options if unit == "x")
+LENGTHS = frozenset(name for name, _, _, unit in _core.options if unit == "x_distance")
 MATRICES = frozenset({"x", "y", "covariates"})
 PLAIN_TYPES = frozenset({str, float, int, bool})
 # What `at` and `bandwidth` take as text, besides dates and durations.
-KEYWORDS = frozenset({"data", *get_args(Selector), *get_args(RdSelector)})
+KEYWORDS = frozenset(word for _, _, words, unit in _core.options if unit for word in words)
 
 
 class NearfitWarning(UserWarning):
@@ -50,6 +53,7 @@ class Request:
     """
 
     axis: Axis | None = None
+    groups: Groups | None = None
     original_x: NDArray[Any] | None = None
     original_at: NDArray[Any] | None = None
     row_index: RowIndex | None = None
@@ -66,7 +70,9 @@ class Request:
         for name, value in arguments.items():
             if value is None:
                 continue
-            if name in COLUMNS:
+            if name == "by":
+                self.groups, self.columns[name] = find_groups(self.parts_of(name, value, data))
+            elif name in COLUMNS:
                 doubles = type(value) is ndarray and value.dtype is FLOAT64
                 if doubles and per is None and (value.ndim == 1 or name in MATRICES):
                     self.columns[name] = value
@@ -80,7 +86,8 @@ class Request:
             self.check_targets()
 
     def _add_column(self, name: str, value: Any, data: Any, per: Any) -> None:
-        value = self._find(name, value, data)
+        parts = self.parts_of(name, value, data)
+        value = parts[0] if len(parts) == 1 else side_by_side(parts, name)
         axis = None
         array = as_codes(value) if name == "cluster" else as_array(value, name)
         if name not in MATRICES and array.shape[1:] == (1,):
@@ -95,18 +102,18 @@ class Request:
             axis = axis_for(array)
         self.columns[name] = axis.positions(array, name) if axis else as_numbers(array, name)
 
-    def _find(self, name: str, value: Any, data: Any) -> Any:
-        """The values that an argument holds or names. Notes their names and their index."""
+    def parts_of(self, name: str, value: Any, data: Any) -> list[Any]:
+        """The columns that an argument holds or names. Notes their names and their index."""
         if data is None and isinstance(value, str):
             raise DataError(f"{name} is the name {value!r}, so data= must hold that column")
-        if data is not None and (is_name(value) or _lists_names(value, name)):
+        if data is not None and (is_name(value) or _lists_names(value, name, data)):
             labels = [value] if is_name(value) else value
             names, parts = list(map(str, labels)), [look_up(data, label) for label in labels]
         else:
             refuse_lazy(value, name)
             names = column_names(value)
             parts = list(columns_of(value).values()) if is_frame(value) else [value]
-        if len(parts) != 1 and name not in MATRICES:
+        if len(parts) != 1 and name not in MATRICES and name != "by":
             raise DataError(f"{name} must be one column, not {names}")
         for part in parts:
             refuse_lazy(part, name)
@@ -115,7 +122,7 @@ class Request:
             names, parts = with_dummies(names, parts)
         if names:
             self.names[name] = names
-        return parts[0] if len(parts) == 1 else side_by_side(parts, name)
+        return parts
 
     def set_option(self, name: str, value: Any) -> None:
         """From the user's units and containers."""
@@ -141,6 +148,24 @@ class Request:
             if name != "at":  # the only one that is not used again
                 value = value.copy()
         self.options[name] = value
+
+    def set_targets(self, at: Any, by: Any) -> None:
+        """`by`, or else a data frame `at`, may give each target its group."""
+        self.set_option("at", at)
+        self.check_targets()
+        names, named = self.names.get("by", []), is_frame(at) or isinstance(at, dict)
+        labels = {str(label): label for label in labels_of(at)} if named else {}
+        if by is not None:
+            columns = list(columns_of(by).values()) if is_frame(by) else [by]
+        elif names and labels.keys() >= set(names):
+            columns = [look_up(at, labels[name]) for name in names]
+        else:
+            return
+        if not self.groups:
+            raise OptionError("by cannot be used in a prediction, since the fit has no groups")
+        codes = self.groups.codes_of([[by]] if np.isscalar(by) else columns)
+        targets = np.size(self.options["at"]) // np.size(self.columns["x"][0])
+        self.options["at_by"] = np.resize(codes, targets) if np.isscalar(by) else codes
 
     def _is_keyword(self, value: Any) -> bool:
         return isinstance(value, str) and (value in KEYWORDS or isinstance(self.axis, IntegerAxis))
@@ -168,46 +193,49 @@ class Request:
 
     def run(self, computation: str, *, warn_from: int | None = 2) -> Answer:
         """Calls the core. A warning points `warn_from` frames above the caller's."""
-        answer = _core.call(computation, self.columns, self.options)
-        if self.axis or answer[2]:
-            self.present(answer, warn_from and warn_from + 1)
+        answer = _core.call(computation, self.columns, self.with_names(self.options))
+        self.present(answer, warn_from and warn_from + 1)
         return answer
 
+    def with_names(self, options: dict[str, Any]) -> dict[str, Any]:
+        """These options, and what lets the core's notices name the groups."""
+        return options | {"name_group": self.groups.name} if self.groups else options
+
     def present(self, answer: Answer, warn_from: int | None) -> None:
-        """Restores the user's units in place, and raises the notices as one warning."""
-        tables, facts, notices = answer
+        """Restores the user's units and labels in place, and raises the notices as one warning."""
+        tables, facts, notices, (_, _, units) = answer
         if self.axis:
-            for table in tables.values():
-                self._restore(self.axis, table)
-            self._restore(self.axis, facts)
+            for items in (*tables.values(), facts):
+                self._restore(self.axis, items, units)
             self._echo_targets(next(iter(tables.values()), {}))
+        if self.groups:
+            for table in tables.values():
+                table["group"] = self.groups.restore(table["group"])
         if notices and warn_from:
             warnings.warn("; ".join(notices), NearfitWarning, stacklevel=warn_from + 1)
 
     @staticmethod
-    def _restore(axis: Axis, items: dict[str, Any]) -> None:
-        for name, value in items.items():
-            if isinstance(value, str):
-                continue
-            if name in POSITIONS:
-                items[name] = axis.restore_positions(np.asarray(value))[()]
-            elif name in LENGTHS:
-                items[name] = axis.restore_lengths(np.asarray(value))[()]
+    def _restore(axis: Axis, items: dict[str, Any], units: dict[str, bool]) -> None:
+        for name in units.keys() & items.keys():
+            restore = axis.restore_positions if units[name] else axis.restore_lengths
+            items[name] = restore(np.asarray(items[name]))[()]
 
     def _echo_targets(self, table: Table) -> None:
         """Targets that the user gave come back as they were, not rounded twice."""
         at = self.options.get("at")
         given = self.original_x if isinstance(at, str) else self.original_at
         if at is not None and given is not None and "x" in table:
-            table["x"] = given.flatten()
+            table["x"] = np.resize(given, len(table["x"]))  # for each group in turn
 
 
 def _are_words(values: Any) -> bool:
     return bool(values) and all(isinstance(value, str) for value in values)
 
 
-def _lists_names(value: Any, column: str) -> bool:
-    """Several words for `cluster` are its labels."""
-    if not isinstance(value, list | tuple) or (column == "cluster" and len(value) > 1):
+def _lists_names(value: Any, column: str, data: Any) -> bool:
+    """Several words for `cluster` are its labels, and so are those for `by` that data lacks."""
+    if not isinstance(value, list | tuple) or not _are_words(value):
         return False
-    return _are_words(value)
+    if column == "by" and len(value) > 1:
+        return len(set(value)) == len(value) and value[0] in labels_of(data)
+    return column != "cluster" or len(value) == 1

@@ -1,13 +1,15 @@
 """The local polynomial fit."""
 
 import copy
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nearfit import _core
-from nearfit._call import Request
+from nearfit._call import Answer, Request
 from nearfit._core import DataError, OptionError
 from nearfit._result import Result
 from nearfit._types import (
@@ -28,8 +30,10 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 WINDOWS = frozenset({"bandwidth", "span", "neighbors"})
-ABOUT_ERRORS = frozenset({"cluster", "time", "variance"})
-ESTIMATES_ALONE = {"intervals": "none", "level": None, "bias": None, "extras": None}
+TARGETS = frozenset({"at", "at_by", "grid"})
+# What a model can change without fitting again.
+OF_PREDICTIONS = frozenset(name for name, uses, _, _ in _core.options if "predict" in uses)
+ESTIMATES_ALONE = {"intervals": "none", "extras": "none"}
 CHANGED = "the data were changed after the fit; fit again, or give fit() copies of them"
 
 
@@ -37,9 +41,10 @@ class Curve(Result):
     """A fitted curve or surface. Each array has a row per target.
 
     With several responses or quantiles, it has a column for each of them. Columns that
-    were not asked for are absent.
+    were not asked for are absent. With `by`, the groups' targets follow one another.
     """
 
+    group: NDArray[Any]
     x: NDArray[Any]
     estimate: Floats
     se: Floats
@@ -66,73 +71,118 @@ class Curve(Result):
 
 
 class Fit(Curve):
-    """A `Curve` that refers to its data, so that it can be evaluated at new targets."""
+    """A `Curve` with its fitted model, so that it can be evaluated at new targets.
 
-    _checksum: int | None  # None once the data are known to have changed
+    The model has a copy of the data. Plain estimates in a given window need none until they are
+    asked for again, and till then the fit refers to the user's arrays.
+    """
+
+    _model: object | None = None
+    _checksum: int | None = None  # of the user's arrays; None once they are known to have changed
+    _changes: Mapping[str, Any] = MappingProxyType({})  # from the model's options, by `predict`
 
     def __init__(self, request: Request, warn_from: int | None, like: "Fit | None" = None) -> None:
         """Fits, and refuses data that are no longer those of `like`."""
-        answer, self._checksum = _core.fit_with_checksum(request.columns, request.options)
-        if like is not None and like._checksum != self._checksum:
-            raise DataError(CHANGED)
-        if request.axis or answer[2]:
-            request.present(answer, warn_from and warn_from + 1)
-        super().__init__(answer, request)
-        self._request = request
+        if like is not None:
+            like._check_intact()
+        answer, self._model, kept = _core.fit(request.columns, request.with_names(request.options))
+        if self._model:
+            request.columns = kept
+        else:
+            self._checksum = kept
+        self._take(answer, request, warn_from and warn_from + 1)
 
-    def __call__(self, at: Targets) -> Floats:
+    def __call__(self, at: Targets, by: Column | None = None) -> Floats:
         """The estimates alone at new targets, which are exact and not interpolated."""
-        # These may drop rows or steer a selector, yet be refused without intervals.
-        keeps_intervals = ABOUT_ERRORS & {*self._request.columns, *self._request.options}
-        return self._again(at, {} if keeps_intervals else ESTIMATES_ALONE).estimate
+        return self._predict(self._request_at(at, by), ESTIMATES_ALONE, 2).estimate
 
-    def predict(self, at: Targets, **changes: Any) -> "Fit":
-        """The same fit at new targets, with any options of `fit` changed."""
-        return self._again(at, changes)
+    def predict(self, at: Targets, by: Column | None = None, **changes: Any) -> "Fit":
+        """The same fit at new targets, with any options of `fit` changed.
+
+        With groups, `by` gives the label of each target; so does a data frame `at` that has the
+        labels' columns. Otherwise every group has every target.
+        """
+        request = self._request_at(at, by, new_window=bool(WINDOWS & changes.keys()))
+        changes = {**self._changes, **changes}
+        if changes.keys() <= OF_PREDICTIONS - TARGETS and all(
+            v is not None for v in changes.values()
+        ):
+            return self._predict(request, changes, 2)
+        at_by = request.options.pop("at_by", None)
+        for name, value in changes.items():
+            request.options.pop(name, None)
+            if value is not None:
+                request.set_option(name, value)
+        if at_by is None:
+            return Fit(request, 2, like=self)
+        request.options["at"] = request.options["at"][:1]
+        return Fit(request, None, like=self).predict(at, by)
 
     def plot(self, ax: "Axes | None" = None, *, points: bool = True) -> "Axes":
         """Draws the rows, the curve, its intervals and flags; for two predictors, a contour map."""
         from nearfit._plot import MOST_VERTICES, plot_fit
 
-        intact = self._is_intact()
-        if points and not intact:
-            raise DataError(CHANGED)
+        if points:
+            self._check_intact()
         curve = self
-        if intact and "resolving_grid" in self.facts:
-            request = copy.copy(self._request)
-            grid = min(self.facts["resolving_grid"], MOST_VERTICES)
-            request.options = request.options | {"grid": grid}
-            curve = Fit(request, warn_from=None)
+        if "coarse_grid" in self.notice_codes and self._is_intact():
+            request = self._request_at(None, None)
+            request.options["grid"] = min(np.nanmax(self.resolving_grid), MOST_VERTICES)
+            curve = self._predict(request, self._changes, None)
         return plot_fit(curve, self._request if points else None, ax)
 
     def __getstate__(self) -> dict[str, Any]:
-        """Without the checksum, which another version may compute otherwise."""
-        state = dict(self.__dict__, _changed=not self._is_intact())
-        del state["_checksum"]
-        return state
+        """Plain data and options: no model, nor a checksum that may differ between versions."""
+        state = {k: v for k, v in self.__dict__.items() if k not in ("_model", "_checksum")}
+        return state | {"_changed": not self._is_intact()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         changed = state.pop("_changed", False)
         self.__dict__.update(state)
         self._checksum = None if changed else _core.checksum(self._request.columns)
 
-    def _is_intact(self) -> bool:
-        return _core.checksum(self._request.columns) == self._checksum
+    def _take(self, answer: Answer, request: Request, warn_from: int | None) -> None:
+        if request.axis or request.groups or answer[2]:
+            request.present(answer, warn_from and warn_from + 1)
+        super().__init__(answer, request)
+        self._request = request
 
-    def _again(self, at: Targets, changes: dict[str, Any]) -> "Fit":
+    def _is_intact(self) -> bool:
+        return bool(self._model) or _core.checksum(self._request.columns) == self._checksum
+
+    def _check_intact(self) -> None:
+        if not self._is_intact():
+            raise DataError(CHANGED)
+
+    def _request_at(self, at: Any, by: Any, new_window: bool = False) -> Request:
         request = copy.copy(self._request)
-        request.options = {k: v for k, v in request.options.items() if k not in ("at", "grid")}
+        dropped = TARGETS | WINDOWS if new_window else TARGETS
+        request.options = {k: v for k, v in request.options.items() if k not in dropped}
         request.original_at = request.at_index = None
-        if WINDOWS & changes.keys():
-            request.options = {k: v for k, v in request.options.items() if k not in WINDOWS}
-        elif self.x.ndim == 1 and np.size(request.options.get("bandwidth", 0)) > 1:
+        if self.x.ndim == 1 and np.size(request.options.get("bandwidth", 0)) > 1:
             raise OptionError("each target had its own bandwidth, so predict() needs new ones")
-        for name, value in {**changes, "at": at}.items():
-            request.options.pop(name, None)
-            if value is not None:
-                request.set_option(name, value)
-        request.check_targets()
-        return Fit(request, warn_from=3, like=self)
+        if at is not None:
+            request.set_targets(at, by)
+        return request
+
+    def _predict(
+        self, request: Request, changes: Mapping[str, Any], warn_from: int | None
+    ) -> "Fit":
+        if not self._model:
+            self._check_intact()
+            options = {k: v for k, v in request.options.items() if k not in TARGETS} | {"grid": 1}
+            _, model, self._request.columns = _core.fit(request.columns, options, True)
+            self._model = model
+        request.columns = self._request.columns
+        asked = copy.copy(request)
+        asked.options = {name: request.options[name] for name in TARGETS & request.options.keys()}
+        for name, value in changes.items():
+            asked.set_option(name, value)
+        answer = _core.predict(self._model, asked.with_names(asked.options))
+        prediction = Fit.__new__(Fit)
+        prediction._model, prediction._changes = self._model, dict(changes)
+        prediction._take(answer, request, warn_from and warn_from + 1)
+        return prediction
 
 
 def fit(
@@ -140,8 +190,9 @@ def fit(
     y: Column,
     *,
     data: Any = None,
+    by: Column | None = None,
     at: Targets | None = None,
-    grid: int | None = None,
+    grid: int | Sequence[int] | None = None,
     degree: int | Literal["auto"] | None = None,
     deriv: int | None = None,
     per: Duration | None = None,
@@ -179,10 +230,14 @@ def fit(
         The response, or a matrix with a column for each. Rows with missing values are dropped.
     data : data frame or mapping
         Lets every column be given by its name, and a matrix by a list of names.
+    by : array_like
+        Labels of groups, or a list of names of such columns. Each group is fitted on its own, in
+        parallel. The result gains `group`, and the table "groups" has each one's summary.
     at : array_like or "data"
         The targets, or every input row in input order. Dates may be text: "1990-01-31".
     grid : int
-        That many even steps across the range of x. The default is 200.
+        That many even steps across the range of x. The default is 200. A surface takes one
+        number for all axes, or one for each.
     degree : int or "auto"
         From 0 to 7. The default is deriv + 1, or "auto" if no window or kernel is given either.
     deriv : int

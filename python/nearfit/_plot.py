@@ -1,5 +1,6 @@
 """Pictures of results, with matplotlib."""
 
+import itertools
 from typing import TYPE_CHECKING, Any
 
 import matplotlib.pyplot as plt
@@ -11,7 +12,7 @@ from matplotlib.tri import Triangulation
 from numpy.typing import NDArray
 
 from nearfit._axis import DAY
-from nearfit._call import Request
+from nearfit._call import Request, Table
 from nearfit._result import Result, Status
 from nearfit._times import fractional_year
 
@@ -43,7 +44,7 @@ def plot_fit(fit: "Curve", request: Request | None, ax: Axes | None) -> Axes:
     predictors = fit.x.size // len(fit.x)
     if predictors == 1:
         return _plot_curves(fit, request, new_axes(ax))
-    if predictors == 2 and fit.estimate.size == len(fit.x):
+    if predictors == 2 and fit.estimate.size == len(fit.x) and "groups" not in fit.tables:
         return _plot_surface(fit, request, new_axes(ax))
     raise ValueError("plot() draws curves of one predictor, or one surface of two")
 
@@ -51,25 +52,36 @@ def plot_fit(fit: "Curve", request: Request | None, ax: Axes | None) -> Axes:
 def plot_criterion(choice: Result, ax: Axes | None) -> Axes:
     """Each candidate's score; or, where the bandwidth varies with x, its profile."""
     if "profile" in choice.tables:
-        profile = choice.tables["profile"]
-        name, bandwidths = _on_axis("bandwidth", profile["bandwidth"])
-        ax = new_axes(ax)
-        x_label, x = _on_axis(choice._names.get("x", ["x"])[0], profile["x"])
-        ax.plot(x, bandwidths, color=COLOURS[0])
-        ax.set(xlabel=x_label, ylabel=name, ylim=(0, None))
-        _shorten_dates(ax, profile["x"])
-        return ax
-    table = choice.tables["criterion"]
-    name, candidates = _on_axis(*next(iter(table.items())))
-    if not len(candidates):
+        return _plot_profiles(choice, new_axes(ax))
+    if not len(choice.tables["criterion"]["score"]):
         raise ValueError(f"the method {choice.method} has no criterion to plot")
-    _, value = _on_axis(name, np.asarray(choice.value))
     ax = new_axes(ax)
-    order = np.argsort(candidates)
-    ax.plot(candidates[order], table["score"][order], ".-", color=COLOURS[0])
-    ax.axvline(value, color=COLOURS[1], linestyle="--", label=f"chosen: {value:.4g}")
+    chosen = by_group(choice.tables.get("groups", {"value": np.array([choice.value])}))
+    for colour, (group, table) in zip(
+        itertools.cycle(COLOURS), by_group(choice.tables["criterion"]).items()
+    ):
+        name, candidates = _on_axis(*next(iter(table.items())))
+        value = _on_axis(name, chosen[group]["value"])[1][0]
+        order = np.argsort(candidates)
+        ax.plot(candidates[order], table["score"][order], ".-", color=colour)
+        label = f"{group or 'chosen'}: {value:.4g}"
+        ax.axvline(value, color=colour if group else COLOURS[1], linestyle="--", label=label)
     ax.set(xscale="log", xlabel=name, ylabel=choice.method)
-    ax.legend(frameon=False)
+    if len(chosen) <= MOST_IN_LEGEND:
+        ax.legend(frameon=False)
+    return ax
+
+
+def _plot_profiles(choice: Result, ax: Axes) -> Axes:
+    profiles = by_group(choice.tables["profile"])
+    for colour, (group, profile) in zip(itertools.cycle(COLOURS), profiles.items()):
+        name, bandwidths = _on_axis("bandwidth", profile["bandwidth"])
+        x_label, x = _on_axis(choice._names.get("x", ["x"])[0], profile["x"])
+        ax.plot(x, bandwidths, color=colour, label=group)
+    ax.set(xlabel=x_label, ylabel=name, ylim=(0, None))
+    _shorten_dates(ax, profile["x"])
+    if 1 < len(profiles) <= MOST_IN_LEGEND:
+        ax.legend(frameon=False)
     return ax
 
 
@@ -96,24 +108,47 @@ def _keep_curves_readable(ax: Axes, table: dict[str, Any], shown: list[float]) -
         ax.set_ylim(max(bottom, values.min() - room), min(top, values.max() + room))
 
 
-def _plot_curves(fit: "Curve", request: Request | None, ax: Axes) -> Axes:
-    x_label, x = _on_axis(fit._names.get("x", ["x"])[0], fit.x.ravel())
+def by_group(table: Table) -> dict[str | None, Table]:
+    """The rows of each group by its name, in order of appearance. Without groups, all by None."""
+    if "group" not in table:
+        return {None: table}
+    members: dict[Any, list[int]] = {}
+    labels = table["group"].reshape(len(table["group"]), -1)
+    for row, label in enumerate(map(tuple, labels)):
+        if label[0] is not None and label[0] == label[0]:
+            members.setdefault(label, []).append(row)
+    return {
+        ", ".join(map(str, label)): {k: v[rows] for k, v in table.items() if k != "group"}
+        for label, rows in members.items()
+    }
+
+
+def _along_x(table: Table) -> Table:
+    """In ascending order of x, thinned to what a figure can show, with every column a matrix."""
+    x = _on_axis("", table["x"].ravel())[1]
     order = np.argsort(x, kind="stable")[: np.count_nonzero(x == x)]
     order = np.append(order[:-1][:: 1 + len(order) // MOST_VERTICES], order[-1:])
-    table = {name: values.reshape(len(x), -1)[order] for name, values in fit._main().items()}
-    curves = table["estimate"].shape[1]
-    table["x"] = x[order, None]
+    return {name: values.reshape(len(x), -1)[order] for name, values in (table | {"x": x}).items()}
+
+
+def _plot_curves(fit: "Curve", request: Request | None, ax: Axes) -> Axes:
+    tables = {group: _along_x(table) for group, table in by_group(fit._main()).items()}
+    width = fit.estimate.size // len(fit.x)
     if request and not fit.facts.get("deriv"):
-        _draw_rows(ax, request)
+        _draw_rows(ax, request, list(tables), width)
     shown = list(ax.dataLim.intervaly)
-    names = ["fit"] if curves == 1 else fit._part_names("estimate", curves)
-    for curve, name in enumerate(names):
-        columns = {key: values[:, curve % values.shape[1]] for key, values in table.items()}
-        _draw_curve(ax, columns, name, COLOURS[curve % len(COLOURS)], fit.facts, curve == 0)
-    ax.set(xlabel=x_label, ylabel=_response_label(fit))
-    _keep_curves_readable(ax, table, shown)
-    _shorten_dates(ax, table["x"])
-    if curves <= MOST_IN_LEGEND:
+    parts = [None] if width == 1 else fit._part_names("estimate", width)
+    curves = list(itertools.product(tables, enumerate(parts)))
+    for number, (group, (i, part)) in enumerate(curves):
+        columns = {key: values[:, i % values.shape[1]] for key, values in tables[group].items()}
+        name = ": ".join(name for name in (group, part) if name is not None) or "fit"
+        _draw_curve(ax, columns, name, COLOURS[number % len(COLOURS)], fit.facts, number == 0)
+    ax.set(
+        xlabel=_on_axis(fit._names.get("x", ["x"])[0], fit.x[:1])[0], ylabel=_response_label(fit)
+    )
+    _keep_curves_readable(ax, fit._main(), shown)
+    _shorten_dates(ax, fit.x)
+    if len(curves) <= MOST_IN_LEGEND:
         ax.legend(frameon=False)
     return ax
 
@@ -143,7 +178,8 @@ def _draw_curve(
         )
 
 
-def _draw_rows(ax: Axes, request: Request) -> None:
+def _draw_rows(ax: Axes, request: Request, groups: list[str | None], curves: int) -> None:
+    """Each in the colour of its group's or its response's curve."""
     columns = request.columns
     x = columns["x"].ravel()
     y = columns["y"].reshape(len(x), -1)
@@ -157,10 +193,16 @@ def _draw_rows(ax: Axes, request: Request) -> None:
         return _on_axis("", request.axis.restore_positions(x))[1] if request.axis else x
 
     if y.size <= MOST_POINTS:
-        for i, response in enumerate(y.T):
-            colour = GREY if y.shape[1] == 1 else COLOURS[i % len(COLOURS)]
-            kept = np.isfinite(x + response)
-            ax.scatter(shown(x[kept]), response[kept], s=9, color=colour, alpha=0.4, linewidths=0)
+        rows = {"x": x, "y": y}
+        if request.groups:
+            rows["group"] = request.groups.restore(columns["by"])
+        parts = by_group(rows)
+        for (number, group), i in itertools.product(enumerate(groups), range(y.shape[1])):
+            own_x, own_y = parts[group]["x"], parts[group]["y"][:, i]
+            alone = y.shape[1] == len(groups) == 1
+            colour = GREY if alone else COLOURS[(number * curves + i) % len(COLOURS)]
+            kept = np.isfinite(own_x + own_y)
+            ax.scatter(shown(own_x[kept]), own_y[kept], s=9, color=colour, alpha=0.4, linewidths=0)
     elif y.shape[1] == 1:
         kept = np.isfinite(x + y[:, 0])
         counts, across, up = np.histogram2d(x[kept], y[kept, 0], DENSITY_CELLS)

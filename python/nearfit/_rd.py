@@ -13,11 +13,12 @@ from nearfit._types import Column, Duration, Kernel, RdSelector
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-PLOTTED_TABLES = ("bins", "curves")
+PLOTTED_TABLES = ("bins", "curves", "groups")
 
 
 class Discontinuity(Result):
-    """The effect at the cutoff. The columns of the table "effect" are plain numbers here.
+    """The effect at the cutoff. The columns of the table "effect" are plain numbers here,
+    or with `by` arrays with a value for each group.
 
     `bandwidth` and `bias_bandwidth` are pairs (left, right) if each side has its own.
     `to_pandas` also gives the tables "sides", "stages", "covariates" and "sensitivity".
@@ -39,6 +40,8 @@ class Discontinuity(Result):
 
     def __getattr__(self, name: str) -> Any:
         value = super().__getattr__(name)
+        if "groups" in self.tables:
+            return value
         if name in self.tables["effect"]:
             return value.item() if value.ndim == 1 and value.dtype.kind != "m" else value[0]
         return int(self.facts[name]) if name in ("rows", "bias_degree") else value
@@ -68,6 +71,7 @@ def rd(
     y: Column,
     *,
     data: Any = None,
+    by: Column | None = None,
     cutoff: float | datetime.date | np.datetime64 | Duration | None = None,
     treatment: Column | None = None,
     covariates: Column | None = None,
@@ -96,6 +100,8 @@ def rd(
         The running variable and the outcome. Rows with a missing value anywhere are dropped.
     data : data frame or mapping
         Lets every column be given by its name, and `covariates` by a list of names.
+    by : array_like
+        Labels of groups, each with its own effect and bandwidths.
     cutoff : float or date
         The default is 0. A row at the cutoff is on its right.
     treatment : array_like
@@ -140,6 +146,7 @@ def rd(
     request = Request(locals())
     result = Discontinuity(request.run("rd"), request)
     table, names = result.tables.get("covariates"), request.names.get("covariates", [])
-    if table and len(names) == len(table["coefficient"]):
-        result.tables["covariates"] = {"covariate": np.array(names, object), **table}
+    if table and len(names) * len(result.tables["effect"]["z"]) == len(table["coefficient"]):
+        named = np.resize(np.array(names, object), len(table["coefficient"]))
+        result.tables["covariates"] = {"covariate": named, **table}
     return result

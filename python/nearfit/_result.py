@@ -2,6 +2,7 @@
 
 import enum
 import textwrap
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -40,28 +41,32 @@ class Result:
     """Named tables of NumPy arrays, facts and notices.
 
     Each column and fact is also an attribute. Where they share a name, the column is.
+    With `by`, a fact that differs between groups is an array, from the table "groups".
     """
 
     tables: dict[str, Table]
     facts: dict[str, Any]
     notices: list[str]
+    notice_codes: Sequence[str] = ()  # what each notice is about, as "flagged" or "correlated"
     _row_index: RowIndex | None = None
     _target_index: RowIndex | None = None
 
     def __init__(self, answer: Answer, request: Request | None = None) -> None:
-        self.tables, self.facts, self.notices = answer
+        self.tables, self.facts, self.notices, (self.notice_codes, of_rows, _) = answer
         self._names = request.names if request else {}
         self._axis = request.axis if request else None
         self._quantiles = request.options.get("quantile") if request else None
         if request and (request.row_index or request.at_index):
-            at_rows = isinstance(request.options.get("at"), str)
-            self._target_index = request.row_index if at_rows else request.at_index
-            self._row_index = request.row_index if "rows" in self.tables else None
+            first = next(iter(self.tables))
+            once = not request.groups or "at_by" in request.options
+            at_index = request.at_index if once else None
+            self._target_index = request.row_index if first in of_rows else at_index
+            self._row_index = request.row_index if "rows" in of_rows else None
 
     def __getattr__(self, name: str) -> Any:
         if not name.startswith("_") and "tables" in self.__dict__:
-            for table in self.tables.values():
-                if name in table:
+            for title, table in self.tables.items():
+                if name in table and (title != "groups" or name not in self.facts):
                     return table[name]
             if name in self.facts:
                 return _typed(name, self.facts[name])
@@ -117,7 +122,17 @@ class Result:
                 values = values[rows]
             if name == "status":
                 values = _STATUS_LABELS[values]
-            if values.ndim == 1:
+            if name == "group":
+                labels = values.reshape(len(values), -1).T
+                names = self._names.get("by", [name])
+                flat.update(
+                    zip(
+                        [f"{n}_group" if n in table and n != name else n for n in names],
+                        labels,
+                        strict=True,
+                    )
+                )
+            elif values.ndim == 1:
                 flat[name] = values
             else:
                 parts = self._part_names(name, values.shape[1])
@@ -148,7 +163,17 @@ class Result:
 _STATUS_LABELS = np.array([Status(bits).label for bits in range(2 ** len(Status))], dtype=object)
 
 _COUNTS = frozenset(
-    {"rows", "dropped", "flagged", "degree", "deriv", "neighbors", "robust", "resolving_grid"}
+    {
+        "rows",
+        "groups",
+        "dropped",
+        "flagged",
+        "degree",
+        "deriv",
+        "neighbors",
+        "robust",
+        "resolving_grid",
+    }
 )
 
 

@@ -39,6 +39,7 @@ def prediction_weights(
     y: Column | None = None,
     *,
     data: Any = None,
+    by: Column | None = None,
     at: Targets | None = None,
     grid: int | None = None,
     degree: int | Literal["auto"] | None = None,
@@ -56,8 +57,11 @@ def prediction_weights(
 
     The arguments are those of `nearfit.fit`; only a selector needs y. A dropped row has
     weights of 0. Time and memory are O(rows × targets).
+
+    With `by`, each row has its weights in its own group's fit, so a group's estimates are
+    L[:, rows] @ y[rows] over its rows.
     """
     request = Request(locals())
-    tables, facts, notices = request.run("prediction_weights")
-    matrix = np.atleast_2d(tables.pop("weights")["weight"].T)
-    return _weights(matrix, Result((tables, facts, notices), request))
+    answer = request.run("prediction_weights")
+    matrix = np.atleast_2d(answer[0].pop("weights")["weight"].T)
+    return _weights(matrix, Result(answer, request))

@@ -2,9 +2,8 @@
 #include <stdlib.h>
 
 #include "api/call.h"
+#include "api/conflicts.h"
 #include "api/passes.h"
-
-static const char *const IN_PIECES = "when the rows come in pieces";
 
 void nf_accumulator_free(nf_accumulator *accumulator) {
     if (!accumulator)
@@ -40,18 +39,11 @@ static nf_code hand_over(nf_run *run, nf_code code, nf_accumulator **accumulator
 
 static nf_code settle_options(nf_run *run, nf_options *options) {
     NF_TRY(nf_check_options(run, options, NF_FOR_FIT));
-    NF_TRY(nf_refuse(run, NULL, options, "span neighbors quantile tolerance scale", IN_PIECES));
+    NF_TRY(nf_refuse_conflicts(run, NF_FOR_FIT | NF_IN_PIECES, &(nf_data){0}, options));
     double level = options->level, some_x = 0;
     NF_TRY(nf_settle_smoothing(run, &(nf_data){.rows = 1, .x = &some_x}, options));
     options->level = level;
-    const char *refused = options->at_data > 0                 ? "at=data"
-                          : options->robust                    ? "robust"
-                          : options->family != NF_NORMAL       ? "family"
-                          : options->intervals & NF_PREDICTION ? "intervals=prediction"
-                          : options->extras & NF_RESIDUALS     ? "extras=residuals"
-                                                               : NULL;
-    return refused ? nf_fail(run, NF_BAD_OPTION, "%s cannot be used %s", refused, IN_PIECES)
-                   : NF_OK;
+    return NF_OK;
 }
 
 static nf_code start(nf_run *run, nf_options *options, nf_accumulator **made) {
@@ -122,11 +114,8 @@ static nf_code spoil_unless_ok(nf_accumulator *accumulator, nf_code code) {
 
 static nf_code add(nf_run *run, nf_accumulator *accumulator, const nf_data *data) {
     NF_TRY(check_open(run, accumulator));
-    NF_TRY(
-        nf_refuse(run, data, NULL, "trials exposure cluster time treatment covariates", IN_PIECES));
-    if (data->predictors > 1 || data->responses > 1)
-        return nf_fail(run, NF_BAD_OPTION, "several predictors or responses cannot be used %s",
-                       IN_PIECES);
+    nf_options none = nf_default_options();
+    NF_TRY(nf_refuse_conflicts(run, NF_IN_PIECES, data, &none));
     if (data->rows && !(data->x && data->y))
         return nf_fail(run, NF_BAD_DATA, "%s is missing", data->x ? "y" : "x");
     return spoil_unless_ok(accumulator, nf_stream_add(run, accumulator, data));
@@ -188,9 +177,5 @@ nf_code nf_accumulator_finish(nf_accumulator *accumulator, nf_result **result, n
         code = spoil_unless_ok(accumulator, nf_end_pass(&run, accumulator));
     if (code == NF_OK)
         code = nf_finish_passes(&run, accumulator, result);
-    if (code != NF_OK) {
-        nf_result_free(*result);
-        *result = NULL;
-    }
-    return nf_run_end(&run, code, error);
+    return nf_end_call(&run, code, &accumulator->options, result, error);
 }

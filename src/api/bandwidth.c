@@ -47,13 +47,12 @@ static nf_code choose(nf_run *run, nf_data *data, nf_options *options, nf_result
     NF_TRY(nf_sample_to_choose_from(run, data, options, &sample));
     NF_TRY(nf_choose(run, data, options, &sample, 0, NULL, &choice));
     const nf_selection *selection = &choice.selection;
-    if (selection->method != NF_AUTO)
-        NF_TRY(nf_refuse(run, data, options, "cluster", "unless the method is auto"));
-
     NF_TRY(add_criterion(run, result, selection, sample.rows.n));
     if (selection->method == NF_AUTO)
         NF_TRY(add_profile(run, result, &selection->smoother.bandwidth));
     NF_TRY(nf_describe_selection(run, result, selection, "value"));
+    nf_fact *value = result->facts + (nf_find_fact(result, "value") - result->facts);
+    value->unit = selection->smoother.neighbors ? NF_UNIT_NONE : NF_UNIT_X_DISTANCE;
     nf_curve_summary about = {true, *selection, choice.model.correlation.relation,
                               .clustered = choice.cluster != NULL};
     nf_summarise_correlation(&choice.model.correlation, &about);
@@ -68,12 +67,6 @@ static nf_code select_only(nf_run *run, nf_data *data, nf_options *options, nf_r
     NF_TRY(nf_settle_degree(run, options));
     NF_TRY(nf_settle_smoothing(run, data, options));
     NF_TRY(nf_check_robust(run, data, options->robust));
-    NF_TRY(nf_refuse(run, data, options, "time", "to select a bandwidth alone"));
-    if (data->predictors > 1 || data->responses > 1)
-        return nf_fail(run, NF_BAD_DATA,
-                       "a bandwidth alone is selected for one predictor and one response");
-    if (options->quantile.count > 1)
-        return nf_fail(run, NF_BAD_OPTION, "a bandwidth alone is selected for one quantile");
     return nf_in_moderate_units(run, data, options, result, choose, NF_UNITS_OF_Y);
 }
 

@@ -14,6 +14,15 @@ typedef nf_code (*nf_computation)(nf_run *run, nf_data *data, nf_options *option
 nf_code nf_call(unsigned command, nf_computation compute, const nf_data *data,
                 const nf_options *options, nf_result **result, nf_error *error);
 
+/* Its three steps. The first checks, and makes an empty result. The second computes, for each group
+ * if there are any. The last ends the run, and frees the result unless `code` is NF_OK. */
+nf_code nf_begin_call(nf_run *run, unsigned command, nf_data *data, const nf_options *options,
+                      nf_result **result);
+nf_code nf_compute(nf_run *run, nf_computation compute, nf_data data, nf_options options,
+                   nf_result *result);
+nf_code nf_end_call(nf_run *run, nf_code code, const nf_options *options, nf_result **result,
+                    nf_error *error);
+
 static const double NF_DEFAULT_LEVEL = 0.95;
 
 /* Each ends in NULL. */
@@ -21,19 +30,10 @@ extern const char *const NF_VARIANCE_NAMES[], *const NF_BIAS_NAMES[];
 
 nf_code nf_check_options(nf_run *run, const nf_options *options, unsigned command);
 
-/* In any of its forms. The name is `length` characters long. */
-bool nf_option_is_given(const nf_options *options, const char *name, size_t length);
-
-/* Refuses, by name, whichever of the space-separated options and data columns
- * is given: "<name> cannot be used <reason>". */
-nf_code nf_refuse(nf_run *run, const nf_data *data, const nf_options *options, const char *names,
-                  const char *reason);
-
 /* Fills in the defaults of deriv and degree, and refuses a deriv above the degree. */
 nf_code nf_settle_degree(nf_run *run, nf_options *options);
 
-/* Refuses conflicting targets and windows, then fills in the defaults of degree,
- * deriv, kernel, robust, family, intervals, level and extras. */
+/* Fills in the defaults of degree, deriv, kernel, robust, family, intervals, level and extras. */
 nf_code nf_settle_options(nf_run *run, const nf_data *data, nf_options *options);
 
 /* The same, for a computation that needs rows. */

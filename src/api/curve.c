@@ -1,6 +1,7 @@
 /* A fit with one predictor: choose, estimate, then say how sure that is. */
 #include "api/fit.h"
 #include "api/uncertainty.h"
+#include "base/memo.h"
 #include "errors/sites.h"
 #include "infer/finish.h"
 #include "likelihood/likelihood.h"
@@ -11,22 +12,38 @@
 #include <math.h>
 #include <string.h>
 
-typedef struct curves {
-    const nf_data *data;
-    const nf_options *options;
-    size_t count; /* one for each response, or for each quantile of one */
-    nf_sample sample;
-    nf_targets targets;
-    nf_fit_columns columns;
-    nf_row_columns rows; /* NULL unless asked for */
-} curves;
-
 /* How the rows are fitted: by least squares unless one of these is set. */
 typedef struct method {
     const nf_robustness *robustness;
     const nf_counts *counts;
     double tau;
 } method;
+
+/* All that is known of one response, or one quantile of it, before there are any targets. */
+typedef struct curve {
+    nf_choice choice;
+    nf_local_job at_rows; /* has no window unless robust passes or residuals need it */
+    nf_robustness robustness;
+    method how;
+    nf_uncertainty uncertainty;
+    nf_bounds bounds;
+    nf_curve_summary about;
+} curve;
+
+typedef struct study {
+    nf_sample sample;
+    const curve **curves; /* each NULL unless a fitted model keeps it */
+} study;
+
+typedef struct curves {
+    const nf_data *data;
+    const nf_options *options;
+    size_t count; /* one for each response, or for each quantile of one */
+    study *study;
+    nf_targets targets;
+    nf_fit_columns columns;
+    nf_row_columns rows; /* NULL unless asked for */
+} curves;
 
 static nf_code fit_by(nf_run *run, method how, const nf_local_job *job, const nf_local_fits *fits) {
     if (how.tau > 0)
@@ -58,12 +75,12 @@ static nf_code fill_row_table(nf_run *run, const curves *all, size_t response,
     const nf_rows *rows = &at_rows->rows;
     size_t start = response * all->data->rows;
     double *residual = all->rows.residual + start;
-    nf_local_fits fits = {.slot = all->sample.source,
+    nf_local_fits fits = {.slot = all->study->sample.source,
                           .estimate = all->rows.fitted + start,
                           .leverage = all->rows.leverage + start};
     NF_TRY(fit_by(run, how, at_rows, &fits));
     for (size_t i = 0; i < rows->n; i++) {
-        size_t row = nf_sample_source(&all->sample, i);
+        size_t row = nf_sample_source(&all->study->sample, i);
         residual[row] = rows->y[i] - fits.estimate[row];
         fits.leverage[row] *= nf_weight_of(rows, i);
         if (how.robustness)
@@ -73,24 +90,25 @@ static nf_code fill_row_table(nf_run *run, const curves *all, size_t response,
 }
 
 /* Auto's curve is kept within them too. Another window's estimate is as the user defined it. */
-static nf_code keep_within_bounds(nf_run *run, const curves *all, size_t response,
-                                  const nf_choice *choice, const nf_fit_columns *columns) {
-    const nf_options *options = all->options;
-    bool automatic = nf_is_automatic(choice), at_rows = automatic && all->rows.fitted;
-    bool at_targets =
-        !options->deriv && (automatic || (columns->lower && options->bias <= NF_BIAS_AUTO));
-    if (options->family != NF_NORMAL || !(at_rows || at_targets))
-        return NF_OK;
-    nf_bounds bounds;
-    NF_TRY(nf_find_bounds(run, &choice->rows, &bounds));
-    if (at_targets && (isfinite(bounds.least) || isfinite(bounds.greatest)))
+static bool bounds_targets(const nf_options *options, const nf_choice *choice) {
+    return !options->deriv &&
+           (nf_is_automatic(choice) || (options->intervals && options->bias <= NF_BIAS_AUTO));
+}
+
+static void keep_within_bounds(const curves *all, size_t response, const curve *fitted,
+                               const nf_fit_columns *columns) {
+    const nf_choice *choice = &fitted->choice;
+    nf_bounds bounds = fitted->bounds;
+    bool automatic = nf_is_automatic(choice);
+    if (!isfinite(bounds.least) && !isfinite(bounds.greatest))
+        return;
+    if (bounds_targets(all->options, choice))
         nf_keep_within(bounds, &choice->rows, &all->targets, automatic, columns);
-    for (size_t i = 0; at_rows && i < choice->rows.n; i++) {
-        size_t row = response * all->data->rows + nf_sample_source(&all->sample, i);
+    for (size_t i = 0; automatic && all->rows.fitted && i < choice->rows.n; i++) {
+        size_t row = response * all->data->rows + nf_sample_source(&all->study->sample, i);
         all->rows.fitted[row] = nf_clamp(all->rows.fitted[row], bounds.least, bounds.greatest);
         all->rows.residual[row] = choice->rows.y[i] - all->rows.fitted[row];
     }
-    return NF_OK;
 }
 
 /* A window that spans a few of the default grid's steps smooths away what falls between them. */
@@ -105,10 +123,10 @@ static nf_code find_resolving_grid(nf_run *run, const nf_options *options, const
                                       1, &bandwidth));
     if (bandwidth > 2 * (rows->x[rows->n - 1] - rows->x[0]) / NF_DEFAULT_GRID)
         return NF_OK;
-    nf_profile curve;
-    NF_TRY(nf_fitted_curve(run, &choice->model, options->deriv, &curve));
+    nf_profile fitted;
+    NF_TRY(nf_fitted_curve(run, &choice->model, options->deriv, &fitted));
     *grid = NF_DEFAULT_GRID;
-    return nf_resolving_grid(run, &curve, grid);
+    return nf_resolving_grid(run, &fitted, grid);
 }
 
 static nf_code summarise_choice(nf_run *run, const nf_options *options, const nf_choice *choice,
@@ -125,48 +143,82 @@ static nf_code summarise_choice(nf_run *run, const nf_options *options, const nf
     return find_resolving_grid(run, options, choice, &about->resolving_grid);
 }
 
-static nf_code fit_response(nf_run *run, const curves *all, size_t response,
-                            nf_curve_summary *about) {
+static nf_code study_curve(nf_run *run, const curves *all, size_t response, curve *found) {
+    const nf_options *options = all->options;
+    nf_choice *choice = &found->choice;
+    NF_TRY(
+        nf_choose(run, all->data, options, &all->study->sample, response, &all->targets, choice));
+    NF_TRY(summarise_choice(run, options, choice, &found->about));
+    const nf_rows *rows = &choice->rows;
+    const nf_smoother *smoother = &choice->selection.smoother;
+    found->at_rows = (nf_local_job){
+        .rows = *rows, .degree = smoother->degree, .at = rows->x, .targets = rows->n};
+    if (all->rows.fitted || options->robust)
+        NF_TRY(nf_smoother_window(run, rows, smoother, rows->x, rows->n, &found->at_rows.window,
+                                  NULL));
+    if (options->robust)
+        NF_TRY(nf_robust_passes(run, &found->at_rows, options->robust, &found->robustness));
+    found->how = (method){options->robust ? &found->robustness : NULL,
+                          options->family == NF_NORMAL ? NULL : &choice->counts, choice->tau};
+    if (options->intervals || options->extras)
+        NF_TRY(nf_study_errors(run, options, choice, &found->uncertainty, &found->about));
+    found->bounds = (nf_bounds){-INFINITY, INFINITY};
+    if (options->family == NF_NORMAL && (bounds_targets(options, choice) || all->rows.fitted))
+        NF_TRY(nf_find_bounds(run, rows, &found->bounds));
+    return NF_OK;
+}
+
+static nf_code evaluate_curve(nf_run *run, const curves *all, size_t response, const curve *found) {
     const nf_options *options = all->options;
     const nf_targets *targets = &all->targets;
-    nf_choice choice;
     nf_chosen_job chosen;
-    NF_TRY(nf_choose(run, all->data, options, &all->sample, response, targets, &choice));
-    NF_TRY(summarise_choice(run, options, &choice, about));
-    NF_TRY(nf_lay_out_job(run, &choice, options, targets, &chosen));
-    const nf_rows *rows = &choice.rows;
-    nf_local_job at_rows = {
-        .rows = *rows, .degree = chosen.job.degree, .at = rows->x, .targets = rows->n};
-    if (all->rows.fitted || options->robust)
-        NF_TRY(nf_smoother_window(run, rows, &choice.selection.smoother, rows->x, rows->n,
-                                  &at_rows.window, NULL));
-    nf_robustness passes, *robustness = options->robust ? &passes : NULL;
-    if (robustness)
-        NF_TRY(nf_robust_passes(run, &at_rows, options->robust, robustness));
-    method how = {robustness, options->family == NF_NORMAL ? NULL : &choice.counts, choice.tau};
+    NF_TRY(nf_lay_out_job(run, &found->choice, options, targets, &chosen));
     if (all->rows.fitted)
-        NF_TRY(fill_row_table(run, all, response, &at_rows, how));
-
+        NF_TRY(fill_row_table(run, all, response, &found->at_rows, found->how));
     const nf_bridges *bridges = &chosen.bridges;
     nf_fit_columns columns = nf_fit_columns_of(all->columns, targets, response), fitted = columns;
     if (bridges->blends)
         NF_TRY(nf_fit_columns_like(run, columns, bridges->fitted.count, &fitted));
-    NF_TRY(estimate(run, &bridges->fitted, &chosen.job, how, chosen.widened, &fitted));
-    if (options->intervals || options->extras)
-        NF_TRY(nf_add_uncertainty(run, options, &choice, &chosen, &fitted, about));
+    NF_TRY(estimate(run, &bridges->fitted, &chosen.job, found->how, chosen.widened, &fitted));
+    if (fitted.se)
+        NF_TRY(nf_add_uncertainty(run, &found->uncertainty, &chosen, options->level, &fitted));
     if (bridges->blends)
         nf_cross_bridges(bridges, targets, &fitted, &columns);
     if (bridges->blends && columns.lower && options->bias <= NF_BIAS_AUTO)
-        NF_TRY(nf_swell_in_gaps(run, &choice.model, bridges, targets, options->deriv,
+        NF_TRY(nf_swell_in_gaps(run, &found->choice.model, bridges, targets, options->deriv,
                                 options->level, &columns));
-    return keep_within_bounds(run, all, response, &choice, &columns);
+    keep_within_bounds(all, response, found, &columns);
+    return NF_OK;
+}
+
+static nf_code fit_response(nf_run *run, const curves *all, size_t response,
+                            nf_curve_summary *about) {
+    nf_block *mark = nf_mark(run);
+    const curve *found = all->study->curves[response];
+    if (!found) {
+        curve *studied;
+        NF_NEW(run, studied, 1);
+        NF_TRY(study_curve(run, all, response, studied));
+        found = studied;
+    }
+    if (run->learning && (all->count == 1 || all->data->rows >= NF_LEAST_ROWS_TO_KEEP)) {
+        all->study->curves[response] = found;
+        nf_remember(run, NF_STAGE_STUDY, all->study);
+        mark = nf_mark(run);
+    }
+    NF_TRY(evaluate_curve(run, all, response, found));
+    *about = found->about;
+    if (!nf_is_uncertain(all->options)) /* though the model's own fit may have been */
+        about->has_variance = false, about->excess_width = 0;
+    nf_release(run, mark);
+    return NF_OK;
 }
 
 /* With nothing but estimates to compute, the responses share the windows and the Gram matrices. */
 static nf_code estimate_together(nf_run *run, const curves *all) {
     const nf_targets *targets = &all->targets;
     const nf_fit_columns *first = &all->columns;
-    nf_local_job job = {.rows = all->sample.rows,
+    nf_local_job job = {.rows = all->study->sample.rows,
                         .degree = all->options->degree,
                         .deriv = all->options->deriv,
                         .at = targets->at,
@@ -188,16 +240,14 @@ static nf_code fit_each_response(nf_run *run, nf_result *result, const curves *a
     double grid = 0;
     nf_curve_summary about = {0};
     for (size_t response = 0; response < responses; response++) {
-        nf_block *mark = nf_mark(run);
         NF_TRY(fit_response(run, all, response, &about));
-        nf_release(run, mark);
         correlated += about.relation != NF_INDEPENDENT;
         grid = fmax(grid, about.resolving_grid);
         int own = about.selection.smoother.degree;
         degree = response == 0 || own == degree ? own : NF_DEGREE_AUTO;
     }
-    NF_TRY(
-        nf_add_fit_facts(run, result, all->options, all->data->rows, all->sample.rows.n, degree));
+    NF_TRY(nf_add_fit_facts(run, result, all->options, all->data->rows, all->study->sample.rows.n,
+                            degree));
     if (all->options->intervals) {
         NF_TRY(nf_add_number(run, result, "level", all->options->level));
         NF_TRY(nf_add_text(run, result, "bias",
@@ -209,18 +259,31 @@ static nf_code fit_each_response(nf_run *run, nf_result *result, const curves *a
         return nf_describe_curve(run, result, all->options, &about);
     if (correlated == 0)
         return NF_OK;
-    return nf_add_notice(run, result, "the errors of %zu of the %zu %s are correlated along x",
-                         correlated, responses,
-                         all->options->quantile.count ? "quantiles" : "responses");
+    return nf_add_notice(run, result, NF_NOTICE_CORRELATED,
+                         "the errors of %zu of the %zu %s are correlated along x", correlated,
+                         responses, all->options->quantile.count ? "quantiles" : "responses");
+}
+
+static nf_code sort_rows(nf_run *run, curves *all) {
+    NF_NEW(run, all->study, 1);
+    NF_NEW(run, all->study->curves, all->count);
+    for (size_t i = 0; i < all->count; i++)
+        all->study->curves[i] = NULL;
+    NF_TRY(nf_sample_to_choose_from(run, all->data, all->options, &all->study->sample));
+    nf_remember(run, NF_STAGE_STUDY, all->study);
+    return NF_OK;
 }
 
 nf_code nf_fit_curve(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
     curves all = {.data = data,
                   .options = options,
-                  .count = NF_MAX(data->responses, options->quantile.count)};
-    NF_TRY(nf_sample_to_choose_from(run, data, options, &all.sample));
-    const nf_rows *rows = &all.sample.rows;
-    NF_TRY(nf_targets_prepare(run, data, options, &all.sample, rows->x[0], rows->x[rows->n - 1],
+                  .count = NF_MAX(data->responses, options->quantile.count),
+                  .study = nf_recall(run, NF_STAGE_STUDY)};
+    if (!all.study)
+        NF_TRY(sort_rows(run, &all));
+    const nf_sample *sample = &all.study->sample;
+    const nf_rows *rows = &sample->rows;
+    NF_TRY(nf_targets_prepare(run, data, options, sample, rows->x[0], rows->x[rows->n - 1],
                               &all.targets));
     NF_TRY(nf_add_fit_table(run, result, options, &all.targets, all.count, &all.columns));
     if (options->extras & NF_RESIDUALS)

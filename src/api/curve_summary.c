@@ -52,7 +52,7 @@ nf_code nf_describe_relation(nf_run *run, nf_result *result, const nf_options *o
     if (options->variance == NF_HAC)
         return about->relation == NF_SERIAL
                    ? NF_OK
-                   : nf_add_notice(run, result,
+                   : nf_add_notice(run, result, NF_NOTICE_THIN_DATA,
                                    "there are too few distinct x to show serial correlation, so "
                                    "none is allowed for");
     bool automatic = about->selected && about->selection.method == NF_AUTO;
@@ -63,11 +63,12 @@ nf_code nf_describe_relation(nf_run *run, nf_result *result, const nf_options *o
         serial ? "the errors are serially correlated" : "rows with the same x share their errors";
     const char *between = serial ? "between neighbours" : "of the variance";
     if (about->has_variance && about->variance < NF_HAC)
-        return nf_add_notice(
-            run, result, "%s (%.2f %s), so intervals by variance=%s are too narrow; use %s",
-            finding, about->correlation, between, variance_name(about), serial ? "hac" : "model");
-    return nf_add_notice(run, result, "%s (%.2f %s); the %s for that%s", finding,
-                         about->correlation, between,
+        return nf_add_notice(run, result, NF_NOTICE_CORRELATED,
+                             "%s (%.2f %s), so intervals by variance=%s are too narrow; use %s",
+                             finding, about->correlation, between, variance_name(about),
+                             serial ? "hac" : "model");
+    return nf_add_notice(run, result, NF_NOTICE_CORRELATED, "%s (%.2f %s); the %s for that%s",
+                         finding, about->correlation, between,
                          !about->has_variance ? "bandwidth allows"
                          : automatic          ? "bandwidth and the intervals allow"
                                               : "intervals allow",
@@ -99,7 +100,7 @@ nf_code nf_describe_curve(nf_run *run, nf_result *result, const nf_options *opti
     if (about->has_variance)
         NF_TRY(describe_variance(run, result, about));
     if (about->excess_width > PLAINLY_TOO_WIDE)
-        NF_TRY(nf_add_notice(run, result,
+        NF_TRY(nf_add_notice(run, result, NF_NOTICE_OVERSMOOTHED,
                              "the window is %.0f times as wide as bandwidth=auto's, so it smooths "
                              "features away; the intervals are for the curve with them, unless "
                              "bias=ignored",
@@ -116,7 +117,7 @@ nf_code nf_warn_of_aliasing(nf_run *run, nf_result *result, const nf_options *op
         return NF_OK;
     }
     return nf_add_notice(
-        run, result,
+        run, result, NF_NOTICE_COARSE_GRID,
         "the curve has detail that falls between the %d targets; give grid=%.0f or "
         "at=data to see it",
         NF_DEFAULT_GRID, grid);

@@ -22,18 +22,17 @@ static nf_code dispatch(nf_run *run, nf_data *data, nf_options *options, nf_resu
     if (data->responses > 1)
         return nf_fit_responses(run, data, options, result, kind, kind == nf_fit_curve);
     bool done = false;
-    if (kind == nf_fit_curve && !nf_studies_rows(options) && !options->robust)
+    if (kind == nf_fit_curve && !nf_studies_rows(options) && !options->robust && !run->memo)
         NF_TRY(nf_fit_unsorted(run, data, options, result, &done));
     return done ? NF_OK : kind(run, data, options, result);
 }
 
-static nf_code fit(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
+nf_code nf_fit_any(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
     NF_TRY(nf_settle_smoothing(run, data, options));
-    NF_TRY(nf_check_robust(run, data, options->robust));
+    if (!run->memo || run->learning)
+        NF_TRY(nf_check_robust(run, data, options->robust));
     if (!data->y)
         return nf_fail(run, NF_BAD_DATA, "y is missing");
-    if (data->predictors == 1)
-        NF_TRY(nf_refuse(run, data, options, "tolerance scale", "with one predictor"));
     const nf_options given = *options;
     NF_TRY(nf_in_moderate_units(run, data, options, result, dispatch,
                                 nf_studies_rows(options) ? NF_UNITS_OF_X | NF_UNITS_OF_Y : 0));
@@ -43,5 +42,5 @@ static nf_code fit(nf_run *run, nf_data *data, nf_options *options, nf_result *r
 
 nf_code nf_fit(const nf_data *data, const nf_options *options, nf_result **result,
                nf_error *error) {
-    return nf_call(NF_FOR_FIT, fit, data, options, result, error);
+    return nf_call(NF_FOR_FIT, nf_fit_any, data, options, result, error);
 }

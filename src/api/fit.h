@@ -4,6 +4,9 @@
 
 #include "api/call.h"
 
+/* Settles the options, and goes on to one of the others. */
+nf_code nf_fit_any(nf_run *run, nf_data *data, nf_options *options, nf_result *result);
+
 /* Least squares with one predictor. */
 nf_code nf_fit_curve(nf_run *run, nf_data *data, nf_options *options, nf_result *result);
 

@@ -55,7 +55,7 @@ nf_code nf_account_for_gaps(nf_run *run, nf_result *result) {
     }
     if (!most_unknown)
         return NF_OK;
-    return nf_add_notice(run, result,
+    return nf_add_notice(run, result, NF_NOTICE_NO_INTERVAL,
                          "%zu of the %zu estimates have no interval: their windows hold too few "
                          "rows to show the noise and the bias",
                          most_unknown, count);

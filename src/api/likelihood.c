@@ -43,7 +43,7 @@ static nf_code explain_separation(nf_run *run, nf_result *result, const int32_t 
         separated += (status[i] & NF_UNCONVERGED) != 0;
     if (!separated)
         return NF_OK;
-    return nf_add_notice(run, result,
+    return nf_add_notice(run, result, NF_NOTICE_SEPARATED,
                          "the outcomes are separated, or all but, around the %zu unconverged "
                          "targets: the likelihood has no maximum there, and the estimate is close "
                          "to its limit",
@@ -53,9 +53,6 @@ static nf_code explain_separation(nf_run *run, nf_result *result, const int32_t 
 nf_code nf_fit_likelihood(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
     nf_family family = (nf_family)options->family;
     bool binomial = family == NF_BINOMIAL;
-    if (options->intervals & NF_PREDICTION)
-        return nf_fail(run, NF_BAD_OPTION, "prediction intervals cannot be used with family=%s",
-                       NF_FAMILY_NAMES[family]);
     NF_TRY(nf_fit_curve(run, data, options, result));
 
     const nf_table *fit = nf_find_table(result, "fit"), *rows = nf_find_table(result, "rows");

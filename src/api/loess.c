@@ -27,21 +27,13 @@ static nf_code check_switches(nf_run *run, const nf_data *data, const char *name
 }
 
 static nf_code settle(nf_run *run, const nf_data *data, nf_options *options) {
-    NF_TRY(nf_refuse(run, data, options, "deriv kernel cluster time", "in loess"));
-    if (!isnan(options->wide_span))
-        NF_TRY(nf_refuse(run, data, options, "span", "with wide_span"));
-    else if (isnan(options->span))
+    if (isnan(options->wide_span) && isnan(options->span))
         options->span = USUAL_SPAN;
     if (options->degree == NF_UNSET)
         options->degree = MOST_DEGREE;
-    if (options->degree < 0 || options->degree > MOST_DEGREE)
-        return nf_fail(run, NF_BAD_OPTION, "degree must be 0, 1 or 2 in loess");
     NF_TRY(nf_settle_smoothing(run, data, options));
-    if (options->intervals & ~NF_CONFIDENCE || options->extras & ~NF_RESIDUALS)
-        return nf_fail(run, NF_BAD_OPTION,
-                       "loess has only intervals=confidence and extras=residuals");
-    if (data->responses != 1)
-        return nf_fail(run, NF_BAD_DATA, "loess needs one column of y, not %zu", data->responses);
+    if (!data->y)
+        return nf_fail(run, NF_BAD_DATA, "y is missing");
     NF_TRY(check_switches(run, data, "parametric", options->parametric, data->predictors - 1));
     return check_switches(run, data, "drop_square", options->drop_square, data->predictors);
 }

@@ -53,23 +53,26 @@ static const char *const BOOLEANS[] = {"false", "true", NULL};
 
 enum {
     FIT = NF_FOR_FIT,
+    PREDICT = NF_FOR_PREDICT,
     RD = NF_FOR_RD,
     LOESS = NF_FOR_LOESS,
     TARGETED = NF_FOR_FIT | NF_FOR_WEIGHTS | NF_FOR_DESIGN,
     SELECTING = NF_FOR_FIT | NF_FOR_WEIGHTS | NF_FOR_BANDWIDTH,
-    ALL = 0xffff
+    ALL = 0xffff & ~PREDICT
 };
 
 /* clang-format off */
 const nf_option NF_OPTIONS[] = {
-    {{"at", TARGETED | LOESS, NULL, "the targets"},
+    {{"at", TARGETED | LOESS | PREDICT, NULL, "the targets"},
      FIELD(at), .kind = LIST, .range = &FINITE_OR_MISSING},
-    {{"at", TARGETED | LOESS, WORD_LIST("data"), "fit at every input row"},
+    {{"at", TARGETED | LOESS | PREDICT, WORD_LIST("data"), "fit at every input row"},
      FIELD(at_data), .kind = WORD, .first_word = 1},
-    {{"grid", TARGETED | LOESS, NULL,
+    {{"at_by", PREDICT, NULL, "the group of each target"},
+     FIELD(at_by), .kind = LIST, .range = &FINITE_OR_MISSING},
+    {{"grid", TARGETED | LOESS | PREDICT, NULL,
       "this many even targets from the least to the greatest x (200)"},
      FIELD(grid), .kind = WHOLE, .range = &STEPS},
-    {{"grid", FIT, NULL, "several predictors: the steps along each axis"},
+    {{"grid", FIT | PREDICT, NULL, "several predictors: the steps along each axis"},
      FIELD(grids), .kind = LIST, .range = &STEPS},
     {{"degree", ALL, WORD_LIST("auto"), "degree of the local polynomial (deriv + 1)"},
      FIELD(degree), .kind = WHOLE, .range = &DEGREE, .first_word = NF_DEGREE_AUTO},
@@ -104,10 +107,10 @@ const nf_option NF_OPTIONS[] = {
      FIELD(family), .kind = WORD},
     {{"quantile", FIT | NF_FOR_BANDWIDTH, NULL, "fit these quantiles in place of the mean"},
      FIELD(quantile), .kind = LIST, .range = &PROBABILITY},
-    {{"intervals", FIT | LOESS | NF_FOR_SIMULATE, WORD_LIST("confidence", "prediction", "band", "none"),
+    {{"intervals", FIT | PREDICT | LOESS | NF_FOR_SIMULATE, WORD_LIST("confidence", "prediction", "band", "none"),
       "which intervals to compute (confidence)"},
      FIELD(intervals), .kind = WORDS},
-    {{"level", FIT | LOESS | NF_FOR_SIMULATE | RD, NULL, "coverage of the intervals (0.95)"},
+    {{"level", FIT | PREDICT | LOESS | NF_FOR_SIMULATE | RD, NULL, "coverage of the intervals (0.95)"},
      FIELD(level), .kind = REAL, .range = &PROBABILITY},
     {{"variance", FIT | NF_FOR_SIMULATE, NF_VARIANCE_NAMES,
       "how to estimate the variance (model with bandwidth=auto, else hc3; hac if correlated)"},
@@ -119,7 +122,7 @@ const nf_option NF_OPTIONS[] = {
     {{"variance", RD, WORD_LIST("hc0", "hc1", "hc2", "hc3", "nn"),
       "how to estimate the variance (nn, or hc1 with clusters)"},
      FIELD(variance), .kind = WORD},
-    {{"extras", FIT | LOESS, WORD_LIST("corrected", "residuals", "none"),
+    {{"extras", FIT | PREDICT | LOESS, WORD_LIST("corrected", "residuals", "none"),
       "further results to compute"},
      FIELD(extras), .kind = WORDS},
     {{"tolerance", FIT, NULL, "several predictors: the error allowed to an interpolated surface"},
@@ -191,7 +194,7 @@ const nf_option NF_OPTIONS[] = {
      FIELD(replications), .kind = WHOLE, .range = &SAMPLES},
     {{"seed", NF_FOR_SIMULATE, NULL, "the same seed gives the same figures (1)"},
      FIELD(seed), .kind = WHOLE, .range = &SEED},
-    {{"threads", ALL, NULL, "most threads to use (all cores)"},
+    {{"threads", ALL | PREDICT, NULL, "most threads to use (all cores)"},
      FIELD(threads), .kind = WHOLE, .range = &COUNT},
     {{"instructions", ALL, WORD_LIST("baseline", "avx2", "avx512"),
       "widest instruction set to use (the processor's widest)"},

@@ -44,14 +44,6 @@ static bool is_named(const char *name, const char *text, size_t length) {
     return name[0] == text[0] && strncmp(name, text, length) == 0 && !name[length];
 }
 
-bool nf_option_is_given(const nf_options *options, const char *name, size_t length) {
-    EACH_OPTION(entry) {
-        if (is_named(entry->info.name, name, length) && is_given(options, entry))
-            return true;
-    }
-    return false;
-}
-
 static int word_count(const nf_option *entry) {
     int count = 0;
     while (entry->info.words && entry->info.words[count])
@@ -91,11 +83,12 @@ static nf_code reject(nf_error *error, const char *name, unsigned commands, cons
                       list_choices(name, ~(unsigned)NF_FOR_RD, choices) &&
                       strcmp(choices, of_rd) != 0;
     if (rd_differs)
-        nf_explain(error, 0, "%s must be %s, not %s; in rd, %s", name, choices, given, of_rd);
+        nf_explain(error, NF_CAUSE_VALUE, "%s must be %s, not %s; in rd, %s", name, choices, given,
+                   of_rd);
     else if (list_choices(name, commands, choices))
-        nf_explain(error, 0, "%s must be %s, not %s", name, choices, given);
+        nf_explain(error, NF_CAUSE_VALUE, "%s must be %s, not %s", name, choices, given);
     else
-        nf_explain(error, 0, "there is no option called \"%.60s\"", name);
+        nf_explain(error, NF_CAUSE_UNKNOWN, "there is no option called \"%.60s\"", name);
     return NF_BAD_OPTION;
 }
 
@@ -244,15 +237,29 @@ static nf_code reject_value(nf_error *error, const nf_option *given, const nf_op
     return reject_number(error, name, command, value);
 }
 
+/* Only a caller who fills the struct in by hand can do that. */
+static bool is_given_twice(const nf_option *given, const nf_options *options) {
+    for (const nf_option *entry = NF_OPTIONS; entry < given; entry++)
+        if (entry->offset != given->offset && is_given(options, entry) &&
+            strcmp(entry->info.name, given->info.name) == 0)
+            return true;
+    return false;
+}
+
 nf_code nf_check_options(nf_run *run, const nf_options *options, unsigned command) {
     EACH_OPTION(entry) {
-        if (!is_given(options, entry) || is_accepted(entry, options, command))
+        if (!is_given(options, entry))
+            continue;
+        if (is_given_twice(entry, options))
+            return nf_fail_as(run, NF_BAD_OPTION, NF_CAUSE_CONFLICT,
+                              "%s is given in more than one way", entry->info.name);
+        if (is_accepted(entry, options, command))
             continue;
         char choices[CHOICES_BYTES];
         if (list_choices(entry->info.name, command, choices))
             return reject_value(&run->error, entry, options, command);
-        return nf_fail(run, NF_BAD_OPTION, "%s (%s) does not apply here", entry->info.name,
-                       entry->info.help);
+        return nf_fail_as(run, NF_BAD_OPTION, NF_CAUSE_CONFLICT, "%s (%s) does not apply here",
+                          entry->info.name, entry->info.help);
     }
     return NF_OK;
 }

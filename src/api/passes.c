@@ -189,7 +189,7 @@ static nf_code write_estimates(nf_run *run, const nf_accumulator *accumulator, n
         move_to_exact(result->tables, &accumulator->options, slot, fits.estimate[slot]);
     }
     if (accumulator->header.pass != NF_FINISHED)
-        NF_TRY(nf_add_notice(run, result,
+        NF_TRY(nf_add_notice(run, result, NF_NOTICE_UNFINISHED,
                              "%zu windows need a second pass over the rows: they are flagged "
                              "unconverged, and may not be exact",
                              accumulator->redo.job.targets));

@@ -1,5 +1,6 @@
 /* What is particular to quantile curves: the limits of a discrete y, and their notices. */
 #include "api/fit.h"
+#include "base/memo.h"
 #include "base/sort.h"
 #include "smooth/sample.h"
 
@@ -38,8 +39,13 @@ static double nearest_value(nf_list support, double value) {
  * curve passes between them, so each limit reaches out to the value that is nearest to it. */
 static nf_code reach_to_values(nf_run *run, const nf_data *data, const nf_table *fit) {
     static const char *const LIMITS[] = {"lower", "upper", "band_lower", "band_upper"};
-    nf_list support;
-    NF_TRY(find_support(run, data, &support));
+    nf_list *kept = nf_recall(run, NF_STAGE_SUPPORT);
+    if (!kept) {
+        NF_NEW(run, kept, 1);
+        NF_TRY(find_support(run, data, kept));
+        nf_remember(run, NF_STAGE_SUPPORT, kept);
+    }
+    nf_list support = *kept;
     for (size_t k = 0; support.count && k < NF_COUNT(LIMITS); k++) {
         const nf_column *column = nf_find_column(fit, LIMITS[k]);
         for (size_t i = 0; column && i < fit->rows * column->width; i++) {
@@ -81,7 +87,7 @@ nf_code nf_fit_quantiles(nf_run *run, nf_data *data, nf_options *options, nf_res
         tail = fmin(tail, fmin(taus.values[k], 1 - taus.values[k]));
     double beyond = tail * nf_number(result, "rows");
     if (options->intervals && beyond < FEW_TAIL_ROWS)
-        NF_TRY(nf_add_notice(run, result,
+        NF_TRY(nf_add_notice(run, result, NF_NOTICE_THIN_DATA,
                              "only about %.2g rows lie beyond the most extreme quantile, too few "
                              "for its intervals to be trusted",
                              beyond));
@@ -89,7 +95,7 @@ nf_code nf_fit_quantiles(nf_run *run, nf_data *data, nf_options *options, nf_res
         options->deriv ? 0
                        : count_crossings(nf_reals(result, "estimate"), result->tables->rows, taus);
     if (crossings)
-        NF_TRY(nf_add_notice(run, result,
+        NF_TRY(nf_add_notice(run, result, NF_NOTICE_CROSSING,
                              "the curves cross at %zu of the targets, since each is fitted alone",
                              crossings));
     return NF_OK;

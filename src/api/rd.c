@@ -7,17 +7,7 @@
 
 #include <math.h>
 
-static nf_code check_columns(nf_run *run, const nf_data *data, const nf_options *options) {
-    if (!data->x || !data->y)
-        return nf_fail(run, NF_BAD_DATA, "rd needs x and y");
-    if (data->predictors > 1 || data->responses > 1)
-        return nf_fail(run, NF_BAD_DATA, "rd takes one column of x and one of y");
-    return nf_refuse(run, data, options, "trials exposure time", "with rd");
-}
-
 static nf_code settle_degrees(nf_run *run, nf_options *options) {
-    if (options->degree == NF_DEGREE_AUTO)
-        return nf_fail(run, NF_BAD_OPTION, "degree = auto cannot be used with rd");
     NF_TRY(nf_settle_degree(run, options));
     if (options->bias_degree == NF_UNSET)
         options->bias_degree = options->degree + 1;
@@ -27,36 +17,17 @@ static nf_code settle_degrees(nf_run *run, nf_options *options) {
     return NF_OK;
 }
 
-static nf_code settle_variance(nf_run *run, const nf_data *data, nf_options *options) {
-    if (options->variance == NF_UNSET)
-        options->variance = data->cluster ? NF_HC1 : NF_NN;
-    if (options->variance > NF_NN)
-        return nf_fail(run, NF_BAD_OPTION, "with rd, variance must be nn, hc0, hc1, hc2 or hc3");
-    if (options->variance == NF_NN && data->cluster)
-        return nf_fail(run, NF_BAD_OPTION, "variance = nn cannot be used with cluster");
-    return NF_OK;
-}
-
 static nf_list given_bandwidths(const nf_options *options) {
     return isnan(options->bandwidth) ? options->bandwidths : (nf_list){&options->bandwidth, 1};
 }
 
-static nf_code settle_window(nf_run *run, const nf_data *data, nf_options *options) {
-    int forms = !isnan(options->bandwidth) + (options->bandwidths.count > 0) +
-                (options->rd_selector != NF_UNSET) + (options->bandwidth_selector != NF_UNSET);
-    if (options->bandwidth_selector > NF_AUTO)
-        return nf_fail(run, NF_BAD_OPTION,
-                       "with rd, the bandwidth selectors are mserd, msetwo, cerrd and their like");
-    if (forms > 1)
-        return nf_fail(run, NF_BAD_OPTION, "bandwidth is given in more than one way");
+static nf_code settle_window(nf_run *run, nf_options *options) {
     if (options->bandwidths.count > NF_SIDES || options->bias_bandwidth.count > NF_SIDES)
         return nf_fail(run, NF_BAD_OPTION,
                        "with rd, a bandwidth is one number, or two for the left and the right");
-    if (given_bandwidths(options).count)
-        return nf_refuse(run, data, options, "mass_points", "with a given bandwidth");
-    if (options->rd_selector == NF_UNSET)
+    if (!given_bandwidths(options).count && options->rd_selector == NF_UNSET)
         options->rd_selector = NF_MSERD;
-    return nf_refuse(run, data, options, "bias_bandwidth", "unless bandwidth is a number too");
+    return NF_OK;
 }
 
 /* The columns are squared once each, after weights that sum to about 1. */
@@ -107,10 +78,12 @@ static nf_code add_facts(nf_run *run, const nf_data *data, const nf_options *opt
 }
 
 static nf_code compute_rd(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
-    NF_TRY(check_columns(run, data, options));
+    if (!data->x || !data->y)
+        return nf_fail(run, NF_BAD_DATA, "rd needs x and y");
     NF_TRY(settle_degrees(run, options));
-    NF_TRY(settle_variance(run, data, options));
-    NF_TRY(settle_window(run, data, options));
+    if (options->variance == NF_UNSET)
+        options->variance = data->cluster ? NF_HC1 : NF_NN;
+    NF_TRY(settle_window(run, options));
     options->kernel = options->kernel == NF_UNSET ? NF_TRIANGULAR : options->kernel;
     options->cutoff = isnan(options->cutoff) ? 0 : options->cutoff;
     options->level = isnan(options->level) ? NF_DEFAULT_LEVEL : options->level;

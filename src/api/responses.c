@@ -1,9 +1,11 @@
 /* Fits many responses. Those that miss the same rows are fitted together, and the
  * results are set side by side. */
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "api/fit.h"
+#include "base/memo.h"
 #include "base/random.h"
 #include "base/scan.h"
 #include "smooth/table.h"
@@ -22,6 +24,7 @@ typedef struct split {
     size_t *members; /* of the group being fitted */
     size_t member_count;
     double *rows, *dropped;
+    nf_memo **memos; /* of each leader, for a fitted model */
 } split;
 
 static const double *response(const nf_data *data, size_t index) {
@@ -104,7 +107,7 @@ static nf_code share_grid(nf_run *run, split *all, double least, double greatest
 }
 
 static bool is_shared(const nf_column *column) {
-    return strcmp(column->name, "x") == 0;
+    return column->role == NF_ROLE_POSITION;
 }
 
 static nf_code copy_layout(nf_run *run, const split *all, const nf_result *part,
@@ -120,8 +123,7 @@ static nf_code copy_layout(nf_run *run, const split *all, const nf_result *part,
         }
     }
     for (const nf_fact *fact = part->facts; fact < part->facts + part->fact_count; fact++)
-        NF_TRY(fact->text ? nf_add_text(run, result, fact->name, fact->text)
-                          : nf_add_number(run, result, fact->name, fact->number));
+        NF_TRY(nf_copy_fact(run, result, fact));
     return NF_OK;
 }
 
@@ -137,61 +139,63 @@ static void copy_columns(const split *all, const nf_table *from, const nf_table 
     }
 }
 
-/* A fact stands only if it holds for every response. */
-static void drop_disputed_facts(const nf_result *part, nf_result *result) {
-    for (size_t i = result->fact_count; i-- > 0;) {
-        const nf_fact *own = &result->facts[i], *other = nf_find_fact(part, own->name);
-        /* Only the first response of a surface is given its grid as a grid. */
-        if (strcmp(own->name, "grid") == 0)
-            continue;
-        if (!other || (own->text ? !other->text || strcmp(own->text, other->text) != 0
-                                 : own->number != other->number))
-            nf_drop_fact(result, own->name);
-    }
-}
-
 static nf_code take_part(nf_run *run, split *all, nf_result *part, nf_result *result) {
     if (!result->table_count)
         NF_TRY(copy_layout(run, all, part, result));
     for (size_t i = 0; i < part->table_count; i++)
         copy_columns(all, &part->tables[i], &result->tables[i]);
-    drop_disputed_facts(part, result);
+    /* Only the first response of a surface is given its grid as a grid. */
+    for (size_t i = 0; i < result->fact_count; i++)
+        if (strncmp(result->facts[i].name, "grid", strlen("grid")) == 0)
+            NF_TRY(nf_copy_fact(run, part, &result->facts[i]));
+    nf_drop_disputed_facts(result, part);
     for (size_t i = 0; i < all->member_count; i++) {
         all->rows[all->members[i]] = nf_number(part, "rows");
         all->dropped[all->members[i]] = nf_number(part, "dropped");
     }
-    NF_TRY(nf_add_flag_summary(run, part, NULL, 0)); /* the whole result gets its own */
+    nf_drop_notices(part, NF_NOTICE_FLAGGED); /* the whole result gets its own */
     for (size_t i = 0; i < part->notice_count && result->notice_count <= MOST_NOTICES; i++)
         NF_TRY(result->notice_count < MOST_NOTICES
-                   ? nf_add_notice(run, result, "response %zu: %s", all->members[0] + 1,
-                                   part->notices[i])
-                   : nf_add_notice(run, result,
+                   ? nf_add_notice(run, result, part->notice_codes[i], "response %zu: %s",
+                                   all->members[0] + 1, part->notices[i])
+                   : nf_add_notice(run, result, NF_NOTICE_OMITTED,
                                    "later responses have notices too; fit one alone to read them"));
     return NF_OK;
 }
 
-static nf_code fit_group(nf_run *run, split *all, size_t leader, nf_result *result) {
+static nf_code fit_members(nf_run *run, const split *all, nf_result **part) {
     nf_data data = *all->data;
-    all->member_count = 0;
-    for (size_t r = leader; r != NONE; r = all->next[r])
-        all->members[all->member_count++] = r;
-    double *y = NULL;
-    NF_NEW(run, y, all->member_count * data.rows);
-    for (size_t i = 0; i < all->member_count; i++)
-        memcpy(y + i * data.rows, response(&data, all->members[i]), data.rows * sizeof *y);
+    double *y = nf_recall(run, NF_STAGE_COLUMNS);
+    if (!y) {
+        NF_NEW(run, y, all->member_count * data.rows);
+        for (size_t i = 0; i < all->member_count; i++)
+            memcpy(y + i * data.rows, response(&data, all->members[i]), data.rows * sizeof *y);
+        nf_remember(run, NF_STAGE_COLUMNS, y);
+    }
     data.y = y;
     data.responses = all->member_count;
     nf_options options = all->options;
-    options.allocate_column = NULL;
+    NF_TRY(nf_result_new(run, NULL, part));
+    return all->fit(run, &data, &options, *part);
+}
+
+static nf_code fit_group(nf_run *run, split *all, size_t leader, nf_result *result) {
+    all->member_count = 0;
+    for (size_t r = leader; r != NONE; r = all->next[r])
+        all->members[all->member_count++] = r;
+    nf_run own;
     nf_result *part = NULL;
-    NF_TRY(nf_result_new(run, &options, &part));
-    nf_code code = all->fit(run, &data, &options, part);
+    nf_code code =
+        nf_part_begin(run, run->memo, all->memos ? &all->memos[leader] : NULL, run->learning, &own);
+    own.summed = NULL;
+    code = nf_part_end(run, &own, code == NF_OK ? fit_members(&own, all, &part) : code);
     if (code == NF_OK)
         code = take_part(run, all, part, result);
     nf_result_free(part);
     if (code == NF_BAD_DATA) {
-        nf_error cause = run->error;
-        nf_explain(&run->error, cause.row, "response %zu: %.220s", leader + 1, cause.message);
+        char name[32];
+        (void)snprintf(name, sizeof name, "response %zu", leader + 1);
+        nf_blame_part(&run->error, name);
     }
     return code;
 }
@@ -203,12 +207,7 @@ static void blank_response(const nf_result *result, size_t response, size_t resp
         for (const nf_column *column = table->columns;
              column < table->columns + table->column_count; column++) {
             size_t count = is_shared(column) ? 0 : table->rows * column->width / responses;
-            for (size_t i = response * count; i < (response + 1) * count; i++) {
-                if (column->type == NF_REAL)
-                    ((double *)column->values)[i] = NAN;
-                else
-                    ((int32_t *)column->values)[i] = column->type == NF_STATUS ? NF_EMPTY : 0;
-            }
+            nf_blank_values(column, response * count, (response + 1) * count);
         }
     }
 }
@@ -222,7 +221,7 @@ static nf_code blank_responses(nf_run *run, const split *all, nf_result *result)
         }
     }
     return count ? nf_add_notice(
-                       run, result,
+                       run, result, NF_NOTICE_NO_RESULT,
                        "%zu of the %zu responses have no rows to fit; the first is response %zu",
                        count, responses, first + 1)
                  : NF_OK;
@@ -247,12 +246,14 @@ static nf_code add_summary(nf_run *run, const split *all, nf_result *result) {
 
 nf_code nf_fit_responses(nf_run *run, nf_data *data, nf_options *options, nf_result *result,
                          nf_computation fit, bool together) {
-    nf_scan y = {0};
-    if (together)
+    nf_scan y = {.finite = nf_recall(run, NF_STAGE_STUDY) != NULL};
+    if (together && !y.finite)
         NF_TRY(nf_scan_column(run, data->y, data->rows * data->responses, &y));
     if (y.finite)
         return fit(run, data, options, result);
     split all = {.data = data, .options = *options, .fit = fit};
+    if (data->rows >= NF_LEAST_ROWS_TO_KEEP)
+        NF_TRY(nf_part_memos(run, data->responses, &all.memos));
     NF_NEW(run, all.leader, 3 * data->responses);
     NF_NEW(run, all.rows, 2 * data->responses);
     all.next = all.leader + data->responses;
@@ -266,14 +267,12 @@ nf_code nf_fit_responses(nf_run *run, nf_data *data, nf_options *options, nf_res
     for (size_t r = 0; r < data->responses; r++) {
         if (all.leader[r] != r)
             continue;
-        nf_block *mark = nf_mark(run);
         NF_TRY(fit_group(run, &all, r, result));
-        nf_release(run, mark);
         /* A surface's grid is that of the first response. */
         if (!all.options.at.count && all.options.at_data <= 0) {
             all.options.at =
                 (nf_list){nf_reals(result, "x"), result->tables[0].rows * data->predictors};
-            all.options.grid = NF_UNSET;
+            all.options.grid = NF_UNSET, all.options.grids.count = 0;
         }
     }
     NF_TRY(blank_responses(run, &all, result));

@@ -34,12 +34,13 @@ static nf_code check_list(nf_run *run, const char *name, nf_list list, double le
     return NF_OK;
 }
 
-static nf_code plan_model(nf_run *run, const nf_options *options, nf_model *model) {
+static nf_code plan_model(nf_run *run, const nf_options *options, nf_true_model *model) {
     nf_list sigma = or_default(options->sigma, &DEFAULT_SIGMA, 1);
     if (sigma.count > 1)
         return nf_fail(run, NF_BAD_OPTION, "in a simulation, sigma must be one number");
     NF_TRY(check_list(run, "sigma", sigma, 0, GREATEST_SIGMA, false));
-    *model = (nf_model){.mean = options->mean == NF_UNSET ? NF_MEAN_EXPONENTIAL : options->mean,
+    *model =
+        (nf_true_model){.mean = options->mean == NF_UNSET ? NF_MEAN_EXPONENTIAL : options->mean,
                         .design = options->design == NF_UNSET ? NF_DESIGN_UNIFORM : options->design,
                         .noise = options->noise == NF_UNSET ? NF_NOISE_NORMAL : options->noise,
                         .sigma = sigma.values[0]};
@@ -48,8 +49,6 @@ static nf_code plan_model(nf_run *run, const nf_options *options, nf_model *mode
 
 /* What each call of nf_fit shares. */
 static nf_code plan_fits(nf_run *run, nf_data *data, const nf_options *options, nf_options *fits) {
-    if (options->intervals != NF_UNSET && options->intervals & ~NF_CONFIDENCE)
-        return nf_fail(run, NF_BAD_OPTION, "in a simulation, intervals must be confidence or none");
     *fits = nf_default_options();
     fits->at = or_default(options->at, DEFAULT_AT, NF_COUNT(DEFAULT_AT));
     fits->deriv = options->deriv;
@@ -72,8 +71,6 @@ static nf_code plan_fits(nf_run *run, nf_data *data, const nf_options *options, 
 static nf_code plan_settings(nf_run *run, const nf_options *options, nf_study *study) {
     static const double DEGREES[] = {0, 1, 2, 3, 4, 5, 6, 7};
     int deriv = study->fit_options.deriv;
-    if (options->degree == NF_DEGREE_AUTO)
-        return nf_fail(run, NF_BAD_OPTION, "in a simulation, degree must be one or more numbers");
     study->degrees = options->degree != NF_UNSET ? (nf_list){DEGREES + options->degree, 1}
                                                  : or_default(options->degrees, DEGREES + deriv,
                                                               1 + (deriv < NF_MAX_DEGREE));

@@ -33,11 +33,14 @@ static bool has_bandwidths(const nf_options *options) {
 }
 
 static nf_code check_options(nf_run *run, const nf_data *data, const nf_options *options) {
-    NF_TRY(nf_refuse(run, data, options, "quantile cluster time bias", SEVERAL));
     const struct {
         bool asked;
         const char *what;
     } unsupported[] = {
+        {options->quantile.count, "quantile"},
+        {data->cluster, "cluster"},
+        {data->time, "time"},
+        {options->bias != NF_UNSET, "bias"},
         {options->family != NF_NORMAL, "a family other than gaussian"},
         {options->degree == NF_DEGREE_AUTO, "degree=auto"},
         {options->deriv > 1, "a deriv above 1"},
@@ -53,9 +56,6 @@ static nf_code check_options(nf_run *run, const nf_data *data, const nf_options 
         if (unsupported[i].asked)
             return nf_fail(run, NF_BAD_OPTION, "%s cannot be used %s", unsupported[i].what,
                            SEVERAL);
-    if (!nf_is_uncertain(options))
-        NF_TRY(
-            nf_refuse(run, data, options, "variance", "with several predictors and no intervals"));
     if (has_bandwidths(options) && options->scale == 1)
         return nf_fail(run, NF_BAD_OPTION,
                        "scale cannot be used with a given bandwidth, which is in the units of x");

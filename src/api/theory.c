@@ -1,6 +1,7 @@
 /* nf_kernel_constants, nf_population_target and nf_conditional_error. */
 #include <math.h>
 
+#include "api/conflicts.h"
 #include "api/units.h"
 #include "kernel/kernel.h"
 #include "smooth/targets.h"
@@ -23,24 +24,15 @@ static nf_code read_support(nf_run *run, nf_list support, double *lower, double 
     return NF_OK;
 }
 
-/* Theory is about a fit whose degree is known beforehand. */
-static nf_code settle(nf_run *run, const nf_data *data, nf_options *options) {
-    if (options->degree == NF_DEGREE_AUTO)
-        return nf_fail(run, NF_BAD_OPTION, "degree must be a number here, not auto");
-    return nf_settle_options(run, data, options);
-}
-
 static nf_code kernel_constants(nf_run *run, nf_data *data, nf_options *options,
                                 nf_result *result) {
     if (data->rows)
         return nf_fail(run, NF_BAD_DATA, "a kernel's constants take no data");
-    NF_TRY(settle(run, data, options));
+    NF_TRY(nf_settle_options(run, data, options));
     double lower, upper, reach = NF_KERNEL_SHAPES[options->kernel].reach;
     NF_TRY(read_support(run, options->support, &lower, &upper));
-    if (!isnan(options->boundary)) {
-        NF_TRY(nf_refuse(run, data, options, "support", "with boundary"));
+    if (!isnan(options->boundary))
         lower = -options->boundary;
-    }
     if (!(fmin(upper, reach) - fmax(lower, -reach) >= LEAST_SUPPORT))
         return nf_fail(run, NF_BAD_OPTION,
                        "support must overlap the kernel's, which runs from %g to %g", -reach,
@@ -65,7 +57,8 @@ static nf_code population_target(nf_run *run, const nf_population *population, n
     if (!population || !population->mean || !population->density)
         return nf_fail(run, NF_BAD_DATA, "a population needs a mean and a density");
     NF_TRY(nf_check_options(run, options, NF_FOR_TARGET));
-    NF_TRY(settle(run, &(nf_data){0}, options));
+    NF_TRY(nf_refuse_conflicts(run, NF_FOR_TARGET, &(nf_data){0}, options));
+    NF_TRY(nf_settle_options(run, &(nf_data){0}, options));
     nf_list at = options->at, bandwidths = options->bandwidths;
     if (!isnan(options->bandwidth))
         bandwidths = (nf_list){&options->bandwidth, 1};
@@ -107,17 +100,12 @@ nf_code nf_population_target(const nf_population *population, const nf_options *
         return nf_run_end(&run, nf_fail(&run, NF_BAD_OPTION, "result must not be NULL"), error);
     *result = NULL;
     nf_code code = population_target(&run, population, &own_options, result);
-    if (code != NF_OK) {
-        nf_result_free(*result);
-        *result = NULL;
-    }
-    return nf_run_end(&run, code, error);
+    return nf_end_call(&run, code, &own_options, result, error);
 }
 
 static nf_code conditional_error(nf_run *run, nf_data *data, nf_options *options,
                                  nf_result *result) {
-    NF_TRY(settle(run, data, options));
-    NF_TRY(nf_refuse(run, data, NULL, "cluster time", "with errors that are independent"));
+    NF_TRY(nf_settle_options(run, data, options));
     if (!data->rows || data->predictors != 1 || data->responses != 1)
         return nf_fail(run, NF_BAD_DATA,
                        "an exact error needs one column of x and one of the mean");

@@ -4,7 +4,6 @@
 
 #include "errors/sites.h"
 #include "infer/finish.h"
-#include "infer/intervals.h"
 
 /* Auto's window and the model's variance need nothing but the model's nodes. */
 static bool needs_residuals(const nf_options *options, const nf_choice *choice) {
@@ -65,52 +64,56 @@ static double variance_of_new_row(const nf_observations *observed) {
     return observed->variance ? (double)observed->rows.n / weight : 1;
 }
 
-nf_code nf_add_uncertainty(nf_run *run, const nf_options *options, const nf_choice *choice,
-                           const nf_chosen_job *chosen, const nf_fit_columns *columns,
-                           nf_curve_summary *about) {
+nf_code nf_study_errors(nf_run *run, const nf_options *options, const nf_choice *choice,
+                        nf_uncertainty *found, nf_curve_summary *about) {
     const nf_smoother *smoother = &choice->selection.smoother;
-    nf_roughness model = choice->model;
+    nf_errors *errors = &found->errors;
+    *found = (nf_uncertainty){.model = choice->model, .errors.model = &found->model};
     double middle = choice->rows.x[choice->rows.n / 2], bandwidth = 0;
-    if (!nf_is_automatic(choice) && columns->se)
+    if (!nf_is_automatic(choice) && nf_is_uncertain(options))
         NF_TRY(nf_smoother_bandwidths(run, &choice->rows, smoother, &middle, 1, &bandwidth));
     if (options->bias > NF_BIAS_AUTO)
-        NF_TRY(model_for_window(run, choice, bandwidth, &model));
+        NF_TRY(model_for_window(run, choice, bandwidth, &found->model));
     else if (bandwidth > 0)
         about->excess_width =
             bandwidth / nf_typical_window(&choice->rows, &choice->automatic.smoother);
-    nf_errors errors = {.model = &model};
     if (needs_rows(options, choice))
-        NF_TRY(study_rows(run, options, choice, &errors));
+        NF_TRY(study_rows(run, options, choice, errors));
     if (nf_is_automatic(choice))
         about->effective_df = choice->automatic.effective_df;
-    nf_summarise_noise(&choice->observed, &model, &errors.residuals, about);
-    if (!columns->se)
+    nf_summarise_noise(&choice->observed, &found->model, &errors->residuals, about);
+    if (!nf_is_uncertain(options))
         return NF_OK;
 
-    nf_correlation correlation = model.assumed;
+    nf_correlation correlation = found->model.assumed;
     if (choice->cluster)
-        NF_TRY(nf_relate_by_cluster(run, choice->cluster, &errors));
+        NF_TRY(nf_relate_by_cluster(run, choice->cluster, errors));
     if (choice->periods.count)
-        NF_TRY(nf_relate_by_time(run, &choice->periods, &errors, &correlation));
+        NF_TRY(nf_relate_by_time(run, &choice->periods, errors, &correlation));
     nf_summarise_correlation(&correlation, about);
-    nf_interval_job job = {
-        .fit = chosen->job,
+    found->job = (nf_interval_job){
         .smoother = nf_is_automatic(choice) ? &choice->automatic.smoother : smoother,
         .automatic = &choice->automatic,
-        .errors = &errors,
+        .errors = errors,
         .bias = options->bias == NF_UNSET ? NF_BIAS_AUTO : (nf_bias)options->bias,
         .variance = choice->request.related == NF_CERTAINLY || choice->periods.count
                         ? NF_HAC
                         : options->variance,
         .linear = options->family == NF_NORMAL && choice->tau == 0 && !options->robust,
         .observed = choice->rows.y,
-        .row_variance = columns->pred_lower ? variance_of_new_row(&choice->observed) : 1,
-        .targets = &chosen->bridges.fitted,
-        .level = options->level};
+        .row_variance =
+            options->intervals & NF_PREDICTION ? variance_of_new_row(&choice->observed) : 1};
     about->has_variance = true;
-    about->relation = model.correlation.relation;
-    about->variance = nf_variance_of_se(&job);
-    if (shows_noise(&errors, &chosen->job))
+    about->relation = found->model.correlation.relation;
+    about->variance = nf_variance_of_se(&found->job);
+    return NF_OK;
+}
+
+nf_code nf_add_uncertainty(nf_run *run, const nf_uncertainty *found, const nf_chosen_job *chosen,
+                           double level, const nf_fit_columns *columns) {
+    nf_interval_job job = found->job;
+    job.fit = chosen->job, job.targets = &chosen->bridges.fitted, job.level = level;
+    if (shows_noise(&found->errors, &chosen->job))
         return nf_add_intervals(run, &job, columns);
     nf_leave_unknown(job.targets, columns);
     return NF_OK;

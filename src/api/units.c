@@ -3,17 +3,13 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/memo.h"
 #include "base/scan.h"
 #include "base/sort.h"
 
 /* Units that leave the largest value within this factor of 1 are kept. A seventh derivative's
  * variance holds x to the power -14. */
 static const double MODERATE = 1e40, MODERATE_X_OF_DERIVATIVE = 1e12;
-
-static const char OF_X[] = " x bandwidth ";
-static const char OF_ESTIMATE[] = " estimate se lower upper pred_lower pred_upper band_lower "
-                                  "band_upper corrected robust_se tolerance interpolation_error ";
-static const char OF_Y[] = " fitted residual residual_sd residual_scale pseudo_value ";
 
 /* The user's x and y are 2 to these powers times those that are fitted. */
 typedef struct units {
@@ -90,6 +86,11 @@ static bool survives(nf_list list, int power) {
     return true;
 }
 
+static bool targets_survive(const nf_options *options, int power) {
+    return survives(options->at, power) && survives(options->bandwidths, power) &&
+           survives((nf_list){&options->bandwidth, 1}, power);
+}
+
 static nf_code choose_units(nf_run *run, const nf_data *data, const nf_options *options,
                             unsigned columns, units *chosen) {
     if ((columns & NF_UNITS_OF_Y) && data->y && options->family == NF_NORMAL)
@@ -98,43 +99,54 @@ static nf_code choose_units(nf_run *run, const nf_data *data, const nf_options *
         return NF_OK;
     NF_TRY(choose_power(run, data->x, data->rows, 1,
                         options->deriv ? MODERATE_X_OF_DERIVATIVE : MODERATE, &chosen->x));
-    if (!survives(options->at, chosen->x) || !survives(options->bandwidths, chosen->x) ||
-        !survives((nf_list){&options->bandwidth, 1}, chosen->x))
+    if (!targets_survive(options, chosen->x))
         chosen->x = 0;
     return NF_OK;
 }
 
-static bool lists(const char *names, const char *name) {
-    size_t length = strlen(name);
-    for (const char *found = names; (found = strstr(found, name)); found++)
-        if (found[-1] == ' ' && found[length] == ' ')
-            return true;
-    return false;
+typedef struct rescaled {
+    units used;
+    const double *x, *y;
+} rescaled;
+
+static nf_code rescale(nf_run *run, const nf_data *data, const nf_options *options,
+                       unsigned columns, rescaled **made) {
+    rescaled *rows;
+    NF_NEW(run, rows, 1);
+    *rows = (rescaled){.x = data->x, .y = data->y};
+    NF_TRY(choose_units(run, data, options, columns, &rows->used));
+    NF_TRY(divide_copy(run, &rows->y, data->rows * data->responses, rows->used.y));
+    NF_TRY(divide_copy(run, &rows->x, data->rows, rows->used.x));
+    nf_remember(run, NF_STAGE_UNITS, rows);
+    if (!run->learning)
+        run->memo = NULL; /* whatever it holds is in other units */
+    *made = rows;
+    return NF_OK;
 }
 
-static void restore(const char *name, double *values, size_t count, const nf_options *options,
-                    units used) {
-    if (lists(OF_X, name))
-        multiply(values, count, used.x);
-    else if (lists(OF_ESTIMATE, name))
-        multiply(values, count, used.y - options->deriv * used.x);
-    else if (lists(OF_Y, name))
-        multiply(values, count, used.y);
-    else if (strcmp(name, "score") != 0)
-        return;
-    else if (NF_MAX(options->bandwidth_selector, options->span_selector) != NF_AICC)
-        multiply(values, count, 2 * used.y);
-    else
-        for (size_t i = 0; i < count; i++)
-            values[i] += 2 * used.y * log(2);
+static void restore(nf_unit unit, double *values, size_t count, int deriv, units used) {
+    multiply(values, count,
+             unit == NF_UNIT_NONE       ? 0
+             : unit == NF_UNIT_Y        ? used.y
+             : unit == NF_UNIT_ESTIMATE ? used.y - deriv * used.x
+                                        : used.x);
+}
+
+/* A criterion is a mean square of y, or for aicc its logarithm. */
+static void restore_scores(const nf_table *criterion, const nf_options *options, units used) {
+    double *score = nf_column_values(criterion, "score");
+    bool logarithm = NF_MAX(options->bandwidth_selector, options->span_selector) == NF_AICC;
+    for (size_t i = 0; score && i < criterion->rows; i++)
+        score[i] = logarithm ? score[i] + 2 * used.y * log(2) : ldexp(score[i], 2 * used.y);
 }
 
 nf_code nf_in_moderate_units(nf_run *run, nf_data *data, nf_options *options, nf_result *result,
                              nf_computation compute, unsigned columns) {
-    units used = {0};
-    NF_TRY(choose_units(run, data, options, columns, &used));
-    NF_TRY(divide_copy(run, &data->y, data->rows * data->responses, used.y));
-    NF_TRY(divide_copy(run, &data->x, data->rows, used.x));
+    rescaled *rows = nf_recall(run, NF_STAGE_UNITS);
+    if (!rows || !targets_survive(options, rows->used.x))
+        NF_TRY(rescale(run, data, options, columns, &rows));
+    units used = rows->used;
+    data->x = rows->x, data->y = rows->y;
     NF_TRY(divide_copy(run, &options->at.values, options->at.count, used.x));
     NF_TRY(divide_copy(run, &options->bandwidths.values, options->bandwidths.count, used.x));
     multiply(&options->bandwidth, 1, -used.x);
@@ -145,8 +157,10 @@ nf_code nf_in_moderate_units(nf_run *run, nf_data *data, nf_options *options, nf
     for (nf_table *table = result->tables; table < result->tables + result->table_count; table++)
         for (nf_column *column = table->columns; column < table->columns + table->column_count;
              column++)
-            restore(column->name, column->values, table->rows * column->width, options, used);
+            restore(column->unit, column->values, table->rows * column->width, options->deriv,
+                    used);
     for (nf_fact *fact = result->facts; fact < result->facts + result->fact_count; fact++)
-        restore(fact->name, &fact->number, 1, options, used);
+        restore(fact->unit, &fact->number, 1, options->deriv, used);
+    restore_scores(nf_find_table(result, "criterion"), options, used);
     return NF_OK;
 }

@@ -23,12 +23,8 @@ static nf_code add_weights(nf_run *run, nf_data *data, nf_options *options, nf_r
 }
 
 static nf_code weigh(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
-    NF_TRY(nf_refuse(run, data, options, "robust",
-                     "for prediction weights: a robust fit is not linear in y"));
     options->intervals = NF_NO_INTERVALS;
     NF_TRY(nf_settle_smoothing(run, data, options));
-    if (data->predictors > 1 || data->responses > 1)
-        return nf_fail(run, NF_BAD_DATA, "prediction weights take one predictor and one response");
     return nf_in_moderate_units(run, data, options, result, add_weights, NF_UNITS_OF_Y);
 }
 

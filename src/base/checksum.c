@@ -1,29 +1,23 @@
 #include "base/checksum.h"
 
 #include "base/dispatch.h"
+#include "base/frame.h"
 #include "base/random.h"
 
-enum { COLUMNS = 9 };
-
 struct nf_summed_columns {
-    nf_summed_column each[COLUMNS];
+    nf_summed_column each[NF_DATA_COLUMNS];
 };
 
 typedef uint64_t summer(const double *values, size_t begin, size_t end);
 NF_DECLARE_SETS(summer, nf_sum_of_hashes);
 
 static nf_summed_columns columns_of(const nf_data *data) {
-    size_t n = data->rows;
-    return (nf_summed_columns){
-        {{.values = data->x, n * NF_MAX(data->predictors, 1)},
-         {.values = data->y, n * NF_MAX(data->responses, 1)},
-         {.values = data->weights, n},
-         {.values = data->trials, n},
-         {.values = data->exposure, n},
-         {.values = data->cluster, n},
-         {.values = data->time, n},
-         {.values = data->treatment, n},
-         {.values = data->covariates, n * NF_MAX(data->covariate_count, 1)}}};
+    nf_summed_columns columns;
+    for (size_t i = 0; i < NF_DATA_COLUMNS; i++) {
+        nf_data_column column = nf_data_column_at(data, i);
+        columns.each[i] = (nf_summed_column){.values = column.values, data->rows * column.width};
+    }
+    return columns;
 }
 
 nf_code nf_checksum_begin(nf_run *run, const nf_data *data) {
@@ -33,7 +27,7 @@ nf_code nf_checksum_begin(nf_run *run, const nf_data *data) {
 }
 
 nf_summed_column *nf_claim_column(nf_run *run, const double *values, size_t count) {
-    for (size_t i = 0; run->summed && values && i < COLUMNS; i++) {
+    for (size_t i = 0; run->summed && values && i < NF_DATA_COLUMNS; i++) {
         nf_summed_column *column = &run->summed->each[i];
         if (column->values == values && column->count == count && !column->claimed) {
             column->claimed = true;
@@ -49,7 +43,7 @@ uint64_t nf_sum_range(const nf_run *run, const nf_summed_column *column, nf_rang
 
 uint64_t nf_checksum_end(nf_run *run) {
     uint64_t checksum = 0;
-    for (size_t i = 0; i < COLUMNS; i++) {
+    for (size_t i = 0; i < NF_DATA_COLUMNS; i++) {
         const nf_summed_column *column = &run->summed->each[i];
         uint64_t sum = column->values && !column->claimed
                            ? nf_sum_range(run, column, (nf_range){0, column->count})

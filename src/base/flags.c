@@ -18,16 +18,6 @@ static size_t skip_unflagged(const int32_t *status, size_t from, size_t count) {
     return from;
 }
 
-#define ARE_FLAGGED " targets are flagged: "
-
-static void drop_flag_notice(nf_result *result) {
-    size_t kept = 0;
-    for (size_t i = 0; i < result->notice_count; i++)
-        if (!strstr(result->notices[i], ARE_FLAGGED))
-            result->notices[kept++] = result->notices[i];
-    result->notice_count = kept;
-}
-
 nf_code nf_add_flag_summary(nf_run *run, nf_result *result, const int32_t *status, size_t count) {
     size_t with_status[1 << NF_FLAG_COUNT] = {0};
     size_t flagged = 0;
@@ -41,7 +31,7 @@ nf_code nf_add_flag_summary(nf_run *run, nf_result *result, const int32_t *statu
         }
     }
     NF_TRY(nf_add_number(run, result, "flagged", (double)flagged));
-    drop_flag_notice(result);
+    nf_drop_notices(result, NF_NOTICE_FLAGGED);
     if (!flagged)
         return NF_OK;
 
@@ -55,5 +45,6 @@ nf_code nf_add_flag_summary(nf_run *run, nf_result *result, const int32_t *statu
             length += (size_t)snprintf(counts + length, sizeof counts - length, "%s%zu %s",
                                        length ? ", " : "", with_flag, NAMES[bit]);
     }
-    return nf_add_notice(run, result, "%zu of %zu" ARE_FLAGGED "%s", flagged, count, counts);
+    return nf_add_notice(run, result, NF_NOTICE_FLAGGED, "%zu of %zu targets are flagged: %s",
+                         flagged, count, counts);
 }

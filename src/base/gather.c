@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "base/parallel.h"
 #include "base/sort.h"
 
@@ -14,7 +16,10 @@ static nf_code gather_chunk(nf_run *worker, void *context, size_t chunk) {
     (void)worker;
     const gather_job job = *(gather_job *)context;
     nf_range range = nf_chunk(job.count, CHUNK, chunk);
-    for (size_t i = range.begin; i < range.end; i++) {
+    if (!job.order)
+        memcpy(job.to + range.begin, job.from + range.begin,
+               (range.end - range.begin) * sizeof *job.to);
+    for (size_t i = range.begin; job.order && i < range.end; i++) {
         __builtin_prefetch(job.from + job.order[i + AHEAD < range.end ? i + AHEAD : i]);
         job.to[i] = job.from[job.order[i]];
     }

@@ -66,7 +66,7 @@ void *nf_allocate(nf_run *run, size_t count, size_t size) {
             return add_block(run, block, start, bytes, start + taken, true);
         }
     }
-    nf_explain(&run->error, 0, "out of memory: %.0f MB more were needed",
+    nf_explain(&run->error, NF_CAUSE_OTHER, "out of memory: %.0f MB more were needed",
                1 + (double)count * (double)size / 1e6);
     return NULL;
 }
@@ -78,4 +78,11 @@ void nf_release(nf_run *run, const nf_block *mark) {
         if (block->from_malloc)
             free(block);
     }
+}
+
+bool nf_blocks_hold(const nf_block *mark, const void *address) {
+    uintptr_t place = (uintptr_t)address;
+    while (mark && !((uintptr_t)mark < place && place < (uintptr_t)mark->room))
+        mark = mark->older;
+    return mark != NULL;
 }

@@ -6,7 +6,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_TABLES = 8, MOST_COLUMNS = 32, MOST_FACTS = 64, MOST_NOTICES = 16, NOTICE_BYTES = 400 };
+#include "base/vocabulary.h"
+
+/* A table may have a column for each fact, and two more. */
+enum {
+    MOST_TABLES = 10,
+    MOST_FACTS = 38,
+    MOST_COLUMNS = 40,
+    MOST_NOTICES = 24,
+    NOTICE_BYTES = 600
+};
 
 typedef struct owned_result {
     nf_result view; /* first, so that the two convert */
@@ -16,6 +25,8 @@ typedef struct owned_result {
     nf_table tables[MOST_TABLES];
     nf_fact facts[MOST_FACTS];
     const char *notices[MOST_NOTICES];
+    nf_notice_code notice_codes[MOST_NOTICES];
+    nf_notice_count notice_counts[NF_NOTICE_OMITTED + 1];
 } owned_result;
 
 static nf_code out_of_memory(nf_run *run) {
@@ -26,7 +37,7 @@ static void *keep(nf_result *result, size_t count, size_t size) {
     return nf_allocate(&((owned_result *)result)->memory, count, size);
 }
 
-static const char *keep_text(nf_result *result, const char *text) {
+const char *nf_keep_text(nf_result *result, const char *text) {
     size_t bytes = strlen(text) + 1;
     char *copy = keep(result, bytes, 1);
     return copy ? memcpy(copy, text, bytes) : NULL;
@@ -36,11 +47,14 @@ nf_code nf_result_new(nf_run *run, const nf_options *options, nf_result **result
     owned_result *owned = malloc(sizeof *owned);
     if (!owned)
         return out_of_memory(run);
-    owned->view =
-        (nf_result){.tables = owned->tables, .facts = owned->facts, .notices = owned->notices};
+    owned->view = (nf_result){.tables = owned->tables,
+                              .facts = owned->facts,
+                              .notices = owned->notices,
+                              .notice_codes = owned->notice_codes};
     owned->memory = (nf_run){0};
-    owned->allocate_column = options->allocate_column;
-    owned->context = options->context;
+    memset(owned->notice_counts, 0, sizeof owned->notice_counts);
+    owned->allocate_column = options ? options->allocate_column : NULL;
+    owned->context = options ? options->context : NULL;
     *result = &owned->view;
     return NF_OK;
 }
@@ -77,7 +91,9 @@ nf_code nf_add_column(nf_run *run, nf_result *result, nf_table *table, const cha
                        : keep(result, count, nf_type_size(type));
     if (!values)
         return out_of_memory(run);
-    table->columns[table->column_count++] = (nf_column){name, type, width, values};
+    nf_term term = nf_term_for(name);
+    table->columns[table->column_count++] =
+        (nf_column){name, type, width, values, term.role, term.unit};
     return NF_OK;
 }
 
@@ -88,10 +104,19 @@ nf_code nf_add_reals(nf_run *run, nf_result *result, nf_table *table, const char
     return NF_OK;
 }
 
+void nf_blank_values(const nf_column *column, size_t begin, size_t end) {
+    for (size_t i = begin; i < end; i++) {
+        if (column->type == NF_REAL)
+            ((double *)column->values)[i] = NAN;
+        else if (column->type == NF_TEXT)
+            ((const char **)column->values)[i] = "";
+        else
+            ((int32_t *)column->values)[i] = column->type == NF_STATUS ? NF_EMPTY : 0;
+    }
+}
+
 void nf_blank_column(const nf_table *table, const nf_column *column) {
-    double *values = column->values;
-    for (size_t i = 0; i < table->rows * column->width; i++)
-        values[i] = NAN;
+    nf_blank_values(column, 0, table->rows * column->width);
 }
 
 nf_code nf_add_blank_reals(nf_run *run, nf_result *result, nf_table *table, const char *name,
@@ -139,15 +164,47 @@ void nf_drop_fact(nf_result *result, const char *name) {
 }
 
 nf_code nf_add_number(nf_run *run, nf_result *result, const char *name, double number) {
-    return add_fact(run, result, (nf_fact){name, number, NULL});
+    return add_fact(run, result, (nf_fact){name, number, NULL, nf_unit_of(name)});
 }
 
 nf_code nf_add_text(nf_run *run, nf_result *result, const char *name, const char *text) {
-    const char *copy = keep_text(result, text);
-    return copy ? add_fact(run, result, (nf_fact){name, NAN, copy}) : out_of_memory(run);
+    const char *copy = nf_keep_text(result, text);
+    return copy ? add_fact(run, result, (nf_fact){name, NAN, copy, NF_UNIT_NONE})
+                : out_of_memory(run);
 }
 
-nf_code nf_add_notice(nf_run *run, nf_result *result, const char *format, ...) {
+nf_code nf_copy_fact(nf_run *run, nf_result *result, const nf_fact *fact) {
+    return fact->text ? nf_add_text(run, result, fact->name, fact->text)
+                      : add_fact(run, result, *fact);
+}
+
+void nf_drop_disputed_facts(nf_result *result, const nf_result *other) {
+    size_t kept = 0;
+    for (size_t i = 0; i < result->fact_count; i++) {
+        const nf_fact *own = &result->facts[i], *same = nf_find_fact(other, own->name);
+        if (same && (own->text ? same->text && strcmp(own->text, same->text) == 0
+                               : own->number == same->number))
+            result->facts[kept++] = *own;
+    }
+    result->fact_count = kept;
+}
+
+nf_notice_count *nf_notice_counts(nf_result *result) {
+    return ((owned_result *)result)->notice_counts;
+}
+
+void nf_drop_notices(nf_result *result, nf_notice_code code) {
+    size_t kept = 0;
+    for (size_t i = 0; i < result->notice_count; i++) {
+        result->notices[kept] = result->notices[i];
+        result->notice_codes[kept] = result->notice_codes[i];
+        kept += result->notice_codes[i] != code;
+    }
+    result->notice_count = kept;
+}
+
+nf_code nf_add_notice(nf_run *run, nf_result *result, nf_notice_code code, const char *format,
+                      ...) {
     char text[NOTICE_BYTES];
     va_list arguments;
     va_start(arguments, format);
@@ -157,9 +214,10 @@ nf_code nf_add_notice(nf_run *run, nf_result *result, const char *format, ...) {
     for (size_t i = 0; i < result->notice_count; i++)
         if (strcmp(result->notices[i], text) == 0)
             return NF_OK;
-    const char *copy = keep_text(result, text);
+    const char *copy = nf_keep_text(result, text);
     if (!copy || result->notice_count == MOST_NOTICES)
         return out_of_memory(run);
+    result->notice_codes[result->notice_count] = code;
     result->notices[result->notice_count++] = copy;
     return NF_OK;
 }

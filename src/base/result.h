@@ -4,6 +4,7 @@
 
 #include "base/run.h"
 
+/* Without options, the columns are in the result's own memory. */
 nf_code nf_result_new(nf_run *run, const nf_options *options, nf_result **result);
 
 /* The table stays at its address while more are added. */
@@ -21,11 +22,15 @@ nf_code nf_add_integers(nf_run *run, nf_result *result, nf_table *table, const c
                         size_t width, int32_t **values);
 nf_code nf_add_status(nf_run *run, nf_result *result, nf_table *table, size_t width,
                       int32_t **values);
-/* The cells must point at string literals. */
+/* The cells must point at string literals, or at what nf_keep_text gave. */
 nf_code nf_add_texts(nf_run *run, nf_result *result, nf_table *table, const char *name,
                      const char ***values);
 
-/* Sets every value of a real column to NaN. */
+/* A copy that lasts as long as the result; NULL if memory runs out. */
+const char *nf_keep_text(nf_result *result, const char *text);
+
+/* Each sets values to what stands for no result: NaN, 0, the status empty, or no text. */
+void nf_blank_values(const nf_column *column, size_t begin, size_t end);
 void nf_blank_column(const nf_table *table, const nf_column *column);
 
 /* Adds a real column that starts as NaN. */
@@ -38,10 +43,26 @@ void *nf_column_values(const nf_table *table, const char *name);
 /* A fact replaces an earlier one of its name. */
 nf_code nf_add_number(nf_run *run, nf_result *result, const char *name, double number);
 nf_code nf_add_text(nf_run *run, nf_result *result, const char *name, const char *text);
+nf_code nf_copy_fact(nf_run *run, nf_result *result, const nf_fact *fact);
 void nf_drop_fact(nf_result *result, const char *name);
 
-nf_code nf_add_notice(nf_run *run, nf_result *result, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+/* Leaves the facts that hold in the other result too. */
+void nf_drop_disputed_facts(nf_result *result, const nf_result *other);
+
+nf_code nf_add_notice(nf_run *run, nf_result *result, nf_notice_code code, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+void nf_drop_notices(nf_result *result, nf_notice_code code);
+
+/* In a result of groups: how many have a notice with some code, the first one's label, and its
+ * text. */
+typedef struct nf_notice_count {
+    size_t groups;
+    double first;
+    const char *text;
+} nf_notice_count;
+
+/* One for each code. They start at 0. */
+nf_notice_count *nf_notice_counts(nf_result *result);
 
 /* Adds the fact "flagged" and, if it is not 0, a notice that counts each flag,
  * in place of earlier ones. */

@@ -3,6 +3,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 #include "base/cores.h"
@@ -42,14 +43,36 @@ nf_code nf_run_end(nf_run *run, nf_code code, nf_error *error) {
     return code;
 }
 
-void nf_explain(nf_error *error, size_t row, const char *format, ...) {
+void nf_explain(nf_error *error, nf_cause cause, const char *format, ...) {
     if (!error)
         return;
+    *error = (nf_error){.cause = cause};
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
-    error->row = row;
+}
+
+void nf_blame_row(nf_error *error, size_t row) {
+    nf_error old = *error;
+    const char *mention = old.row ? old.message + old.row_begin : strstr(old.message, "row ");
+    if (!mention)
+        return;
+    const char *rest = mention + strspn(mention, "row "),
+               *after = rest + strspn(rest, "0123456789");
+    int before = (int)(mention - old.message);
+    nf_explain(error, old.cause, "%.*srow %zu%s", before, old.message, row + 1, after);
+    error->row = row + 1;
+    error->row_begin = (size_t)before;
+    error->row_end = error->row_begin + (size_t)snprintf(NULL, 0, "row %zu", row + 1);
+}
+
+void nf_blame_part(nf_error *error, const char *part) {
+    nf_error old = *error;
+    nf_explain(error, old.cause, "%s: %s", part, old.message);
+    size_t added = old.row ? strlen(part) + 2 : 0;
+    error->row = old.row;
+    error->row_begin = old.row_begin + added, error->row_end = old.row_end + added;
 }
 
 nf_code nf_report(nf_run *run, double fraction) {

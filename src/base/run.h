@@ -9,6 +9,7 @@
 
 typedef struct nf_block nf_block;
 typedef struct nf_summed_columns nf_summed_columns; /* base/checksum.h */
+typedef struct nf_memo nf_memo;                     /* base/memo.h */
 
 typedef struct nf_run {
     nf_error error;
@@ -21,6 +22,8 @@ typedef struct nf_run {
     double next_report;
     void *scratch;             /* a worker's own, kept between its chunks; starts as NULL */
     nf_summed_columns *summed; /* NULL unless the caller wants a checksum */
+    nf_memo *memo;             /* of a fitted model, or NULL */
+    bool learning;             /* fills the memo in */
 } nf_run;
 
 #define NF_TRY(call)                                                                               \
@@ -47,13 +50,21 @@ nf_run nf_run_begin(const nf_options *options);
 /* Frees the run's memory, hands its error over if `code` is a failure, and returns `code`. */
 nf_code nf_run_end(nf_run *run, nf_code code, nf_error *error);
 
-void nf_explain(nf_error *error, size_t row, const char *format, ...)
+void nf_explain(nf_error *error, nf_cause cause, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* Each records a message and evaluates to the code. nf_fail_row takes an input row counted from 0.
- */
-#define nf_fail(run, code, ...) (nf_explain(&(run)->error, 0, __VA_ARGS__), (code))
-#define nf_fail_row(run, row, ...) (nf_explain(&(run)->error, (row) + 1, __VA_ARGS__), NF_BAD_DATA)
+/* Makes a message that mentions "row 12" give this input row, counted from 0. */
+void nf_blame_row(nf_error *error, size_t row);
+
+/* Says before the message which part of a job failed. The name is under 100 bytes. */
+void nf_blame_part(nf_error *error, const char *part);
+
+/* Each records a message and evaluates to the code. */
+#define nf_fail_as(run, code, cause, ...) (nf_explain(&(run)->error, cause, __VA_ARGS__), (code))
+#define nf_fail(run, code, ...) nf_fail_as(run, code, NF_CAUSE_OTHER, __VA_ARGS__)
+#define nf_fail_row(run, row, ...)                                                                 \
+    (nf_explain(&(run)->error, NF_CAUSE_ROW, __VA_ARGS__), nf_blame_row(&(run)->error, row),       \
+     NF_BAD_DATA)
 
 /* Reports progress; NF_CANCELLED if the caller wants to stop. */
 nf_code nf_report(nf_run *run, double fraction);
@@ -66,5 +77,8 @@ static inline nf_block *nf_mark(const nf_run *run) {
     return run->blocks;
 }
 void nf_release(nf_run *run, const nf_block *mark);
+
+/* Whether the address is in memory that was allocated before this mark. */
+bool nf_blocks_hold(const nf_block *mark, const void *address);
 
 #endif

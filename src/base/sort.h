@@ -7,7 +7,7 @@
  * from. Equal keys keep their order. Linear time on any smooth distribution. */
 nf_code nf_sort(nf_run *run, const double *keys, size_t count, double *sorted, uint32_t *order);
 
-/* to[i] = from[order[i]]. */
+/* to[i] = from[order[i]], or from[i] if there is no order. */
 nf_code nf_gather(nf_run *run, const double *from, const uint32_t *order, size_t count, double *to);
 
 /* The value that sorting would put at `rank`, in linear time. Reorders the values

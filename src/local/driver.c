@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "local/direct.h"
+#include "local/kept_tree.h"
 
 enum {
     SMALL_BATCH = 128,  /* lets threads share a grid */
@@ -184,10 +185,8 @@ nf_code nf_fit_plan(nf_run *run, nf_plan *plan, const nf_local_fits *fits) {
     /* The first large window stops all, and all start again with the tree: which batches
      * were done by then depends on the threads, and the results must not. */
     for (bool needs_tree = foresees_tree(plan, fits);; needs_tree = true) {
-        if (needs_tree) {
-            NF_TRY(nf_tree_allocate(run, plan, LEAF_ROWS));
-            NF_TRY(nf_tree_build(run, plan));
-        }
+        if (needs_tree)
+            NF_TRY(nf_provide_tree(run, plan, LEAF_ROWS));
         fit_job job = {plan, fits, size, 0, false};
         NF_TRY(nf_parallel(run, nf_chunk_count(targets, size), nanoseconds, fit_batch, &job));
         if (fits->flagged)

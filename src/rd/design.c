@@ -51,9 +51,10 @@ nf_code nf_rd_prepare(nf_run *run, const nf_data *data, const nf_options *option
     for (nf_side side = NF_LEFT; side <= NF_RIGHT; side++) {
         design->distinct[side] = nf_rd_count_distinct(design, design->rows[side], n);
         if (!design->distinct[side])
-            return nf_fail(run, NF_BAD_DATA,
-                           "no rows lie to the %s of the cutoff %.15g: x runs from %.15g to %.15g",
-                           NF_SIDE_NAMES[side], design->cutoff, design->x[0], design->x[n - 1]);
+            return nf_fail_as(
+                run, NF_BAD_DATA, NF_CAUSE_RANGE,
+                "no rows lie to the %s of the cutoff %.15g: x runs from %.15g to %.15g",
+                NF_SIDE_NAMES[side], design->cutoff, design->x[0], design->x[n - 1]);
     }
     return gather_columns(run, data, &sample, design);
 }

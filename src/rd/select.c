@@ -323,12 +323,12 @@ nf_code nf_rd_select(nf_run *run, const nf_rd_design *design, nf_rd_selector met
         NF_TRY(shrink_for_coverage(run, &self, bandwidths->main));
 
     if (self.least[NF_LEFT] > 0)
-        NF_TRY(nf_add_notice(run, result,
+        NF_TRY(nf_add_notice(run, result, NF_NOTICE_MASS_POINTS,
                              "x has mass points: %zu distinct values to the left of the cutoff and "
                              "%zu to the right",
                              design->distinct[NF_LEFT], design->distinct[NF_RIGHT]));
     if (self.widened)
-        NF_TRY(nf_add_notice(run, result,
+        NF_TRY(nf_add_notice(run, result, NF_NOTICE_THIN_DATA,
                              "the data are thin near the cutoff: a bandwidth was widened during "
                              "selection to hold enough distinct x"));
     return NF_OK;

@@ -88,7 +88,7 @@ static nf_code add_side_counts(nf_run *run, const nf_rd_report *report, nf_table
         for (size_t j = 0; j < columns; j++)
             column[j][side] = (int32_t)cells[j];
         if (count < FEW_ROWS || (design->cluster && clusters < FEW_CLUSTERS))
-            NF_TRY(nf_add_notice(run, report->result,
+            NF_TRY(nf_add_notice(run, report->result, NF_NOTICE_THIN_DATA,
                                  "the %s side's fit rests on only %zu %s, so the interval may be "
                                  "too short",
                                  NF_SIDE_NAMES[side], count < FEW_ROWS ? count : clusters,
@@ -124,7 +124,7 @@ static nf_code add_stages(nf_run *run, const nf_rd_report *report, const nf_rd_e
     NF_TRY(add_values(run, report, table, estimate->jump, ALL_COLUMNS));
     double strength = pow(estimate->jump[1].corrected / estimate->jump[1].robust_se, 2);
     if (strength < LEAST_FIRST_STAGE_F)
-        NF_TRY(nf_add_notice(run, report->result,
+        NF_TRY(nf_add_notice(run, report->result, NF_NOTICE_WEAK_TREATMENT,
                              "the treatment changes only weakly at the cutoff (F = %.2g), so the "
                              "effect and its interval are unreliable",
                              strength));
@@ -147,7 +147,7 @@ static nf_code add_covariates(nf_run *run, const nf_rd_report *report, const dou
         if (isnan(slope[j]) && !unused++)
             first = j + 1;
     if (unused)
-        NF_TRY(nf_add_notice(run, report->result,
+        NF_TRY(nf_add_notice(run, report->result, NF_NOTICE_UNUSED_COVARIATES,
                              "%zu of the covariates, from number %zu on, went unused: near the "
                              "cutoff, x and the earlier covariates determine them",
                              unused, first));
@@ -160,7 +160,7 @@ nf_code nf_rd_add_tables(nf_run *run, const nf_rd_report *report, const nf_rd_es
     NF_TRY(nf_add_table(run, report->result, "effect", 1, &table));
     NF_TRY(add_effects(run, report, table, effect, &estimate->bandwidths));
     if (fabs(effect->estimate - effect->corrected) > critical_value(report) * effect->robust_se)
-        NF_TRY(nf_add_notice(run, report->result,
+        NF_TRY(nf_add_notice(run, report->result, NF_NOTICE_OVERSMOOTHED,
                              "the estimate's bias is so large that it lies outside the interval: "
                              "use a narrower bandwidth"));
     NF_TRY(add_sides(run, report, estimate));

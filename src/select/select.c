@@ -146,9 +146,6 @@ nf_code nf_select_constant(nf_run *run, const nf_rows *rows, const nf_options *o
                                 .smoother = {.kernel = (nf_kernel)options->kernel,
                                              .widen = true,
                                              .spare_rows = spare_rows}};
-    if (options->span_selector != NF_UNSET && selection->method < NF_CV)
-        return nf_fail(run, NF_BAD_OPTION, "span can be selected by cv, gcv or aicc, but not by %s",
-                       METHOD_NAMES[selection->method]);
     return select_constant_and_degree(run, rows, options, selection);
 }
 
@@ -161,7 +158,7 @@ nf_code nf_describe_selection(nf_run *run, nf_result *result, const nf_selection
     NF_TRY(nf_add_number(run, result, "at_bound", selection->bound != 0));
     if (!selection->bound)
         return NF_OK;
-    return nf_add_notice(run, result, "%s chose the %s %s allowed: %s", method,
+    return nf_add_notice(run, result, NF_NOTICE_AT_BOUND, "%s chose the %s %s allowed: %s", method,
                          selection->bound > 0 ? "greatest" : "least", kind,
                          selection->bound > 0
                              ? "one polynomial fits the data about as well as any curve"

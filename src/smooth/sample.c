@@ -1,16 +1,12 @@
 #include "smooth/sample.h"
 
 #include <math.h>
+#include <string.h>
 
+#include "base/frame.h"
 #include "base/scan.h"
 #include "base/sort.h"
 #include "smooth/order.h"
-
-typedef struct input_column {
-    const char *name;
-    const double *values;
-    size_t width;
-} input_column;
 
 /* Marks the rows of one column that are dropped, making the marks when the first one turns up. */
 static nf_code mark_dropped(nf_run *run, const char *name, const double *values, size_t rows,
@@ -32,20 +28,14 @@ static nf_code mark_dropped(nf_run *run, const char *name, const double *values,
 }
 
 nf_code nf_kept_rows(nf_run *run, const nf_data *data, const uint32_t **kept, size_t *count) {
-    const input_column columns[] = {{"weight", data->weights, 1},
-                                    {"x", data->x, data->predictors},
-                                    {"y", data->y, data->responses},
-                                    {"trials", data->trials, 1},
-                                    {"exposure", data->exposure, 1},
-                                    {"cluster", data->cluster, 1},
-                                    {"time", data->time, 1},
-                                    {"treatment", data->treatment, 1},
-                                    {"covariate", data->covariates, data->covariate_count}};
     bool *dropped = NULL;
-    for (const input_column *column = columns; column < columns + NF_COUNT(columns); column++)
-        for (size_t i = 0; column->values && i < NF_MAX(column->width, 1); i++)
-            NF_TRY(mark_dropped(run, column->name, column->values + i * data->rows, data->rows,
-                                column == columns, &dropped));
+    for (size_t index = 0; index < NF_DATA_COLUMNS; index++) {
+        nf_data_column column = nf_data_column_at(data, index);
+        bool weights = column.values && strcmp(column.name, "weights") == 0;
+        for (size_t i = 0; i < column.width; i++)
+            NF_TRY(mark_dropped(run, weights ? "weight" : column.name,
+                                column.values + i * data->rows, data->rows, weights, &dropped));
+    }
     *kept = NULL;
     *count = data->rows;
     if (dropped) {
@@ -63,11 +53,11 @@ nf_code nf_kept_rows(nf_run *run, const nf_data *data, const uint32_t **kept, si
 
 nf_code nf_check_rows_left(nf_run *run, size_t input_rows, size_t kept_rows) {
     if (!input_rows)
-        return nf_fail(run, NF_BAD_DATA, "there are no rows to fit");
+        return nf_fail_as(run, NF_BAD_DATA, NF_CAUSE_NO_ROWS, "there are no rows to fit");
     if (!kept_rows)
-        return nf_fail(run, NF_BAD_DATA,
-                       "there are no rows to fit: all %zu have a missing value or a weight of 0",
-                       input_rows);
+        return nf_fail_as(run, NF_BAD_DATA, NF_CAUSE_NO_ROWS,
+                          "there are no rows to fit: all %zu have a missing value or a weight of 0",
+                          input_rows);
     return NF_OK;
 }
 

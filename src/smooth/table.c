@@ -1,11 +1,7 @@
 #include "smooth/table.h"
 
-#include <string.h>
-
-#include "base/parallel.h"
+#include "base/sort.h"
 #include "kernel/kernel.h"
-
-enum { COPY_CHUNK = 1 << 18 };
 
 /* The real columns in their order, each with the bits of `intervals` and `extras` that ask for it.
  */
@@ -52,20 +48,6 @@ nf_fit_columns nf_fit_columns_of(nf_fit_columns columns, const nf_targets *targe
     return columns;
 }
 
-typedef struct copy_job {
-    const nf_targets *targets;
-    double *x;
-} copy_job;
-
-static nf_code copy_targets(nf_run *worker, void *context, size_t chunk) {
-    (void)worker;
-    const copy_job *job = context;
-    nf_range range = nf_chunk(job->targets->listed, COPY_CHUNK, chunk);
-    memcpy(job->x + range.begin, job->targets->given + range.begin,
-           (range.end - range.begin) * sizeof *job->x);
-    return NF_OK;
-}
-
 static void blank_missing_targets(nf_fit_columns columns, const nf_targets *targets) {
     for (size_t row = 0; row < targets->listed; row++) {
         if (!isnan(targets->given[row]))
@@ -97,10 +79,9 @@ nf_code nf_add_fit_table(nf_run *run, nf_result *result, const nf_options *optio
                          const nf_targets *targets, size_t curves, nf_fit_columns *columns) {
     nf_table *table = NULL;
     NF_TRY(nf_add_table(run, result, "fit", targets->listed, &table));
-    copy_job copy = {.targets = targets};
-    NF_TRY(nf_add_reals(run, result, table, "x", 1, &copy.x));
-    NF_TRY(nf_parallel(run, nf_chunk_count(targets->listed, COPY_CHUNK), (double)targets->listed,
-                       copy_targets, &copy));
+    double *x;
+    NF_TRY(nf_add_reals(run, result, table, "x", 1, &x));
+    NF_TRY(nf_gather(run, targets->given, NULL, targets->listed, x));
     NF_TRY(nf_add_estimate_columns(run, result, table, options, curves, curves, columns));
     NF_TRY(nf_add_integers(run, result, table, "count", curves, &columns->count));
     NF_TRY(nf_add_status(run, result, table, curves, &columns->status));

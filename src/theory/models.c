@@ -26,7 +26,7 @@ static double sine_of_turns(double turns) {
     return (fmod(halves, 2) ? -1 : 1) * sin(M_PI * (2 * turns - halves));
 }
 
-double nf_model_mean(const nf_model *model, int order, double x) {
+double nf_model_mean(const nf_true_model *model, int order, double x) {
     switch (model->mean) {
     case NF_MEAN_LINE:
         return order == 0 ? x : order == 1;
@@ -41,25 +41,25 @@ double nf_model_mean(const nf_model *model, int order, double x) {
     }
 }
 
-double nf_model_density(const nf_model *model, double x) {
+double nf_model_density(const nf_true_model *model, double x) {
     return model->design == NF_DESIGN_RISING   ? 0.5 + x
            : model->design == NF_DESIGN_SKEWED ? DECAY * exp(-DECAY * x) / -expm1(-DECAY)
                                                : 1;
 }
 
-double nf_model_density_slope(const nf_model *model, double x) {
+double nf_model_density_slope(const nf_true_model *model, double x) {
     return model->design == NF_DESIGN_RISING   ? 1 / (0.5 + x)
            : model->design == NF_DESIGN_SKEWED ? -DECAY
                                                : 0;
 }
 
-static double design_quantile(const nf_model *model, double p) {
+static double design_quantile(const nf_true_model *model, double p) {
     return model->design == NF_DESIGN_RISING   ? sqrt(0.25 + 2 * p) - 0.5
            : model->design == NF_DESIGN_SKEWED ? -log1p(p * expm1(-DECAY)) / DECAY
                                                : p;
 }
 
-double nf_model_deviation(const nf_model *model, double x) {
+double nf_model_deviation(const nf_true_model *model, double x) {
     return model->sigma * (model->noise == NF_NOISE_GROWING ? 0.5 + x : 1);
 }
 
@@ -80,7 +80,7 @@ static double draw_noise(nf_noise noise, nf_random *random) {
     return normal * sqrt((HEAVY_DF - 2) / chi_squared);
 }
 
-void nf_model_draw(const nf_model *model, nf_random *random, size_t n, double *x, double *mean,
+void nf_model_draw(const nf_true_model *model, nf_random *random, size_t n, double *x, double *mean,
                    double *y) {
     /* Running sums of exponentials, over their total, are sorted uniforms. */
     bool even = model->design == NF_DESIGN_EVEN;

@@ -19,7 +19,7 @@ static double model_deviation(void *model, double x) {
 
 static nf_code expect_population(nf_run *run, const nf_study *study, nf_setting setting, double at,
                                  nf_finding *finding) {
-    nf_model model = study->model;
+    nf_true_model model = study->model;
     int deriv = study->fit_options.deriv;
     nf_population population = {model_mean, model_density, &model};
     nf_population_window window = {study->fit_options.kernel, at, setting.bandwidth, 0, 1};
@@ -35,7 +35,7 @@ static nf_code expect_population(nf_run *run, const nf_study *study, nf_setting 
 
 static void expect_asymptotic(const nf_study *study, nf_setting setting, double at,
                               nf_finding *finding) {
-    const nf_model *model = &study->model;
+    const nf_true_model *model = &study->model;
     int deriv = study->fit_options.deriv;
     double h = setting.bandwidth;
     nf_equivalent_kernel limit =
@@ -109,7 +109,7 @@ static nf_code add_counts(nf_run *run, const nf_finding *findings, nf_result *re
     }
     if (!thin)
         return NF_OK;
-    return nf_add_notice(run, result,
+    return nf_add_notice(run, result, NF_NOTICE_THIN_DATA,
                          "In %zu of %zu rows some samples had too thin a window (see the column "
                          "flagged), so their figures can be far from theory.",
                          thin, table->rows);

@@ -9,7 +9,7 @@
 typedef nf_code nf_fitter(const nf_data *, const nf_options *, nf_result **, nf_error *);
 
 typedef struct nf_study {
-    nf_model model;
+    nf_true_model model;
     nf_list degrees, rows, bandwidths;
     size_t replications;
     uint64_t seed;

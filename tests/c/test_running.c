@@ -52,6 +52,23 @@ static nf_code accumulate(const nf_data *data, const nf_options *options, nf_res
     return code;
 }
 
+/* The second prediction finds the trees that the first one built. */
+static nf_code predict(const nf_data *data, const nf_options *options, nf_result **result,
+                       nf_error *error) {
+    static const double AT[] = {0.3, 0.7}, LABELS[] = {1, 0};
+    nf_options request = nf_default_options();
+    request.at = (nf_list){AT, 2}, request.at_by = (nf_list){LABELS, data->by ? 2 : 0};
+    nf_model *model = NULL;
+    *result = NULL;
+    nf_code code = nf_model_new(data, options, &model, NULL, error);
+    for (int i = 0; i < 2 && code == NF_OK; i++) {
+        nf_result_free(*result);
+        code = nf_model_predict(model, &request, result, error);
+    }
+    nf_model_free(model);
+    return code;
+}
+
 typedef struct job {
     computation *compute;
     nf_data data; /* without its rows, unless it needs a certain number */
@@ -75,6 +92,12 @@ static const job JOBS[] = {
     {nf_rd, {XY, .cluster = groups}, "cutoff=0.5"},
     {accumulate, {XY}, "bandwidth=0.001 grid=30 intervals=none"},
     {accumulate, {XY, .rows = LARGE}, "grid=9 bandwidth=rot"},
+    {nf_fit, {XY, .by = groups}, "span=0.9 at=data intervals=none"},
+    {nf_rd, {XY, .by = binary}, "cutoff=0.5"},
+    {predict, {XY, .rows = LARGE / 10}, "span=0.5 grid=3"},
+    {predict,
+     {XY, .responses = 2, .by = binary, .rows = LARGE / 4},
+     "span=0.5 grid=3 intervals=none"},
     {nf_kernel_constants, {0}, "degree=3"},
     {nf_simulate, {0}, "rows=100 replications=4 bandwidth=0.3 degree=1"},
 };
@@ -151,7 +174,11 @@ static void assert_identical(const char *name, const nf_result *a, const nf_resu
         for (size_t c = 0; c < a->tables[t].column_count; c++) {
             const nf_column *column = &a->tables[t].columns[c];
             size_t bytes = a->tables[t].rows * column->width * nf_type_size(column->type);
-            if (memcmp(column->values, b->tables[t].columns[c].values, bytes) != 0)
+            for (size_t i = 0; column->type == NF_TEXT && i < a->tables[t].rows; i++)
+                assert_string_equal(((char **)column->values)[i],
+                                    ((char **)b->tables[t].columns[c].values)[i]);
+            if (column->type != NF_TEXT &&
+                memcmp(column->values, b->tables[t].columns[c].values, bytes) != 0)
                 fail_msg("%s: %s differs", name, column->name);
         }
     }

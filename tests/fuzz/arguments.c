@@ -160,7 +160,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         (void)fprintf(stderr, "call:%s\n", input.story);
 
     nf_result *result = NULL;
-    nf_error error = {"", 0};
+    nf_error error = {0};
     nf_code code = job->compute(takes_data ? &data : NULL, &options, &result, &error);
     if (code == NF_OK)
         check_result(&data, &options, result);

@@ -11,9 +11,9 @@
 
 enum { NO_ESTIMATE = NF_EMPTY | NF_REDUCED, CHECKED_TARGETS = 4 };
 
-static bool has_notice(const nf_result *result, const char *words) {
+static bool has_notice(const nf_result *result, nf_notice_code code) {
     for (size_t i = 0; i < result->notice_count; i++)
-        if (strstr(result->notices[i], words))
+        if (result->notice_codes[i] == code)
             return true;
     return false;
 }
@@ -39,7 +39,7 @@ const char *find_gap(const nf_result *result) {
     for (size_t i = 0; i < NF_COUNT(NAMES); i++) {
         const nf_column *column = nf_find_column(result->tables, NAMES[i]);
         if (column &&
-            has_gap(result->tables, column, i > 0 && has_notice(result, "have no interval")))
+            has_gap(result->tables, column, i > 0 && has_notice(result, NF_NOTICE_NO_INTERVAL)))
             return NAMES[i];
     }
     return NULL;
@@ -90,6 +90,19 @@ static bool is_exact(const reference_problem *problem, double at, double bandwid
     return error <= fabs(wider.estimate - want.estimate);
 }
 
+static bool is_automatic(const nf_result *result) {
+    const nf_fact *method = nf_find_fact(result, "method");
+    return method && strcmp(method->text, "auto") == 0;
+}
+
+/* Auto's curve stops at what y can be. */
+static bool is_a_bound(const reference_problem *problem, double estimate) {
+    double least = INFINITY, greatest = -INFINITY;
+    for (size_t i = 0; i < problem->n; i++)
+        least = fmin(least, problem->y[i]), greatest = fmax(greatest, problem->y[i]);
+    return !problem->deriv && (estimate == 0 || estimate == least || estimate == greatest);
+}
+
 const char *find_inexact(const nf_data *data, const nf_options *options, const nf_result *result) {
     const double *at = nf_reals(result, "x"), *bandwidth = nf_reals(result, "bandwidth");
     if (strcmp(result->tables->name, "fit") != 0 || !at || data->predictors > 1 ||
@@ -101,7 +114,10 @@ const char *find_inexact(const nf_data *data, const nf_options *options, const n
     size_t targets = result->tables->rows;
     bool exact = true;
     for (size_t i = 0; i < targets; i += targets / CHECKED_TARGETS + 1) {
-        if (nf_integers(result, "status")[i] & NO_ESTIMATE || !isnormal(bandwidth[i]))
+        /* A selected window bridges long gaps. */
+        if (nf_integers(result, "status")[i] & (NO_ESTIMATE | NF_WIDENED) ||
+            !isnormal(bandwidth[i]) ||
+            (is_automatic(result) && is_a_bound(&problem, nf_reals(result, "estimate")[i])))
             continue;
         exact &= is_exact(&problem, at[i], bandwidth[i], nf_reals(result, "estimate")[i]);
     }

@@ -37,8 +37,8 @@ def outcome(computation, arguments):
 
 def broken_promises(answer):
     """Of a fit: limits hold what they should, and nothing is missing without a stated reason."""
-    tables, _, notices = answer
-    explained = any("have no interval" in notice for notice in notices)
+    tables, _, _, (codes, _, _) = answer
+    explained = "no_interval" in codes
     fit = tables.get("fit")
     if not fit:
         return
@@ -68,7 +68,7 @@ def same_results(one, other):
     first, second = (
         {(table, name): values for table in tables for name, values in tables[table].items()}
         | {"value": np.array(facts.get("value", 0.0))}
-        for tables, facts, _ in (one, other)
+        for tables, facts, *_ in (one, other)
     )
     return first.keys() == second.keys() and all(_same(first[key], second[key]) for key in first)
 

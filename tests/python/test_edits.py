@@ -13,6 +13,8 @@ import nearfit
 
 pytestmark = pytest.mark.filterwarnings("ignore::nearfit.NearfitWarning")
 
+PLAIN = {"span": 0.3, "intervals": "none"}  # which refers to the arrays, and keeps no model
+
 
 def refused():
     return pytest.raises(nearfit.DataError, match="changed after the fit")
@@ -52,31 +54,41 @@ def test_any_edit_is_noticed_also_outside_every_window(edit, window, rows):
         ("exposure", {"family": "poisson"}),
     ],
 )
-def test_every_kind_of_column_is_watched(wave, name, options):
-    x, column = wave[0], np.arange(1.0, 401)
-    fit = nearfit.fit(x, 1.0 * (wave[1] > 0), span=0.5, **{name: column}, **options)
-    column[77] = 500
-    with refused():
-        fit.predict(0.5)
+def test_a_model_has_its_own_copy_of_every_kind_of_column(wave, name, options):
+    columns = {"x": wave[0], "y": 1.0 * (wave[1] > 0), name: np.arange(1.0, 401)}
+    fit = nearfit.fit(**columns, span=0.5, **options)
+    wider = nearfit.fit(**columns, span=0.6, **options)
+    for column in columns.values():
+        column[:200] = 1
+    for kept in [fit, pickle.loads(pickle.dumps(fit))]:
+        assert_array_equal(kept.predict(fit.x).upper, fit.upper)
+        assert_array_equal(kept.predict(fit.x, span=0.6).upper, wider.upper)
 
 
 @pytest.mark.parametrize("order", "CF")
 def test_the_last_column_of_a_matrix_is_watched(order):
     matrix = np.array(np.random.default_rng(1).random((200, 2)), order=order)
-    fits = [nearfit.fit(matrix, np.arange(200), span=0.5, grid=2)]
-    fits.append(nearfit.fit(np.arange(200), matrix, span=0.5, grid=2))
+    surface = nearfit.fit(matrix, np.arange(200), **PLAIN, grid=2)
+    curves = nearfit.fit(np.arange(200), matrix, **PLAIN, grid=2)
     matrix[-1, -1] = 0
-    for fit in fits:
-        with refused():
-            fit(fit.x)
+    assert_array_equal(surface(surface.x), surface.estimate)
+    with refused():
+        curves(curves.x)
 
 
 def test_a_cell_of_a_frame_is_watched(wave):
     frame = pd.DataFrame({"x": wave[0], "y": wave[1]})
-    fit = nearfit.fit("x", "y", data=frame, span=0.3)
+    fit = nearfit.fit("x", "y", data=frame, **PLAIN)
     frame.iloc[123, 1] = 50
     with refused():
         fit(0.5)
+
+
+def test_after_its_first_prediction_a_plain_fit_has_its_own_copy_too(wave):
+    fit = nearfit.fit(*wave, **PLAIN)
+    expected = fit(0.5)
+    wave[1][:] = 9
+    assert_array_equal(fit(0.5), expected)
 
 
 def test_dates_and_options_are_the_fits_own(wave):
@@ -91,7 +103,7 @@ def test_dates_and_options_are_the_fits_own(wave):
 
 def test_changed_rows_are_not_drawn(wave):
     matplotlib.use("agg")
-    fit = nearfit.fit(*wave, span=0.3)
+    fit = nearfit.fit(*wave, **PLAIN)
     wave[1][5] = 9
     with refused():
         fit.plot()
@@ -99,8 +111,8 @@ def test_changed_rows_are_not_drawn(wave):
 
 
 def test_a_copy_made_before_an_edit_predicts_and_one_made_after_it_does_not(wave):
-    fit = nearfit.fit(*wave, span=0.3)
-    expected, before, shallow = fit(0.5), pickle.dumps(fit), copy.copy(fit)
+    fit = nearfit.fit(*wave, **PLAIN)
+    expected, before, shallow = nearfit.fit(*wave, **PLAIN)(0.5), pickle.dumps(fit), copy.copy(fit)
     wave[1][5] = 9
     assert_array_equal(pickle.loads(before)(0.5), expected)
     for stale in [shallow, pickle.loads(pickle.dumps(fit))]:

@@ -48,7 +48,7 @@ def test_thin_data_never_fail_or_leave_gaps(kind):
 
 
 def test_three_rows_say_why_they_have_no_interval():
-    _, _, notices = outcome("fit", {"x": np.array([1.0, 2, 4]), "y": np.array([1.0, 5, 2])})
+    _, _, notices, _ = outcome("fit", {"x": np.array([1.0, 2, 4]), "y": np.array([1.0, 5, 2])})
     assert "200 of the 200 estimates have no interval" in notices[-1]
 
 

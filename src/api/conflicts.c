@@ -1,0 +1,151 @@
+#include "api/conflicts.h"
+
+#include <math.h>
+
+#include "smooth/targets.h"
+
+enum { MOST_SETTINGS = 6 };
+
+/* Settings that are refused in one circumstance, for one reason. */
+typedef struct rule {
+    bool holds;
+    const char *circumstance, *reason;
+    struct {
+        bool given;
+        const char *name;
+    } settings[MOST_SETTINGS];
+} rule;
+
+static bool has_bit(int bits, int bit) {
+    return bits != NF_UNSET && (bits & bit);
+}
+
+/* Counts the conflicts, or only those that `apply` to this call, up to number `wanted`. */
+static bool search(const rule *rules, size_t count, bool apply, size_t wanted, nf_conflict *found) {
+    for (const rule *each = rules; each < rules + count; each++) {
+        for (size_t i = 0; i < MOST_SETTINGS && (each->holds || !apply); i++) {
+            const char *name = each->settings[i].name;
+            if (name && (each->settings[i].given || !apply) && wanted-- == 0) {
+                *found = (nf_conflict){name, each->circumstance, each->reason};
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool find_conflict(unsigned command, const nf_data *d, const nf_options *o, bool apply,
+                          size_t wanted, nf_conflict *found) {
+    bool rd = command & NF_FOR_RD, loess = command & NF_FOR_LOESS,
+         in_pieces = command & NF_IN_PIECES;
+    bool alone = command & NF_FOR_BANDWIDTH, weights = command & NF_FOR_WEIGHTS;
+    bool exact = command & NF_FOR_DESIGN, fit = command & NF_FOR_FIT;
+    bool surface = d->predictors > 1, responses = d->responses > 1;
+    bool family = o->family > NF_NORMAL, quantile = o->quantile.count, robust = o->robust > 0;
+    bool auto_degree = o->degree == NF_DEGREE_AUTO;
+    bool bandwidth = !isnan(o->bandwidth) || o->bandwidths.count;
+    bool span = !isnan(o->span) || o->span_selector != NF_UNSET;
+    bool any_bandwidth = bandwidth || o->bandwidth_selector != NF_UNSET;
+    int selector = NF_MAX(o->bandwidth_selector, o->span_selector);
+    bool auto_window = !nf_window_is_given(o) && !span && selector <= NF_AUTO;
+    bool variance = o->variance != NF_UNSET, hac = o->variance == NF_HAC;
+    bool prediction = has_bit(o->intervals, NF_PREDICTION), band = has_bit(o->intervals, NF_BAND);
+    bool residuals = has_bit(o->extras, NF_RESIDUALS), corrected = has_bit(o->extras, NF_CORRECTED);
+    bool no_intervals = o->intervals == NF_NO_INTERVALS || weights;
+    bool no_errors = no_intervals && !corrected;
+
+    /* clang-format off */
+    const rule rules[] = {
+        {o->at.count || o->at_data > 0, "with at", "give only one of at and grid",
+         {{o->grid > 0 || o->grids.count, "grid"}}},
+        {any_bandwidth, "with bandwidth", "give only one of bandwidth, span and neighbors",
+         {{span, "span"}, {o->neighbors > 0, "neighbors"}}},
+        {span, "with span", "give only one of bandwidth, span and neighbors",
+         {{o->neighbors > 0, "neighbors"}, {!isnan(o->wide_span), "wide_span"}}},
+        {o->span_selector != NF_UNSET, "for a span", "its formula gives a bandwidth; use cv, gcv or aicc",
+         {{o->span_selector == NF_ROT, "the selector rot"}, {o->span_selector == NF_PLUGIN, "the selector plugin"}}},
+
+        {rd, "with rd", "it estimates one jump in a mean, with independent or clustered errors",
+         {{d->trials, "trials"}, {d->exposure, "exposure"}, {d->time, "time"},
+          {surface, "several predictors"}, {responses, "several responses"}}},
+        {rd, "with rd", "its bandwidths are selected for a given degree", {{auto_degree, "degree=auto"}}},
+        {rd && d->cluster, "with cluster", "it takes each row by itself", {{o->variance == NF_NN, "variance=nn"}}},
+        {rd && bandwidth, "with a given bandwidth", "it only steers the selection",
+         {{o->mass_points != NF_UNSET, "mass_points"}}},
+        {rd && !bandwidth, "unless bandwidth is a number too", "the two are selected together",
+         {{o->bias_bandwidth.count, "bias_bandwidth"}}},
+        {!rd, "outside rd", "only a discontinuity has them",
+         {{d->treatment, "treatment"}, {d->covariates, "covariates"}}},
+
+        {loess, "in loess", "the classic method has no such setting",
+         {{o->deriv != NF_UNSET, "deriv"}, {o->kernel != NF_UNSET, "kernel"}, {d->cluster, "cluster"},
+          {d->time, "time"}, {auto_degree, "degree=auto"}, {o->degree > 2, "a degree above 2"}}},
+        {loess, "in loess", "the classic method has no such result",
+         {{prediction, "intervals=prediction"}, {band, "intervals=band"}, {corrected, "extras=corrected"},
+          {responses, "several responses"}}},
+        {alone, "to select a bandwidth alone", "it gives one value; a fit selects for these itself",
+         {{surface, "several predictors"}, {responses, "several responses"}, {o->quantile.count > 1, "several quantiles"}}},
+        {alone, "to select a bandwidth alone", "it only changes intervals", {{d->time, "time"}}},
+        {alone && !auto_window, "unless the method is auto", "the others take the errors as independent",
+         {{d->cluster, "cluster"}}},
+        {weights, "for prediction weights", "a robust fit is not linear in y", {{robust, "robust"}}},
+        {weights || exact, "for prediction weights or an exact error", "they describe one curve",
+         {{surface, "several predictors"}, {responses, "several responses"}}},
+        {weights && d->by, "for prediction weights with by", "each group would need other columns",
+         {{o->at_data > 0, "at=data"}}},
+        {exact, "for an exact error", "it takes the errors as independent", {{d->cluster, "cluster"}, {d->time, "time"}}},
+        {exact && d->by, "for an exact error with by", "its values would belong to one group",
+         {{o->truth.count, "truth"}, {o->sigma.count > 1, "a sigma for each row"}}},
+        {command & (NF_FOR_KERNEL | NF_FOR_TARGET | NF_FOR_DESIGN | NF_FOR_SIMULATE), "in theory or a simulation",
+         "they are about a fit whose degree is known", {{auto_degree, "degree=auto"}}},
+        {command & NF_FOR_SIMULATE, "in a simulation", "it measures confidence intervals",
+         {{prediction, "intervals=prediction"}, {band, "intervals=band"}}},
+        {!isnan(o->boundary), "with boundary", "each says where the data end", {{o->support.count, "support"}}},
+
+        {in_pieces, "when the rows come in pieces", "it needs the rows themselves, and only sums are kept",
+         {{span, "span"}, {o->neighbors > 0, "neighbors"}, {o->at_data > 0, "at=data"},
+          {prediction, "intervals=prediction"}, {residuals, "extras=residuals"}}},
+        {in_pieces, "when the rows come in pieces", "it would take a pass for each step of its search",
+         {{robust, "robust"}, {family, "family"}, {quantile, "quantile"}, {d->trials, "trials"}, {d->exposure, "exposure"}}},
+        {in_pieces, "when the rows come in pieces", "the sums are of one response along one x",
+         {{d->cluster, "cluster"}, {d->time, "time"}, {surface, "several predictors"}, {responses, "several responses"}}},
+        {d->by && o->at_data > 0 && !surface, "with by and at=data", "the groups would not know which are theirs",
+         {{o->bandwidths.count > 1, "a bandwidth for each target"}}},
+
+        {no_intervals, "without intervals", "nothing else depends on it",
+         {{!isnan(o->level), "level"}, {o->bias != NF_UNSET, "bias"}, {no_errors && d->time, "time"},
+          {no_errors && variance && !hac, "a variance other than hac"}}},
+        {no_errors && !auto_window, "without intervals, unless bandwidth is auto", "nothing else depends on it",
+         {{hac, "variance=hac"}, {d->cluster, "cluster"}}},
+        {o->deriv > 0, "with deriv", "a new row shows no derivative", {{prediction, "prediction intervals"}}},
+        {family, "with family=binomial or poisson", "the family already says how y varies",
+         {{robust, "robust"}, {quantile, "quantile"}, {prediction, "prediction intervals"}}},
+        {o->family != NF_BINOMIAL, "unless the family is binomial", "only its y counts successes", {{d->trials, "trials"}}},
+        {o->family != NF_POISSON, "unless the family is poisson", "only its y counts events", {{d->exposure, "exposure"}}},
+        {quantile, "with quantile", "a quantile is robust already", {{robust, "robust"}}},
+        {quantile, "with quantile", "fit a low and a high quantile instead", {{prediction, "prediction intervals"}}},
+        {quantile, "with quantile", "it has no leverages; at=data gives fitted values",
+         {{residuals, "extras=residuals"}, {variance && o->variance < NF_HAC, "a variance other than model or hac"}}},
+        {d->cluster && !rd, "with cluster", "the clusters already say how the errors are related",
+         {{d->time, "time"}, {variance, "variance"}}},
+        {variance && !hac, "unless the variance is hac", "the others take the errors as independent", {{d->time, "time"}}},
+
+        {fit && !surface, "with one predictor", "it is for surfaces",
+         {{!isnan(o->tolerance), "tolerance"}, {o->scale != NF_UNSET, "scale"}}},
+    };
+    /* clang-format on */
+    return search(rules, NF_COUNT(rules), apply, wanted, found);
+}
+
+bool nf_conflict_at(size_t index, nf_conflict *conflict) {
+    return find_conflict(0, &(nf_data){0}, &(nf_options){0}, false, index, conflict);
+}
+
+nf_code nf_refuse_conflicts(nf_run *run, unsigned command, const nf_data *data,
+                            const nf_options *options) {
+    nf_conflict found;
+    if (!find_conflict(command, data, options, true, 0, &found))
+        return NF_OK;
+    return nf_fail_as(run, NF_BAD_OPTION, NF_CAUSE_CONFLICT, "%s cannot be used %s: %s",
+                      found.setting, found.circumstance, found.reason);
+}

@@ -74,7 +74,7 @@ PARTS = [
     ("clusters", "infer/variance", "if (errors->grouped.groups.count)", "if (0)"),
     ("swell in gaps", "infer/finish", "MOST_UNSEEN = 0.125", "MOST_UNSEEN = 1e-9"),
     ("limit of the swell", "infer/finish", "MOST_UNSEEN = 0.125", "MOST_UNSEEN = 1e9"),
-    ("bounds of y", "api/curve", "!(at_rows || at_targets)", "true"),
+    ("bounds of y", "api/curve", "nf_find_bounds(run, rows, &found->bounds)", "NF_OK"),
     ("cycle as error", "api/uncertainty", "cycle.period > 0 &&", "cycle.period < 0 &&"),
     ("heaps of a quantile", "response/quantile", "heaped ? NEXT_TO_NOTHING : 1", "1"),
     ("rows test a quantile", "response/quantile", "relation != NF_SERIAL", "relation < 0"),

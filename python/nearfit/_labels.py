@@ -1,6 +1,5 @@
 """Columns of labels as numbers: a code for each cluster, and dummies for a category."""
 
-from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -25,9 +24,9 @@ def as_codes(labels: Any) -> NDArray[np.float64]:
     else:
         array = np.asarray(labels)
     if array.dtype.kind in "OT":
-        seen: dict[Hashable, int] = {}
         each = array.ravel().tolist()
-        codes = np.array([np.nan if is_missing(v) else seen.setdefault(v, len(seen)) for v in each])
+        known = {v: np.nan if is_missing(v) else i for i, v in enumerate(dict.fromkeys(each))}
+        codes = np.fromiter(map(known.__getitem__, each), np.float64, len(each))
     elif array.dtype.kind == "f" or (array.dtype.kind in "iub" and fits_a_double(array)):
         codes = array.astype(np.float64, copy=False)
     else:

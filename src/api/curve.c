@@ -49,7 +49,7 @@ static nf_code fit_by(nf_run *run, method how, const nf_local_job *job, const nf
     if (how.tau > 0)
         return nf_quantile_fit(run, job, how.tau, fits);
     if (how.counts)
-        return nf_likelihood_fit(run, &(nf_likelihood_job){how.counts, *job, 0}, fits);
+        return nf_likelihood_fit(run, how.counts, job, fits);
     return how.robustness ? nf_robust_fit(run, job, how.robustness, fits)
                           : nf_local_fit(run, job, fits);
 }

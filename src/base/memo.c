@@ -6,9 +6,8 @@
 typedef struct derived {
     struct derived *older;
     nf_block *blocks;
-    const void *key, *value;
-    size_t size;
-} derived;
+    nf_derivation how; /* with no context */
+} derived;             /* the value follows it */
 
 struct nf_memo {
     void *stages[NF_STAGES];
@@ -81,30 +80,51 @@ void nf_memo_free(nf_memo *memo) {
     free_blocks(memo->blocks);
 }
 
-bool nf_is_remembered(const nf_run *run, const void *column) {
-    bool found = !column;
-    for (const nf_memo *memo = run->memo; memo && !found; memo = memo->whole)
-        found = nf_blocks_hold(memo->remembered, column);
-    for (const derived *item = run->memo ? run->memo->newest : NULL; item && !found;
-         item = item->older)
-        found = nf_blocks_hold(item->blocks, column);
-    return run->memo && found;
+/* Then its address stands for its contents. */
+static bool is_remembered(const nf_memo *memo, const void *source) {
+    bool found = !source;
+    for (const derived *item = memo->newest; item && !found; item = item->older)
+        found = nf_blocks_hold(item->blocks, source);
+    for (; memo && !found; memo = memo->whole)
+        found = nf_blocks_hold(memo->remembered, source);
+    return found;
 }
 
-const void *nf_find_derived(const nf_run *run, const void *key, size_t size) {
-    for (const derived *item = run->memo ? run->memo->newest : NULL; item; item = item->older)
-        if (item->size == size && memcmp(item->key, key, size) == 0)
-            return item->value;
-    return NULL;
+static bool is_same(const nf_derivation *one, const nf_derivation *other) {
+    bool same = one->derive == other->derive;
+    for (size_t i = 0; same && i < NF_COUNT(one->sources); i++)
+        same = one->sources[i] == other->sources[i];
+    for (size_t i = 0; same && i < NF_COUNT(one->numbers); i++)
+        same = one->numbers[i] == other->numbers[i];
+    return same;
 }
 
-nf_code nf_file_derived(nf_run *run, const void *key, size_t size, const void *value,
-                        nf_run *owner) {
-    derived *item = nf_allocate(owner, 1, sizeof *item + size);
-    if (!item)
-        return nf_run_end(owner, NF_NO_MEMORY, &run->error);
-    *item = (derived){run->memo->newest, owner->blocks, memcpy(item + 1, key, size), value, size};
+static nf_code derive_to_keep(nf_run *run, const nf_derivation *how, void *value, size_t size) {
+    nf_run own = *run;
+    own.blocks = NULL, own.learning = false;
+    derived *item = nf_allocate(&own, 1, sizeof *item + size);
+    nf_code code = item ? how->derive(&own, how->context, value) : NF_NO_MEMORY;
+    if (code != NF_OK)
+        return nf_run_end(&own, code, &run->error);
+    *item = (derived){run->memo->newest, own.blocks, *how};
+    item->how.context = NULL;
+    memcpy(item + 1, value, size);
     while (!atomic_compare_exchange_weak(&run->memo->newest, &item->older, item))
         continue;
     return NF_OK;
+}
+
+nf_code nf_derive(nf_run *run, const nf_derivation *how, void *value, size_t size) {
+    bool lasts = run->memo;
+    for (size_t i = 0; lasts && i < NF_COUNT(how->sources); i++)
+        lasts = is_remembered(run->memo, how->sources[i]);
+    if (!lasts)
+        return how->derive(run, how->context, value);
+    for (const derived *item = run->memo->newest; item; item = item->older) {
+        if (is_same(&item->how, how)) {
+            memcpy(value, item + 1, size);
+            return NF_OK;
+        }
+    }
+    return derive_to_keep(run, how, value, size);
 }

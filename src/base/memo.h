@@ -38,16 +38,18 @@ nf_code nf_part_end(nf_run *run, nf_run *part, nf_code code);
 /* Accepts NULL. */
 void nf_memo_free(nf_memo *memo);
 
-/* ---- Tables that are derived from remembered columns when a prediction first needs them ---- */
+/* Something that takes a pass over the rows, and that predictions need again and again. */
+typedef struct nf_derivation {
+    /* Fills in the value, with any arrays in the run's memory. */
+    nf_code (*derive)(nf_run *run, const void *context, void *value);
+    const void *context;
+    /* All that the value depends on: arrays or structs, and numbers. */
+    const void *sources[6];
+    double numbers[3];
+} nf_derivation;
 
-/* Whether a column is remembered, so that its address stands for its values. NULL is. */
-bool nf_is_remembered(const nf_run *run, const void *column);
-
-/* Keys are compared byte by byte. NULL if nothing is filed under this one. */
-const void *nf_find_derived(const nf_run *run, const void *key, size_t size);
-
-/* Files `value`, and takes over the memory of `owner`, in which it lies. Safe among threads. */
-nf_code nf_file_derived(nf_run *run, const void *key, size_t size, const void *value,
-                        nf_run *owner);
+/* Gives the value. If its sources are remembered, the memo derives it once and keeps it, and it
+ * counts as remembered too. Safe among threads. */
+nf_code nf_derive(nf_run *run, const nf_derivation *how, void *value, size_t size);
 
 #endif

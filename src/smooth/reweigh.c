@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/memo.h"
 #include "smooth/bisquare.h"
 
 enum { CHUNK = 32768, COLUMNS = 2 + NF_MOST_VARIANCES };
@@ -81,5 +82,30 @@ nf_code nf_reweigh(nf_run *run, const double *residuals, double scale, nf_range 
         (nf_rows){.n = kept, .x = work.to[0], .w = work.weights, .y = work.to[1], .responses = 1};
     job->row_variance[0] = work.to[2];
     job->row_variance[1] = work.to[3];
+    return NF_OK;
+}
+
+typedef struct request {
+    const double *residuals;
+    double scale;
+    const nf_local_job *job;
+} request;
+
+static nf_code derive_rows(nf_run *run, const void *context, void *job) {
+    const request *asked = context;
+    *(nf_local_job *)job = *asked->job;
+    return nf_reweigh(run, asked->residuals, asked->scale, (nf_range){0, asked->job->rows.n}, job);
+}
+
+nf_code nf_reweigh_all(nf_run *run, const double *residuals, double scale, nf_local_job *job) {
+    nf_derivation how = {derive_rows,
+                         &(request){residuals, scale, job},
+                         {residuals, job->rows.y, job->row_variance[0], job->row_variance[1]},
+                         {scale}};
+    nf_local_job kept; /* whose targets may be those of an earlier prediction */
+    NF_TRY(nf_derive(run, &how, &kept, sizeof kept));
+    job->window.ruler = kept.window.ruler, job->window.ruler_count = kept.window.ruler_count;
+    job->rows = kept.rows;
+    job->row_variance[0] = kept.row_variance[0], job->row_variance[1] = kept.row_variance[1];
     return NF_OK;
 }

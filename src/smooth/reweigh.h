@@ -9,4 +9,7 @@
 nf_code nf_reweigh(nf_run *run, const double *residuals, double scale, nf_range rows,
                    nf_local_job *job);
 
+/* The same for all the rows, which a fitted model then keeps. */
+nf_code nf_reweigh_all(nf_run *run, const double *residuals, double scale, nf_local_job *job);
+
 #endif

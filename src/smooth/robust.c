@@ -113,8 +113,7 @@ nf_code nf_robust_fit(nf_run *run, const nf_local_job *job, const nf_robustness 
     nf_local_fits with_status = *fits;
     NF_TRY(nf_ensure_status(run, job->targets, &with_status));
     nf_local_job weighted = *job;
-    NF_TRY(nf_reweigh(run, robustness->residuals, robustness->scale, (nf_range){0, job->rows.n},
-                      &weighted));
+    NF_TRY(nf_reweigh_all(run, robustness->residuals, robustness->scale, &weighted));
     size_t flagged = 0;
     with_status.flagged = &flagged;
     NF_TRY(nf_local_fit(run, &weighted, &with_status));

@@ -1,19 +1,23 @@
 #include "job.h"
 
-nf_data data_of(const job *work, size_t rows, const double *const columns[ROLE_COUNT]) {
-    return (nf_data){.rows = rows,
-                     .x = columns[OPTION_X],
-                     .y = columns[OPTION_Y],
-                     .predictors = count_of(work, OPTION_X),
-                     .responses = count_of(work, OPTION_Y),
-                     .weights = columns[OPTION_WEIGHTS],
-                     .trials = columns[OPTION_TRIALS],
-                     .exposure = columns[OPTION_EXPOSURE],
-                     .cluster = columns[OPTION_CLUSTER],
-                     .time = columns[OPTION_TIME],
-                     .treatment = columns[OPTION_TREATMENT],
-                     .covariates = columns[OPTION_COVARIATES],
-                     .covariate_count = count_of(work, OPTION_COVARIATES)};
+void begin_groups(job *work, const frame *rows) {
+    if (!count_of(work, OPTION_BY))
+        return;
+    work->options.context = work->groups = new_grouping(rows, work->roles[OPTION_BY]);
+    work->options.name_group = name_group;
+}
+
+nf_data data_in(const job *work, frame *rows) {
+    nf_data data = {.rows = rows->rows};
+    for (int id = 0; id < OPTION_APPEND; id++) {
+        size_t width = id == OPTION_BY ? work->groups != NULL : count_of(work, id);
+        const double *values = numbers_of(rows, work->roles[id].first, width);
+        nf_error error;
+        if (width)
+            check_call(nf_set_column(&data, OWN_OPTIONS[id].name, values, width, &error), &error,
+                       NULL);
+    }
+    return data;
 }
 
 void stop_for_error(nf_code code, const nf_error *error, const char *place) {
@@ -21,10 +25,13 @@ void stop_for_error(nf_code code, const nf_error *error, const char *place) {
         stop_for_memory();
     if (!place)
         stop(code == NF_BAD_OPTION ? BAD_USAGE : BAD_DATA, "%s", error->message);
-    /* The library counts rows in what it was given, which may be a group or a chunk. */
-    const char *row = formatted("row %zu", error->row), *at = strstr(error->message, row);
-    if (!at)
-        stop(BAD_DATA, "%s: %s", place, error->message);
-    stop(BAD_DATA, "%s: %.*sthis row%s", place, (int)(at - error->message), error->message,
-         at + strlen(row));
+    /* The library counts rows in what it was given, which may be a chunk. */
+    stop(BAD_DATA, "%s: %.*sthis row%s", place, (int)error->row_begin, error->message,
+         error->message + error->row_end);
+}
+
+void check_call(nf_code code, const nf_error *error, const frame *rows) {
+    if (code != NF_OK)
+        stop_for_error(code, error,
+                       rows && error->row ? place_of_row(rows->marks, error->row - 1) : NULL);
 }

@@ -1,18 +1,9 @@
-/* What the steps of a command share: its input, options and results. */
+/* What the steps of a command share: its input, options and result. */
 #ifndef CLI_JOB_H
 #define CLI_JOB_H
 
-#include "read/frame.h"
+#include "grouping.h"
 #include "request.h"
-
-/* The rows with equal labels in the columns of --by; without it, all rows. */
-typedef struct group {
-    const char *name;     /* its labels, joined by commas; NULL without --by */
-    const char **labels;  /* one for each column of --by */
-    const uint32_t *rows; /* in the input, in order; NULL without --by */
-    nf_data data;
-    nf_result *result; /* NULL if the group could not be fitted */
-} group;
 
 typedef struct job {
     const request *asked;
@@ -24,8 +15,9 @@ typedef struct job {
     double deriv_scale;       /* turns a derivative per unit of x into one per `per` */
     const char *per;          /* NULL unless a derivative in time is fitted */
     frame rows;               /* empty if they were streamed */
-    group *groups;
-    size_t group_count;
+    nf_data data;             /* the same rows, as the library takes them */
+    grouping *groups;         /* NULL without --by */
+    nf_result *result;
     GPtrArray *notices;
 } job;
 
@@ -37,10 +29,16 @@ static inline field *fields_of(const job *work, option_id id) {
     return count_of(work, id) ? &work->input->fields[work->roles[id].first] : NULL;
 }
 
-/* The columns of the roles, given the numbers of the first field of each. */
-nf_data data_of(const job *work, size_t rows, const double *const columns[ROLE_COUNT]);
+/* With --by, prepares to number the groups of this frame, and of those that share its labels. */
+void begin_groups(job *work, const frame *rows);
 
-/* Reports a failure of the library. `place` is where its row lies, or NULL. */
+/* The rows as the library takes them, once their groups are numbered. */
+nf_data data_in(const job *work, frame *rows);
+
+/* Stops for a failure of the library. `place` is where the row at fault lies, or NULL. */
 _Noreturn void stop_for_error(nf_code code, const nf_error *error, const char *place);
+
+/* Does so unless the code is NF_OK. `rows` are those that the library was given, or NULL. */
+void check_call(nf_code code, const nf_error *error, const frame *rows);
 
 #endif

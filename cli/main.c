@@ -1,6 +1,8 @@
 #define _GNU_SOURCE
 #include <signal.h>
 
+#include "batches.h"
+#include "picture.h"
 #include "report.h"
 #include "run.h"
 
@@ -40,7 +42,10 @@ int main(int argument_count, char **arguments) {
         asked.given[OPTION_PLOT] ? open_destination(asked.given[OPTION_PLOT]) : NULL;
 
     job work = begin_job(&asked);
-    run_job(&work);
+    load_input(&work);
+    if (report_in_batches(&work, table))
+        leave_with(DONE);
+    compute_result(&work);
     if (picture)
         draw_picture(&work, picture);
     write_report(&work, table);

@@ -3,8 +3,9 @@
 #define CLI_OPTION_TABLE_H
 
 #include "commands.h"
+#include "read/fields.h"
 
-/* Those up to OPTION_APPEND choose columns. */
+/* Those up to OPTION_APPEND choose columns, and those before it have the library's names. */
 typedef enum option_id {
     OPTION_X,
     OPTION_Y,
@@ -43,6 +44,7 @@ typedef struct own_option {
     unsigned commands;
     char letter; /* 0 if it has no short form */
     const char *help;
+    field_kind kind; /* of the columns that it chooses */
 } own_option;
 
 extern const own_option OWN_OPTIONS[OPTION_COUNT];

@@ -1,137 +1,86 @@
 #include "report.h"
 
-#include <errno.h>
 #include <math.h>
 #include <unistd.h>
 
+#include "parts.h"
 #include "sheets.h"
 #include "write/formats.h"
 
 /* More would scroll the rest out of sight. */
 enum { MOST_GROUPS_SHOWN = 20, MOST_NOTICES_SHOWN = 20 };
 
-enum { FINEST_PICTURE = 1000003 }; /* a prime, so that it keeps in step with no cycle */
-
-static plot_axis plot_axis_of(const field *x) {
-    tick origin = is_temporal(&x->axis) ? x->axis.origin / TICKS_PER_SECOND : x->axis.origin;
-    if (origin != (int64_t)origin)
-        return (plot_axis){formatted("%s, from its first value", x->name), 0, 0};
-    return (plot_axis){x->name, (int64_t)origin, seconds_per_unit(&x->axis)};
-}
-
-/* The table keeps its default grid, but the picture must not alias what falls between the targets.
- */
-static const nf_result *result_to_draw(const job *work, const group *part) {
-    double grid = nf_number(part->result, "resolving_grid");
-    if (isnan(grid) || !work->rows.rows)
-        return part->result;
-    nf_options options = work->options;
-    options.grid = (int)fmin(grid, FINEST_PICTURE);
-    nf_result *finer;
-    nf_error error;
-    nf_code code = nf_fit(&part->data, &options, &finer, &error);
-    if (code != NF_OK)
-        stop_for_error(code, &error, NULL);
-    return finer;
-}
-
-/* NULL if there is no response. */
-static const char **response_names(const job *work) {
-    size_t count = count_of(work, OPTION_Y);
-    const char **names = count ? allocate(count, sizeof *names) : NULL;
-    for (size_t i = 0; i < count; i++)
-        names[i] = fields_of(work, OPTION_Y)[i].name;
-    return names;
-}
-
-void draw_picture(job *work, destination *out) {
-    const char **responses = response_names(work);
-    plot_group *groups = allocate(work->group_count, sizeof *groups);
-    size_t group_count = 0;
-    for (const group *part = work->groups; part < work->groups + work->group_count; part++)
-        if (part->result)
-            groups[group_count++] =
-                (plot_group){part->name, count_of(work, OPTION_X) ? &part->data : NULL,
-                             result_to_draw(work, part)};
-
-    plot_request picture = {work->asked->plot_format,
-                            &work->options,
-                            groups,
-                            group_count,
-                            .responses = responses,
-                            .per = work->per,
-                            .deriv_scale = work->deriv_scale};
-    for (size_t i = 0; i < MIN(count_of(work, OPTION_X), G_N_ELEMENTS(picture.x)); i++)
-        picture.x[i] = plot_axis_of(&fields_of(work, OPTION_X)[i]);
-    nf_error error = {0};
-    if (!work->asked->command->plot(&picture, out->stream, &error))
-        stop(BAD_DATA, "cannot write %s: %s", out->name,
-             ferror(out->stream) ? strerror(errno) : error.message);
-    if (error.message[0])
-        g_ptr_array_add(work->notices, formatted("%s: %s", out->name, error.message));
-}
-
 typedef struct report {
     sheet summary;
     sheet *tables;
     size_t table_count;
     GString *other_tables; /* the names of those left out */
-    GPtrArray *notices;
 } report;
 
-static _Noreturn void stop_for_table(const nf_result *result, const char *name) {
-    GString *names = g_string_new(NULL);
-    for (size_t i = 0; i < result->table_count; i++)
-        append_item(names, result->tables[i].name);
-    append_item(names, "summary");
-    stop(BAD_USAGE, "there is no table \"%s\"; this result has %s", name, names->str);
+/* The library's last table is the summary of groups. */
+static size_t tables_in(const job *work) {
+    return work->result->table_count - (work->groups != NULL);
 }
 
-static bool is_delimited(output_format format) {
-    return format == FORMAT_CSV || format == FORMAT_TSV;
+static _Noreturn void stop_for_table(const job *work, const char *name) {
+    GString *names = g_string_new(NULL);
+    for (size_t i = 0; i < tables_in(work); i++)
+        append_item(names, work->result->tables[i].name);
+    append_item(names, "summary");
+    stop(BAD_USAGE, "there is no table \"%s\"; this result has %s", name, names->str);
 }
 
 /* CSV holds one table, a terminal all that are short, and JSON all. */
 static void choose_tables(const job *work, report *all) {
     const request *asked = work->asked;
-    const nf_result *result = first_result(work);
+    const nf_result *result = work->result;
     const char *named = asked->given[OPTION_TABLE];
     if (!named && setting_of(asked, "sensitivity") && nf_find_table(result, "sensitivity") &&
         is_delimited(asked->format))
         named = "sensitivity";
-    if (named && !same(named, "summary") && !nf_find_table(result, named))
-        stop_for_table(result, named);
+    if (named && !is_summary(named) && !nf_find_table(result, named))
+        stop_for_table(work, named);
     NEW(all->tables, result->table_count);
     if (asked->given[OPTION_APPEND])
         all->tables[all->table_count++] = appended_sheet(work);
-    else if (named && !same(named, "summary"))
-        all->tables[all->table_count++] = table_sheet(work, named);
+    else if (named && !is_summary(named))
+        all->tables[all->table_count++] = table_sheet(work, nf_find_table(result, named));
     if (named || asked->given[OPTION_APPEND])
         return;
-    for (const nf_table *table = result->tables; table < result->tables + result->table_count;
+    for (const nf_table *table = result->tables; table < result->tables + tables_in(work);
          table++) {
         bool is_long = strstr(asked->command->long_tables, formatted(" %s ", table->name));
         bool shown = is_delimited(asked->format) ? table == result->tables
                                                  : asked->format == FORMAT_JSON || !is_long;
         if (table->rows && shown)
-            all->tables[all->table_count++] = table_sheet(work, table->name);
+            all->tables[all->table_count++] = table_sheet(work, table);
         else if (table->rows)
             append_item(all->other_tables, table->name);
     }
 }
 
-static void gather_notices(const job *work, report *all) {
+static void add_notices_of_each(const job *work, const nf_table *groups, GPtrArray *notices) {
+    const char *const *texts = (const char **)groups->columns[groups->column_count - 1].values;
+    for (size_t i = 0; i < groups->rows; i++)
+        if (texts[i] && *texts[i])
+            g_ptr_array_add(notices,
+                            formatted("group \"%s\"%s %s", name_group(work->groups, (double)i),
+                                      has_result(groups, i) ? ":" : " has", texts[i]));
+}
+
+/* For many groups, the library gives the first notice of each kind. */
+static GPtrArray *gather_notices(const job *work) {
+    GPtrArray *notices = g_ptr_array_new();
     if (work->input)
-        g_ptr_array_extend(all->notices, work->input->notices, NULL, NULL);
-    g_ptr_array_extend(all->notices, work->notices, NULL, NULL);
-    for (const group *part = work->groups; part < work->groups + work->group_count; part++) {
-        for (size_t i = 0; part->result && i < part->result->notice_count; i++) {
-            char *notice = (char *)part->result->notices[i];
-            g_ptr_array_add(all->notices, part->name
-                                              ? formatted("group \"%s\": %s", part->name, notice)
-                                              : notice);
-        }
-    }
+        g_ptr_array_extend(notices, work->input->notices, NULL, NULL);
+    g_ptr_array_extend(notices, work->notices, NULL, NULL);
+    const nf_table *groups = nf_find_table(work->result, "groups");
+    if (groups && groups->rows <= MOST_GROUPS_SHOWN)
+        add_notices_of_each(work, groups, notices);
+    else
+        for (size_t i = 0; work->result && i < work->result->notice_count; i++)
+            g_ptr_array_add(notices, (char *)work->result->notices[i]);
+    return notices;
 }
 
 static void write_for_reading(destination *out, const sheet *table, int threads) {
@@ -145,10 +94,10 @@ static void write_for_reading(destination *out, const sheet *table, int threads)
 static void write_tables(const job *work, const report *all, destination *out) {
     const sheet *first = all->table_count ? all->tables : &all->summary;
     if (work->asked->format == FORMAT_JSON) {
-        write_json(out, &all->summary, count_of(work, OPTION_BY), all->notices, all->tables,
+        write_json(out, &all->summary, work->groups, gather_notices(work), all->tables,
                    all->table_count, work->threads);
     } else if (is_delimited(work->asked->format)) {
-        write_csv(out, first, work->asked->format == FORMAT_TSV ? '\t' : ',', work->threads);
+        write_csv(out, first, separator_in(work->asked->format), work->threads);
     } else {
         write_for_reading(out, first, work->threads);
         for (size_t i = 1; i < all->table_count; i++) {
@@ -160,32 +109,37 @@ static void write_tables(const job *work, const report *all, destination *out) {
     }
 }
 
-static double total_of(const job *work, const char *fact) {
-    double total = 0;
-    for (const group *part = work->groups; part < work->groups + work->group_count; part++)
-        total += part->result ? fmax(nf_number(part->result, fact), 0) : 0;
-    return total;
+void show_totals(size_t groups, double rows, double dropped) {
+    say("%zu groups, with %.0f rows and %.0f dropped; --table summary describes each", groups, rows,
+        dropped);
 }
 
-static void show_summary(const job *work, const sheet *summary) {
+static void show_summary(const job *work, sheet summary) {
     destination errors = {.stream = stderr, .name = "standard error"};
     if (work->asked->format == FORMAT_TABLE && !work->asked->given[OPTION_OUTPUT])
         say("%s", "");
-    if (!count_of(work, OPTION_BY))
-        write_upright(&errors, summary, isatty(STDERR_FILENO));
-    else if (summary->rows <= MOST_GROUPS_SHOWN)
-        write_aligned(&errors, summary, 1);
-    else
-        say("%zu groups, with %.0f rows and %.0f dropped; --table summary describes each",
-            summary->rows, total_of(work, "rows"), total_of(work, "dropped"));
+    if (!work->groups) {
+        write_upright(&errors, &summary, isatty(STDERR_FILENO));
+    } else if (summary.rows <= MOST_GROUPS_SHOWN) {
+        summary.column_count--; /* the notices, which follow */
+        write_aligned(&errors, &summary, 1);
+    } else {
+        show_totals(summary.rows, fmax(nf_number(work->result, "rows"), 0),
+                    fmax(nf_number(work->result, "dropped"), 0));
+    }
+}
+
+void show_notices(const job *work) {
+    const GPtrArray *notices = gather_notices(work);
+    for (size_t i = 0; i < MIN(notices->len, MOST_NOTICES_SHOWN); i++)
+        say("note: %s", (char *)notices->pdata[i]);
+    if (notices->len > MOST_NOTICES_SHOWN)
+        say("note: --format json lists %u more notes", notices->len - MOST_NOTICES_SHOWN);
 }
 
 void write_report(const job *work, destination *out) {
-    report all = {.summary = summary_sheet(work),
-                  .other_tables = g_string_new(NULL),
-                  .notices = g_ptr_array_new()};
+    report all = {.summary = summary_sheet(work), .other_tables = g_string_new(NULL)};
     choose_tables(work, &all);
-    gather_notices(work, &all);
     clear_progress();
     write_tables(work, &all, out);
     commit_destinations();
@@ -194,11 +148,8 @@ void write_report(const job *work, destination *out) {
         return;
 
     if (!work->asked->given[OPTION_QUIET] && all.table_count)
-        show_summary(work, &all.summary);
+        show_summary(work, all.summary);
     if (!work->asked->given[OPTION_QUIET] && all.other_tables->len)
         say("more with --table: %s", all.other_tables->str);
-    for (size_t i = 0; i < MIN(all.notices->len, MOST_NOTICES_SHOWN); i++)
-        say("note: %s", (char *)all.notices->pdata[i]);
-    if (all.notices->len > MOST_NOTICES_SHOWN)
-        say("note: --format json lists %u more notes", all.notices->len - MOST_NOTICES_SHOWN);
+    show_notices(work);
 }

@@ -5,10 +5,12 @@
 #include "job.h"
 #include "write/destination.h"
 
-void draw_picture(job *work, destination *out);
-
 /* The tables, and then the summary and the notices on standard error. It rescales derivatives in
  * place, so it comes last. */
 void write_report(const job *work, destination *out);
+
+/* Its parts on standard error: what stands for the summary of many groups, and the notices. */
+void show_totals(size_t groups, double rows, double dropped);
+void show_notices(const job *work);
 
 #endif

@@ -12,6 +12,20 @@ typedef struct setting {
 
 typedef enum output_format { FORMAT_CSV, FORMAT_TSV, FORMAT_JSON, FORMAT_TABLE } output_format;
 
+static inline bool is_delimited(output_format format) {
+    return format == FORMAT_CSV || format == FORMAT_TSV;
+}
+
+static inline char separator_in(output_format format) {
+    return format == FORMAT_TSV ? '\t' : ',';
+}
+
+/* Of a name given to --table, or NULL. The library's notices call the summary of groups "groups".
+ */
+static inline bool is_summary(const char *table) {
+    return table && (same(table, "summary") || same(table, "groups"));
+}
+
 typedef struct request {
     const command *command;
     const char *given[OPTION_COUNT]; /* NULL if not given; "" for a switch */

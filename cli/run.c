@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "groups.h"
 #include "settings.h"
 #include "stream.h"
+#include "write/sheet.h"
 
 /* Prediction weights do not depend on y unless it chooses their window. */
 static bool needs_response(const request *asked) {
@@ -21,16 +21,11 @@ static bool needs_response(const request *asked) {
 }
 
 static void open_input(job *work) {
-    static const field_kind KINDS[ROLE_COUNT] = {[OPTION_X] = FIELD_AXIS,
-                                                 [OPTION_TIME] = FIELD_AXIS,
-                                                 [OPTION_CLUSTER] = FIELD_LABEL,
-                                                 [OPTION_BY] = FIELD_LABEL,
-                                                 [OPTION_APPEND] = FIELD_TEXT};
     const request *asked = work->asked;
     for (int id = 0; id < ROLE_COUNT; id++)
         work->roles[id] = (role){
             .option = formatted("%s%s", OWN_OPTIONS[id].letter ? "-" : "--", OWN_OPTIONS[id].name),
-            .kind = KINDS[id],
+            .kind = OWN_OPTIONS[id].kind,
             .names = id == OPTION_APPEND ? NULL : asked->given[id]};
     work->roles[OPTION_X].by_default = true;
     work->roles[OPTION_Y].by_default = needs_response(asked);
@@ -72,25 +67,42 @@ static void clear_missing_clusters(job *work) {
     g_free(missing);
 }
 
-static void fit_rows_in_memory(job *work) {
-    const double *columns[ROLE_COUNT] = {0};
-    if (count_of(work, OPTION_CLUSTER))
-        clear_missing_clusters(work);
-    for (int id = 0; id < OPTION_BY; id++)
-        columns[id] = numbers_of(&work->rows, work->roles[id].first, count_of(work, id));
-    compute_groups(work, columns);
-}
-
-void run_job(job *work) {
-    if (!work->input) {
-        compute_groups(work, NULL);
+void load_input(job *work) {
+    if (!work->input)
         return;
-    }
     read_as_stream(work);
-    if (work->groups)
+    if (work->result)
         return;
     explain_memory_use(": this job needs all rows at once; a fit on a grid with --stream does not");
-    if (!work->input->has_been_read)
+    if (!work->input->has_been_read) {
         work->rows = read_frame(work->input);
-    fit_rows_in_memory(work);
+        begin_groups(work, &work->rows);
+        if (work->groups)
+            number_groups(work->groups, &work->rows);
+    }
+    if (count_of(work, OPTION_CLUSTER))
+        clear_missing_clusters(work);
+    work->data = data_in(work, &work->rows);
+}
+
+/* The library's message gives x as it was handed over. */
+static _Noreturn void stop_for_range(const axis *scale, const nf_error *error) {
+    char origin[LONGEST_CELL];
+    sheet_column column = {.kind = CELL_POSITION, .values = &(double){0}, .axis = scale};
+    choose_resolution(&column, 1, 0);
+    *write_cell(origin, &column, 0) = '\0';
+    const char *unit = scale->kind == AXIS_DATE ? "days " : is_temporal(scale) ? "seconds " : "";
+    stop(BAD_DATA, "%s, counting %sfrom %s", error->message, unit, origin);
+}
+
+void compute_result(job *work) {
+    if (work->result)
+        return;
+    nf_error error;
+    nf_code code = work->asked->command->compute(work->input ? &work->data : NULL, &work->options,
+                                                 &work->result, &error);
+    const field *x = fields_of(work, OPTION_X);
+    if (code != NF_OK && error.cause == NF_CAUSE_RANGE && x && x->axis.kind != AXIS_NUMBER)
+        stop_for_range(&x->axis, &error);
+    check_call(code, &error, work->input ? &work->rows : NULL);
 }

@@ -7,7 +7,10 @@
 /* Looks at the head of the input, and settles the columns and the options. */
 job begin_job(const request *asked);
 
-/* Reads the input and gives each group its result. */
-void run_job(job *work);
+/* Gives the job its data or, if the rows are streamed, its result. */
+void load_input(job *work);
+
+/* Calls the library, unless the job has its result. */
+void compute_result(job *work);
 
 #endif

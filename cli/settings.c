@@ -4,26 +4,18 @@
 
 #include "read/dates.h"
 
-bool is_position(const char *name) {
-    return same(name, "x") || same(name, "at") || same(name, "cutoff");
-}
-
 static bool is_length(const char *name) {
-    return strstr(name, "bandwidth") != NULL;
+    return nf_unit_of(name) == NF_UNIT_X_DISTANCE;
 }
 
 static void set_numbers(job *work, const char *name, const double *values, size_t count) {
     nf_error error;
-    nf_code code = nf_set_numbers(&work->options, name, values, count, &error);
-    if (code != NF_OK)
-        stop_for_error(code, &error, NULL);
+    check_call(nf_set_numbers(&work->options, name, values, count, &error), &error, NULL);
 }
 
 static void set_text(job *work, const char *name, const char *text) {
     nf_error error;
-    nf_code code = nf_set_text(&work->options, name, text, &error);
-    if (code != NF_OK)
-        stop_for_error(code, &error, NULL);
+    check_call(nf_set_text(&work->options, name, text, &error), &error, NULL);
 }
 
 static bool read_plain(const char *text, double *value) {
@@ -46,7 +38,7 @@ static void apply_plain(job *work, setting given) {
 static bool depends_on_x(const job *work, setting given) {
     bool is_word = g_ascii_islower(given.value[0]);
     return work->asked->command->bit & FOR_FILES && !is_word &&
-           (is_position(given.name) || is_length(given.name));
+           (nf_unit_of(given.name) == NF_UNIT_X || is_length(given.name));
 }
 
 void apply_plain_settings(job *work) {
@@ -170,7 +162,7 @@ static void apply_row_options(job *work) {
     for (size_t i = 0; i < count_of(work, OPTION_X); i++)
         fields_of(work, OPTION_X)[i].exact =
             !asked->given[OPTION_APPEND] &&
-            (work->options.at_data == 1 || (table && !same(table, "summary")));
+            (work->options.at_data == 1 || (table && !is_summary(table)));
 }
 
 void apply_settings_in_x(job *work) {

@@ -10,7 +10,4 @@ void apply_plain_settings(job *work);
 /* The rest, once the axes are known. */
 void apply_settings_in_x(job *work);
 
-/* Whether an option, column or fact of this name is a place on the axis of x. */
-bool is_position(const char *name);
-
 #endif

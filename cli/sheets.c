@@ -1,86 +1,7 @@
 #include "sheets.h"
 
-#include <math.h>
-
-#include "settings.h"
+#include "parts.h"
 #include "support/decimal.h"
-
-const nf_result *first_result(const job *work) {
-    const group *part = work->groups;
-    while (!part->result)
-        part++;
-    return part->result;
-}
-
-/* One table of every group, on its way into a sheet. */
-typedef struct merging {
-    const job *work;
-    const nf_table *model; /* of the first group */
-    bool is_main, by_input_row;
-    size_t rows;
-} merging;
-
-static const nf_table *table_of(const merging *all, const group *part) {
-    return part->result ? nf_find_table(part->result, all->model->name) : NULL;
-}
-
-static merging begin_merging(const job *work, const char *name) {
-    const nf_result *result = first_result(work);
-    merging all = {work, nf_find_table(result, name), .rows = 0};
-    all.is_main = all.model == result->tables;
-    all.by_input_row = work->input && (same(name, "rows") || same(name, "weights") ||
-                                       (all.is_main && work->options.at_data == 1));
-    for (size_t i = 0; i < work->group_count; i++) {
-        const nf_table *table = table_of(&all, &work->groups[i]);
-        all.rows += all.by_input_row ? work->groups[i].data.rows : table ? table->rows : 0;
-    }
-    return all;
-}
-
-static size_t size_of(nf_type type) {
-    return type == NF_REAL ? sizeof(double) : type == NF_TEXT ? sizeof(char *) : sizeof(int32_t);
-}
-
-/* Puts a group's values in their rows. `stride` is 0 to repeat one value. Gives the next row. */
-static size_t place_values(const merging *all, const group *part, size_t at, char *to,
-                           const char *from, size_t size, size_t stride) {
-    const nf_table *table = table_of(all, part);
-    size_t rows = all->by_input_row ? part->data.rows : table ? table->rows : 0;
-    for (size_t i = 0; i < rows; i++) {
-        char *place = to + (all->by_input_row ? part->rows[i] : at + i) * size;
-        if (size == sizeof(double))
-            memcpy(place, from + i * stride, sizeof(double));
-        else
-            memcpy(place, from + i * stride, size);
-    }
-    return at + rows;
-}
-
-static void *merged_values(const merging *all, const nf_column *model, size_t index) {
-    static const union {
-        double real;
-        int32_t integer;
-        const char *text;
-    } ABSENT[] = {[NF_REAL] = {.real = NAN},
-                  [NF_INTEGER] = {.integer = 0},
-                  [NF_STATUS] = {.integer = NF_EMPTY},
-                  [NF_TEXT] = {.text = NULL}};
-    size_t size = size_of(model->type), at = 0;
-    if (!count_of(all->work, OPTION_BY))
-        return (char *)model->values + index * all->rows * size;
-
-    char *values = resize(NULL, all->rows, size);
-    for (size_t i = 0; i < all->work->group_count; i++) {
-        const group *part = &all->work->groups[i];
-        const nf_table *table = table_of(all, part);
-        const nf_column *column = table ? nf_find_column(table, model->name) : NULL;
-        bool present = column && index < column->width;
-        const char *from = present ? (char *)column->values + index * table->rows * size
-                                   : (const char *)&ABSENT[model->type];
-        at = place_values(all, part, at, values, from, size, present ? size : 0);
-    }
-    return values;
-}
 
 static void add_column(sheet *out, sheet_column column) {
     choose_resolution(&column, out->rows, 0);
@@ -88,17 +9,11 @@ static void add_column(sheet *out, sheet_column column) {
     out->columns[out->column_count++] = column;
 }
 
-static void add_labels(sheet *out, const merging *all) {
-    for (size_t by = 0; by < count_of(all->work, OPTION_BY); by++) {
-        char *values = resize(NULL, all->rows, sizeof(char *));
-        for (size_t i = 0, at = 0; i < all->work->group_count; i++) {
-            const group *part = &all->work->groups[i];
-            at = place_values(all, part, at, values, (const char *)&part->labels[by],
-                              sizeof(char *), 0);
-        }
-        add_column(out, (sheet_column){fields_of(all->work, OPTION_BY)[by].name, CELL_TEXT,
-                                       .values = values});
-    }
+static void add_labels(sheet *out, const job *work, const nf_column *group) {
+    for (size_t by = 0; by < count_of(work, OPTION_BY); by++)
+        add_column(out,
+                   (sheet_column){fields_of(work, OPTION_BY)[by].name, CELL_TEXT,
+                                  (void *)work->groups->texts[by]->pdata, .places = group->values});
 }
 
 static const char *number_text(double value) {
@@ -111,7 +26,7 @@ static const char *suffix_of(const job *work, const nf_column *column, size_t in
     size_t width = column->width, axes = count_of(work, OPTION_X);
     size_t responses = count_of(work, OPTION_Y);
     const field *x = fields_of(work, OPTION_X), *y = fields_of(work, OPTION_Y);
-    bool of_window = strstr(column->name, "bandwidth") != NULL;
+    bool of_window = column->role == NF_ROLE_BANDWIDTH;
     if (work->asked->command->bit == NF_FOR_KERNEL)
         return formatted("%zu", index); /* an order */
     if (work->asked->command->bit == NF_FOR_RD && width == 2)
@@ -129,53 +44,51 @@ static const char *suffix_of(const job *work, const nf_column *column, size_t in
     return formatted("%zu", index + 1);
 }
 
+/* A batch of groups has no other. */
+static bool is_main(const job *work, const nf_table *table) {
+    return !work->result || table == work->result->tables;
+}
+
 static void place_on_axis(const job *work, sheet_column *column, size_t predictor) {
     column->axis = &fields_of(work, OPTION_X)[predictor].axis;
     column->kind = column->axis->kind == AXIS_NUMBER ? CELL_REAL : CELL_POSITION;
 }
 
-static sheet_column predictor_column(const merging *all, size_t index, const void *values) {
-    const job *work = all->work;
+static sheet_column predictor_column(const job *work, const nf_table *table, size_t index,
+                                     const void *values) {
     sheet_column column = {fields_of(work, OPTION_X)[index].name, .values = values};
     place_on_axis(work, &column, index);
-    if (all->by_input_row) {
+    if (table->follows_input) {
         const field_values *input = &work->rows.values[work->roles[OPTION_X].first + index];
         column.values = input->numbers;
         column.ticks = input->ticks;
-        column.tick_count = all->rows;
-    } else if (all->is_main) {
+        column.tick_count = table->rows;
+    } else if (is_main(work, table)) {
         column.ticks = work->target_ticks;
         column.tick_count = work->options.at.count;
     }
     return column;
 }
 
-static bool is_derivative(const char *name) {
-    static const char *const NAMES[] = {"estimate",  "se",         "lower",
-                                        "upper",     "band_lower", "band_upper",
-                                        "corrected", "robust_se",  NULL};
-    return is_one_of(span_of(name), NAMES);
-}
-
-static void add_result_column(sheet *out, const merging *all, const nf_column *model) {
+static void add_result_column(sheet *out, const job *work, const nf_table *table,
+                              const nf_column *column) {
     static const cell_kind KINDS[] = {[NF_REAL] = CELL_REAL,
                                       [NF_INTEGER] = CELL_INTEGER,
                                       [NF_STATUS] = CELL_STATUS,
                                       [NF_TEXT] = CELL_TEXT};
-    const job *work = all->work;
-    for (size_t index = 0; index < model->width; index++) {
-        void *values = merged_values(all, model, index);
-        if (work->input && same(model->name, "x")) {
-            add_column(out, predictor_column(all, index, values));
+    for (size_t index = 0; index < column->width; index++) {
+        void *values = (char *)column->values + index * table->rows * size_of_value(column->type);
+        if (count_of(work, OPTION_X) && column->role == NF_ROLE_POSITION) {
+            add_column(out, predictor_column(work, table, index, values));
             continue;
         }
-        if (work->per && all->is_main && is_derivative(model->name))
-            for (size_t row = 0; row < all->rows; row++)
+        if (work->per && column->unit == NF_UNIT_ESTIMATE)
+            for (size_t row = 0; row < table->rows; row++)
                 ((double *)values)[row] *= work->deriv_scale;
-        const char *name = model->width == 1
-                               ? model->name
-                               : formatted("%s_%s", model->name, suffix_of(work, model, index));
-        add_column(out, (sheet_column){name, KINDS[model->type], .values = values});
+        const char *name = column->width == 1
+                               ? column->name
+                               : formatted("%s_%s", column->name, suffix_of(work, column, index));
+        add_column(out, (sheet_column){name, KINDS[column->type], .values = values});
     }
 }
 
@@ -192,12 +105,15 @@ static void make_names_unique(sheet *out, bool backwards, const char *suffix) {
     }
 }
 
-sheet table_sheet(const job *work, const char *name) {
-    merging all = begin_merging(work, name);
-    sheet out = {.name = name, .rows = all.rows};
-    add_labels(&out, &all);
-    for (size_t i = 0; i < all.model->column_count; i++)
-        add_result_column(&out, &all, &all.model->columns[i]);
+sheet table_sheet(const job *work, const nf_table *table) {
+    sheet out = {.name = table->name, .rows = table->rows};
+    for (const nf_column *column = table->columns; column < table->columns + table->column_count;
+         column++) {
+        if (column->role == NF_ROLE_GROUP)
+            add_labels(&out, work, column);
+        else
+            add_result_column(&out, work, table, column);
+    }
     make_names_unique(&out, true, "input");
     return out;
 }
@@ -215,39 +131,31 @@ static sheet_column own_column(const job *work, size_t index) {
 }
 
 sheet appended_sheet(const job *work) {
-    const nf_result *result = first_result(work);
-    merging fit = begin_merging(work, result->tables->name);
-    sheet out = {.name = fit.model->name, .rows = fit.rows};
+    const nf_table *fit = work->result->tables, *rows = nf_find_table(work->result, "rows");
+    sheet out = {.name = fit->name, .rows = fit->rows};
     for (size_t i = 0; i < count_of(work, OPTION_APPEND); i++)
         add_column(&out, own_column(work, i));
-    for (size_t i = 0; i < fit.model->column_count; i++) {
-        const nf_column *column = &fit.model->columns[i];
-        if (!same(column->name, "x"))
-            add_result_column(&out, &fit, column);
-        if (same(column->name, "estimate") && nf_find_table(result, "rows")) {
-            merging rows = begin_merging(work, "rows");
-            add_result_column(&out, &rows, nf_find_column(rows.model, "residual"));
+    for (const nf_column *column = fit->columns; column < fit->columns + fit->column_count;
+         column++) {
+        if (column->role != NF_ROLE_GROUP && column->role != NF_ROLE_POSITION)
+            add_result_column(&out, work, fit, column);
+        if (column->role == NF_ROLE_ESTIMATE && rows) {
+            add_result_column(&out, work, rows, nf_find_column(rows, "residual"));
+            rows = NULL;
         }
     }
     make_names_unique(&out, false, "fit");
     return out;
 }
 
-static void add_fact(sheet *out, const job *work, const nf_fact *model) {
-    bool is_text = model->text;
-    const char **texts = is_text ? allocate(out->rows, sizeof *texts) : NULL;
-    double *numbers = is_text ? NULL : allocate(out->rows, sizeof *numbers);
-    for (size_t i = 0; i < out->rows; i++) {
-        const nf_result *result = work->groups[i].result;
-        const nf_fact *fact = result ? nf_find_fact(result, model->name) : NULL;
-        if (is_text)
-            texts[i] = fact ? fact->text : NULL;
-        else
-            numbers[i] = fact && !fact->text ? fact->number : NAN;
-    }
-    sheet_column column = {model->name, texts ? CELL_TEXT : CELL_REAL,
-                           .values = texts ? (void *)texts : numbers};
-    if (work->input && numbers && is_position(model->name))
+/* One fact of every group. */
+static void add_fact(sheet *out, const job *work, nf_column fact) {
+    sheet_column column = {fact.name, fact.type == NF_TEXT ? CELL_TEXT : CELL_REAL,
+                           .values = fact.values};
+    const char **texts = fact.type == NF_TEXT ? (const char **)fact.values : NULL;
+    for (size_t i = 0; texts && i < out->rows; i++)
+        texts[i] = texts[i] && *texts[i] ? texts[i] : NULL;
+    if (count_of(work, OPTION_X) && fact.unit == NF_UNIT_X)
         place_on_axis(work, &column, 0);
     add_column(out, column);
 }
@@ -267,37 +175,45 @@ static void add_names(sheet *out, const job *work, option_id id) {
         add_constant(out, OWN_OPTIONS[id].name, names->str);
 }
 
-sheet summary_sheet(const job *work) {
-    sheet out = {.name = "summary", .rows = work->group_count};
-    for (size_t by = 0; by < count_of(work, OPTION_BY); by++) {
-        const char **texts = allocate(out.rows, sizeof *texts);
-        for (size_t i = 0; i < out.rows; i++)
-            texts[i] = work->groups[i].labels[by];
-        add_column(&out, (sheet_column){fields_of(work, OPTION_BY)[by].name, CELL_TEXT,
-                                        .values = (void *)texts});
-    }
-    add_names(&out, work, OPTION_X);
-    add_names(&out, work, OPTION_Y);
-
-    labels seen = new_labels();
-    for (size_t i = 0; i < work->group_count; i++) {
-        const nf_result *result = work->groups[i].result;
-        for (size_t j = 0; result && j < result->fact_count; j++) {
-            size_t known = label_count(&seen);
-            if (number_of_label(&seen, result->facts[j].name) == known)
-                add_fact(&out, work, &result->facts[j]);
-        }
-    }
+static void add_units(sheet *out, const job *work) {
     for (size_t i = 0; i < count_of(work, OPTION_X); i++) {
         const field *x = &fields_of(work, OPTION_X)[i];
         if (is_temporal(&x->axis))
-            add_constant(&out,
+            add_constant(out,
                          count_of(work, OPTION_X) > 1 ? formatted("unit_%s", x->name)
                                                       : "bandwidth_unit",
                          x->axis.kind == AXIS_DATE ? "day" : "second");
     }
     if (work->per)
-        add_constant(&out, "per", work->per);
+        add_constant(out, "per", work->per);
+}
+
+sheet summary_of_groups(const job *work, const nf_table *groups) {
+    sheet out = {.name = "summary", .rows = groups->rows};
+    const nf_column *notices = &groups->columns[groups->column_count - 1];
+    add_labels(&out, work, groups->columns);
+    add_names(&out, work, OPTION_X);
+    add_names(&out, work, OPTION_Y);
+    for (const nf_column *fact = groups->columns + 1; fact < notices; fact++)
+        add_fact(&out, work, *fact);
+    add_units(&out, work);
+    add_fact(&out, work, *notices);
+    make_names_unique(&out, true, "input");
+    return out;
+}
+
+sheet summary_sheet(const job *work) {
+    const nf_result *result = work->result;
+    if (work->groups)
+        return summary_of_groups(work, nf_find_table(result, "groups"));
+    sheet out = {.name = "summary", .rows = 1};
+    add_names(&out, work, OPTION_X);
+    add_names(&out, work, OPTION_Y);
+    for (nf_fact *fact = result->facts; fact < result->facts + result->fact_count; fact++)
+        add_fact(&out, work,
+                 (nf_column){fact->name, fact->text ? NF_TEXT : NF_REAL, 1,
+                             fact->text ? (void *)&fact->text : &fact->number, .unit = fact->unit});
+    add_units(&out, work);
     make_names_unique(&out, true, "input");
     return out;
 }

@@ -19,21 +19,11 @@ typedef struct streaming {
     bookmark overflow; /* where the rows that are not kept begin */
 } streaming;
 
-static void check(nf_code code, const nf_error *error, const frame *rows) {
-    if (code != NF_OK)
-        stop_for_error(code, error,
-                       rows && error->row ? place_of_row(rows->marks, error->row - 1) : NULL);
-}
-
-static void add_rows(const streaming *all, const frame *rows) {
-    const double *columns[ROLE_COUNT] = {0};
-    for (int id = OPTION_X; id <= OPTION_WEIGHTS; id++)
-        if (count_of(all->work, id))
-            columns[id] = rows->values[all->work->roles[id].first].numbers;
-    nf_data data = data_of(all->work, rows->rows, columns);
+static void add_rows(const streaming *all, frame *rows) {
+    nf_data data = data_in(all->work, rows);
     nf_error error;
     if (rows->rows)
-        check(nf_accumulator_add(all->sums, &data, &error), &error, rows);
+        check_call(nf_accumulator_add(all->sums, &data, &error), &error, rows);
 }
 
 static void flush_batch(streaming *all) {
@@ -66,15 +56,14 @@ static void run_passes(streaming *all) {
     nf_error error;
     flush_batch(all);
     for (bool again; can_read_again;) {
-        check(nf_accumulator_end_pass(all->sums, &again, &error), &error, NULL);
+        check_call(nf_accumulator_end_pass(all->sums, &again, &error), &error, NULL);
         if (!again)
             break;
         add_rows(all, &all->kept);
         read_chunks(work->input, all->overflow, take_chunk, all);
         flush_batch(all);
     }
-    NEW(work->groups, work->group_count = 1);
-    check(nf_accumulator_finish(all->sums, &work->groups->result, &error), &error, NULL);
+    check_call(nf_accumulator_finish(all->sums, &work->result, &error), &error, NULL);
 }
 
 /* The option that needs more than an accumulator takes, or NULL. */
@@ -114,7 +103,7 @@ static nf_accumulator *new_accumulator(const job *work) {
     nf_code code = nf_accumulator_new(&options, &sums, &error);
     if (!asked && code == NF_BAD_OPTION)
         return NULL;
-    check(code, &error, NULL);
+    check_call(code, &error, NULL);
     if (isnan(work->input->size) && !nf_accumulator_can_finish(sums))
         stop(BAD_USAGE, "a pipe can be read only once, so --stream needs --at, a given --bandwidth "
                         "and --intervals none; or save the rows in a file");

@@ -37,6 +37,8 @@ typedef struct extent {
 
 static bool repeats(const sheet_column *column, size_t row) {
     const double *values = column->values;
+    if (column->kind == CELL_TEXT)
+        return text_at(column, row) == text_at(column, row - 1);
     return column->kind == CELL_REAL && values[row] == values[row - 1];
 }
 
@@ -52,30 +54,38 @@ static void add_rows(GString *out, const void *context, size_t begin, size_t end
     for (size_t row = begin; row < end; row++) {
         for (size_t i = 0; i < table->column_count; i++) {
             const sheet_column *column = &table->columns[i];
-            if (column->kind == CELL_TEXT) {
+            size_t start = out->len;
+            if (row > begin && repeats(column, row)) {
+                char *cell = room_after(out, above[i].length);
+                memcpy(cell, out->str + above[i].start, above[i].length);
+                out->len += above[i].length;
+            } else if (column->kind == CELL_TEXT) {
                 add_text(out, text_at(column, row) ? text_at(column, row) : "");
             } else {
-                char *start = room_after(out, LONGEST_CELL);
-                if (row > begin && repeats(column, row)) {
-                    memcpy(start, out->str + above[i].start, above[i].length);
-                } else {
-                    char *after = write_cell(start, column, row);
-                    above[i] = (extent){out->len, (size_t)(after - start)};
-                }
-                out->len += above[i].length;
+                char *cell = room_after(out, LONGEST_CELL);
+                out->len += (size_t)(write_cell(cell, column, row) - cell);
             }
+            above[i] = (extent){start, out->len - start};
             g_string_append_c(out, (char)(i + 1 < table->column_count ? separator : '\n'));
         }
     }
     g_free(above);
 }
 
-void write_csv(destination *out, const sheet *table, char separator, int threads) {
+void write_csv_header(destination *out, const sheet *table, char separator) {
     GString *header = g_string_new(NULL);
     for (size_t i = 0; i < table->column_count; i++) {
         add_text(header, table->columns[i].name);
         g_string_append_c(header, (char)(i + 1 < table->column_count ? separator : '\n'));
     }
     write_text(out, header);
+}
+
+void write_csv_rows(destination *out, const sheet *table, char separator, int threads) {
     write_rows(out, table, add_rows, &(delimited){table, separator}, threads);
+}
+
+void write_csv(destination *out, const sheet *table, char separator, int threads) {
+    write_csv_header(out, table, separator);
+    write_csv_rows(out, table, separator, threads);
 }

@@ -11,6 +11,7 @@ typedef struct destination {
     const char *name;
     const char *path, *draft; /* NULL unless it is a regular file */
     bool closed;              /* a pipe's reader has gone, and wants no more */
+    bool has_own_progress;    /* writing to it shows no bar */
 } destination;
 
 /* A NULL path, or "-", is standard output. At most two can be opened. */

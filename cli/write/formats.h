@@ -6,6 +6,9 @@
 #include "write/sheet.h"
 
 void write_csv(destination *out, const sheet *table, char separator, int threads);
+/* Its two parts, for a table that comes in pieces. */
+void write_csv_header(destination *out, const sheet *table, char separator);
+void write_csv_rows(destination *out, const sheet *table, char separator, int threads);
 
 /* One object, with the summary (itself an object if `grouped` is false), the notices, and an array
  * of row objects under each table's name. */

@@ -55,7 +55,7 @@ void write_rows(destination *out, const sheet *table, row_writer *writer, const 
                    context,
                    table->rows,
                    CELLS_PER_BLOCK / table->column_count + 1,
-                   .shows_progress = out->draft != NULL};
+                   .shows_progress = out->draft && !out->has_own_progress};
     run_pipeline(
         &(pipeline){&all, sizeof(block), fetch_rows, format_rows, deliver_rows, discard_rows},
         all.rows > all.rows_per_block ? threads : 1);

@@ -17,6 +17,7 @@ typedef struct sheet_column {
     const char *name;
     cell_kind kind;
     const void *values;
+    const double *places; /* of each row among texts that many share; NULL if each has its own */
     const axis *axis;
     const tick *ticks; /* the exact positions, if they are known; they repeat for each group */
     size_t tick_count;
@@ -41,7 +42,8 @@ static inline bool holds_numbers(const sheet_column *column) {
 }
 
 static inline const char *text_at(const sheet_column *column, size_t row) {
-    return ((const char *const *)column->values)[row];
+    return (
+        (const char *const *)column->values)[column->places ? (size_t)column->places[row] : row];
 }
 
 /* Chooses the coarsest of a day, a second, 1 ms, 1 µs and 1 ns that moves no time by more than its

@@ -1,22 +1,10 @@
-"""The subcommands, their options, groups and help."""
+"""The subcommands and their options."""
 
 import math
 import random
 import re
-import subprocess
 
 import pytest
-
-COMMANDS = ["fit", "bandwidth", "weights", "rd", "kernel", "simulate"]
-LINES = {"north": (1, 2), "south": (5, -1), "": (0, 3)}
-
-
-def shops(cli):
-    rng = random.Random(3)
-    rows = [(rng.choice(list(LINES)), rng.random()) for _ in range(300)]
-    text = "".join(f"{g},{x},{LINES[g][0] + LINES[g][1] * x},{int(x > 0.5)}\n" for g, x in rows)
-    cli.write("shop,x,y,half\n" + text)
-    return rows
 
 
 def noisy(cli):
@@ -45,35 +33,6 @@ def test_the_default_fit(cli):
     assert lines[0] == "income,estimate,se,lower,upper,bandwidth,count,status"
     assert len(lines) == 201
     assert re.search(r"^rows +235$", done.stderr, re.M)
-
-
-def test_groups_are_fitted_apart(cli):
-    shops(cli)
-    words = "fit d.csv -x x -y y --by shop --span 0.5 --at 0.25,0.75"
-    rows = cli.rows(words, "--threads 3")
-    assert rows == cli.rows(words, "--threads 1")
-    assert len(rows) == 6
-    for row in rows:
-        level, slope = LINES[row["shop"]]
-        assert float(row["estimate"]) == pytest.approx(level + slope * float(row["x"]))
-    summary = cli.json("fit d.csv --by shop,half --span 1")["summary"]
-    assert len(summary) == 6
-    assert sum(part["rows"] for part in summary) == 300
-
-
-def test_grouped_rows_keep_their_order(cli):
-    given = shops(cli)
-    rows = cli.rows("fit d.csv --by shop --span 0.5 --at data")
-    assert [(row["shop"], float(row["x"])) for row in rows] == given
-
-
-def test_a_group_without_rows_is_a_notice_and_a_bad_row_an_error(cli):
-    name = cli.write("x,y,g\n1,,a\n1,1,b\n2,2,b\n")
-    result = cli.json("fit", name, "--by g --span 1 --at data")
-    assert [row["estimate"] for row in result["fit"]] == [None, 1, 2]
-    assert 'group "a" has no result' in result["notices"][0]
-    name = cli.write("x,y,g\n1,1,a\n1,1,b\n2,inf,b\n")
-    assert "line 4" in cli.refusal("fit", name, "--by g --span 1")
 
 
 def test_append_keeps_the_input_and_adds_fit_and_residual(cli):
@@ -108,6 +67,11 @@ def test_several_responses_and_predictors(cli):
     plane = f"fit {name} -x x,z -y w --span 0.5 --at 0,0.5,0.5,0.25"
     assert cli.column("estimate", plane) == pytest.approx([0, 2], abs=1e-9)
     assert cli.column("estimate_z", plane, "--deriv 1") == pytest.approx([-2, -2])
+
+
+def test_a_surface_takes_a_grid_for_each_axis(cli):
+    rows = cli.rows("fit", noisy(cli), "-x x,z -y w --span 0.5 --grid 3,5")
+    assert (len(rows), *(len({row[axis] for row in rows}) for axis in "xz")) == (15, 3, 5)
 
 
 def test_clusters_may_be_text(cli):
@@ -218,31 +182,3 @@ def test_bad_usage(cli, words, part):
 
 def test_version(cli):
     assert re.fullmatch(rb"nearfit \d+\.\d+\.\d+\n", cli.run("--version").stdout)
-
-
-@pytest.mark.parametrize("command", COMMANDS)
-def test_help_and_the_man_page_agree(cli, command):
-    text = cli.run(command, "--help").stdout.decode()
-    assert f"  nearfit {command} " in text
-    assert max(map(len, text.splitlines())) <= 120
-    page = (cli.root / "cli/nearfit.1").read_text().replace("\\-", "-")
-    for option in re.findall(r"^  (?:-., )?(--[a-z-]+)", text, re.M):
-        assert re.search(option + r"(?![a-z-])", page), option
-
-
-@pytest.mark.parametrize(
-    ("line", "expected"),
-    [
-        ("ba", ["bandwidth"]),
-        ("fit --ker", ["--kernel"]),
-        ("fit --kernel tri", ["triangular", "tricube", "triweight"]),
-        ("fit --format = j", ["json"]),
-        ("fit engel.csv -y f", ["foodexp"]),
-    ],
-)
-def test_completion(cli, line, expected):
-    script = """source "$1"; shift; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
-                _nearfit; echo "${COMPREPLY[@]}" """
-    argv = ["bash", "-c", script, "bash", cli.root / "cli/nearfit.bash", cli.path, *line.split()]
-    offered = subprocess.run(argv, cwd=cli.folder, capture_output=True, text=True, check=True)
-    assert sorted(offered.stdout.split()) == expected

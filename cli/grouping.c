@@ -27,9 +27,9 @@ static size_t number_of_combination(grouping *groups, const field_values *values
     return number;
 }
 
-void number_groups(grouping *groups, const frame *rows) {
+void number_groups(grouping *groups, const frame *rows, size_t first) {
     const field_values *values = &rows->values[groups->first_field];
-    for (size_t row = 0; groups->field_count > 1 && row < rows->rows; row++)
+    for (size_t row = first; groups->field_count > 1 && row < rows->rows; row++)
         values->numbers[row] = (double)number_of_combination(groups, values, row);
 }
 

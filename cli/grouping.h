@@ -15,8 +15,8 @@ typedef struct grouping {
 
 grouping *new_grouping(const frame *rows, role by);
 
-/* Puts each row's group in place of its first label. */
-void number_groups(grouping *groups, const frame *rows);
+/* From this row on, puts each one's group in place of its first label. */
+void number_groups(grouping *groups, const frame *rows, size_t first);
 
 static inline size_t group_count(const grouping *groups) {
     return groups->texts[0]->len;

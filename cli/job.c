@@ -7,16 +7,22 @@ void begin_groups(job *work, const frame *rows) {
     work->options.name_group = name_group;
 }
 
+/* The fields of --by become one column. */
+static size_t width_of(const job *work, option_id id) {
+    return id == OPTION_BY ? work->groups != NULL : count_of(work, id);
+}
+
+void set_column(const job *work, option_id id, const double *values, nf_data *data) {
+    nf_error error;
+    if (width_of(work, id))
+        check_call(nf_set_column(data, OWN_OPTIONS[id].name, values, width_of(work, id), &error),
+                   &error, NULL);
+}
+
 nf_data data_in(const job *work, frame *rows) {
     nf_data data = {.rows = rows->rows};
-    for (int id = 0; id < OPTION_APPEND; id++) {
-        size_t width = id == OPTION_BY ? work->groups != NULL : count_of(work, id);
-        const double *values = numbers_of(rows, work->roles[id].first, width);
-        nf_error error;
-        if (width)
-            check_call(nf_set_column(&data, OWN_OPTIONS[id].name, values, width, &error), &error,
-                       NULL);
-    }
+    for (int id = 0; id < OPTION_APPEND; id++)
+        set_column(work, id, numbers_of(rows, work->roles[id].first, width_of(work, id)), &data);
     return data;
 }
 

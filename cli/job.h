@@ -32,6 +32,9 @@ static inline field *fields_of(const job *work, option_id id) {
 /* With --by, prepares to number the groups of this frame, and of those that share its labels. */
 void begin_groups(job *work, const frame *rows);
 
+/* Gives the library's column of an option's name these values, if the option is given. */
+void set_column(const job *work, option_id id, const double *values, nf_data *data);
+
 /* The rows as the library takes them, once their groups are numbered. */
 nf_data data_in(const job *work, frame *rows);
 

@@ -78,7 +78,7 @@ void load_input(job *work) {
         work->rows = read_frame(work->input);
         begin_groups(work, &work->rows);
         if (work->groups)
-            number_groups(work->groups, &work->rows);
+            number_groups(work->groups, &work->rows, 0);
     }
     if (count_of(work, OPTION_CLUSTER))
         clear_missing_clusters(work);

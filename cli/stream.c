@@ -32,12 +32,19 @@ static void flush_batch(streaming *all) {
     g_array_set_size(all->batch.marks, 0);
 }
 
+static void append_chunk(const job *work, frame *to, chunk *rows, bookmark start, double done) {
+    size_t first = to->rows;
+    add_to_frame(to, rows, start, done);
+    if (work->groups)
+        number_groups(work->groups, to, first);
+}
+
 static void take_chunk(void *context, chunk *rows, bookmark start, double done) {
     streaming *all = context;
     size_t mark_bytes = all->kept.marks->len * sizeof(line_mark);
     size_t room = (KEPT_BYTES - MIN(KEPT_BYTES, mark_bytes)) / sizeof(double) / rows->field_count;
     if (!all->overflowed && all->kept.rows + rows->rows <= MIN(room, all->kept.most_rows)) {
-        add_to_frame(&all->kept, rows, start, done);
+        append_chunk(all->work, &all->kept, rows, start, done);
         return;
     }
     if (!all->overflowed) {
@@ -45,7 +52,7 @@ static void take_chunk(void *context, chunk *rows, bookmark start, double done) 
         all->overflow = start;
         add_rows(all, &all->kept);
     }
-    add_to_frame(&all->batch, rows, start, NAN);
+    append_chunk(all->work, &all->batch, rows, start, NAN);
     if (all->batch.rows >= BATCH_ROWS)
         flush_batch(all);
 }
@@ -66,33 +73,34 @@ static void run_passes(streaming *all) {
     check_call(nf_accumulator_finish(all->sums, &work->result, &error), &error, NULL);
 }
 
-/* The option that needs more than an accumulator takes, or NULL. */
-static const char *obstacle_in(const job *work) {
-    for (int id = OPTION_WEIGHTS + 1; id < ROLE_COUNT; id++)
-        if (count_of(work, id))
-            return work->roles[id].option;
-    if (count_of(work, OPTION_X) > 1 || count_of(work, OPTION_Y) > 1)
-        return "several predictors or responses";
-    return NULL;
-}
-
+/* Not with groups, which may be so many and so small that their rows are the least to keep. */
 static bool streams_by_itself(const job *work) {
     const nf_options *options = &work->options;
     size_t targets = options->at.count + (size_t)MAX(options->grid, 0);
     return work->asked->command->bit == NF_FOR_FIT && !work->asked->given[OPTION_PLOT] &&
-           !obstacle_in(work) && !isnan(work->input->size) &&
+           !count_of(work, OPTION_BY) && !isnan(work->input->size) &&
            (!isnan(options->bandwidth) || options->bandwidths.count) &&
            options->degree != NF_DEGREE_AUTO && options->intervals == NF_NO_INTERVALS &&
            options->extras <= 0 && targets <= MOST_TARGETS_UNASKED;
 }
 
+/* The library refuses a column that it cannot take in pieces, even with no rows. */
+static nf_code try_columns(const job *work, nf_accumulator *sums, nf_error *error) {
+    nf_data data = {0};
+    double placeholder = 0;
+    for (int id = 0; id < OPTION_APPEND; id++)
+        set_column(work, id, &placeholder, &data);
+    return nf_accumulator_add(sums, &data, error);
+}
+
 /* NULL if the rows are to be held in memory. */
-static nf_accumulator *new_accumulator(const job *work) {
+static nf_accumulator *new_accumulator(job *work, const frame *rows) {
     bool asked = work->asked->given[OPTION_STREAM];
     if (!asked && !streams_by_itself(work))
         return NULL;
-    if (obstacle_in(work))
-        stop(BAD_USAGE, "%s cannot be used with --stream", obstacle_in(work));
+    if (asked && work->asked->given[OPTION_APPEND])
+        stop(BAD_USAGE, "--append cannot be used with --stream");
+    begin_groups(work, rows);
 
     /* The bar shows the reading. */
     nf_options options = work->options;
@@ -101,8 +109,12 @@ static nf_accumulator *new_accumulator(const job *work) {
     nf_accumulator *sums;
     nf_error error;
     nf_code code = nf_accumulator_new(&options, &sums, &error);
-    if (!asked && code == NF_BAD_OPTION)
+    if (code == NF_OK)
+        code = try_columns(work, sums, &error);
+    if (!asked && code == NF_BAD_OPTION) {
+        nf_accumulator_free(sums);
         return NULL;
+    }
     check_call(code, &error, NULL);
     if (isnan(work->input->size) && !nf_accumulator_can_finish(sums))
         stop(BAD_USAGE, "a pipe can be read only once, so --stream needs --at, a given --bandwidth "
@@ -111,8 +123,9 @@ static nf_accumulator *new_accumulator(const job *work) {
 }
 
 void read_as_stream(job *work) {
-    streaming all = {work, new_accumulator(work), new_frame(work->input), new_frame(work->input),
-                     .overflowed = false};
+    streaming all = {work, .kept = new_frame(work->input), .batch = new_frame(work->input)};
+    all.batch.labels = all.kept.labels; /* so that a label has one number in every chunk and pass */
+    all.sums = new_accumulator(work, &all.kept);
     if (!all.sums)
         return;
     share_one_heap();

@@ -600,6 +600,9 @@ NF_API nf_code nf_simulate(const nf_data *data, const nf_options *options, nf_re
  * and a selector or intervals three. Hard windows add one, and so does a very short cycle.
  * docs/large-data.md has the method.
  *
+ * With `by` in every chunk, each group is fitted on its own, and the result is stacked as that of
+ * nf_fit is. Groups come in the order in which they were first added or merged.
+ *
  * One thread uses an accumulator at a time. If a call fails half way, later calls are refused. */
 
 typedef struct nf_accumulator nf_accumulator;
@@ -609,13 +612,18 @@ typedef struct nf_accumulator nf_accumulator;
 NF_API nf_code nf_accumulator_new(const nf_options *options, nf_accumulator **accumulator,
                                   nf_error *error);
 
-/* Adds x, y and weights. An error counts its row within this chunk. */
+/* Adds x, y, weights and by. An error counts its row within this chunk. */
 NF_API nf_code nf_accumulator_add(nf_accumulator *accumulator, const nf_data *data,
                                   nf_error *error);
 
 /* Adds the rows that `from` has had in this pass. Both began the pass in the same state. */
 NF_API nf_code nf_accumulator_merge(nf_accumulator *into, const nf_accumulator *from,
                                     nf_error *error);
+
+/* The same, for copies that each numbered their own groups from 0: group i of `from` is the group
+ * labels.values[i] of `into`. After the first pass, no label may change. */
+NF_API nf_code nf_accumulator_merge_as(nf_accumulator *into, const nf_accumulator *from,
+                                       nf_list labels, nf_error *error);
 
 /* Sets *again if all the rows are needed once more. */
 NF_API nf_code nf_accumulator_end_pass(nf_accumulator *accumulator, bool *again, nf_error *error);

@@ -1,4 +1,5 @@
-/* nf_accumulator in a capsule. nearfit.Accumulator lets one thread at it at a time. */
+/* nf_accumulator in a capsule. nearfit.Accumulator lets one thread at it at a time.
+ * `naming` is a dict that may hold the option name_group. */
 #include "glue.h"
 
 #include <stdlib.h>
@@ -56,11 +57,12 @@ static PyObject *open_accumulator(PyObject *module, PyObject *arguments) {
 static PyObject *add(PyObject *module, PyObject *arguments) {
     (void)module;
     handle *self = NULL;
-    PyObject *columns = NULL;
-    if (!PyArg_ParseTuple(arguments, "O&O!", to_handle, &self, &PyDict_Type, &columns))
+    PyObject *columns = NULL, *naming = NULL;
+    if (!PyArg_ParseTuple(arguments, "O&O!O!", to_handle, &self, &PyDict_Type, &columns,
+                          &PyDict_Type, &naming))
         return NULL;
     glue_call *call = &self->call;
-    bool done = glue_begin(call, columns, NULL);
+    bool done = glue_begin(call, columns, naming);
     if (done) {
         glue_suspend(call);
         done = glue_resume(call, nf_accumulator_add(self->accumulator, &call->data, &call->error));
@@ -72,33 +74,52 @@ static PyObject *add(PyObject *module, PyObject *arguments) {
 static PyObject *merge(PyObject *module, PyObject *arguments) {
     (void)module;
     handle *self = NULL, *from = NULL;
-    if (!PyArg_ParseTuple(arguments, "O&O&", to_handle, &self, to_handle, &from))
+    PyObject *given = NULL;
+    if (!PyArg_ParseTuple(arguments, "O&O&O", to_handle, &self, to_handle, &from, &given))
         return NULL;
+    PyArrayObject *array = (PyArrayObject *)PyArray_FROM_OTF(given, NPY_DOUBLE, NPY_ARRAY_IN_ARRAY);
+    if (!array)
+        return NULL;
+    nf_list labels = {PyArray_DATA(array), (size_t)PyArray_SIZE(array)};
     glue_suspend(&self->call);
-    nf_code code = nf_accumulator_merge(self->accumulator, from->accumulator, &self->call.error);
-    return glue_resume(&self->call, code) ? Py_NewRef(Py_None) : NULL;
+    nf_code code =
+        nf_accumulator_merge_as(self->accumulator, from->accumulator, labels, &self->call.error);
+    bool done = glue_resume(&self->call, code);
+    Py_DECREF(array);
+    return done ? Py_NewRef(Py_None) : NULL;
 }
 
-static PyObject *end_pass(PyObject *module, PyObject *capsule) {
+static PyObject *end_pass(PyObject *module, PyObject *arguments) {
     (void)module;
     handle *self = NULL;
-    if (!to_handle(capsule, &self))
+    PyObject *naming = NULL;
+    if (!PyArg_ParseTuple(arguments, "O&O!", to_handle, &self, &PyDict_Type, &naming))
         return NULL;
-    bool again = false;
-    glue_suspend(&self->call);
-    nf_code code = nf_accumulator_end_pass(self->accumulator, &again, &self->call.error);
-    return glue_resume(&self->call, code) ? PyBool_FromLong(again) : NULL;
+    glue_call *call = &self->call;
+    bool again = false, done = glue_begin(call, NULL, naming);
+    if (done) {
+        glue_suspend(call);
+        done = glue_resume(call, nf_accumulator_end_pass(self->accumulator, &again, &call->error));
+    }
+    glue_end(call);
+    return done ? PyBool_FromLong(again) : NULL;
 }
 
-static PyObject *finish(PyObject *module, PyObject *capsule) {
+static PyObject *finish(PyObject *module, PyObject *arguments) {
     (void)module;
     handle *self = NULL;
-    if (!to_handle(capsule, &self))
+    PyObject *naming = NULL;
+    if (!PyArg_ParseTuple(arguments, "O&O!", to_handle, &self, &PyDict_Type, &naming))
         return NULL;
+    glue_call *call = &self->call;
     nf_result *result = NULL;
-    glue_suspend(&self->call);
-    nf_code code = nf_accumulator_finish(self->accumulator, &result, &self->call.error);
-    if (glue_resume(&self->call, code))
+    bool done = glue_begin(call, NULL, naming);
+    if (done) {
+        glue_suspend(call);
+        done = glue_resume(call, nf_accumulator_finish(self->accumulator, &result, &call->error));
+    }
+    glue_end(call);
+    if (done)
         return glue_result(result);
     nf_result_free(result);
     return NULL;
@@ -126,8 +147,8 @@ PyMethodDef glue_accumulator_functions[] = {
     {"accumulator_open", open_accumulator, METH_VARARGS, "A new one, or one from saved bytes."},
     {"accumulator_add", add, METH_VARARGS, NULL},
     {"accumulator_merge", merge, METH_VARARGS, NULL},
-    {"accumulator_end_pass", end_pass, METH_O, NULL},
-    {"accumulator_finish", finish, METH_O, NULL},
+    {"accumulator_end_pass", end_pass, METH_VARARGS, NULL},
+    {"accumulator_finish", finish, METH_VARARGS, NULL},
     {"accumulator_save", save, METH_O, NULL},
     {NULL, NULL, 0, NULL},
 };

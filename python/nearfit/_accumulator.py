@@ -11,6 +11,7 @@ from nearfit._call import COLUMNS, Request
 from nearfit._columns import as_array, as_numbers, unrounded
 from nearfit._core import DataError, OptionError
 from nearfit._fit import Curve
+from nearfit._known_labels import KnownLabels
 from nearfit._times import read_date
 from nearfit._types import Bias, Column, Duration, Kernel, Targets, Variance, Window, Words
 
@@ -64,16 +65,25 @@ class Accumulator:
         x = origin if hasattr(origin, "__len__") else [0.0 if origin is None else origin]
         self._request = Request({"x": x, **options, **refused})
         self._request.columns.clear()
+        self._labels = KnownLabels()
         self._handle = _core.accumulator_open(self._request.options)
         self._lock = threading.Lock()
 
-    def add(self, x: Column, y: Column, weights: Column | None = None) -> Self:
-        """Adds a piece of the rows. An error counts its row within the piece."""
+    def add(
+        self, x: Column, y: Column, weights: Column | None = None, by: Column | None = None
+    ) -> Self:
+        """Adds a piece of the rows. An error counts its row within the piece.
+
+        `by` holds labels of any type, or is a data frame of several. Give it with every piece, and
+        the result has the groups of `nearfit.fit`, in the order in which they were added or merged.
+        """
         columns = {"x": self._positions(x), "y": as_numbers(y, "y")}
         if weights is not None:
             columns["weights"] = as_numbers(weights, "weights")
         with self._lock:
-            _core.accumulator_add(self._handle, columns)
+            if by is not None:
+                columns["by"] = self._labels.codes_of(by)
+            _core.accumulator_add(self._handle, columns, self._naming())
         return self
 
     def merge(self, other: "Accumulator") -> Self:
@@ -83,13 +93,13 @@ class Accumulator:
         with ExitStack() as held:
             for lock in sorted({self._lock, other._lock}, key=id):
                 held.enter_context(lock)
-            _core.accumulator_merge(self._handle, other._handle)
+            _core.accumulator_merge(self._handle, other._handle, self._labels.adopt(other._labels))
         return self
 
     def end_pass(self) -> bool:
         """True if all the rows are needed once more."""
         with self._lock:
-            return _core.accumulator_end_pass(self._handle)
+            return _core.accumulator_end_pass(self._handle, self._naming())
 
     def finish(self) -> Curve:
         """The result. A hard window that has not had its own pass is flagged unconverged."""
@@ -99,21 +109,28 @@ class Accumulator:
         """An independent accumulator in the same state."""
         return copy.copy(self)
 
-    def __getstate__(self) -> tuple[Request, bytes]:
+    def __getstate__(self) -> tuple[Request, KnownLabels, bytes]:
         with self._lock:
-            return self._request, _core.accumulator_save(self._handle)
+            return self._request, self._labels.copy(), _core.accumulator_save(self._handle)
 
-    def __setstate__(self, state: tuple[Request, bytes]) -> None:
-        self._request, saved = state
+    def __setstate__(self, state: tuple[Request, KnownLabels, bytes]) -> None:
+        self._request, self._labels, saved = state
         running = {name: self._request.options.get(name) for name in RUNNING_OPTIONS}
         self._handle = _core.accumulator_open(running, saved)
         self._lock = threading.Lock()
 
     def _finish(self, warn_from: int | None) -> Curve:
         with self._lock:
-            answer = _core.accumulator_finish(self._handle)
-        self._request.present(answer, warn_from)
-        return Curve(answer, self._request)
+            answer = _core.accumulator_finish(self._handle, self._naming())
+            request = copy.copy(self._request)
+            if "groups" in answer[0]:
+                request.groups = self._labels.groups()
+                request.names = request.names | self._labels.names
+        request.present(answer, warn_from)
+        return Curve(answer, request)
+
+    def _naming(self) -> dict[str, Any]:
+        return {"name_group": self._labels.name}
 
     def _positions(self, x: Column) -> Any:
         if self._request.axis:

@@ -18,13 +18,8 @@ nf_code nf_begin_pass(nf_run *run, nf_accumulator *accumulator, nf_pass pass) {
 /* The ordinary fit of the rows that were kept, or of those that stand for the bins. */
 static nf_code fit_kept_rows(nf_run *run, const nf_accumulator *accumulator, nf_options options,
                              nf_result **result) {
-    const nf_buffer *rows = &accumulator->arrays[NF_ROWS];
-    size_t n = rows->count / 3;
-    double *columns = NULL;
-    NF_NEW(run, columns, 3 * n);
-    for (size_t i = 0; i < 3 * n; i++)
-        columns[i % 3 * n + i / 3] = rows->values[i];
-    nf_data data = {.rows = n, .x = columns, .y = columns + n, .weights = columns + 2 * n};
+    nf_data data;
+    NF_TRY(nf_columns_of_rows(run, &accumulator->arrays[NF_ROWS], &data));
     nf_row_summary kept = accumulator->header.first.kept;
     nf_targets targets;
     NF_TRY(nf_targets_prepare(run, NULL, &options, NULL, kept.least, kept.greatest, &targets));
@@ -86,9 +81,11 @@ static nf_code choose_from_bins(nf_run *run, nf_accumulator *accumulator) {
     return code;
 }
 
-static nf_code check_pass_rows(nf_run *run, nf_stream_header *header) {
+nf_code nf_check_pass_rows(nf_run *run, nf_accumulator *accumulator) {
+    NF_TRY(nf_stream_settle(run, accumulator));
+    nf_stream_header *header = &accumulator->header;
     nf_pass_rows now = header->current;
-    if (header->first.input_rows == 0) {
+    if (nf_is_first_pass(accumulator)) {
         NF_TRY(nf_check_rows_left(run, (size_t)now.input_rows, (size_t)now.kept.rows));
         if (isinf(now.kept.greatest - now.kept.least))
             return nf_fail(run, NF_BAD_DATA, "the range of x is too large for a double");
@@ -108,8 +105,7 @@ nf_code nf_end_pass(nf_run *run, nf_accumulator *accumulator) {
     nf_stream_header *header = &accumulator->header;
     if (header->pass == NF_FINISHED)
         return NF_OK;
-    NF_TRY(nf_stream_settle(run, accumulator));
-    NF_TRY(check_pass_rows(run, header));
+    NF_TRY(nf_check_pass_rows(run, accumulator));
     nf_row_summary kept = header->first.kept;
     if (header->pass == NF_REDOING || nf_stream_has_all_rows(accumulator))
         return nf_begin_pass(run, accumulator, NF_FINISHED);
@@ -199,10 +195,6 @@ static nf_code write_estimates(nf_run *run, const nf_accumulator *accumulator, n
 nf_code nf_finish_passes(nf_run *run, const nf_accumulator *accumulator, nf_result **result) {
     const nf_stream_header *header = &accumulator->header;
     const nf_options *options = &accumulator->options;
-    if (header->pass < NF_REDOING)
-        return nf_fail(run, NF_BAD_OPTION,
-                       "this fit needs another pass over the rows; for a single pass, give at and "
-                       "bandwidth, and no intervals");
     size_t input_rows = (size_t)header->first.input_rows,
            kept_rows = (size_t)header->first.kept.rows;
     if (nf_stream_uses_bins(accumulator)) {

@@ -11,9 +11,10 @@ enum {
 static nf_code survey_rows(nf_run *run, nf_accumulator *accumulator, const nf_rows *rows) {
     if (!nf_stream_uses_bins(accumulator))
         return NF_OK;
-    for (size_t i = 0; nf_stream_has_all_rows(accumulator) && i < rows->n; i++)
-        NF_TRY(nf_buffer_append(run, &accumulator->arrays[NF_ROWS],
-                                (double[]){rows->x[i], rows->y[i], rows->w[i]}, 3));
+    if (nf_stream_has_all_rows(accumulator))
+        NF_TRY(nf_append_rows(run, &accumulator->arrays[NF_ROWS], rows));
+    else if (accumulator->arrays[NF_ROWS].count)
+        nf_buffer_free(&accumulator->arrays[NF_ROWS]);
     return nf_sketch_add(run, &accumulator->arrays[NF_SKETCH], &accumulator->filter, rows);
 }
 
@@ -66,10 +67,14 @@ static nf_cell_sums sums_of(const nf_accumulator *accumulator) {
     return nf_cell_sums_in(&accumulator->cells, accumulator->arrays[NF_SUMS].values);
 }
 
+static nf_cell_sums recent_sums_of(const nf_accumulator *accumulator) {
+    return nf_cell_sums_in(&accumulator->cells, accumulator->recent.values);
+}
+
 static void merge_recent(nf_accumulator *accumulator) {
-    if (accumulator->recent.powers) {
-        nf_cell_sums_merge(&accumulator->cells, sums_of(accumulator), accumulator->recent);
-        nf_cell_sums_clear(&accumulator->cells, accumulator->recent);
+    if (accumulator->recent.values) {
+        nf_cell_sums_merge(&accumulator->cells, sums_of(accumulator), recent_sums_of(accumulator));
+        nf_cell_sums_clear(&accumulator->cells, recent_sums_of(accumulator));
     }
     accumulator->header.current.kept = *sums_of(accumulator).summary;
 }
@@ -78,17 +83,14 @@ static nf_code sum_rows(nf_run *run, nf_accumulator *accumulator, const nf_data 
     const nf_cells *cells = &accumulator->cells;
     if (data->rows >= NF_MIN(2 * cells->count * ROWS_PER_CELL, NF_MOST_ROWS_PER_SUM))
         return nf_tally(run, cells, data, sums_of(accumulator));
-    if (!accumulator->recent.powers) {
-        double *block =
-            nf_allocate(&accumulator->memory, nf_cell_sums_length(cells), sizeof *block);
-        if (!block)
-            return nf_fail(run, NF_NO_MEMORY, "%s", accumulator->memory.error.message);
-        accumulator->recent = nf_cell_sums_in(cells, block);
-        nf_cell_sums_clear(cells, accumulator->recent);
+    if (!accumulator->recent.values) {
+        NF_TRY(nf_buffer_reserve(run, &accumulator->recent, nf_cell_sums_length(cells)));
+        nf_cell_sums_clear(cells, recent_sums_of(accumulator));
     }
-    if (accumulator->recent.summary->rows + (double)data->rows > NF_MOST_ROWS_PER_SUM)
+    nf_cell_sums recent = recent_sums_of(accumulator);
+    if (recent.summary->rows + (double)data->rows > NF_MOST_ROWS_PER_SUM)
         merge_recent(accumulator);
-    return nf_tally_range(run, cells, data, (nf_range){0, data->rows}, accumulator->recent);
+    return nf_tally_range(run, cells, data, (nf_range){0, data->rows}, recent);
 }
 
 /* Where only the range of x is wanted, clean rows need no copy. False if they are not clean. */
@@ -125,7 +127,10 @@ nf_code nf_stream_add(nf_run *run, nf_accumulator *accumulator, const nf_data *d
 }
 
 nf_code nf_stream_settle(nf_run *run, nf_accumulator *accumulator) {
-    switch (accumulator->header.pass) {
+    for (size_t i = 0; i < accumulator->groups.count; i++)
+        if (accumulator->groups.each[i].sums)
+            NF_TRY(nf_stream_settle(run, accumulator->groups.each[i].sums));
+    switch (accumulator->header.grouped ? NF_FINISHED : accumulator->header.pass) {
     case NF_SURVEY:
         if (!nf_stream_has_all_rows(accumulator))
             nf_buffer_free(&accumulator->arrays[NF_ROWS]);
@@ -168,8 +173,8 @@ nf_code nf_stream_merge(nf_run *run, nf_accumulator *into, const nf_accumulator 
         return NF_OK;
     case NF_SUMMING:
         nf_cell_sums_merge(&into->cells, sums_of(into), sums_of(from));
-        if (from->recent.powers)
-            nf_cell_sums_merge(&into->cells, sums_of(into), from->recent);
+        if (from->recent.values)
+            nf_cell_sums_merge(&into->cells, sums_of(into), recent_sums_of(from));
         return NF_OK;
     default:
         NF_TRY(append_array(run, into, from, NF_POOL));

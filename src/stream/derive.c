@@ -110,7 +110,7 @@ static nf_code derive_redo(nf_run *run, nf_accumulator *accumulator) {
 
 static nf_code derive(nf_run *run, nf_accumulator *accumulator) {
     int pass = accumulator->header.pass;
-    if (pass == NF_SURVEY || nf_stream_has_all_rows(accumulator))
+    if (pass == NF_SURVEY || accumulator->header.grouped || nf_stream_has_all_rows(accumulator))
         return NF_OK;
     if (pass == NF_BINNING)
         return derive_bins(run, accumulator);
@@ -123,7 +123,7 @@ nf_code nf_stream_derive(nf_run *run, nf_accumulator *accumulator) {
     nf_release(&accumulator->memory, NULL);
     accumulator->memory = *run;
     accumulator->memory.blocks = NULL;
-    accumulator->recent = (nf_cell_sums){0};
+    nf_buffer_free(&accumulator->recent);
     nf_code code = derive(&accumulator->memory, accumulator);
     run->error = accumulator->memory.error;
     return code;

@@ -1,17 +1,6 @@
 #include "stream/sketch.h"
 
-#include <string.h>
-
-#include "base/random.h"
 #include "base/sort.h"
-
-/* From 1 to 2^53, so that it sorts as a double and is never an empty memory. */
-static uint64_t hash_of(double x) {
-    nf_random mixer;
-    x += 0.0;
-    memcpy(&mixer.state, &x, sizeof x);
-    return (nf_random_bits(&mixer) >> 11) + 1;
-}
 
 nf_code nf_sketch_settle(nf_run *run, nf_buffer *sketch) {
     nf_block *mark = nf_mark(run);
@@ -22,7 +11,7 @@ nf_code nf_sketch_settle(nf_run *run, nf_buffer *sketch) {
     NF_NEW(run, sorted, count);
     NF_NEW(run, order, count);
     for (size_t i = 0; i < count; i++)
-        hashes[i] = (double)hash_of(sketch->values[i]);
+        hashes[i] = (double)nf_hash_of(sketch->values[i]);
     NF_TRY(nf_sort(run, hashes, count, sorted, order));
     NF_TRY(nf_gather(run, sketch->values, order, count, hashes));
     sketch->count = 0;
@@ -37,7 +26,7 @@ nf_code nf_sketch_add(nf_run *run, nf_buffer *sketch, nf_sketch_filter *filter,
                       const nf_rows *rows) {
     NF_TRY(nf_buffer_reserve(run, sketch, rows->n));
     for (size_t i = 0; i < rows->n; i++) {
-        uint64_t hash = hash_of(rows->x[i]), *seen = &filter->seen[hash % NF_SKETCH_MEMORY];
+        uint64_t hash = nf_hash_of(rows->x[i]), *seen = &filter->seen[hash % NF_SKETCH_MEMORY];
         if (hash <= ~filter->excess && hash != *seen) {
             *seen = hash;
             sketch->values[sketch->count++] = rows->x[i];
@@ -47,6 +36,6 @@ nf_code nf_sketch_add(nf_run *run, nf_buffer *sketch, nf_sketch_filter *filter,
         return NF_OK;
     NF_TRY(nf_sketch_settle(run, sketch));
     if (sketch->count == NF_SKETCH_SIZE)
-        filter->excess = ~hash_of(sketch->values[NF_SKETCH_SIZE - 1]);
+        filter->excess = ~nf_hash_of(sketch->values[NF_SKETCH_SIZE - 1]);
     return NF_OK;
 }

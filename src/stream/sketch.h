@@ -3,10 +3,20 @@
 #ifndef NF_STREAM_SKETCH_H
 #define NF_STREAM_SKETCH_H
 
-#include "local/local.h"
+#include <string.h>
+
+#include "base/random.h"
 #include "stream/buffer.h"
 
 enum { NF_SKETCH_SIZE = 16384, NF_SKETCH_MEMORY = 1024 };
+
+/* From 1 to 2^53, so that it sorts as a double and is never an empty memory. */
+static inline uint64_t nf_hash_of(double x) {
+    nf_random mixer;
+    x += 0.0;
+    memcpy(&mixer.state, &x, sizeof x);
+    return (nf_random_bits(&mixer) >> 11) + 1;
+}
 
 /* What one call remembers, so that most rows cost one hash. It starts as {0}. */
 typedef struct nf_sketch_filter {

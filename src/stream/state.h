@@ -4,7 +4,7 @@
 
 #include "smooth/tally.h"
 #include "smooth/targets.h"
-#include "stream/buffer.h"
+#include "stream/groups.h"
 #include "stream/sketch.h"
 #include "stream/zoom.h"
 
@@ -48,11 +48,13 @@ typedef struct nf_stream_header {
     double zoom; /* the width of the bins, if they are laid again around the targets; else 0 */
     nf_pass_rows first, current; /* what the first pass saw, once it is over; and this one */
     uint64_t fingerprint;        /* of all that this pass does not change */
+    uint64_t grouped; /* 1 if the rows go to groups; `pass` is then the earliest of theirs */
 } nf_stream_header;
 
 struct nf_accumulator {
     nf_stream_header header;
     nf_buffer arrays[NF_ARRAY_COUNT];
+    nf_stream_groups groups;
 
     nf_options options;
     bool spoiled; /* a call failed half way */
@@ -64,12 +66,20 @@ struct nf_accumulator {
     nf_cells cells;
     nf_redo redo;
     nf_sketch_filter filter;
-    nf_cell_sums recent; /* of small chunks, not merged yet */
+    nf_buffer recent; /* the sums of small chunks, not merged yet */
     size_t pool_limit;
 };
 
 /* Up to this many rows are simply kept, and fitted in memory. */
 enum { NF_MOST_KEPT_ROWS = 32768 };
+
+/* Of the options, it takes only how the calls run. A group's calls have one thread. */
+nf_code nf_stream_new(nf_run *run, const nf_options *given, nf_accumulator **accumulator);
+nf_code nf_stream_new_for_group(nf_run *run, nf_accumulator **accumulator);
+
+static inline bool nf_is_first_pass(const nf_accumulator *accumulator) {
+    return accumulator->header.first.input_rows == 0;
+}
 
 /* Whether the job needs a bandwidth or intervals from bins. */
 bool nf_stream_uses_bins(const nf_accumulator *accumulator);
@@ -87,6 +97,8 @@ nf_code nf_stream_settle(nf_run *run, nf_accumulator *accumulator);
 uint64_t nf_stream_fingerprint(const nf_accumulator *accumulator);
 size_t nf_stream_size(const nf_accumulator *accumulator);
 void nf_stream_write(const nf_accumulator *accumulator, unsigned char *bytes);
+
+/* Fills a new accumulator, and derives what its pass needs. */
 nf_code nf_stream_read(nf_run *run, const unsigned char *bytes, size_t size,
                        nf_accumulator *accumulator);
 

@@ -1,6 +1,7 @@
 /* Every kind of computation under hard conditions: no memory, cancellation, and other threads. */
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/result.h"
@@ -35,6 +36,39 @@ void __wrap_free(void *block) {
 enum { LARGE = 70000, SMALL = 300, CALLERS = 3 };
 
 static double x[2 * LARGE], y[2 * LARGE], binary[LARGE], groups[LARGE];
+static double lopsided[2 * LARGE]; /* one group has nearly all rows, and one cannot be fitted */
+
+/* Through its bytes. */
+static nf_code copy_of(nf_accumulator *accumulator, const nf_options *options,
+                       nf_accumulator **copy, nf_error *error) {
+    size_t size = 0;
+    NF_TRY(nf_accumulator_save(accumulator, NULL, 0, &size, error));
+    void *bytes = malloc(size);
+    nf_code code =
+        bytes ? nf_accumulator_save(accumulator, bytes, size, &size, error) : NF_NO_MEMORY;
+    if (code == NF_OK)
+        code = nf_accumulator_load(bytes, size, options, copy, error);
+    free(bytes);
+    return code;
+}
+
+/* The first rows go to the accumulator, and the rest to a copy that is merged. */
+static nf_code add_in_two_parts(nf_accumulator *accumulator, const nf_data *data,
+                                const nf_options *options, nf_error *error) {
+    nf_data first = *data, rest = *data;
+    first.rows /= 8;
+    rest.rows -= first.rows, rest.x += first.rows, rest.y += first.rows;
+    rest.by = data->by ? data->by + first.rows : NULL;
+    nf_accumulator *copy = NULL;
+    NF_TRY(copy_of(accumulator, options, &copy, error));
+    nf_code code = nf_accumulator_add(accumulator, &first, error);
+    if (code == NF_OK)
+        code = nf_accumulator_add(copy, &rest, error);
+    if (code == NF_OK)
+        code = nf_accumulator_merge(accumulator, copy, error);
+    nf_accumulator_free(copy);
+    return code;
+}
 
 static nf_code accumulate(const nf_data *data, const nf_options *options, nf_result **result,
                           nf_error *error) {
@@ -42,7 +76,7 @@ static nf_code accumulate(const nf_data *data, const nf_options *options, nf_res
     *result = NULL;
     nf_code code = nf_accumulator_new(options, &accumulator, error);
     for (bool again = true; code == NF_OK && again;) {
-        code = nf_accumulator_add(accumulator, data, error);
+        code = add_in_two_parts(accumulator, data, options, error);
         if (code == NF_OK)
             code = nf_accumulator_end_pass(accumulator, &again, error);
     }
@@ -92,6 +126,11 @@ static const job JOBS[] = {
     {nf_rd, {XY, .cluster = groups}, "cutoff=0.5"},
     {accumulate, {XY}, "bandwidth=0.001 grid=30 intervals=none"},
     {accumulate, {XY, .rows = LARGE}, "grid=9 bandwidth=rot"},
+    {accumulate, {XY, .by = groups}, "bandwidth=0.5 grid=3 intervals=none"},
+    {accumulate, {XY, .by = lopsided, .rows = LARGE / 4}, "bandwidth=0.1 grid=5 intervals=none"},
+    {accumulate,
+     {XY, .by = lopsided, .rows = NF_COUNT(lopsided)},
+     "grid=3 bandwidth=0.1 bias=ignored"},
     {nf_fit, {XY, .by = groups}, "span=0.9 at=data intervals=none"},
     {nf_rd, {XY, .by = binary}, "cutoff=0.5"},
     {predict, {XY, .rows = LARGE / 10}, "span=0.5 grid=3"},
@@ -111,6 +150,9 @@ static int draw_data(__attribute__((unused)) void **state) {
         groups[i] = (double)(i % 40);
     }
     y[3] = NAN;
+    lopsided[3] = 1, lopsided[4] = NAN;
+    for (size_t i = 5; i < NF_COUNT(lopsided); i += 1000)
+        lopsided[i] = 2;
     return 0;
 }
 

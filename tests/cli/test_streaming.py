@@ -83,12 +83,39 @@ def test_stream_selects_a_bandwidth_and_gives_intervals(cli, files):
         assert row["estimate"] == pytest.approx((row["x"] - 50) ** 2, abs=25)
 
 
+@pytest.mark.parametrize("by", ["g", "g,w"])
+def test_streamed_groups_are_those_in_memory(cli, files, by):
+    """Labels keep turning up after the rows that are kept: a large group, and many small ones."""
+    text = "".join(
+        block(seed).replace("\n", f",{label}\n") * copies
+        for seed, label, copies in [(1, "a", 400), (2, "b", 150), (3, "late", 9), (1, "a", 9)]
+    )
+    small = "".join(f"{i % 11},{i % 7},1,s{i % 50}\n" for i in range(1000))
+    words = f"fit {cli.write('x,y,w,g' + chr(10) + text + small)} {GIVEN} --grid 4 --by {by}"
+    streamed, expected = cli.json(words, "--stream"), cli.json(words)
+    assert streamed["summary"] == expected["summary"]
+    assert streamed["notices"] == expected["notices"]
+    estimates = [[row.pop("estimate") for row in each["fit"]] for each in (streamed, expected)]
+    assert estimates[0] == same(estimates[1])
+    assert streamed["fit"] == expected["fit"]
+
+
+def test_streamed_groups_take_bounded_memory_and_can_be_drawn(cli, files):
+    words = "-x x -y y --by w --stream --bandwidth 4 --intervals none"
+    once, thrice = (peak_megabytes(cli, "fit", f"{files[0]} " * n, words) for n in (1, 3))
+    assert thrice < once + 20
+    cli.run(f"fit {files[0]}", words, "--plot groups.svg")
+    assert (cli.folder / "groups.svg").stat().st_size
+
+
 def test_a_bad_row_far_down_is_placed(cli, files):
     more = cli.write("x,y,w\n1,2,1\n\n1,2,-1\n")
     assert "d.csv, line 4" in cli.refusal(f"fit {files[0]}", more, GIVEN)
 
 
-@pytest.mark.parametrize("option", ["--span 0.3", "--by w", "--at data", "--robust 2", "--append"])
+@pytest.mark.parametrize(
+    "option", ["--span 0.3", "--cluster w", "--at data", "--robust 2", "--append"]
+)
 def test_stream_refuses_what_needs_all_rows(cli, files, option):
     message = cli.refusal(f"fit {files[1]} -x x -y y --stream", option, status=2)
     assert option.split()[0].strip("-") in message

@@ -74,6 +74,7 @@ static nf_code add_in_two_parts(nf_accumulator *whole, const nf_data *data,
     second.x += first.rows;
     second.y += first.rows;
     second.weights = data->weights ? data->weights + first.rows : NULL;
+    second.by = data->by ? data->by + first.rows : NULL;
     nf_accumulator *copy = NULL;
     NF_TRY(send_as_bytes(whole, options, &copy, error));
     nf_code code = nf_accumulator_add(whole, &first, error);
@@ -154,6 +155,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     tell(&input, " %s", job->name);
     bool takes_data = !(job->command & (NF_FOR_KERNEL | NF_FOR_SIMULATE | NF_FOR_TARGET));
     nf_data data = takes_data ? choose_data(&input, choose_rows(job)) : (nf_data){0};
+    if (job->compute == accumulate && choose(&input, 2))
+        data.by = choose_columns(&input, "by", data.rows, 1);
     nf_options options = choose_options(&input, job->command, &data);
     keep_short(job->command, &data, &options);
     if (getenv("FUZZ_TELL"))

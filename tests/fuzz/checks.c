@@ -63,7 +63,9 @@ const char *find_disorder(const nf_result *result) {
     return NULL;
 }
 
-static reference_problem problem_of(const nf_data *data, const nf_result *result, double *columns) {
+/* Of the group that has this target. */
+static reference_problem problem_of(const nf_data *data, const nf_result *result, size_t target,
+                                    double *columns) {
     double *x = columns, *y = x + data->rows, *w = y + data->rows;
     reference_problem problem = {.x = x, .y = y, .w = w};
     problem.degree = (int)nf_number(result, "degree");
@@ -74,7 +76,8 @@ static reference_problem problem_of(const nf_data *data, const nf_result *result
         x[problem.n] = data->x[i];
         y[problem.n] = data->y[i];
         w[problem.n] = data->weights ? data->weights[i] : 1;
-        problem.n += !isnan(data->x[i]) && !isnan(data->y[i]) && w[problem.n] > 0;
+        problem.n += !isnan(data->x[i]) && !isnan(data->y[i]) && w[problem.n] > 0 &&
+                     (!data->by || data->by[i] == nf_reals(result, "group")[target]);
     }
     return problem;
 }
@@ -107,13 +110,14 @@ const char *find_inexact(const nf_data *data, const nf_options *options, const n
     const double *at = nf_reals(result, "x"), *bandwidth = nf_reals(result, "bandwidth");
     if (strcmp(result->tables->name, "fit") != 0 || !at || data->predictors > 1 ||
         data->responses > 1 || options->robust > 0 || options->family > NF_NORMAL ||
-        options->quantile.count || data->cluster || data->time)
+        options->quantile.count || data->cluster || data->time || !nf_find_fact(result, "degree") ||
+        !nf_find_fact(result, "kernel"))
         return NULL;
     double *columns = malloc(3 * data->rows * sizeof *columns);
-    reference_problem problem = problem_of(data, result, columns);
     size_t targets = result->tables->rows;
     bool exact = true;
     for (size_t i = 0; i < targets; i += targets / CHECKED_TARGETS + 1) {
+        reference_problem problem = problem_of(data, result, i, columns);
         /* A selected window bridges long gaps. */
         if (nf_integers(result, "status")[i] & (NO_ESTIMATE | NF_WIDENED) ||
             !isnormal(bandwidth[i]) ||

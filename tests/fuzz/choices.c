@@ -74,7 +74,7 @@ static double draw(shape kind, double place, nf_random *random) {
     return values[kind];
 }
 
-static const double *choose_columns(choices *from, const char *name, size_t rows, size_t width) {
+const double *choose_columns(choices *from, const char *name, size_t rows, size_t width) {
     double *block = new_block(from, rows * width);
     for (double *column = block; column < block + rows * width; column += rows) {
         shape kind = (shape)choose(from, SHAPES);
@@ -108,9 +108,9 @@ nf_data choose_data(choices *from, size_t rows) {
         const char *name;
         const double **values;
     } others[] = {
-        {"weights", &data.weights},      {"trials", &data.trials}, {"exposure", &data.exposure},
-        {"cluster", &data.cluster},      {"time", &data.time},     {"treatment", &data.treatment},
-        {"covariates", &data.covariates}};
+        {"weights", &data.weights},       {"trials", &data.trials}, {"exposure", &data.exposure},
+        {"cluster", &data.cluster},       {"time", &data.time},     {"treatment", &data.treatment},
+        {"covariates", &data.covariates}, {"by", &data.by}};
     for (size_t turn = 0; turn < 2; turn++) {
         size_t other = choose(from, 4 * NF_COUNT(others)) - 1;
         if (other < NF_COUNT(others))

@@ -19,6 +19,7 @@ size_t choose(choices *from, size_t count);
 
 void tell(choices *from, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+const double *choose_columns(choices *from, const char *name, size_t rows, size_t width);
 nf_data choose_data(choices *from, size_t rows);
 
 /* `command` is one NF_FOR_ bit. */

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from nearfit._core import DataError
 from nearfit._frames import column_names, columns_of, is_frame, refuse_lazy
-from nearfit._groups import Groups, find_groups
+from nearfit._groups import Groups, _numbered, find_groups
 from nearfit._types import Floats
 
 Key = tuple[Any, ...]  # a label from each column
@@ -27,17 +27,12 @@ class KnownLabels:
         """Of each row; NaN if it has no label."""
         refuse_lazy(by, "by")
         groups, codes = find_groups(list(columns_of(by).values()) if is_frame(by) else [by])
-        labelled = codes == codes
-        if groups.labels is None:
-            values, places = np.unique(codes[labelled], return_inverse=True)
-            labels = [groups.restore(values)]
-        else:
-            labels, places = groups.labels, codes[labelled].astype(np.intp)
+        if (labels := groups.labels) is None:
+            values, (codes, rows) = codes, _numbered(codes)
+            labels = [groups.restore(values[rows])]
         names = column_names(by)
         own = self._number(zip(*labels, strict=True), {"by": names} if names else {})
-        numbered = np.full(len(codes), np.nan)
-        numbered[labelled] = np.array(own, np.float64)[places]
-        return numbered
+        return np.array([*own, np.nan])[np.nan_to_num(codes, nan=-1).astype(np.intp)]
 
     def adopt(self, other: "KnownLabels") -> list[int]:
         """The number here of each label there."""

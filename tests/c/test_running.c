@@ -256,11 +256,53 @@ TEST(concurrent_callers_get_the_same_bits_with_any_threads) {
     }
 }
 
+static nf_accumulator *two_groups(const char *settings) {
+    double numbers[8];
+    nf_options options = with_threads(1);
+    set_options(&options, settings, numbers);
+    nf_accumulator *accumulator = NULL;
+    assert_int_equal(nf_accumulator_new(&options, &accumulator, NULL), NF_OK);
+    nf_data data = {XY, .by = binary, .rows = LARGE};
+    assert_int_equal(nf_accumulator_add(accumulator, &data, NULL), NF_OK);
+    return accumulator;
+}
+
+TEST(groups_merge_under_other_labels) {
+    static const double LABELS[] = {1, 7};
+    nf_accumulator *into = two_groups("at=0.5 bandwidth=0.2 intervals=none"), *from = NULL;
+    assert_int_equal(copy_of(into, NULL, &from, NULL), NF_OK);
+    assert_int_equal(nf_accumulator_merge_as(into, from, (nf_list){LABELS, 2}, NULL), NF_OK);
+    nf_result *result = NULL;
+    assert_int_equal(nf_accumulator_finish(into, &result, NULL), NF_OK);
+    const double *label = nf_reals(result, "group"), *rows = nf_reals(result, "rows");
+    assert_true(nf_number(result, "groups") == 3 && label[2] == 7);
+    assert_true(rows[label[1] == 1] == LARGE - 1); /* both groups' rows, less the missing one */
+    nf_result_free(result);
+    nf_accumulator_free(into);
+
+    into = two_groups("at=0.5 bandwidth=0.2 intervals=none");
+    assert_int_equal(nf_accumulator_merge_as(into, from, (nf_list){LABELS, 1}, NULL),
+                     NF_BAD_OPTION);
+    nf_accumulator_free(into);
+    nf_accumulator_free(from);
+}
+
+TEST(groups_can_finish_once_all_have_come_to_their_sums) {
+    nf_accumulator *accumulator = two_groups("grid=3 bandwidth=0.2 intervals=none");
+    assert_false(nf_accumulator_can_finish(accumulator));
+    bool again = false;
+    assert_int_equal(nf_accumulator_end_pass(accumulator, &again, NULL), NF_OK);
+    assert_true(again && nf_accumulator_can_finish(accumulator));
+    nf_accumulator_free(accumulator);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_failed_allocation_is_an_error_and_leaks_nothing),
         cmocka_unit_test(the_callback_cancels),
         cmocka_unit_test(concurrent_callers_get_the_same_bits_with_any_threads),
+        cmocka_unit_test(groups_merge_under_other_labels),
+        cmocka_unit_test(groups_can_finish_once_all_have_come_to_their_sums),
     };
     return cmocka_run_group_tests(tests, draw_data, NULL);
 }

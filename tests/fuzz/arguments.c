@@ -40,7 +40,7 @@ static bool has_run_long(void *context, const char *stage, double fraction) {
 static void check_result(const nf_data *data, const nf_options *options, const nf_result *result) {
     const char *column = find_gap(result);
     require(!column, column, "is not finite");
-    column = find_disorder(result);
+    column = find_disorder(options, result);
     require(!column, column, "is too high");
     column = find_inexact(data, options, result);
     require(!column, column, "is not exact");

@@ -45,14 +45,15 @@ const char *find_gap(const nf_result *result) {
     return NULL;
 }
 
-const char *find_disorder(const nf_result *result) {
+const char *find_disorder(const nf_options *options, const nf_result *result) {
     static const char *const PAIRS[][2] = {{"lower", "upper"},      {"lower", "estimate"},
                                            {"estimate", "upper"},   {"pred_lower", "lower"},
                                            {"upper", "pred_upper"}, {"band_lower", "lower"},
                                            {"upper", "band_upper"}};
     const nf_table *table = result->tables;
-    /* The robust interval of a discontinuity is not stretched to hold the estimate. */
-    size_t pairs = strcmp(table->name, "fit") == 0 ? NF_COUNT(PAIRS) : 1;
+    /* A corrected interval, as that of a discontinuity, is not stretched to hold the estimate. */
+    size_t pairs =
+        strcmp(table->name, "fit") == 0 && options->bias != NF_BIAS_CORRECTED ? NF_COUNT(PAIRS) : 1;
     for (size_t pair = 0; pair < pairs; pair++) {
         const nf_column *low = nf_find_column(table, PAIRS[pair][0]);
         const nf_column *high = nf_find_column(table, PAIRS[pair][1]);

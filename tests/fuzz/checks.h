@@ -10,7 +10,7 @@
 const char *find_gap(const nf_result *result);
 
 /* Each pair of limits holds what it should. */
-const char *find_disorder(const nf_result *result);
+const char *find_disorder(const nf_options *options, const nf_result *result);
 
 /* A least-squares curve is the definition's, at the degree and the bandwidths that it reports. */
 const char *find_inexact(const nf_data *data, const nf_options *options, const nf_result *result);

@@ -334,9 +334,10 @@ typedef enum nf_flag {
     NF_UNSTABLE = 4,
     NF_EXTRAPOLATED = 8,
     NF_WIDENED = 16,
-    NF_UNCONVERGED = 32
+    NF_UNCONVERGED = 32,
+    NF_DISTANT = 64
 } nf_flag;
-#define NF_FLAG_COUNT 6
+#define NF_FLAG_COUNT 7
 
 /* The name of flag 1 << bit; NULL if there is none. */
 NF_API const char *nf_flag_name(int bit);

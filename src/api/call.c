@@ -84,8 +84,8 @@ nf_code nf_settle_degree(nf_run *run, nf_options *options) {
     return NF_OK;
 }
 
-static bool leaves_all_to_auto(const nf_data *data, const nf_options *options) {
-    return data->predictors <= 1 && !nf_window_is_given(options) &&
+static bool leaves_all_to_auto(const nf_options *options) {
+    return !nf_window_is_given(options) &&
            options->span_selector == NF_UNSET && options->bandwidth_selector <= NF_AUTO &&
            options->kernel == NF_UNSET && options->degree == NF_UNSET;
 }
@@ -115,7 +115,7 @@ nf_code nf_settle_options(nf_run *run, const nf_data *data, nf_options *options)
 }
 
 nf_code nf_settle_smoothing(nf_run *run, const nf_data *data, nf_options *options) {
-    if (leaves_all_to_auto(data, options))
+    if (leaves_all_to_auto(options))
         options->kernel = NF_AUTO_KERNEL, options->degree = NF_DEGREE_AUTO;
     NF_TRY(nf_settle_options(run, data, options));
     NF_TRY(nf_check_rows_left(run, data->rows, data->rows));

@@ -8,13 +8,11 @@
 #include "smooth/unsorted.h"
 
 static nf_computation kind_of_fit(const nf_data *data, const nf_options *options) {
-    if (data->predictors > 1)
-        return nf_fit_surface;
-    if (options->quantile.count)
-        return nf_fit_quantiles;
     if (options->family != NF_NORMAL)
         return nf_fit_likelihood;
-    return nf_fit_curve;
+    if (data->predictors > 1)
+        return nf_fit_surface;
+    return options->quantile.count ? nf_fit_quantiles : nf_fit_curve;
 }
 
 static nf_code dispatch(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {

@@ -10,7 +10,7 @@ nf_code nf_fit_any(nf_run *run, nf_data *data, nf_options *options, nf_result *r
 /* Least squares with one predictor. */
 nf_code nf_fit_curve(nf_run *run, nf_data *data, nf_options *options, nf_result *result);
 
-/* Least squares with two to four predictors. */
+/* Two to four predictors; for a family, its link. */
 nf_code nf_fit_surface(nf_run *run, nf_data *data, nf_options *options, nf_result *result);
 
 /* A curve for each of options->quantile. */
@@ -21,7 +21,7 @@ nf_code nf_fit_quantiles(nf_run *run, nf_data *data, nf_options *options, nf_res
 nf_code nf_fit_responses(nf_run *run, nf_data *data, nf_options *options, nf_result *result,
                          nf_computation fit, bool together);
 
-/* The families binomial and poisson, with one predictor and one response. */
+/* The families binomial and poisson, with one response. */
 nf_code nf_fit_likelihood(nf_run *run, nf_data *data, nf_options *options, nf_result *result);
 
 #endif

@@ -2,6 +2,8 @@
 #ifndef NF_ERRORS_CLUSTERS_H
 #define NF_ERRORS_CLUSTERS_H
 
+#include <math.h>
+
 #include "errors/design.h"
 #include "errors/residuals.h"
 
@@ -9,5 +11,15 @@
  * the correlation within clusters. errors->groups are the clusters. */
 nf_code nf_find_cluster_errors(nf_run *run, const nf_rows *rows, const nf_residuals *residuals,
                                nf_grouped_errors *errors);
+
+/* The same, given what nf_count_companions would count. */
+nf_code nf_enlarge_cluster_errors(nf_run *run, const nf_rows *rows, const nf_residuals *residuals,
+                                  const double *companions, nf_grouped_errors *errors);
+
+/* Of a variance from a window with this effective number of clusters. The model's variance, which
+ * is its floor, adds five. */
+static inline double nf_cluster_df(const nf_groups *clusters, double in_window) {
+    return fmin(in_window + 5, (double)clusters->count - 1);
+}
 
 #endif

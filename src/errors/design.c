@@ -7,42 +7,46 @@
 
 enum { OF_EXPECTED, OF_SEEN, GROUPS };
 
-typedef struct group_sums {
+struct nf_group_sums {
     double score; /* Σ ℓ e */
     double plain; /* Σ ℓ σ */
     double size;  /* Σ |ℓ|; 0 until the group is met */
-} group_sums;
+};
 
 typedef struct design {
     const nf_grouped_errors *errors;
     const double *variance;
 } design;
 
+nf_code nf_new_group_sums(nf_run *run, const nf_groups *groups, nf_group_sums **sums) {
+    NF_NEW(run, *sums, groups->count);
+    for (size_t group = 0; group < groups->count; group++)
+        (*sums)[group] = (nf_group_sums){0};
+    return NF_OK;
+}
+
 static nf_code clear_sums(nf_run *worker, const void *context) {
-    size_t count = ((const design *)context)->errors->groups.count;
-    group_sums *sums;
-    NF_NEW(worker, sums, count);
-    for (size_t group = 0; group < count; group++)
-        sums[group] = (group_sums){0};
+    nf_group_sums *sums;
+    NF_TRY(nf_new_group_sums(worker, &((const design *)context)->errors->groups, &sums));
     worker->scratch = sums;
     return NF_OK;
 }
 
 /* Sums each group of the window, and lists those that were met. `alone` gets the variances that
  * independent rows would give. */
-static size_t sum_groups(const design *all, const nf_local_weights *weights, group_sums *sums,
-                         double *met, double alone[2]) {
-    const nf_grouped_errors *errors = all->errors;
+static size_t sum_groups(const nf_grouped_errors *errors, const double *variance,
+                         nf_row_weights weights, nf_group_sums *sums, double *met, double alone[2]) {
     size_t count = 0;
-    for (size_t row = weights->begin; row < weights->end; row++) {
-        double weight = weights->values[row - weights->begin];
+    for (size_t i = 0; i < weights.count; i++) {
+        size_t row = weights.rows ? (size_t)weights.rows[i] : weights.first + i;
+        double weight = weights.values[i];
         if (weight == 0)
             continue;
-        group_sums *group = &sums[errors->groups.of[row]];
+        nf_group_sums *group = &sums[errors->groups.of[row]];
         if (group->size == 0)
             met[count++] = errors->groups.of[row];
         double score = errors->error ? weight * errors->error[row] : 0;
-        double plain = weight * sqrt(all->variance[row]);
+        double plain = weight * sqrt(variance[row]);
         group->score += score, group->plain += plain, group->size += fabs(weight);
         alone[OF_EXPECTED] += plain * plain, alone[OF_SEEN] += score * score;
     }
@@ -50,7 +54,7 @@ static size_t sum_groups(const design *all, const nf_local_weights *weights, gro
 }
 
 /* Σ a a' φ^lag over the pairs of distinct periods, a being their Σ ℓ σ. */
-static nf_code sum_across_periods(nf_run *run, double persistence, const group_sums *sums,
+static nf_code sum_across_periods(nf_run *run, double persistence, const nf_group_sums *sums,
                                   const double *met, size_t count, double *across) {
     double *period, carried = 0;
     uint32_t *order;
@@ -66,29 +70,43 @@ static nf_code sum_across_periods(nf_run *run, double persistence, const group_s
     return NF_OK;
 }
 
-static nf_code measure_effects(nf_run *worker, const void *context, size_t target,
-                               const nf_local_weights *weights, double found[NF_MEASURES]) {
-    (void)target;
-    const design *all = context;
-    group_sums *sums = worker->scratch;
+nf_code nf_group_effects_of(nf_run *run, const nf_grouped_errors *errors, const double *variance,
+                            nf_row_weights weights, nf_group_sums *sums,
+                            nf_group_effects *effects) {
+    nf_block *mark = nf_mark(run);
     double *met, alone[2] = {0}, seen = 0, shared = 0, squares = 0, fourths = 0;
-    NF_NEW(worker, met, weights->end - weights->begin);
-    size_t count = sum_groups(all, weights, sums, met, alone);
-    if (all->errors->persistence > 0 && count > 1)
-        NF_TRY(sum_across_periods(worker, all->errors->persistence, sums, met, count, &shared));
+    NF_NEW(run, met, weights.count);
+    size_t count = sum_groups(errors, variance, weights, sums, met, alone);
+    if (errors->persistence > 0 && count > 1)
+        NF_TRY(sum_across_periods(run, errors->persistence, sums, met, count, &shared));
     double unit = count ? sums[(size_t)met[0]].size : 1;
     for (size_t i = 0; i < count; i++) {
-        group_sums *group = &sums[(size_t)met[i]];
+        nf_group_sums *group = &sums[(size_t)met[i]];
         double square = group->size / unit * (group->size / unit);
         seen += group->score * group->score, shared += group->plain * group->plain;
         squares += square, fourths += square * square;
-        *group = (group_sums){0};
+        *group = (nf_group_sums){0};
     }
-    found[OF_EXPECTED] =
-        all->errors->own + all->errors->shared * (shared > 0 ? shared / alone[OF_EXPECTED] : 0);
+    nf_release(run, mark);
+    effects->expected =
+        errors->own + errors->shared * (shared > 0 ? shared / alone[OF_EXPECTED] : 0);
     /* A window within one group cannot show how groups vary, so the whole sample speaks for it. */
-    found[OF_SEEN] = count > 1 && alone[OF_SEEN] > 0 ? seen / alone[OF_SEEN] : found[OF_EXPECTED];
-    found[GROUPS] = count ? squares * squares / fourths : 1;
+    effects->seen = count > 1 && alone[OF_SEEN] > 0 ? seen / alone[OF_SEEN] : effects->expected;
+    effects->groups = count ? squares * squares / fourths : 1;
+    effects->seen_alone = alone[OF_SEEN];
+    return NF_OK;
+}
+
+static nf_code measure_effects(nf_run *worker, const void *context, size_t target,
+                               const nf_local_weights *window, double found[NF_MEASURES]) {
+    (void)target;
+    const design *all = context;
+    nf_row_weights weights = {window->values, window->end - window->begin, .first = window->begin};
+    nf_group_effects effects;
+    NF_TRY(nf_group_effects_of(worker, all->errors, all->variance, weights, worker->scratch,
+                               &effects));
+    found[OF_EXPECTED] = effects.expected, found[OF_SEEN] = effects.seen;
+    found[GROUPS] = effects.groups;
     return NF_OK;
 }
 

@@ -13,6 +13,28 @@ typedef struct nf_grouped_errors {
     const double *error; /* of each row, if it is to be taken as it is seen; else NULL */
 } nf_grouped_errors;
 
+/* One target's ℓ, for the rows that are listed, or else for those from `first` on. */
+typedef struct nf_row_weights {
+    const double *values;
+    size_t count, first;
+    const double *rows;
+} nf_row_weights;
+
+/* The first two are ratios to the variances that independent rows would give. */
+typedef struct nf_group_effects {
+    double expected, seen;
+    double groups;     /* their effective number */
+    double seen_alone; /* Σ ℓ² e² */
+} nf_group_effects;
+
+/* Scratch that serves one target after another. */
+typedef struct nf_group_sums nf_group_sums;
+nf_code nf_new_group_sums(nf_run *run, const nf_groups *groups, nf_group_sums **sums);
+
+nf_code nf_group_effects_of(nf_run *run, const nf_grouped_errors *errors, const double *variance,
+                            nf_row_weights weights, nf_group_sums *sums,
+                            nf_group_effects *effects);
+
 /* Columns in the order of a job's targets. */
 typedef struct nf_grouped_variances {
     double *expected; /* from the two parts */

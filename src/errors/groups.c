@@ -58,3 +58,10 @@ nf_code nf_count_companions(nf_run *run, const nf_rows *rows, const nf_groups *g
     nf_release(run, mark);
     return NF_OK;
 }
+
+nf_code nf_refuse_one_group(nf_run *run, const nf_groups *groups, const char *name) {
+    return groups->count > 1
+               ? NF_OK
+               : nf_fail(run, NF_BAD_DATA,
+                         "%s has only one value, so nothing shows how the errors vary", name);
+}

@@ -15,6 +15,9 @@ typedef struct nf_groups {
 /* Rows with equal labels, none of them NaN, form a group. */
 nf_code nf_groups_find(nf_run *run, const double *labels, size_t n, nf_groups *groups);
 
+/* `name` is that of the labels' column. */
+nf_code nf_refuse_one_group(nf_run *run, const nf_groups *groups, const char *name);
+
 /* True if the groups' order is that of x, or its reverse. */
 bool nf_groups_follow_x(const nf_groups *groups, size_t n);
 

@@ -118,13 +118,26 @@ nf_code nf_tube_length_on_mesh(nf_run *run, const nf_roughness *model, const nf_
     return nf_tube_length(run, &(nf_rows){.n = count, .x = x, .w = w}, &from_origin, deriv, length);
 }
 
-/* Solves (length / π) exp(-c² / 2) + 2 P(Z > c) = 1 - level by bisection. */
-double nf_band_tail(double length, double level) {
+/* Twice the expected Euler characteristic of where the field passes c (Adler and Taylor 2007). The
+ * box's volume of each dimension j multiplies a Hermite polynomial of degree j - 1. */
+static double escape_probability(const double *lengths, int axes, double c) {
+    double volumes[NF_MAX_PREDICTORS + 1] = {1}, sum = 0, hermite = 1, before = 0;
+    for (int axis = 0; axis < axes; axis++)
+        for (int j = axis + 1; j > 0; j--)
+            volumes[j] += volumes[j - 1] * lengths[axis];
+    for (int j = 1; j <= axes; j++) {
+        sum += volumes[j] * fmax(hermite, 0) / pow(2 * M_PI, (j - 1) / 2.0);
+        double next = c * hermite - (j - 1) * before;
+        before = hermite, hermite = next;
+    }
+    return sum / M_PI * exp(-c * c / 2) + 2 * nf_normal_tail(c);
+}
+
+double nf_band_tail(const double *lengths, int axes, double level) {
     double low = 0, high = 12;
     for (int step = 0; step < 40; step++) {
         double middle = (low + high) / 2;
-        double escape = length / M_PI * exp(-middle * middle / 2) + 2 * nf_normal_tail(middle);
-        *(escape > 1 - level ? &low : &high) = middle;
+        *(escape_probability(lengths, axes, middle) > 1 - level ? &low : &high) = middle;
     }
     return nf_normal_tail(high);
 }

@@ -13,8 +13,8 @@ nf_code nf_tube_length(nf_run *run, const nf_rows *rows, const nf_smoother *smoo
 nf_code nf_tube_length_on_mesh(nf_run *run, const nf_roughness *model, const nf_smoother *smoother,
                                int deriv, double *length);
 
-/* The one-sided tail probability at each point that makes a two-sided band on a path of this length
- * hold with probability `level`. */
-double nf_band_tail(double length, double level);
+/* The one-sided tail probability at each point that makes a two-sided band hold with probability
+ * `level`, given the path's length along each axis. */
+double nf_band_tail(const double *lengths, int axes, double level);
 
 #endif

@@ -60,23 +60,25 @@ nf_code nf_swell_in_gaps(nf_run *run, const nf_roughness *model, const nf_bridge
     return NF_OK;
 }
 
-void nf_keep_within(nf_bounds bounds, const nf_rows *rows, const nf_targets *targets, bool movable,
-                    const nf_fit_columns *columns) {
+void nf_keep_target_within(nf_bounds bounds, size_t slot, bool movable,
+                           const nf_fit_columns *columns) {
     double *limits[] = {columns->lower,      columns->upper,      columns->pred_lower,
                         columns->pred_upper, columns->band_lower, columns->band_upper};
+    double *estimate = &columns->estimate[slot];
+    if (movable)
+        *estimate = nf_clamp(*estimate, bounds.least, bounds.greatest);
+    for (size_t k = 0; k < NF_COUNT(limits); k++)
+        if (limits[k])
+            limits[k][slot] =
+                k % 2 ? nf_clamp(limits[k][slot], bounds.least, fmax(bounds.greatest, *estimate))
+                      : nf_clamp(limits[k][slot], fmin(bounds.least, *estimate), bounds.greatest);
+}
+
+void nf_keep_within(nf_bounds bounds, const nf_rows *rows, const nf_targets *targets, bool movable,
+                    const nf_fit_columns *columns) {
     size_t end = nf_count_up_to(targets->at, targets->count, rows->x[rows->n - 1]);
-    for (size_t i = nf_count_below(targets->at, targets->count, rows->x[0]); i < end; i++) {
-        size_t slot = nf_target_slot(targets, i);
-        double *estimate = &columns->estimate[slot];
-        if (movable)
-            *estimate = nf_clamp(*estimate, bounds.least, bounds.greatest);
-        for (size_t k = 0; k < NF_COUNT(limits); k++)
-            if (limits[k])
-                limits[k][slot] =
-                    k % 2
-                        ? nf_clamp(limits[k][slot], bounds.least, fmax(bounds.greatest, *estimate))
-                        : nf_clamp(limits[k][slot], fmin(bounds.least, *estimate), bounds.greatest);
-    }
+    for (size_t i = nf_count_below(targets->at, targets->count, rows->x[0]); i < end; i++)
+        nf_keep_target_within(bounds, nf_target_slot(targets, i), movable, columns);
 }
 
 void nf_leave_unknown(const nf_targets *targets, const nf_fit_columns *columns) {

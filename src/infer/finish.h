@@ -11,8 +11,12 @@ nf_code nf_swell_in_gaps(nf_run *run, const nf_roughness *model, const nf_bridge
                          const nf_targets *targets, int deriv, double level,
                          const nf_fit_columns *columns);
 
-/* Over the rows' range of x, keeps the limits within the bounds, and the estimates too if they are
- * `movable`. Otherwise a limit that held its estimate still does. */
+/* Keeps one target's limits within the bounds, and its estimate too if that is `movable`. Otherwise
+ * a limit that held the estimate still does. */
+void nf_keep_target_within(nf_bounds bounds, size_t slot, bool movable,
+                           const nf_fit_columns *columns);
+
+/* The same for the targets within the rows' range of x. */
 void nf_keep_within(nf_bounds bounds, const nf_rows *rows, const nf_targets *targets, bool movable,
                     const nf_fit_columns *columns);
 

@@ -2,20 +2,11 @@
 
 #include <math.h>
 
-#include "base/distributions.h"
 #include "errors/textbook.h"
 #include "infer/band.h"
 #include "infer/limits.h"
 #include "infer/scatter.h"
 #include "kernel/kernel.h"
-
-/* Each target's error as a shifted t distribution, in the targets' ascending order. */
-typedef struct error_law {
-    double *center, *spread, *df;
-    double *allowance;    /* the part of the squared spread that is for bias; may be NULL */
-    double *shift;        /* the size of a known bias; NULL if there is none */
-    nf_smoother smoother; /* whose prediction weights the center has */
-} error_law;
 
 static bool is_automatic(const nf_interval_job *job) {
     return job->automatic && job->smoother == &job->automatic->smoother;
@@ -106,22 +97,21 @@ static nf_code auto_error(nf_run *run, const nf_interval_job *job, double **vari
 /* Any other window is biased by what it makes of the model's curve. A fit that is not linear can
  * also stray from that curve, as a likelihood does where the outcomes are separated. */
 static nf_code find_shift(nf_run *run, const nf_interval_job *job, const double *on_fitted,
-                          error_law *law) {
+                          nf_error_law *law) {
     nf_profile curve;
     NF_TRY(nf_fitted_curve(run, job->errors->model, job->fit.deriv, &curve));
     NF_TRY(at_targets(run, job, &curve, &law->shift));
     for (size_t i = 0; i < job->fit.targets; i++) {
         double bias = on_fitted ? on_fitted[i] - law->shift[i] : 0;
-        double strayed = job->linear ? 0 : law->center[i] - law->shift[i];
-        double usual = 2 * law->spread[i];
-        strayed *= strayed != 0 ? 1 / (1 + usual / strayed * (usual / strayed)) : 0;
+        double strayed =
+            job->linear ? 0 : nf_strayed(law->center[i] - law->shift[i], law->spread[i]);
         law->shift[i] = fabs(strayed) > fabs(bias) ? strayed : bias;
     }
     return NF_OK;
 }
 
 static nf_code law_for_true_curve(nf_run *run, const nf_interval_job *job,
-                                  const nf_fit_columns *columns, error_law *law) {
+                                  const nf_fit_columns *columns, nf_error_law *law) {
     double *of_auto, *allowance;
     NF_TRY(auto_error(run, job, &of_auto, &allowance));
     nf_variance kind = chosen_or(job, NF_MODEL), of_se = nf_variance_of_se(job);
@@ -149,7 +139,7 @@ static nf_code law_for_true_curve(nf_run *run, const nf_interval_job *job,
 /* ---- bias = ignored and corrected ---- */
 
 static nf_code law_for_smoothed_curve(nf_run *run, const nf_interval_job *job,
-                                      const nf_fit_columns *columns, error_law *law) {
+                                      const nf_fit_columns *columns, nf_error_law *law) {
     nf_variances own;
     NF_TRY(nf_find_variances(run, job->errors, job->fit, nf_variance_of_se(job), &own));
     put_roots(job->targets, own.variance, columns->estimate, columns->se);
@@ -178,12 +168,11 @@ static nf_code textbook_variances(nf_run *run, const nf_interval_job *job, nf_lo
 
 /* The next degree in the same window. */
 static nf_code law_of_corrected_fit(nf_run *run, const nf_interval_job *job,
-                                    const nf_fit_columns *columns, error_law *law) {
+                                    const nf_fit_columns *columns, nf_error_law *law) {
     nf_local_job next = job->fit;
     next.rows = job->errors->working.rows;
     next.degree = NF_MIN(next.degree + 1, NF_MAX_DEGREE);
-    *law = (error_law){.smoother = *job->smoother};
-    law->smoother.degree = next.degree;
+    *law = (nf_error_law){.count = next.targets, .slot = job->targets->slot};
     NF_NEW(run, law->center, next.targets);
     NF_TRY(nf_local_fit(run, &next, &(nf_local_fits){.estimate = law->center}));
     nf_variances robust;
@@ -202,81 +191,55 @@ static nf_code law_of_corrected_fit(nf_run *run, const nf_interval_job *job,
 
 /* ---- Limits ---- */
 
-/* center ± the reach that holds the law's share `1 - 2 tail` on average. With a shift, only one
- * tail matters in the end, which takes `relief` from the multiplier. */
-static nf_code add_limits(nf_run *run, const nf_interval_job *job, const error_law *law,
-                          double tail, double *lower, double *upper) {
-    double *multiplier, one_sided = fmin(2 * tail, 0.5);
-    double relief = fmax(nf_normal_quantile(one_sided) - nf_normal_quantile(tail), DBL_EPSILON);
-    NF_NEW(run, multiplier, job->fit.targets);
-    nf_t_multipliers(tail, law->df, job->fit.targets, multiplier);
-    for (size_t i = 0; i < job->fit.targets; i++) {
-        size_t slot = nf_target_slot(job->targets, i);
-        double reach = multiplier[i] * law->spread[i], shift = law->shift ? fabs(law->shift[i]) : 0;
-        if (shift > 0)
-            reach += shift + relief * law->spread[i] * expm1(-shift / (relief * law->spread[i]));
-        lower[slot] = law->center[i] - reach, upper[slot] = law->center[i] + reach;
-    }
-    return NF_OK;
-}
-
-static nf_code add_band(nf_run *run, const nf_interval_job *job, const error_law *law,
+static nf_code add_band(nf_run *run, const nf_interval_job *job, const nf_error_law *law,
                         const nf_fit_columns *columns) {
     double own = 0, of_auto = 0;
+    nf_smoother smoother = *job->smoother;
+    if (job->bias == NF_BIAS_CORRECTED)
+        smoother.degree = NF_MIN(job->fit.degree + 1, NF_MAX_DEGREE);
     if (job->bias != NF_BIAS_AUTO || !is_automatic(job))
         NF_TRY(
-            nf_tube_length(run, &job->errors->working.rows, &law->smoother, job->fit.deriv, &own));
+            nf_tube_length(run, &job->errors->working.rows, &smoother, job->fit.deriv, &own));
     if (job->bias == NF_BIAS_AUTO)
         NF_TRY(nf_tube_length_on_mesh(run, job->errors->model, &job->automatic->smoother,
                                       job->fit.deriv, &of_auto));
-    /* A band has to hold where the bias is at its worst, so the allowance counts twice. */
-    error_law wide = *law;
-    NF_NEW(run, wide.spread, job->fit.targets);
-    for (size_t i = 0; i < job->fit.targets; i++)
-        wide.spread[i] =
-            sqrt(law->spread[i] * law->spread[i] + (law->allowance ? law->allowance[i] : 0));
+    nf_error_law wide = *law;
     if (job->bias == NF_BIAS_CORRECTED) {
         double *df;
         nf_local_job in_rows = job->fit;
         in_rows.rows = job->errors->working.rows;
         NF_TRY(nf_window_df(run, &in_rows, INFINITY, &df));
         for (size_t i = 0; i < job->fit.targets; i++)
-            df[i] = fmax(1, fmin(law->df[i], df[i] / (2 * (law->smoother.degree + 1))));
+            df[i] = fmax(1, fmin(law->df[i], df[i] / (2 * (smoother.degree + 1))));
         wide.df = df;
     }
-    return add_limits(run, job, &wide, nf_band_tail(fmax(own, of_auto), job->level),
-                      columns->band_lower, columns->band_upper);
+    double length = fmax(own, of_auto);
+    return nf_set_band(run, &wide, nf_band_tail(&length, 1, job->level), columns);
 }
 
-/* The noise of a new row and the error of the fit are independent, so they add in squares. */
-static nf_code add_prediction(nf_run *run, const nf_interval_job *job, const error_law *law,
+static nf_code add_prediction(nf_run *run, const nf_interval_job *job, const nf_error_law *law,
                               const nf_fit_columns *columns) {
-    /* A quantile near 2 has to grow by this over the df of its scale; the residuals' own quantiles
-     * supply the rest of what t would add. */
-    static const double PRICE_OF_DOUBT = 0.9;
     double down, up, *noise, *df;
     nf_profile profile;
-    NF_TRY(nf_residual_quantiles(run, job->errors->model, &job->errors->working, job->observed,
-                                 job->level, &down, &up));
+    const nf_roughness *model = job->errors->model;
+    double spent = model->order;
+    for (size_t i = 0; i < model->mesh.count; i++)
+        spent += model->smoothed[i].spent;
+    NF_TRY(nf_residual_quantiles(run, &job->errors->working, job->observed, spent, job->level,
+                                 &down, &up));
     NF_TRY(nf_fitted_noise(run, job->errors->model, &profile));
     NF_TRY(at_targets(run, job, &profile, &noise));
     NF_TRY(model_df(run, job, &df));
-    double normal = -nf_normal_quantile((1 - job->level) / 2);
-    for (size_t i = 0; i < job->fit.targets; i++) {
-        size_t slot = nf_target_slot(job->targets, i);
-        double scale = sqrt(noise[i] * job->row_variance) * (1 + PRICE_OF_DOUBT / df[i]);
-        double doubt = normal * law->spread[i];
-        nf_stretch(law->center[i] - (law->shift ? law->shift[i] : 0), hypot(down * scale, doubt),
-                   hypot(up * scale, doubt), columns->lower[slot], columns->upper[slot],
-                   &columns->pred_lower[slot], &columns->pred_upper[slot]);
-    }
+    for (size_t i = 0; i < job->fit.targets; i++)
+        noise[i] *= job->row_variance;
+    nf_set_prediction(law, (nf_new_rows){down, up, noise, df}, job->level, columns);
     return NF_OK;
 }
 
 nf_code nf_add_intervals(nf_run *run, const nf_interval_job *job, const nf_fit_columns *columns) {
     nf_block *mark = nf_mark(run);
     run->stage = "building intervals";
-    error_law law = {.smoother = *job->smoother}, corrected;
+    nf_error_law law = {.count = job->fit.targets, .slot = job->targets->slot}, corrected;
     if (columns->corrected || job->bias == NF_BIAS_CORRECTED)
         NF_TRY(law_of_corrected_fit(run, job, columns, &corrected));
     if (job->bias == NF_BIAS_CORRECTED) {
@@ -294,7 +257,7 @@ nf_code nf_add_intervals(nf_run *run, const nf_interval_job *job, const nf_fit_c
     if (!law.df)
         NF_TRY(model_df(run, job, &law.df));
     if (columns->lower)
-        NF_TRY(add_limits(run, job, &law, (1 - job->level) / 2, columns->lower, columns->upper));
+        NF_TRY(nf_set_limits(run, &law, (1 - job->level) / 2, columns->lower, columns->upper));
     if (columns->lower && columns->band_lower)
         NF_TRY(add_band(run, job, &law, columns));
     if (columns->lower && columns->pred_lower)

@@ -2,6 +2,7 @@
 
 #include "base/distributions.h"
 
+#include <float.h>
 #include <math.h>
 
 enum { NODES = 12 };
@@ -37,5 +38,51 @@ void nf_t_multipliers(double tail, const double *df, size_t count, double *multi
             last = next;
         }
         multiplier[i] = known = exp(z * last - before + coefficient[0] / 2);
+    }
+}
+
+/* With a shift, only one tail matters in the end, which takes `relief` from the multiplier. */
+nf_code nf_set_limits(nf_run *run, const nf_error_law *law, double tail, double *lower,
+                      double *upper) {
+    double *multiplier, one_sided = fmin(2 * tail, 0.5);
+    double relief = fmax(nf_normal_quantile(one_sided) - nf_normal_quantile(tail), DBL_EPSILON);
+    NF_NEW(run, multiplier, law->count);
+    nf_t_multipliers(tail, law->df, law->count, multiplier);
+    for (size_t i = 0; i < law->count; i++) {
+        size_t slot = law->slot ? law->slot[i] : i;
+        double reach = multiplier[i] * law->spread[i], shift = law->shift ? fabs(law->shift[i]) : 0;
+        if (shift > 0)
+            reach += shift + relief * law->spread[i] * expm1(-shift / (relief * law->spread[i]));
+        lower[slot] = law->center[i] - reach, upper[slot] = law->center[i] + reach;
+    }
+    return NF_OK;
+}
+
+nf_code nf_set_band(nf_run *run, const nf_error_law *law, double tail,
+                    const nf_fit_columns *columns) {
+    nf_error_law wide = *law;
+    NF_NEW(run, wide.spread, law->count);
+    for (size_t i = 0; i < law->count; i++)
+        wide.spread[i] =
+            sqrt(law->spread[i] * law->spread[i] + (law->allowance ? law->allowance[i] : 0));
+    return nf_set_limits(run, &wide, tail, columns->band_lower, columns->band_upper);
+}
+
+/* The noise of a new row and the error of the fit are independent, so they add in squares. */
+void nf_set_prediction(const nf_error_law *law, nf_new_rows noise, double level,
+                       const nf_fit_columns *columns) {
+    /* A quantile near 2 has to grow by this over the df of its scale; the residuals' own quantiles
+     * supply the rest of what t would add. */
+    static const double PRICE_OF_DOUBT = 0.9;
+    double normal = -nf_normal_quantile((1 - level) / 2);
+    for (size_t i = 0; i < law->count; i++) {
+        size_t slot = law->slot ? law->slot[i] : i;
+        double scale = sqrt(noise.variance[i]) * (1 + PRICE_OF_DOUBT / noise.df[i]);
+        double doubt = normal * law->spread[i];
+        double center = law->center[i] - (law->shift ? law->shift[i] : 0);
+        double down = hypot(noise.down * scale, doubt), up = hypot(noise.up * scale, doubt);
+        double missing = 0 * (center + down + up + columns->lower[slot] + columns->upper[slot]);
+        columns->pred_lower[slot] = NF_MIN(center - down, columns->lower[slot]) + missing;
+        columns->pred_upper[slot] = NF_MAX(center + up, columns->upper[slot]) + missing;
     }
 }

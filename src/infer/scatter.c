@@ -13,7 +13,8 @@ static double order_statistic(double *values, size_t count, double place) {
     return below + (place - (double)rank) * (above - below);
 }
 
-void nf_scatter_quantiles(double *values, size_t count, double level, double *down, double *up) {
+/* How far below and above 0 a new value may lie, given `count` earlier ones. Reorders them. */
+static void scatter_quantiles(double *values, size_t count, double level, double *down, double *up) {
     double n = (double)count, tail = (1 - level) / 2, place = tail * (n + 1) - 1;
     /* With too few values to reach the tail, a t distribution says how much farther it lies. */
     double reach = 0;
@@ -27,8 +28,8 @@ void nf_scatter_quantiles(double *values, size_t count, double level, double *do
     *up = fmax(reach, order_statistic(values, count, n - 1 - place));
 }
 
-nf_code nf_residual_quantiles(nf_run *run, const nf_roughness *model, const nf_working *working,
-                              const double *observed, double level, double *down, double *up) {
+nf_code nf_residual_quantiles(nf_run *run, const nf_working *working, const double *observed,
+                              double spent, double level, double *down, double *up) {
     size_t n = working->rows.n;
     nf_block *mark = nf_mark(run);
     double *residual;
@@ -37,13 +38,11 @@ nf_code nf_residual_quantiles(nf_run *run, const nf_roughness *model, const nf_w
     double squares = 0;
     for (size_t i = 0; i < n; i++)
         squares += pow(working->rows.y[i] - working->fitted[i], 2) / working->variance[i];
-    double kept = fmin(1, fmax(squares, 1 - 1 / (double)n) / (double)n), spent = model->order;
-    for (size_t i = 0; i < model->mesh.count; i++)
-        spent += model->smoothed[i].spent;
+    double kept = fmin(1, fmax(squares, 1 - 1 / (double)n) / (double)n);
     kept = fmax(kept, 1 - 2 * spent / (double)n);
     for (size_t i = 0; i < n; i++)
         residual[i] = (observed[i] - working->fitted[i]) / sqrt(kept * working->variance[i]);
-    nf_scatter_quantiles(residual, n, level, down, up);
+    scatter_quantiles(residual, n, level, down, up);
     nf_release(run, mark);
     return NF_OK;
 }

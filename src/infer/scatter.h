@@ -4,12 +4,9 @@
 
 #include "response/working.h"
 
-/* How far below and above 0 a new value may lie, to hold with probability `level`, given `count`
- * earlier ones. Reorders them. */
-void nf_scatter_quantiles(double *values, size_t count, double level, double *down, double *up);
-
-/* The same for the residuals of `observed` from the model's curve, in its standard deviations. */
-nf_code nf_residual_quantiles(nf_run *run, const nf_roughness *model, const nf_working *working,
-                              const double *observed, double level, double *down, double *up);
+/* How far below and above the fit a new value may lie, in the model's standard deviations, to hold
+ * with probability `level`. The fit has spent so many degrees of freedom on these rows. */
+nf_code nf_residual_quantiles(nf_run *run, const nf_working *working, const double *observed,
+                              double spent, double level, double *down, double *up);
 
 #endif

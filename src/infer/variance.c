@@ -6,21 +6,11 @@
 #include "errors/sites.h"
 #include "kernel/kernel.h"
 
-/* What the model's variance adds to the degrees of freedom of a window's own clusters. */
-static const double MODEL_DF = 5;
-
-static nf_code refuse_one_group(nf_run *run, const nf_groups *groups, const char *name) {
-    return groups->count > 1
-               ? NF_OK
-               : nf_fail(run, NF_BAD_DATA,
-                         "%s has only one value, so nothing shows how the errors vary", name);
-}
-
 nf_code nf_relate_by_cluster(nf_run *run, const double *cluster, nf_errors *errors) {
     const nf_rows *rows = &errors->working.rows;
     errors->clustered = true;
     NF_TRY(nf_groups_find(run, cluster, rows->n, &errors->grouped.groups));
-    NF_TRY(refuse_one_group(run, &errors->grouped.groups, "cluster"));
+    NF_TRY(nf_refuse_one_group(run, &errors->grouped.groups, "cluster"));
     return nf_find_cluster_errors(run, rows, &errors->residuals, &errors->grouped);
 }
 
@@ -37,7 +27,7 @@ static double matching_persistence(const nf_correlation *correlation, double per
 
 nf_code nf_relate_by_time(nf_run *run, const nf_groups *periods, nf_errors *errors,
                           nf_correlation *likeliest) {
-    NF_TRY(refuse_one_group(run, periods, "time"));
+    NF_TRY(nf_refuse_one_group(run, periods, "time"));
     const nf_working *working = &errors->working;
     size_t n = working->rows.n;
     nf_block *mark = nf_mark(run);
@@ -171,8 +161,7 @@ static nf_code from_groups(nf_run *run, const nf_errors *errors, nf_local_job jo
         if (!errors->clustered)
             continue;
         found->safe[i] = NF_MAX(found->safe[i], grouped.seen[i]);
-        grouped.groups[i] =
-            fmin(grouped.groups[i] + MODEL_DF, (double)errors->grouped.groups.count - 1);
+        grouped.groups[i] = nf_cluster_df(&errors->grouped.groups, grouped.groups[i]);
     }
     if (errors->clustered)
         found->variance = grouped.seen, found->df = grouped.groups;

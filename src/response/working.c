@@ -47,7 +47,7 @@ nf_code nf_observe_counts(nf_run *run, const nf_counts *counts, nf_observations 
     return set_variances(run, counts->total, floor, observed);
 }
 
-static nf_code step_from_link(nf_run *run, nf_family family, double *variance,
+nf_code nf_step_from_link(nf_run *run, nf_family family, double *variance,
                               nf_working *working) {
     static const double FARTHEST_LINK = 200;
     nf_rows *rows = &working->rows;
@@ -86,5 +86,5 @@ nf_code nf_working_rows(nf_run *run, const nf_observations *observed, const nf_r
         variance[i] *= observed->variance[i];
     *working = (nf_working){*rows, fitted, variance};
     return observed->family == NF_NORMAL ? NF_OK
-                                         : step_from_link(run, observed->family, variance, working);
+                                         : nf_step_from_link(run, observed->family, variance, working);
 }

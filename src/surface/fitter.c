@@ -27,6 +27,8 @@ nf_code nf_fitter_new(nf_run *run, const nf_surface_job *job, nf_fitter **made) 
     NF_NEW(run, self->ball.cover.rim, tree->leaves);
     NF_NEW(run, self->listed, tree->n + NF_OVERREAD);
     NF_NEW(run, self->spare, tree->n + NF_OVERREAD);
+    if (job->clusters)
+        NF_TRY(nf_new_group_sums(run, &job->clusters->groups, &self->cluster_sums));
     *made = self;
     return NF_OK;
 }
@@ -119,7 +121,8 @@ static bool fit_by_moments(const nf_fitter *self, nf_point_fit *fit) {
 nf_code nf_fit_point(nf_fitter *self, const double at[NF_AXES], bool outside, nf_point_fit *fit) {
     nf_find_window(self, at, fit);
     fit->status |= outside ? NF_EXTRAPOLATED : 0;
-    return fit_by_moments(self, fit) ? NF_OK : nf_fit_orthogonal(self, outside, fit);
+    bool needs_rows = self->job->family != NF_NORMAL || (self->job->clusters && self->wants_spread);
+    return !needs_rows && fit_by_moments(self, fit) ? NF_OK : nf_fit_orthogonal(self, outside, fit);
 }
 
 static bool repeats(const nf_kd_tree *tree, size_t point) {

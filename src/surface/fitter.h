@@ -20,9 +20,10 @@ typedef struct nf_fitter {
     double *listed, *spare;
     /* For fits by orthogonal polynomials. */
     nf_gathered rows;
-    double *weights; /* ℓ of the gathered rows, for the last component */
+    double *weights; /* ℓ of the gathered rows, for the first component */
     double *columns;
     size_t capacity;
+    nf_group_sums *cluster_sums;
 } nf_fitter;
 
 nf_code nf_fitter_new(nf_run *run, const nf_surface_job *job, nf_fitter **made);
@@ -32,6 +33,9 @@ nf_code nf_fitter_new(nf_run *run, const nf_surface_job *job, nf_fitter **made);
 nf_code nf_fitter_of(nf_run *worker, const nf_surface_job *job, bool wants_spread,
                      nf_fitter **fitter);
 
+/* What the rule gives at a target before any neighbours are counted. */
+double nf_least_radius(const nf_fitter *self, const double at[NF_AXES]);
+
 /* Centres the ball on `at` and sizes it. Starts the fit with its radius and its flag. */
 void nf_find_window(nf_fitter *self, const double at[NF_AXES], nf_point_fit *fit);
 
@@ -40,6 +44,11 @@ size_t nf_rows_within(nf_fitter *self, double distance);
 
 /* The fit in the current ball by orthogonal polynomials, which is sound in any window. */
 nf_code nf_fit_orthogonal(nf_fitter *self, bool outside, nf_point_fit *fit);
+
+/* The last such fit's ℓ, padded. That of a slope is per radius. */
+static inline double *nf_prediction_weights_of(const nf_fitter *self, int component) {
+    return self->weights + (size_t)component * self->capacity;
+}
 
 nf_code nf_fit_point(nf_fitter *self, const double at[NF_AXES], bool outside, nf_point_fit *fit);
 

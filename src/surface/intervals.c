@@ -1,126 +1,202 @@
-/* In the narrow window, a fit of one more degree has little bias left. Its t interval, stretched
- * to hold the estimate, is the confidence interval. */
 #include "surface/intervals.h"
 
+#include "errors/clusters.h"
+#include "infer/band.h"
 #include "infer/limits.h"
 #include "infer/scatter.h"
-#include "surface/passes.h"
+#include "surface/loops.h"
+#include "surface/tube.h"
 
-#include <math.h>
+/* Least squares on the working rows, and its fields at the targets. */
+typedef struct linear_fit {
+    nf_surface_job job;
+    nf_surface_fits fits;
+} linear_fit;
 
-enum {
-    VARIANCE_ROWS = 60,     /* the fewest whose squared residuals give a local variance */
-    CALIBRATION_ROWS = 8192 /* the most whose residuals give the noise's quantiles */
-};
+typedef struct interval_job {
+    nf_run *run;
+    const nf_surface_errors *errors;
+    const nf_surface_targets *targets;
+    const nf_surface_fits *estimates;
+    linear_fit own, automatic, corrected; /* the last two only where they are needed */
+    double *model_df;
+    double level;
+} interval_job;
 
-/* The noise of a new row lies at most so many local standard deviations down and up. */
-typedef struct scatter {
-    double down, up;
-    double *variance; /* at each target */
-} scatter;
+nf_code nf_want_variances(nf_run *run, const nf_surface_job *job, size_t targets,
+                          nf_surface_fits *fits) {
+    int width = nf_surface_width(job);
+    NF_TRY(nf_want_fields(run, fits, NF_VARIANCE, width, targets));
+    NF_TRY(nf_want_fields(run, fits, NF_SANDWICH, job->clusters ? width : 0, targets));
+    return nf_want_fields(run, fits, NF_FREEDOM, width, targets);
+}
 
-/* Quantiles of each residual over the deviation that the other rows give at its place. */
-static nf_code calibrate(nf_run *run, const nf_surface_noise *noise, const nf_surface_job *job,
-                         double level, scatter *found) {
-    nf_surface_targets rows;
-    nf_surface_fits fits = {0};
-    NF_TRY(nf_spaced_rows(run, &job->rows.tree, CALIBRATION_ROWS, &rows));
-    NF_TRY(nf_want_fields(run, &fits, NF_LEVERAGE, 1, rows.tree.n));
-    NF_TRY(nf_want_fields(run, &fits, NF_ESTIMATE, 1, rows.tree.n));
-    NF_TRY(nf_surface_fit(run, job, &rows, &fits));
-    double *scores = fits.field[NF_ESTIMATE];
-    size_t count = 0;
-    for (size_t i = 0; i < rows.tree.n; i++) {
-        size_t row = rows.tree.source[i];
-        double own = fits.field[NF_LEVERAGE][i] * (job->rows.w ? job->rows.w[row] : 1);
-        double variance = (scores[i] - own * job->rows.y[row]) / (1 - own);
-        if (variance > 0)
-            scores[count++] = noise->residual[row] / sqrt(variance);
+static nf_code fit_linearly(const interval_job *all, linear_fit *fit) {
+    size_t count = all->targets->tree.n;
+    fit->fits = (nf_surface_fits){0};
+    NF_TRY(nf_want_fields(all->run, &fit->fits, NF_ESTIMATE, nf_surface_width(&fit->job), count));
+    NF_TRY(nf_want_variances(all->run, &fit->job, count, &fit->fits));
+    return nf_surface_fit(all->run, &fit->job, all->targets, &fit->fits);
+}
+
+static nf_code at_targets(const interval_job *all, const nf_field *field, double **values) {
+    const nf_surface_loops *loops = nf_choose_surface_loops(all->run);
+    NF_NEW(all->run, *values, all->targets->tree.n);
+    for (size_t i = 0; i < all->targets->tree.n; i++) {
+        double at[NF_AXES];
+        nf_kd_point(&all->targets->tree, i, at);
+        (*values)[i] = loops->blend(field, at).mean;
     }
-    /* No scores are left if the fit is perfect, and then any quantile will do. */
-    if (count)
-        nf_scatter_quantiles(scores, count, level, &found->down, &found->up);
     return NF_OK;
 }
 
-static nf_code measure_scatter(nf_run *run, const nf_surface_noise *noise,
-                               const nf_surface_targets *targets, double level, scatter *found) {
-    nf_surface_job job = noise->job;
-    size_t n = job.rows.tree.n;
-    double *squares, *robustness = NULL;
-    NF_TRY(nf_padded_column(run, n, &squares));
-    if (job.rows.misfit)
-        NF_TRY(nf_padded_column(run, n, &robustness));
-    for (size_t i = 0; i < n; i++) {
-        squares[i] = noise->residual[i] * noise->residual[i];
-        if (robustness)
-            robustness[i] = nf_robustness_of(&job.rows, i);
+/* estimate ± t × se, as the fit's own variance has it. Puts se into a column. */
+static nf_code plain_law(const interval_job *all, const linear_fit *fit, int part, double *se,
+                         nf_error_law *law) {
+    const nf_surface_errors *errors = all->errors;
+    const double *estimate = all->estimates->field[NF_ESTIMATE + part];
+    const double *variance = fit->fits.field[(fit->job.clusters ? NF_SANDWICH : NF_VARIANCE) + part];
+    const double *freedom = fit->fits.field[NF_FREEDOM + part];
+    *law = (nf_error_law){.count = all->targets->tree.n,
+                          .slot = all->targets->tree.source,
+                          .center = all->estimates->field[NF_ESTIMATE + part]};
+    NF_NEW(all->run, law->spread, law->count);
+    NF_NEW(all->run, law->df, law->count);
+    for (size_t i = 0; i < law->count; i++) {
+        bool known = !isnan(estimate[i]) && errors->residual_df > 0;
+        law->spread[i] = known ? sqrt(errors->inflation * variance[i]) : NAN;
+        double df = fit->job.clusters             ? nf_cluster_df(&errors->clusters.groups, freedom[i])
+                    : errors->kind == NF_MODEL    ? all->model_df[i]
+                    : errors->kind == NF_CONSTANT ? INFINITY
+                                                  : freedom[i];
+        law->df[i] = fmax(1, fmin(df, errors->residual_df));
+        if (se)
+            se[law->slot[i]] = law->spread[i];
     }
-    job.rows = (nf_cloud){.tree = job.rows.tree, .y = squares, .w = robustness};
-    job.degree = 0, job.tolerance = 0;
-    job.window.neighbors = NF_MAX(job.window.neighbors, NF_MIN(n, VARIANCE_ROWS));
-    NF_TRY(calibrate(run, noise, &job, level, found));
-
-    if (noise->job.tolerance > 0)
-        NF_TRY(nf_residual_tolerance(run, &job, 0, &job.tolerance));
-    nf_surface_fits fits = {0};
-    NF_TRY(nf_want_fields(run, &fits, NF_ESTIMATE, 1, targets->tree.n));
-    found->variance = fits.field[NF_ESTIMATE];
-    return nf_surface_fit(run, &job, targets, &fits);
+    return NF_OK;
 }
 
-typedef struct bounds_job {
-    const nf_cloud_targets *targets;
-    const nf_fit_columns *columns;
-    nf_surface_fits corrected; /* with t quantiles in place of the degrees of freedom */
-    scatter scatter;
-} bounds_job;
-
-static void bound_target(const bounds_job *job, size_t target, int component) {
-    const nf_fit_columns *to = job->columns;
-    size_t slot =
-        (size_t)component * job->targets->listed + job->targets->complete.tree.source[target];
-    double estimate = to->estimate[slot];
-    double centre = isnan(estimate) ? NAN : job->corrected.field[NF_ESTIMATE + component][target];
-    double se = isnan(estimate) ? NAN : sqrt(job->corrected.field[NF_VARIANCE + component][target]);
-    if (to->corrected)
-        to->corrected[slot] = centre, to->robust_se[slot] = se;
-    if (!to->lower)
-        return;
-    double margin = se * job->corrected.field[NF_FREEDOM + component][target];
-    nf_stretch(centre, margin, margin, estimate, estimate, &to->lower[slot], &to->upper[slot]);
-    if (!to->pred_lower)
-        return;
-    /* The noise and the error of the fit are independent, so they add in squares. */
-    double deviation = sqrt(fmax(0, job->scatter.variance[target]));
-    nf_stretch(centre, hypot(margin, job->scatter.down * deviation),
-               hypot(margin, job->scatter.up * deviation), to->lower[slot], to->upper[slot],
-               &to->pred_lower[slot], &to->pred_upper[slot]);
+/* Auto's window sets the allowance. Another window's bias is known only as well as auto's shows the
+ * surface: it is their difference, unless that is mostly the other's own noise. */
+static nf_code allow_for_bias(const interval_job *all, int part, nf_error_law *law) {
+    const nf_surface_errors *errors = all->errors;
+    const double *of_auto = all->automatic.fits.field[NF_VARIANCE + part];
+    const double *pilot = all->automatic.fits.field[NF_ESTIMATE + part];
+    const double *expected = all->own.fits.field[NF_VARIANCE + part];
+    NF_TRY(at_targets(all, &errors->automatic.allowance[part], &law->allowance));
+    NF_NEW(all->run, law->shift, law->count);
+    for (size_t i = 0; i < law->count; i++) {
+        double own = NF_MAX(expected[i], law->spread[i] * law->spread[i]);
+        double distance = law->center[i] - pilot[i], bias = 0;
+        law->allowance[i] *= of_auto[i];
+        if (!errors->is_automatic && own > of_auto[i]) {
+            bias = distance * of_auto[i] / own;
+        } else if (!errors->is_automatic && !isnan(own)) {
+            bias = distance, own = of_auto[i];
+            law->df[i] = all->own.job.clusters ? law->df[i] : fmax(1, all->model_df[i]);
+        }
+        law->spread[i] = sqrt(own + law->allowance[i]);
+        double strayed = errors->is_linear ? 0 : nf_strayed(distance, law->spread[i]);
+        law->shift[i] = fabs(strayed) > fabs(bias) ? strayed : bias;
+    }
+    return NF_OK;
 }
 
-nf_code nf_surface_intervals(nf_run *run, const nf_surface_noise *noise,
-                             const nf_cloud_targets *targets, double level,
-                             const nf_fit_columns *columns) {
-    nf_surface_job corrected = noise->job;
-    corrected.degree++;
-    corrected.skips_terms = true;
-    corrected.row_variance = noise->variance;
-    const nf_surface_targets *complete = &targets->complete;
-    int width = nf_surface_width(&corrected);
-    bounds_job job = {.targets = targets, .columns = columns};
-    NF_TRY(nf_want_fields(run, &job.corrected, NF_ESTIMATE, width, complete->tree.n));
-    NF_TRY(nf_want_fields(run, &job.corrected, NF_VARIANCE, width, complete->tree.n));
-    NF_TRY(nf_want_fields(run, &job.corrected, NF_FREEDOM, width, complete->tree.n));
-    NF_TRY(nf_surface_fit(run, &corrected, complete, &job.corrected));
+/* The next degree in the same window, with a normal quantile. `df` gets that of a t quantile. */
+static nf_code corrected_law(const interval_job *all, int part, const nf_fit_columns *columns,
+                             nf_error_law *law, double **df) {
+    NF_TRY(plain_law(all, &all->corrected, part, columns->robust_se, law));
+    double *center = all->corrected.fits.field[NF_ESTIMATE + part];
+    *df = law->df;
+    NF_NEW(all->run, law->df, law->count);
+    for (size_t i = 0; i < law->count; i++) {
+        center[i] += 0 * law->center[i];
+        law->df[i] = INFINITY;
+        if (columns->corrected)
+            columns->corrected[law->slot[i]] = center[i];
+    }
+    law->center = center;
+    return NF_OK;
+}
+
+static nf_code add_band(const interval_job *all, int part, const nf_error_law *law,
+                        const nf_fit_columns *columns) {
+    const nf_surface_errors *errors = all->errors;
+    const linear_fit *fit = errors->bias == NF_BIAS_CORRECTED ? &all->corrected : &all->own;
+    double lengths[NF_AXES], of_auto[NF_AXES] = {0};
+    NF_TRY(nf_tube_lengths(all->run, &fit->job, part, lengths));
+    if (errors->bias == NF_BIAS_AUTO && !errors->is_automatic)
+        NF_TRY(nf_tube_lengths(all->run, &all->automatic.job, part, of_auto));
+    for (int axis = 0; axis < NF_AXES; axis++)
+        lengths[axis] = fmax(lengths[axis], of_auto[axis]);
+    return nf_set_band(all->run, law, nf_band_tail(lengths, all->targets->tree.axes, all->level),
+                       columns);
+}
+
+static nf_code add_prediction(const interval_job *all, const nf_error_law *law,
+                              const nf_fit_columns *columns) {
+    const nf_surface_errors *errors = all->errors;
+    double down = 0, up = 0, *noise;
+    NF_TRY(nf_residual_quantiles(all->run, &errors->sample, errors->sample.rows.y, errors->spent,
+                                 all->level, &down, &up));
+    NF_TRY(at_targets(all, &errors->automatic.noise, &noise));
+    for (size_t i = 0; i < law->count; i++)
+        noise[i] *= errors->new_row;
+    nf_set_prediction(law, (nf_new_rows){down, up, noise, all->model_df}, all->level, columns);
+    return NF_OK;
+}
+
+static nf_code bound_component(const interval_job *all, int part, const nf_fit_columns *columns) {
+    nf_bias bias = all->errors->bias;
+    nf_error_law law, corrected;
+    double *corrected_df = NULL;
+    NF_TRY(plain_law(all, &all->own, part, columns->se, &law));
+    if (columns->corrected || bias == NF_BIAS_CORRECTED)
+        NF_TRY(corrected_law(all, part, columns, &corrected, &corrected_df));
+    if (!columns->lower)
+        return NF_OK;
+    if (bias == NF_BIAS_AUTO)
+        NF_TRY(allow_for_bias(all, part, &law));
+    if (bias == NF_BIAS_CORRECTED)
+        law = corrected;
+    NF_TRY(nf_set_limits(all->run, &law, (1 - all->level) / 2, columns->lower, columns->upper));
     if (columns->pred_lower)
-        NF_TRY(measure_scatter(run, noise, complete, level, &job.scatter));
-    for (int component = 0; component < width; component++) {
-        double *freedom = job.corrected.field[NF_FREEDOM + component];
-        for (size_t target = 0; target < complete->tree.n; target++)
-            freedom[target] = fmax(1, fmin(noise->freedom, freedom[target]));
-        nf_t_multipliers((1 - level) / 2, freedom, complete->tree.n, freedom);
-        for (size_t target = 0; target < complete->tree.n; target++)
-            bound_target(&job, target, component);
+        NF_TRY(add_prediction(all, &law, columns));
+    if (bias == NF_BIAS_CORRECTED)
+        law.df = corrected_df;
+    return columns->band_lower ? add_band(all, part, &law, columns) : NF_OK;
+}
+
+nf_code nf_surface_intervals(nf_run *run, const nf_surface_job *job,
+                             const nf_surface_errors *errors, const nf_cloud_targets *targets,
+                             const nf_surface_fits *fits, double level,
+                             const nf_fit_columns *columns) {
+    nf_block *mark = nf_mark(run);
+    run->stage = "building intervals";
+    interval_job all = {run, errors, &targets->complete, fits,
+                        .own = {nf_working_job(job, errors), *fits}, .level = level};
+    if (!errors->is_linear)
+        NF_TRY(fit_linearly(&all, &all.own));
+    all.automatic = all.corrected = all.own;
+    if (columns->lower && errors->bias == NF_BIAS_AUTO &&
+        (!errors->is_automatic || errors->variance != errors->modelled)) {
+        nf_surface_job *pilot = &all.automatic.job;
+        pilot->window = errors->automatic.rule, pilot->degree = errors->automatic.degree;
+        pilot->row_variance = errors->modelled;
+        NF_TRY(fit_linearly(&all, &all.automatic));
     }
+    if (columns->corrected || errors->bias == NF_BIAS_CORRECTED) {
+        all.corrected.job.degree++, all.corrected.job.skips_terms = true;
+        NF_TRY(fit_linearly(&all, &all.corrected));
+    }
+    NF_TRY(at_targets(&all, &errors->automatic.doubt, &all.model_df));
+    for (size_t i = 0; i < all.targets->tree.n; i++)
+        all.model_df[i] = 1 / all.model_df[i];
+    for (int part = 0; part < nf_surface_width(job); part++) {
+        nf_fit_columns own =
+            nf_fit_columns_of(*columns, &(nf_targets){.listed = targets->listed}, (size_t)part);
+        NF_TRY(bound_component(&all, part, &own));
+    }
+    nf_release(run, mark);
     return NF_OK;
 }

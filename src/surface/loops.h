@@ -55,6 +55,10 @@ typedef struct nf_gathered {
     double *w;   /* w K */
 } nf_gathered;
 
+typedef struct nf_blended {
+    double mean, weight;
+} nf_blended;
+
 typedef struct nf_surface_loops {
     /* Fills in the cover for its own inner and outer. */
     void (*cover)(const nf_centre *centre, nf_cover *cover);
@@ -76,6 +80,9 @@ typedef struct nf_surface_loops {
     double (*dot)(const double *w, const double *a, const double *b, size_t count);
     void (*add)(double *to, double factor, const double *from, size_t count);
     void (*multiply)(double *to, double factor, const double *a, const double *b, size_t count);
+    /* Replaces each link by y less its mean, and gives its variance. */
+    void (*link)(nf_family family, const double *y, double *link, double *variance, size_t count);
+    nf_blended (*blend)(const nf_field *field, const double at[NF_AXES]);
 } nf_surface_loops;
 
 extern NF_DECLARE_SETS(const nf_surface_loops, nf_surface_loops);

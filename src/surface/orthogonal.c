@@ -4,6 +4,7 @@
  * Gram matrix is formed and a window that cannot support a term shows as a vanishing norm. */
 #include "smooth/robust.h"
 #include "surface/fitter.h"
+#include "surface/likelihood.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,7 +14,7 @@ static const double LEAST_SPREAD = 1e-7;
 /* A column that shrinks more than this has lost digits, and is made orthogonal once more. */
 static const double SHRINKAGE_TO_REPEAT = 0.1;
 
-enum { ROW, KERNEL, WEIGHTS, SCRATCH, FIRST_AXIS, FIRST_TERM = FIRST_AXIS + NF_AXES };
+enum { ROW, KERNEL, WEIGHTS, SCRATCH = WEIGHTS + NF_AXES, FIRST_AXIS, FIRST_TERM = FIRST_AXIS + NF_AXES };
 
 /* Its values on the rows, and its value and then its gradient at the target. */
 typedef struct polynomial {
@@ -172,7 +173,7 @@ static double fit_component(const nf_fitter *self, const basis *q, int degree, i
                             nf_point_fit *fit) {
     const nf_surface_job *job = self->job;
     const nf_gathered *rows = &self->rows;
-    double *weights = self->weights, leverage = 0;
+    double *weights = nf_prediction_weights_of(self, component), leverage = 0;
     memset(weights, 0, (rows->count + NF_OVERREAD) * sizeof *weights);
     for (int j = 0; j < self->terms.up_to[degree]; j++) {
         const polynomial *term = &q->term[j];
@@ -198,6 +199,43 @@ static double fit_component(const nf_fitter *self, const basis *q, int degree, i
     return nf_record_spread(self, component, spread, fit);
 }
 
+static nf_code sum_clusters(const nf_fitter *self, int component, nf_point_fit *fit) {
+    const nf_surface_job *job = self->job;
+    nf_row_weights weights = {nf_prediction_weights_of(self, component), self->rows.count,
+                              .rows = self->rows.row};
+    nf_group_effects effects;
+    NF_TRY(nf_group_effects_of(self->run, job->clusters, job->row_variance, weights,
+                               self->cluster_sums, &effects));
+    double factor = job->deriv ? self->ball.per_radius[component] : 1;
+    fit->field[NF_VARIANCE + component] *= effects.expected;
+    fit->field[NF_SANDWICH + component] = effects.seen * effects.seen_alone * factor * factor;
+    fit->field[NF_FREEDOM + component] = effects.groups;
+    return NF_OK;
+}
+
+/* What a window supports depends on x and the weights alone, so least squares has told that. */
+static void fit_link(const nf_fitter *self, const basis *q, int degree, nf_point_fit *fit) {
+    const nf_surface_job *job = self->job;
+    nf_link_window window = {self->loops, job->family, self->rows.count, self->rows.w,
+                             .terms = self->terms.up_to[degree], .y = padded(self, SCRATCH)};
+    for (size_t i = 0; i < window.count; i++)
+        window.y[i] = job->rows.y[(size_t)self->rows.row[i]];
+    for (int k = 0; k < NF_LINK_SCRATCH; k++)
+        window.scratch[k] = padded(self, WEIGHTS + k);
+    for (int j = 0; j < window.terms; j++)
+        window.basis[j] = q->term[j].values, window.at[j] = q->term[j].at[0];
+    nf_link_fit link = nf_maximise_window(&window);
+    fit->field[NF_LEVERAGE] = link.leverage;
+    fit->field[NF_ESTIMATE] = link.value;
+    for (int axis = 0; job->deriv && axis < self->terms.axes; axis++) {
+        double slope = 0;
+        for (int j = 0; j < window.terms; j++)
+            slope += link.coefficients[j] * q->term[j].at[1 + axis];
+        fit->field[NF_ESTIMATE + axis] = slope * self->ball.per_radius[axis];
+    }
+    fit->status |= link.converged ? 0 : NF_UNCONVERGED;
+}
+
 nf_code nf_fit_orthogonal(nf_fitter *self, bool outside, nf_point_fit *fit) {
     const nf_surface_job *job = self->job;
     NF_TRY(reserve_columns(self));
@@ -221,6 +259,10 @@ nf_code nf_fit_orthogonal(nf_fitter *self, bool outside, nf_point_fit *fit) {
     } else if (most > NF_SURFACE_UNSTABLE) {
         fit->status |= NF_UNSTABLE;
     }
+    for (int part = 0; degree >= job->deriv && job->clusters && part < nf_surface_width(job); part++)
+        NF_TRY(sum_clusters(self, part, fit));
+    if (degree >= job->deriv && job->family != NF_NORMAL)
+        fit_link(self, &q, degree, fit);
     fit->status |= q.carrying == 0 ? NF_EMPTY : degree < job->degree ? NF_REDUCED : 0;
     return NF_OK;
 }

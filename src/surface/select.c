@@ -4,7 +4,7 @@
  * fits their rows, so the cells are made finer only while the chosen window holds few. */
 #include "surface/select.h"
 
-#include "kernel/kernel.h"
+#include "select/score.h"
 #include "surface/passes.h"
 #include "surface/terms.h"
 
@@ -54,10 +54,6 @@ typedef struct contest {
     double rise; /* the most that a step from the best has raised the score */
 } contest;
 
-static double width_ratio(nf_kernel kernel) {
-    return NF_KERNEL_SHAPES[NF_EPANECHNIKOV].deviation / NF_KERNEL_SHAPES[kernel].deviation;
-}
-
 size_t nf_least_neighbors(const nf_surface_job *job) {
     size_t terms = (size_t)NF_TERM_COUNT(job->rows.tree.axes, job->degree);
     return NF_MIN(job->rows.tree.n, ROWS_PER_TERM * terms + 1);
@@ -67,19 +63,10 @@ static nf_code widen(nf_run *run, nf_surface_job *job, const double bandwidth[NF
                      double *typical) {
     nf_kernel kernel = job->window.kernel;
     job->window = (nf_ball_rule){
-        .kernel = kernel, .radius = 1, .stretch = kernel == NF_GAUSSIAN ? width_ratio(kernel) : 1};
+        .kernel = kernel, .radius = 1, .stretch = kernel == NF_GAUSSIAN ? nf_radius_ratio(kernel) : 1};
     memcpy(job->window.unit, bandwidth, sizeof job->window.unit);
     NF_TRY(nf_typical_rows(run, job, typical));
     job->window.neighbors = NF_MAX(nf_least_neighbors(job), (size_t)(SPARSE_SHARE * *typical));
-    return NF_OK;
-}
-
-nf_code nf_widening_window(nf_run *run, const nf_surface_job *job, const double bandwidth[NF_AXES],
-                           nf_ball_rule *window) {
-    nf_surface_job widened = *job;
-    double typical = 0;
-    NF_TRY(widen(run, &widened, bandwidth, &typical));
-    *window = widened.window;
     return NF_OK;
 }
 
@@ -91,7 +78,7 @@ static nf_code set_window(contest *self, candidate *trial) {
         job->window.neighbors = NF_MAX(nf_least_neighbors(job), (size_t)lround(trial->rows));
         return NF_OK;
     }
-    double bandwidth[NF_AXES], widest = WIDEST_BANDWIDTH * width_ratio(asked->kernel);
+    double bandwidth[NF_AXES], widest = WIDEST_BANDWIDTH * nf_radius_ratio(asked->kernel);
     for (int axis = 0; axis < NF_AXES; axis++)
         bandwidth[axis] = asked->unit[axis] * widest * exp(trial->log_width[axis]);
     return widen(self->run, job, bandwidth, &trial->rows);
@@ -109,19 +96,16 @@ static double log_criterion(const contest *self) {
             continue;
         double own = w * self->fits.field[NF_LEVERAGE][i];
         double residual = (rows->y[row] - self->fits.field[NF_ESTIMATE][i]) / self->y_range;
-        if (self->criterion == NF_CV)
-            residual /= fmax(1 - own, 0);
+        residual = nf_scored_residual(self->criterion, residual, own);
         squares += w * residual * residual;
         total += w;
         leverage += own / (double)count;
         reduced += (self->fits.status[i] & NF_REDUCED) != 0;
     }
-    double score = log(squares / total + self->least_square);
-    if (self->criterion == NF_GCV)
-        score -= 2 * log(fmax(1 - leverage, 0));
-    if (self->criterion == NF_AICC) /* Hurvich, Simonoff and Tsai (1998) */
-        score += (1 + leverage) / fmax(1 - leverage - 2 / (double)rows->tree.n, 0);
-    return isnan(score) ? INFINITY : score + REDUCED_PENALTY * reduced / (double)count;
+    double score = nf_criterion_score(self->criterion, squares / total + self->least_square,
+                                      leverage, rows->tree.n);
+    return (self->criterion == NF_AICC ? score : log(score)) +
+           REDUCED_PENALTY * reduced / (double)count;
 }
 
 static nf_code score(contest *self, candidate *trial) {

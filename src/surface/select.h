@@ -20,10 +20,6 @@ typedef struct nf_surface_choice {
 nf_code nf_select_surface(nf_run *run, const nf_surface_job *job, nf_selector criterion,
                           nf_window_form form, nf_surface_choice *choice);
 
-/* The window of these bandwidths, widened where it would hold too few rows for `degree`. */
-nf_code nf_widening_window(nf_run *run, const nf_surface_job *job, const double bandwidth[NF_AXES],
-                           nf_ball_rule *window);
-
 /* The fewest neighbours that a selected window holds. */
 size_t nf_least_neighbors(const nf_surface_job *job);
 

@@ -311,8 +311,42 @@ static void multiply_columns(double *to, double factor, const double *a, const d
         vec_store(to + i, factor * vec_load(a + i) * vec_load(b + i));
 }
 
+/* A probability and its complement are found apart, so that neither rounds to 0. */
+static void apply_link(nf_family family, const double *y, double *link, double *variance,
+                       size_t count) {
+    for (size_t i = 0; i < count; i += NF_LANES) {
+        vec odds = vec_exp(vec_load(link + i)), seen = vec_load(y + i), failure = 1 / (1 + odds);
+        bool binomial = family == NF_BINOMIAL;
+        vec_store(link + i, binomial ? (seen - (1 - seen) * odds) * failure : seen - odds);
+        vec_store(variance + i, binomial ? odds * failure * failure : odds);
+    }
+}
+
+NF_INLINE nf_blended blend_axes(const nf_field *field, const double at[NF_AXES], int axes) {
+    /* Beyond this all knots are equally far, and their weights do not yet vanish. */
+    static const double FARTHEST = 1e30;
+    nf_centre centre = {.tree = &field->knots};
+    for (int axis = 0; axis < axes; axis++)
+        centre.at[axis] = at[axis], centre.per_unit[axis] = 1 / field->unit[axis];
+    ruler from;
+    set_ruler(&from, &centre, axes);
+    vec total = {0}, sum = {0};
+    for (size_t i = 0; i < field->knots.n; i += NF_LANES) {
+        vec offset[NF_AXES], squared = squared_distance(&from, i, field->knots.n, axes, offset);
+        squared = vec_min(squared, vec_all(FARTHEST)) * vec_load(field->sharpness + i);
+        vec base = 1 + vec_min(squared, vec_all(FARTHEST));
+        vec weight = vec_load(field->mass + i) / (base * base * (base * base));
+        total += weight, sum += weight * vec_load(field->value + i);
+    }
+    return (nf_blended){vec_sum(sum) / vec_sum(total), vec_sum(total)};
+}
+
+static nf_blended blend_knots(const nf_field *field, const double at[NF_AXES]) {
+    FOR_AXES(field->knots.axes, return blend_axes(field, at, AXES));
+}
+
 const nf_surface_loops NF_PER_SET(nf_surface_loops) = {
     find_cover, list_distances, select_distance, sum_moments,  invert_matrix,
-    sum_spread, gather_rows,    weighted_dot,    add_multiple, multiply_columns};
+    sum_spread, gather_rows,    weighted_dot,    add_multiple, multiply_columns, apply_link, blend_knots};
 
 #endif

@@ -53,7 +53,7 @@ nf_code nf_typical_rows(nf_run *run, const nf_surface_job *job, double *rows) {
     const nf_ball_rule *rule = &job->window;
     const nf_kd_tree *tree = &job->rows.tree;
     *rows = (double)rule->neighbors;
-    if (rule->radius == 0)
+    if (rule->radius == 0 && !rule->log_radius)
         return NF_OK;
     nf_block *mark = nf_mark(run);
     nf_fitter *fitter;
@@ -61,7 +61,8 @@ nf_code nf_typical_rows(nf_run *run, const nf_surface_job *job, double *rows) {
     double sum = 0;
     for (size_t probe = 0; probe < PROBES; probe++) {
         place_probe(tree, probe, fitter->ball.centre.at);
-        sum += fmax(*rows, (double)nf_rows_within(fitter, rule->radius / rule->stretch));
+        double radius = nf_least_radius(fitter, fitter->ball.centre.at);
+        sum += fmax(*rows, (double)nf_rows_within(fitter, radius / rule->stretch));
     }
     *rows = sum / PROBES;
     nf_release(run, mark);
@@ -99,4 +100,8 @@ nf_code nf_want_fields(nf_run *run, nf_surface_fits *fits, int first, int width,
     for (int field = first; field < first + width; field++)
         NF_TRY(nf_padded_column(run, targets, &fits->field[field]));
     return NF_OK;
+}
+
+double nf_radius_ratio(nf_kernel kernel) {
+    return NF_KERNEL_SHAPES[NF_EPANECHNIKOV].deviation / NF_KERNEL_SHAPES[kernel].deviation;
 }

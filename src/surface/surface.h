@@ -3,7 +3,8 @@
 #ifndef NF_SURFACE_SURFACE_H
 #define NF_SURFACE_SURFACE_H
 
-#include "surface/tree.h"
+#include "errors/design.h"
+#include "surface/field.h"
 
 /* Finite rows. The columns are padded, and in the tree's order. */
 typedef struct nf_cloud {
@@ -24,6 +25,7 @@ typedef struct nf_ball_rule {
     double radius;
     size_t neighbors;
     double stretch;
+    const nf_field *log_radius; /* in place of `radius`, if that varies */
 } nf_ball_rule;
 
 typedef struct nf_surface_job {
@@ -35,9 +37,11 @@ typedef struct nf_surface_job {
     double robust_cutoff;       /* for nf_round_residuals */
     const double *row_variance; /* v, padded; NULL means all 1 */
     double tolerance;           /* of the estimates; 0 for exact fits */
+    nf_family family;           /* whose link is then fitted, by local likelihood */
+    const nf_grouped_errors *clusters; /* or NULL */
 } nf_surface_job;
 
-/* What a fit gives, with the prediction weights ℓ. The last four have a field for each
+/* What a fit gives, with the prediction weights ℓ. The last five have a field for each
  * component of a gradient. */
 enum {
     NF_RADIUS,
@@ -45,8 +49,9 @@ enum {
     NF_LEVERAGE, /* ℓ of a row of weight 1 at the target, for the surface's own value */
     NF_ESTIMATE,
     NF_SQUARES = NF_ESTIMATE + NF_AXES, /* Σ ℓ² */
-    NF_VARIANCE = NF_SQUARES + NF_AXES, /* Σ ℓ² v */
-    NF_FREEDOM = NF_VARIANCE + NF_AXES, /* (Σ ℓ²)² / Σ ℓ⁴ */
+    NF_VARIANCE = NF_SQUARES + NF_AXES, /* Σ ℓ² v, with what clusters are expected to share */
+    NF_SANDWICH = NF_VARIANCE + NF_AXES, /* Σ (Σ ℓ e)² over clusters */
+    NF_FREEDOM = NF_SANDWICH + NF_AXES, /* (Σ ℓ²)² / Σ ℓ⁴, or the effective number of clusters */
     NF_FIELDS = NF_FREEDOM + NF_AXES
 };
 
@@ -79,6 +84,9 @@ nf_code nf_surface_cost(nf_run *run, const nf_surface_job *job, double *nanoseco
 
 /* Allocates `width` successive fields from `first` on, padded. */
 nf_code nf_want_fields(nf_run *run, nf_surface_fits *fits, int first, int width, size_t targets);
+
+/* Of the radius at which a kernel smooths as much as the Epanechnikov does, to that one's. */
+double nf_radius_ratio(nf_kernel kernel);
 
 static inline int nf_surface_width(const nf_surface_job *job) {
     return job->deriv ? job->rows.tree.axes : 1;

@@ -31,13 +31,10 @@ nf_code nf_fill_surface_table(nf_run *run, const nf_surface_job *job,
                               nf_surface_fits *fits) {
     const nf_kd_tree *points = &targets->complete.tree;
     int width = nf_surface_width(job);
-    nf_block *mark = nf_mark(run);
-    *fits = (nf_surface_fits){0};
     NF_NEW(run, fits->status, points->n);
     NF_TRY(nf_want_fields(run, fits, NF_RADIUS, 1, points->n));
     NF_TRY(nf_want_fields(run, fits, NF_ROWS, 1, points->n));
     NF_TRY(nf_want_fields(run, fits, NF_ESTIMATE, width, points->n));
-    NF_TRY(nf_want_fields(run, fits, NF_VARIANCE, columns->se ? width : 0, points->n));
     NF_TRY(nf_surface_fit(run, job, &targets->complete, fits));
     for (size_t i = 0; i < points->n; i++) {
         size_t row = points->source[i];
@@ -47,16 +44,13 @@ nf_code nf_fill_surface_table(nf_run *run, const nf_surface_job *job,
             columns->bandwidth[row] = fits->field[NF_RADIUS][i] * job->window.unit[axis];
             if (axis < width)
                 columns->estimate[row] = fits->field[NF_ESTIMATE + axis][i];
-            if (axis < width && columns->se)
-                columns->se[row] = sqrt(fits->field[NF_VARIANCE + axis][i]);
         }
     }
-    nf_release(run, mark);
     return NF_OK;
 }
 
 nf_code nf_add_surface_rows(nf_run *run, nf_result *result, const nf_surface_job *job,
-                            size_t input_rows, double tolerance) {
+                            size_t input_rows, double tolerance, nf_bounds bounds) {
     const nf_cloud *rows = &job->rows;
     nf_row_columns columns;
     NF_TRY(nf_add_row_table(run, result, input_rows, 1, &columns));
@@ -66,7 +60,7 @@ nf_code nf_add_surface_rows(nf_run *run, nf_result *result, const nf_surface_job
     NF_TRY(nf_fit_rows(run, job, tolerance, &fits));
     for (size_t i = 0; i < rows->tree.n; i++) {
         size_t row = rows->tree.source[i];
-        columns.fitted[row] = fits.field[NF_ESTIMATE][i];
+        columns.fitted[row] = nf_clamp(fits.field[NF_ESTIMATE][i], bounds.least, bounds.greatest);
         columns.residual[row] = rows->y[i] - columns.fitted[row];
         double w = rows->w ? rows->w[i] : 1;
         columns.leverage[row] = w * fits.field[NF_LEVERAGE][i];
@@ -76,6 +70,8 @@ nf_code nf_add_surface_rows(nf_run *run, nf_result *result, const nf_surface_job
     }
     double used = trace / (double)rows->tree.n;
     NF_TRY(nf_add_number(run, result, "effective_df", trace));
+    if (job->family != NF_NORMAL)
+        return NF_OK;
     return nf_add_number(run, result, "residual_sd",
                          nf_has_residual(used) ? sqrt(squares / total / (1 - used)) : NAN);
 }

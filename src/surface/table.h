@@ -2,6 +2,7 @@
 #ifndef NF_SURFACE_TABLE_H
 #define NF_SURFACE_TABLE_H
 
+#include "response/bounds.h"
 #include "smooth/table.h"
 #include "surface/cloud.h"
 
@@ -10,13 +11,15 @@
 nf_code nf_add_surface_table(nf_run *run, nf_result *result, const nf_options *options,
                              const nf_cloud_targets *targets, int width, nf_fit_columns *columns);
 
-/* Fits the targets into estimate, se, bandwidth, count and status. */
+/* Fits the targets into estimate, bandwidth, count and status. `fits` gets those, and
+ * may ask for more. */
 nf_code nf_fill_surface_table(nf_run *run, const nf_surface_job *job,
                               const nf_cloud_targets *targets, const nf_fit_columns *columns,
                               nf_surface_fits *fits);
 
-/* Adds the table "rows", and the facts effective_df and residual_sd. */
+/* Adds the table "rows", and the facts effective_df and residual_sd. Fitted values are kept
+ * within the bounds. */
 nf_code nf_add_surface_rows(nf_run *run, nf_result *result, const nf_surface_job *job,
-                            size_t input_rows, double tolerance);
+                            size_t input_rows, double tolerance, nf_bounds bounds);
 
 #endif

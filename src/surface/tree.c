@@ -165,6 +165,40 @@ nf_code nf_kd_build(nf_run *run, const double unit[NF_AXES], nf_kd_tree *tree) {
     return grow(&self, root);
 }
 
+bool nf_shapes_differ(const double one[NF_AXES], const double other[NF_AXES], int axes) {
+    static const double MOST_DISTORTION = 2;
+    double least = INFINITY, greatest = 0;
+    for (int axis = 0; axis < axes; axis++) {
+        least = fmin(least, other[axis] / one[axis]);
+        greatest = fmax(greatest, other[axis] / one[axis]);
+    }
+    return greatest > MOST_DISTORTION * least;
+}
+
+nf_code nf_kd_rebuild(nf_run *run, const double unit[NF_AXES], nf_kd_tree *tree,
+                      const double **const *columns, size_t count) {
+    const uint32_t *source = tree->source;
+    NF_NEW(run, tree->source, tree->n);
+    for (size_t i = 0; i < tree->n; i++)
+        tree->source[i] = (uint32_t)i;
+    NF_TRY(nf_kd_build(run, unit, tree));
+    const double **old;
+    NF_NEW(run, old, count);
+    for (size_t k = 0; k < count; k++) {
+        old[k] = *columns[k];
+        size_t same = 0;
+        while (old[same] != old[k])
+            same++;
+        double *column = NULL;
+        if (same == k)
+            NF_TRY(nf_kd_column(run, tree, old[k], &column));
+        *columns[k] = same == k ? column : *columns[same];
+    }
+    for (size_t i = 0; i < tree->n; i++)
+        tree->source[i] = source[tree->source[i]];
+    return NF_OK;
+}
+
 nf_code nf_kd_column(nf_run *run, const nf_kd_tree *tree, const double *from, double **column) {
     *column = NULL;
     if (!from)

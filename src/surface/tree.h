@@ -40,6 +40,14 @@ nf_code nf_kd_allocate(nf_run *run, int axes, size_t n, nf_kd_tree *tree);
 /* Cuts each node across its widest axis, measured in `unit`s. Equal points are never parted. */
 nf_code nf_kd_build(nf_run *run, const double unit[NF_AXES], nf_kd_tree *tree);
 
+/* Whether cells or windows in these units differ enough in shape to repay another tree. */
+bool nf_shapes_differ(const double one[NF_AXES], const double other[NF_AXES], int axes);
+
+/* Builds the tree anew in other units, and points each of its columns at a copy in the new order.
+ * Columns may be NULL, or the same. */
+nf_code nf_kd_rebuild(nf_run *run, const double unit[NF_AXES], nf_kd_tree *tree,
+                      const double **const *columns, size_t count);
+
 /* from[source[i]], padded. NULL stays NULL. */
 nf_code nf_kd_column(nf_run *run, const nf_kd_tree *tree, const double *from, double **column);
 

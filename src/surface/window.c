@@ -127,6 +127,11 @@ static void shape_ball(nf_fitter *self, nf_kernel kernel, double radius) {
     }
 }
 
+double nf_least_radius(const nf_fitter *self, const double at[NF_AXES]) {
+    const nf_ball_rule *rule = &self->job->window;
+    return rule->log_radius ? exp(self->loops->blend(rule->log_radius, at).mean) : rule->radius;
+}
+
 void nf_find_window(nf_fitter *self, const double at[NF_AXES], nf_point_fit *fit) {
     const nf_ball_rule *rule = &self->job->window;
     nf_centre *centre = &self->ball.centre;
@@ -136,7 +141,7 @@ void nf_find_window(nf_fitter *self, const double at[NF_AXES], nf_point_fit *fit
     memcpy(centre->at, at, sizeof centre->at);
     self->ball.cover.outer = NAN;
 
-    double radius = rule->radius, distance = NAN;
+    double radius = nf_least_radius(self, at), distance = NAN;
     nf_kernel kernel = rule->kernel;
     if (rule->neighbors &&
         !(radius > 0 && nf_rows_within(self, radius / rule->stretch) >= rule->neighbors)) {

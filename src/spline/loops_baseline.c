@@ -1,0 +1,3 @@
+#define NF_BUILD_BASELINE
+#include "spline/loops_simd.h"
+NF_END_TARGET

@@ -1,0 +1,331 @@
+/* The rows are pooled into cells, and the parameters climb the restricted likelihood by Newton
+ * steps. The cells are then made finer, for as long as the surface has detail that they hide. */
+#include "spline/spline.h"
+
+#include "base/parallel.h"
+#include "base/sort.h"
+#include "likelihood/counts.h"
+#include "response/bounds.h"
+#include "response/working.h"
+#include "spline/block.h"
+#include "spline/cells.h"
+#include "spline/noise.h"
+
+#include <stdio.h> //DEBUG
+#include <string.h>
+
+enum { FIRST_CELLS = 120, REFINEMENT = 3, MOST_CELLS = 4000, MOST_ROUNDS = 16, MEDIAN_ROWS = 255 };
+
+/* In units from the median. Cubed distances to a row beyond it would drown all the others. */
+static const double STRAY = 100;
+/* Of the logarithms that are estimated. */
+static const double LONGEST_STEP = 1.5, SETTLED = 0.15;
+/* Keeps a step short where the likelihood is flat. */
+static const double DAMPING = 0.3;
+/* The priors' deviations: of a log_scale from their mean, of a block's level, and of log shared. */
+#define AXIS_PRIOR T("AXIS", 2)
+#define BLOCK_PRIOR 1.0
+static const double SHARED_PRIOR = 2;
+/* The prior's slope along the common level. The likeliest level would often be a plane, and too
+ * sure of it. */
+#define LEVEL_PRIOR T("LEVEL", 0.4)
+/* Cells are too coarse if the fit spends this share of them, or their own slopes stray from the
+ * fit's by this many times what the noise explains. */
+#define MOST_SPENT T("SPENT", 0.3)
+static const double MOST_SLOPE_MISFIT = 1.6;
+
+typedef struct fitting {
+    nf_spline *spline;
+    nf_block_score *scores;
+    bool known_noise;
+} fitting;
+
+double nf_cell_gain(const nf_spline *spline, const nf_spline_cell *cell) {
+    nf_family family = spline->data->family;
+    return family == NF_NORMAL ? 1 : nf_link_variance(family, cell->fitted);
+}
+
+void nf_spline_shape(const nf_spline *spline, double unit[NF_AXES]) {
+    int axes = spline->data->rows.tree.axes;
+    double roughest = -INFINITY;
+    for (int axis = 0; axis < axes; axis++)
+        roughest = fmax(roughest, spline->log_scale[axis]);
+    for (int axis = 0; axis < NF_AXES; axis++)
+        unit[axis] = spline->data->unit[axis] *
+                     (axis < axes ? exp((roughest - spline->log_scale[axis]) / 2) : 1);
+}
+
+void nf_spline_at_rows(const nf_spline *spline, double *fitted, double *variance) {
+    const nf_kd_tree *rows = &spline->data->rows.tree;
+    double square = spline->y_unit * spline->y_unit * (1 + spline->shared);
+    for (size_t row = 0; row < rows->n; row++) {
+        const nf_spline_cell *cell = &spline->cells[spline->cell_of[row]];
+        double value = cell->fitted;
+        for (int axis = 0; axis < rows->axes; axis++) {
+            double offset = (rows->x[axis][row] - cell->x[axis]) / spline->data->unit[axis];
+            value += fabs(offset) < STRAY ? cell->slope[axis] * offset : 0;
+        }
+        fitted[row] = spline->y_origin + spline->y_unit * value;
+        variance[row] = square * cell->noise * (spline->variance ? spline->variance[row] : 1);
+    }
+}
+
+static nf_code fit_block(nf_run *worker, void *context, size_t index) {
+    const fitting *all = context;
+    const nf_spline_block *block = &all->spline->blocks[index];
+    nf_block_score *score = &all->scores[index];
+    NF_TRY(nf_solve_block(worker, all->spline, block, score));
+    if (!all->known_noise)
+        score->moved = fmax(score->moved, nf_update_noise(worker, all->spline, block));
+    return NF_OK;
+}
+
+/* What a block's score says of its own level, and how that is tied to each parameter. */
+typedef struct level_score {
+    double gradient, information, cross[NF_SPLINE_PARAMETERS];
+} level_score;
+
+static level_score score_level(const nf_block_score *score, int axes, double level) {
+    double precision = 1 / (BLOCK_PRIOR * BLOCK_PRIOR);
+    level_score own = {-level * precision, precision, {0}};
+    for (int a = 0; a < axes; a++) {
+        own.gradient += score->gradient[a];
+        for (int b = 0; b <= axes; b++)
+            own.cross[b] += score->information[a][b];
+    }
+    for (int a = 0; a < axes; a++)
+        own.information += own.cross[a];
+    return own;
+}
+
+static nf_block_score score_priors(const nf_spline *spline, int axes) {
+    static const double TIED = 1e9;
+    nf_block_score prior = {0};
+    double mean = 0, precision = spline->data->isotropic ? TIED : 1 / (AXIS_PRIOR * AXIS_PRIOR);
+    for (int a = 0; a < axes; a++)
+        mean += spline->log_scale[a] / axes;
+    for (int a = 0; a < axes; a++) {
+        prior.gradient[a] = LEVEL_PRIOR / axes - precision * (spline->log_scale[a] - mean);
+        for (int b = 0; b < axes; b++)
+            prior.information[a][b] = precision * ((a == b) - 1.0 / axes) + (a == b) * DAMPING / axes;
+    }
+    prior.information[axes][axes] = 1 / (SHARED_PRIOR * SHARED_PRIOR) + DAMPING;
+    if (spline->data->clusters)
+        prior.gradient[axes] = -log(spline->shared) / (SHARED_PRIOR * SHARED_PRIOR);
+    return prior;
+}
+
+/* One Newton step, with the blocks' levels eliminated. Gives its length. */
+static double step_parameters(nf_spline *spline, const nf_block_score *scores) {
+    int axes = spline->centres.axes;
+    nf_block_score sum = score_priors(spline, axes);
+    for (size_t k = 0; k < spline->block_count; k++) {
+        level_score own = score_level(&scores[k], axes, spline->blocks[k].level);
+        for (int a = 0; a <= axes; a++) {
+            double share = spline->block_count > 1 ? own.cross[a] / own.information : 0;
+            sum.gradient[a] += scores[k].gradient[a] - share * own.gradient;
+            for (int b = 0; b <= axes; b++)
+                sum.information[a][b] += scores[k].information[a][b] - share * own.cross[b];
+        }
+    }
+    nf_matrix information = {sum.information[0], (size_t)axes + 1, NF_SPLINE_PARAMETERS};
+    double *step = sum.gradient, longest = 0;
+    nf_ldl_factor(information, NULL);
+    nf_ldl_solve(information, step);
+    for (int a = 0; a <= axes; a++)
+        longest = fmax(longest, fabs(step[a]));
+    for (int a = 0; a <= axes; a++)
+        step[a] *= fmin(1, LONGEST_STEP / longest);
+    for (int a = 0; a < axes; a++)
+        spline->log_scale[a] += spline->data->isotropic ? step[0] : step[a];
+    spline->shared *= exp(step[axes]);
+    for (size_t k = 0; spline->block_count > 1 && k < spline->block_count; k++) {
+        level_score own = score_level(&scores[k], axes, spline->blocks[k].level);
+        for (int a = 0; a <= axes; a++)
+            own.gradient -= own.cross[a] * step[a];
+        double change = nf_clamp(own.gradient / own.information, -LONGEST_STEP, LONGEST_STEP);
+        spline->blocks[k].level += change;
+        longest = fmax(longest, fabs(change) / sqrt((double)spline->block_count));
+    }
+    return longest;
+}
+
+static nf_code climb(nf_run *run, fitting *all) {
+    static const double NANOSECONDS_PER_CELL = 2000;
+    nf_spline *spline = all->spline;
+    NF_NEW(run, all->scores, spline->block_count);
+    double moved = INFINITY;
+    int round = 0;
+    for (; round < MOST_ROUNDS && moved > SETTLED; round++) {
+        NF_TRY(nf_parallel(run, spline->block_count,
+                           NANOSECONDS_PER_CELL * (double)spline->centres.n, fit_block, all));
+        moved = step_parameters(spline, all->scores);
+        for (size_t k = 0; k < spline->block_count; k++)
+            moved = fmax(moved, all->scores[k].moved / sqrt((double)spline->block_count));
+    }
+    double rows = 0;
+    spline->df = spline->dispersion = 0;
+    for (const nf_spline_cell *cell = spline->cells; cell < spline->cells + spline->centres.n; cell++) {
+        spline->df += cell->leverage, rows += 1 + cell->scatter_df;
+        spline->dispersion += (1 + cell->scatter_df) * cell->noise * (1 + spline->shared);
+    }
+    spline->dispersion /= rows;
+    spline->residual_df = all->known_noise                       ? INFINITY
+                          : rows > spline->centres.axes + 2 ? rows - spline->df
+                                                                 : 0;
+    if (T("DEBUG",0)) fprintf(stderr, "cells %zu blocks %zu rounds %d df %.1f scale %.2f %.2f %.2f noise %.3g shared %.3g\n", spline->centres.n, spline->block_count, round, spline->df, spline->log_scale[0], spline->log_scale[1], spline->log_scale[2], sqrt(spline->cells[0].noise)*spline->y_unit, spline->shared); //DEBUG
+    return NF_OK;
+}
+
+/* From a flat surface, and the noise that the cells show about it. */
+static void start_cells(nf_spline *spline) {
+    nf_family family = spline->data->family;
+    size_t count = spline->centres.n;
+    double weight = 0, mean = 0, trials = 0, squares = 0, scatter = 0, between = 0;
+    for (const nf_spline_cell *cell = spline->cells; cell < spline->cells + count; cell++) {
+        weight += cell->weight, mean += cell->weight * cell->mean, trials += 1 / cell->variance;
+        squares += cell->yy, scatter += cell->scatter_df > 0 ? cell->scatter : 0;
+    }
+    mean /= weight;
+    for (const nf_spline_cell *cell = spline->cells; cell < spline->cells + count; cell++)
+        between += pow(cell->mean - mean, 2) / cell->variance / (double)count;
+    double noise = fmax(scatter > 0 ? squares / scatter : between / 4, DBL_EPSILON);
+    if (family != NF_NORMAL)
+        noise = 1, mean = nf_link(family, (mean * trials + 0.5) / (trials + (family == NF_BINOMIAL)));
+    for (nf_spline_cell *cell = spline->cells; cell < spline->cells + count; cell++)
+        cell->fitted = mean, cell->noise = noise, cell->noise_df = INFINITY;
+}
+
+/* From the coarser fit, as its rows show it. */
+static void inherit_cells(nf_spline *spline, const double *fitted, const double *variance) {
+    double square = spline->y_unit * spline->y_unit * (1 + spline->shared);
+    for (size_t row = 0; row < spline->data->rows.tree.n; row++) {
+        nf_spline_cell *cell = &spline->cells[spline->cell_of[row]];
+        if (cell->noise > 0)
+            continue;
+        cell->fitted = (fitted[row] - spline->y_origin) / spline->y_unit;
+        cell->noise = variance[row] / square / (spline->variance ? spline->variance[row] : 1);
+        cell->noise_df = INFINITY;
+    }
+}
+
+static bool hides_detail(const nf_spline *spline) {
+    double misfit = 0, slopes = 0;
+    for (size_t i = 0; i < spline->centres.n; i++) {
+        const nf_spline_cell *cell = &spline->cells[i];
+        double gain = nf_cell_gain(spline, cell);
+        double noise = cell->noise * (1 + spline->shared) * gain * cell->scatter / cell->scatter_df;
+        for (int a = 0; cell->scatter_df > 0 && a < spline->centres.axes; a++) {
+            double left = cell->xy[a];
+            for (int b = 0; b < spline->centres.axes; b++)
+                left -= cell->xx[NF_MAX(a, b)][NF_MIN(a, b)] * gain * cell->slope[b];
+            if (cell->xx[a][a] > 0)
+                misfit += left * left / cell->xx[a][a] / noise, slopes++;
+        }
+    }
+    return slopes > 0 && (spline->df > MOST_SPENT * (double)spline->centres.n ||
+                          (misfit > MOST_SLOPE_MISFIT * slopes && !spline->data->clusters));
+}
+
+/* The rows' weights, with none for strays. Also sets the origin and the unit of y. */
+static nf_code weigh_rows(nf_run *run, nf_spline *spline, double **weights) {
+    const nf_cloud *rows = &spline->data->rows;
+    size_t n = rows->tree.n, count = NF_MIN(n, MEDIAN_ROWS), kept = 0;
+    double median[NF_AXES], sample[MEDIAN_ROWS], *w, low = INFINITY, high = -INFINITY;
+    NF_NEW(run, w, n);
+    for (int axis = 0; axis < rows->tree.axes; axis++) {
+        for (size_t i = 0; i < count; i++)
+            sample[i] = rows->tree.x[axis][i * n / count];
+        median[axis] = nf_median(sample, count);
+    }
+    for (size_t i = 0; i < n; i++) {
+        w[i] = rows->w ? rows->w[i] : 1;
+        for (int axis = 0; axis < rows->tree.axes; axis++)
+            if (fabs(rows->tree.x[axis][i] - median[axis]) > STRAY * spline->data->unit[axis])
+                w[i] = 0;
+        w[i] = w[i] > 1e-100 ? w[i] : 0; /* whose square would vanish */
+        kept += w[i] > 0;
+    }
+    for (size_t i = 0; i < n; i++) {
+        w[i] = kept ? w[i] : 1;
+        if (w[i] > 0)
+            low = NF_MIN(low, rows->y[i]), high = NF_MAX(high, rows->y[i]);
+    }
+    bool plain = spline->data->family == NF_NORMAL;
+    spline->y_origin = plain ? low : 0;
+    spline->y_unit = !plain ? 1 : high > low ? high - low : DBL_MIN;
+    *weights = w;
+    return NF_OK;
+}
+
+/* Weights may be precisions or mere emphasis, and the residuals of a first fit tell which. */
+static nf_code judge_weights(nf_run *run, nf_spline *spline, const double *fitted, double *to,
+                             bool *changed) {
+    const nf_cloud *cloud = &spline->data->rows;
+    size_t n = cloud->tree.n;
+    double *place, *residual;
+    NF_NEW(run, place, n);
+    NF_NEW(run, residual, n);
+    for (size_t i = 0; i < n; i++)
+        place[i] = (double)i, residual[i] = cloud->w[i] > 0 ? cloud->y[i] - fitted[i] : 0;
+    nf_rows rows = {.n = n, .x = place, .w = cloud->prior, .y = residual, .responses = 1};
+    nf_observations observed;
+    NF_TRY(nf_observe_means(run, &rows, &observed));
+    *changed = observed.variance != NULL;
+    if (*changed)
+        spline->variance = memcpy(to, observed.variance, n * sizeof *to);
+    return NF_OK;
+}
+
+/* The most rows in a cell, if there are to be about so many. Cells come out two thirds full. */
+static size_t cell_size(size_t rows, size_t cells) {
+    return 3 * rows <= 4 * cells ? 1 : (3 * rows + 2 * cells - 1) / (2 * cells);
+}
+
+nf_code nf_fit_spline(nf_run *run, const nf_spline_data *data, nf_spline *spline) {
+    const nf_kd_tree *rows = &data->rows.tree;
+    *spline = (nf_spline){.data = data, .shared = data->clusters ? 0.3 : 0};
+    fitting all = {spline, .known_noise = data->family == NF_BINOMIAL};
+    double *w, *fitted, *variance, *own, unit[NF_AXES];
+    NF_TRY(weigh_rows(run, spline, &w));
+    NF_NEW(run, spline->cell_of, rows->n);
+    NF_NEW(run, fitted, rows->n);
+    NF_NEW(run, variance, rows->n);
+    NF_NEW(run, own, data->rows.prior ? rows->n : 0);
+    for (size_t i = 0; data->total && i < rows->n; i++) {
+        own[i] = 1 / data->total[i];
+        all.known_noise &= data->total[i] <= 1; /* single outcomes cannot be overdispersed */
+    }
+    spline->variance = data->total ? own : NULL;
+    for (int axis = 0; axis < rows->axes; axis++)
+        spline->log_scale[axis] = data->family == NF_NORMAL ? T("START", -3) : -1;
+    memcpy(unit, data->unit, sizeof unit);
+
+    nf_block *mark = nf_mark(run);
+    bool inherits = false;
+    for (size_t cells = (size_t)T("CELLS", FIRST_CELLS), stage = 0;; stage++) {
+        size_t size = cell_size(rows->n, cells);
+        NF_TRY(nf_pool_spline(run, w, size, unit, spline));
+        if (inherits)
+            inherit_cells(spline, fitted, variance);
+        else
+            start_cells(spline);
+        NF_TRY(climb(run, &all));
+
+        double shape[NF_AXES];
+        nf_spline_shape(spline, shape);
+        bool reshaped = stage == 0 && size > 1 && nf_shapes_differ(unit, shape, rows->axes);
+        bool refined = !reshaped && REFINEMENT * cells <= MOST_CELLS && hides_detail(spline);
+        bool weighed = stage == 0 && data->rows.prior && data->family == NF_NORMAL;
+        if (reshaped || refined || weighed)
+            nf_spline_at_rows(spline, fitted, variance);
+        if (weighed)
+            NF_TRY(judge_weights(run, spline, fitted, own, &weighed));
+        if (!reshaped && !refined && !weighed)
+            return NF_OK;
+        inherits = !weighed;
+        cells *= refined ? REFINEMENT : 1;
+        memcpy(unit, shape, sizeof unit);
+        nf_release(run, mark);
+    }
+}

@@ -1,0 +1,78 @@
+/* The one model behind a surface's automatic window and intervals: a smoothing spline with a
+ * roughness for each axis and a noise that varies smoothly. docs/surfaces.md states it. */
+#ifndef NF_SPLINE_SPLINE_H
+#define NF_SPLINE_SPLINE_H
+
+#include "errors/groups.h"
+#include "linalg/symmetric.h"
+#include "surface/surface.h"
+
+/* Columns are in the order of the rows' tree. */
+typedef struct nf_spline_data {
+    nf_cloud rows; /* for a family, y is a count over its total */
+    double unit[NF_AXES];
+    bool isotropic; /* all axes are equally rough, in those units */
+    nf_family family;
+    const double *total;       /* trials or exposure; NULL if all are 1 */
+    const nf_groups *clusters; /* or NULL */
+} nf_spline_data;
+
+/* Neighbouring rows, pooled. Offsets are in units from the cell's centre, and y is in the spline's
+ * own unit. */
+typedef struct nf_spline_cell {
+    double x[NF_AXES], weight, mean;
+    double variance; /* of the mean, at a noise of 1 */
+    /* Weighted sums of products about the centre and the mean. At a noise of 1, yy is expected to
+     * be `scatter`, on `scatter_df` degrees of freedom. */
+    double yy, xy[NF_AXES], xx[NF_AXES][NF_AXES], scatter, scatter_df;
+    double mixing; /* the share of what clusters share that shows in yy */
+    size_t block;
+
+    double fitted, slope[NF_AXES]; /* of the link, for a family */
+    double leverage;
+    double surprise; /* its residual's square over what was expected of that */
+    double noise;    /* the factor of its rows' variances, without what clusters share */
+    double noise_df;
+} nf_spline_cell;
+
+/* A run of cells. The likelihood takes the blocks as independent. */
+typedef struct nf_spline_block {
+    size_t begin, count;
+    double level;     /* is added to each log_scale */
+    nf_matrix shared; /* the covariance of the cells' cluster effects, over their own variances */
+} nf_spline_block;
+
+typedef struct nf_spline {
+    const nf_spline_data *data;
+    double y_origin, y_unit;
+    double *variance;  /* of each row, at a noise of 1; NULL if all are 1 */
+    uint32_t *cell_of; /* each row */
+    nf_kd_tree centres;
+    nf_spline_cell *cells; /* in that tree's order */
+    nf_spline_block *blocks;
+    size_t block_count;
+    /* The surface's generalised covariance is (Σ exp(log_scale) offset²)^(3/2). */
+    double log_scale[NF_AXES];
+    double shared; /* the variance that a cluster's rows share, over their own */
+    double df;          /* that it spends */
+    double residual_df; /* 0 if too few rows show the noise; INFINITY if that is known */
+    double dispersion;  /* the rows' mean noise, with what clusters share */
+} nf_spline;
+
+/* Linear time. */
+nf_code nf_fit_spline(nf_run *run, const nf_spline_data *data, nf_spline *spline);
+
+/* The fitted surface at each row, and the variance of its y, in the user's units. For a family
+ * those are the link, and the factor of its variance function. */
+void nf_spline_at_rows(const nf_spline *spline, double *fitted, double *variance);
+
+/* Lengths along the axes over which the surface bends alike. */
+void nf_spline_shape(const nf_spline *spline, double unit[NF_AXES]);
+
+/* What turns a change of the fitted value into one of the mean. */
+double nf_cell_gain(const nf_spline *spline, const nf_spline_cell *cell);
+
+#include <stdlib.h>
+#include <math.h>
+#define T(name, value) ({ static double v_ = NAN; if (isnan(v_)) v_ = getenv(name) ? atof(getenv(name)) : (value); v_; })
+#endif

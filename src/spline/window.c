@@ -1,0 +1,367 @@
+/* At some of the cells, the knots, local fits to the cells are tried on a grid of radii. The spline
+ * gives each its variance and its bias. */
+#include "spline/window.h"
+
+#include "base/parallel.h"
+#include "base/sort.h"
+#include "kernel/kernel.h"
+#include "spline/loops.h"
+#include "surface/fitter.h"
+
+#include <float.h>
+#include <string.h>
+
+enum { MOST_KNOTS = 500, MOST_RADII = 24, SPACING_CELLS = 5, MOST_WINDOW_CELLS = 400 };
+
+#define RADIUS_RATIO T("RATIO", 1.3)
+/* In diameters of the cells: so wide that the fit is all but global. */
+#define WIDEST T("WIDEST", 2)
+/* Wider windows are not tried once the risk is this many times the least. */
+static const double HOPELESS = 2;
+/* The log radii are averaged, with weights that fall by e as the risk rises by this share. */
+#define RISK_TOLERANCE T("SOFT", 0.08)
+
+/* Of one component of a fit, in the spline's unit of y. */
+typedef struct fit_error {
+    double variance, expected, seen; /* the squared bias under the prior, and on the fit */
+} fit_error;
+
+typedef struct knot_choice {
+    double log_radius, log_risk, least_radius;
+    bool at_bound;
+} knot_choice;
+
+typedef struct search {
+    const nf_spline *spline;
+    nf_surface_job job; /* on the cells, with their fitted values and their variances */
+    nf_field knots;     /* the sources are cells */
+    double widest;
+    knot_choice *choices;
+    const nf_surface_window *chosen;
+    double *allowance[NF_AXES], *leverage;
+} search;
+
+typedef struct prober {
+    const search *all;
+    nf_surface_job job;
+    nf_fitter *fitter;
+    nf_spline_points points;
+    size_t cell;
+} prober;
+
+static nf_code start_prober(nf_run *worker, const search *all, size_t knot, prober **made) {
+    prober *self = worker->scratch;
+    if (!self) {
+        NF_NEW(worker, self, 1);
+        *self = (prober){all, all->job, .points.axes = all->job.rows.tree.axes};
+        NF_TRY(nf_fitter_new(worker, &self->job, &self->fitter));
+        for (int axis = 0; axis < self->points.axes; axis++)
+            NF_NEW(worker, self->points.z[axis], all->job.rows.tree.n + NF_OVERREAD);
+    }
+    *made = worker->scratch = self;
+    self->cell = all->knots.knots.source[knot];
+    self->fitter->last_distance = NAN;
+    return NF_OK;
+}
+
+/* What the clusters add to the variance. */
+static double shared_variance(const prober *self, const double *weights) {
+    const nf_spline *spline = self->all->spline;
+    const nf_gathered *rows = &self->fitter->rows;
+    double sum = 0, *loads = self->points.z[0];
+    for (size_t i = 0; i < rows->count; i++)
+        loads[i] = weights[i] * sqrt(self->job.row_variance[(size_t)rows->row[i]]);
+    for (size_t i = 0; i < rows->count; i++) {
+        size_t cell = (size_t)rows->row[i];
+        const nf_spline_block *block = &spline->blocks[spline->cells[cell].block];
+        const double *shared = nf_matrix_row(block->shared, cell - block->begin);
+        for (size_t j = 0; j < rows->count; j++)
+            if ((size_t)rows->row[j] - block->begin < block->count)
+                sum += loads[i] * loads[j] * shared[(size_t)rows->row[j] - block->begin];
+    }
+    return spline->shared * sum;
+}
+
+/* The prior's variance of Σ ℓ f less the value at the knot, or less its slope along an axis. */
+static double expected_bias(prober *self, const double *weights, int component) {
+    const nf_spline *spline = self->all->spline;
+    const nf_spline_cell *knot = &spline->cells[self->cell];
+    const nf_gathered *rows = &self->fitter->rows;
+    nf_spline_points *points = &self->points;
+    double scale[NF_AXES] = {0}, cross = 0;
+    for (int axis = 0; axis < points->axes; axis++) {
+        scale[axis] = exp((spline->log_scale[axis] + spline->blocks[knot->block].level) / 2) /
+                      spline->data->unit[axis];
+        memset(points->z[axis] + rows->count, 0, NF_OVERREAD * sizeof(double));
+    }
+    points->count = rows->count;
+    for (size_t i = 0; i < rows->count; i++) {
+        double squared = 0;
+        for (int axis = 0; axis < points->axes; axis++) {
+            double z = (spline->centres.x[axis][(size_t)rows->row[i]] - knot->x[axis]) * scale[axis];
+            points->z[axis][i] = z, squared += z * z;
+        }
+        cross += weights[i] * sqrt(squared) *
+                 (self->job.deriv ? -3 * points->z[component][i] * scale[component] /
+                                        self->fitter->ball.per_radius[component]
+                                  : squared);
+    }
+    return fabs(nf_choose_spline_loops(self->fitter->run)->quadratic_form(points, weights) -
+                2 * cross);
+}
+
+/* A slope is per radius of the window. */
+static nf_code try_window(prober *self, double radius, nf_point_fit *fit, fit_error *errors) {
+    const nf_spline *spline = self->all->spline;
+    const nf_spline_cell *knot = &spline->cells[self->cell];
+    self->job.window.radius = radius, self->job.window.neighbors = 0;
+    nf_find_window(self->fitter, knot->x, fit);
+    NF_TRY(nf_fit_orthogonal(self->fitter, false, fit));
+    for (int part = 0; part < nf_surface_width(&self->job); part++) {
+        const double *weights = nf_prediction_weights_of(self->fitter, part);
+        double factor = self->job.deriv ? pow(self->fitter->ball.per_radius[part], 2) : 1;
+        double truth =
+            self->job.deriv ? knot->slope[part] / spline->data->unit[part] : knot->fitted;
+        errors[part] = (fit_error){fit->field[NF_VARIANCE + part], NAN,
+                                   pow(fit->field[NF_ESTIMATE + part] - truth, 2)};
+        if (isnan(errors[part].variance))
+            continue;
+        errors[part].expected = factor * expected_bias(self, weights, part);
+        if (spline->data->clusters)
+            errors[part].variance += factor * shared_variance(self, weights);
+    }
+    return NF_OK;
+}
+
+static double log_risk_of(const fit_error *errors, int width) {
+    double sum = 0;
+    for (const fit_error *error = errors; error < errors + width; error++)
+        sum += log(error->variance + T("RE", 0.25) * error->expected + T("RS", 0.5) * error->seen) / width;
+    return isnan(sum) ? INFINITY : sum;
+}
+
+/* A window that lacks the rows for its degree is a last resort. */
+static nf_code choose_at_knot(nf_run *worker, void *context, size_t knot) {
+    static const double LAST_RESORT = 1;
+    const search *all = context;
+    prober *self;
+    NF_TRY(start_prober(worker, all, knot, &self));
+    nf_point_fit fit;
+    self->job.window = all->job.window;
+    nf_find_window(self->fitter, all->spline->cells[self->cell].x, &fit);
+    double least_radius = fit.field[NF_RADIUS] > 0 ? fit.field[NF_RADIUS] : all->widest;
+    double step = fmax(log(RADIUS_RATIO), log(all->widest / least_radius) / (MOST_RADII - 1));
+    double risks[MOST_RADII], least = DBL_MAX, radius = 0;
+    int count = 0, best = 0;
+    for (bool hopeful = true; hopeful && count < MOST_RADII && radius < all->widest; count++) {
+        fit_error errors[NF_AXES];
+        radius = least_radius * exp(count * step);
+        NF_TRY(try_window(self, radius, &fit, errors));
+        risks[count] = log_risk_of(errors, nf_surface_width(&self->job)) +
+                       (fit.status & NF_REDUCED ? LAST_RESORT : 0);
+        if (risks[count] < least)
+            least = risks[count], best = count;
+        hopeful = (risks[count] < least + log(HOPELESS) || least == DBL_MAX) &&
+                  (fit.field[NF_ROWS] < MOST_WINDOW_CELLS || fit.status & NF_REDUCED);
+    }
+    double total = 0, mean = 0;
+    for (int k = 0; k < count; k++) {
+        double weight = exp((least - risks[k]) / RISK_TOLERANCE);
+        total += weight, mean += weight * k;
+    }
+    all->choices[knot] =
+        (knot_choice){log(least_radius) + step * (total > 0 ? mean / total : count - 1),
+                      least / MOST_KNOTS, least_radius, best == 0 || best == count - 1};
+    return NF_OK;
+}
+
+static nf_code allow_at_knot(nf_run *worker, void *context, size_t knot) {
+    const search *all = context;
+    prober *self;
+    NF_TRY(start_prober(worker, all, knot, &self));
+    const double *at = all->spline->cells[self->cell].x;
+    double log_radius = self->fitter->loops->blend(all->chosen->rule.log_radius, at).mean;
+    nf_point_fit fit;
+    fit_error errors[NF_AXES];
+    NF_TRY(try_window(self, fmax(exp(log_radius), all->choices[knot].least_radius), &fit, errors));
+    for (int part = 0; part < nf_surface_width(&self->job); part++) {
+        double ratio = ((T("AE", 0.25) + T("AD", 1) / fmax(all->spline->df - self->points.axes - 1, 0.5)) * errors[part].expected + T("AS", 2) * errors[part].seen) /
+                       errors[part].variance;
+        all->allowance[part][knot] = isfinite(ratio) ? ratio : 0;
+    }
+    return NF_OK;
+}
+
+/* The distance from each cell to a few others. */
+static nf_code measure_spacing(nf_run *run, nf_surface_job job, double **spacing) {
+    const nf_kd_tree *centres = &job.rows.tree;
+    job.window.neighbors = NF_MIN(centres->n, SPACING_CELLS), job.window.stretch = 1;
+    nf_fitter *fitter;
+    NF_TRY(nf_fitter_new(run, &job, &fitter));
+    NF_TRY(nf_padded_column(run, centres->n, spacing));
+    for (size_t i = 0; i < centres->n; i++) {
+        double at[NF_AXES];
+        nf_point_fit fit;
+        nf_kd_point(centres, i, at);
+        nf_find_window(fitter, at, &fit);
+        (*spacing)[i] = fit.field[NF_RADIUS] > 0 ? fit.field[NF_RADIUS] : 1;
+    }
+    return NF_OK;
+}
+
+/* Each knot is the cell that is farthest from the earlier ones, in its own spacing. So knots follow
+ * the density of the rows, and reach their edges. */
+static nf_code place_knots(nf_run *run, const double *spacing, search *all) {
+    const nf_kd_tree *centres = &all->spline->centres;
+    size_t count = NF_MIN(centres->n, (size_t)fmin(MOST_KNOTS, T("K0", 16) + T("K1", 1) * all->spline->df));
+    nf_field *field = &all->knots;
+    double *gap, *mass, *sharpness;
+    NF_TRY(nf_kd_allocate(run, centres->axes, count, &field->knots));
+    NF_TRY(nf_padded_column(run, count, &mass));
+    NF_TRY(nf_padded_column(run, count, &sharpness));
+    NF_NEW(run, gap, centres->n);
+    memcpy(field->unit, all->job.window.unit, sizeof field->unit);
+    field->mass = mass, field->sharpness = sharpness;
+    double reach = T("REACH", 1.5) * pow((double)centres->n / (double)count, 1.0 / centres->axes);
+    for (size_t knot = 0, cell = 0; knot < count; knot++) {
+        field->knots.source[knot] = (uint32_t)cell;
+        mass[knot] = 1, sharpness[knot] = pow(reach * spacing[cell], -2);
+        size_t farthest = 0;
+        for (size_t i = 0; i < centres->n; i++) {
+            double squared = 0;
+            for (int axis = 0; axis < centres->axes; axis++)
+                squared += pow((centres->x[axis][i] - centres->x[axis][cell]) /
+                                   (field->unit[axis] * spacing[i]),
+                               2);
+            gap[i] = knot && gap[i] < squared ? gap[i] : squared;
+            farthest = gap[i] > gap[farthest] ? i : farthest;
+        }
+        cell = farthest;
+    }
+    for (int axis = 0; axis < centres->axes; axis++) {
+        memset(field->knots.x[axis] + count, 0, NF_OVERREAD * sizeof(double));
+        NF_TRY(nf_gather(run, centres->x[axis], field->knots.source, count, field->knots.x[axis]));
+    }
+    return NF_OK;
+}
+
+static nf_code set_cell_job(nf_run *run, nf_window_request request, search *all) {
+    const nf_spline *spline = all->spline;
+    size_t count = spline->centres.n;
+    double *y, *w, *variance, heaviest = 0, diameter = 0;
+    NF_TRY(nf_padded_column(run, count, &y));
+    NF_TRY(nf_padded_column(run, count, &w));
+    NF_TRY(nf_padded_column(run, count, &variance));
+    for (size_t i = 0; i < count; i++) {
+        const nf_spline_cell *cell = &spline->cells[i];
+        double gain = nf_cell_gain(spline, cell);
+        y[i] = cell->fitted, w[i] = cell->weight * gain;
+        variance[i] = cell->noise * cell->variance / gain;
+        heaviest = NF_MAX(heaviest, w[i]);
+    }
+    for (size_t i = 0; i < count; i++)
+        w[i] /= heaviest;
+    all->job = (nf_surface_job){.rows = {spline->centres, y, w},
+                                .window.kernel = request.kernel,
+                                .deriv = request.deriv,
+                                .row_variance = variance};
+    nf_spline_shape(spline, all->job.window.unit);
+    const nf_box *box = &spline->centres.root->box;
+    for (int axis = 0; axis < spline->centres.axes; axis++)
+        diameter = hypot(diameter, (box->high[axis] - box->low[axis]) / all->job.window.unit[axis]);
+    all->widest = WIDEST * (diameter > 0 ? diameter : 1) * nf_radius_ratio(request.kernel);
+    return NF_OK;
+}
+
+/* A window reaches some way past as many points as its polynomial has terms. */
+static void set_floor(const nf_kd_tree *points, int degree, double volume, nf_ball_rule *rule) {
+    rule->neighbors = NF_MIN(points->n, (size_t)NF_TERM_COUNT(points->axes, degree) + 1);
+    rule->stretch = pow(volume, 1.0 / points->axes) * nf_radius_ratio(rule->kernel);
+}
+
+static nf_code for_each_knot(nf_run *run, search *all, nf_task task) {
+    static const double NANOSECONDS_PER_KNOT = 2e4;
+    size_t count = all->knots.knots.n;
+    return nf_parallel(run, count, NANOSECONDS_PER_KNOT * (double)count, task, all);
+}
+
+/* By the lesser mean log risk. Leaves that degree's job and choices in the search. */
+static nf_code choose_degree(nf_run *run, nf_window_request request, search *all) {
+    search best = *all;
+    double least = INFINITY;
+    for (int degree = request.lowest; degree <= request.highest; degree++) {
+        all->job.degree = degree;
+        set_floor(&all->job.rows.tree, degree, T("FLOORC", 1.5), &all->job.window);
+        NF_NEW(run, all->choices, all->knots.knots.n);
+        NF_TRY(for_each_knot(run, all, choose_at_knot));
+        double sum = 0;
+        for (size_t knot = 0; knot < all->knots.knots.n; knot++)
+            sum += all->choices[knot].log_risk - (degree - 1) * T("DEG", 0) / MOST_KNOTS;
+        if (degree == request.lowest || sum < least)
+            least = sum, best = *all;
+    }
+    *all = best;
+    return NF_OK;
+}
+
+static nf_code new_field(nf_run *run, const nf_field *like, nf_field *field, double **values) {
+    NF_TRY(nf_padded_column(run, like->knots.n, values));
+    *field = *like;
+    field->value = *values;
+    return NF_OK;
+}
+
+static nf_code set_rule(nf_run *run, const search *all, nf_surface_window *chosen) {
+    size_t count = all->knots.knots.n, bounded = 0;
+    nf_field *field;
+    double *log_radius, *sorted;
+    NF_NEW(run, field, 1);
+    NF_NEW(run, sorted, count);
+    NF_TRY(new_field(run, &all->knots, field, &log_radius));
+    for (size_t knot = 0; knot < count; knot++) {
+        sorted[knot] = log_radius[knot] = all->choices[knot].log_radius;
+        bounded += all->choices[knot].at_bound;
+    }
+    *chosen = (nf_surface_window){.rule = all->job.window,
+                                  .degree = all->job.degree,
+                                  .typical_radius = exp(nf_median(sorted, count)),
+                                  .at_bound = 2 * bounded > count};
+    chosen->rule.log_radius = field;
+    set_floor(&all->spline->data->rows.tree, chosen->degree, T("FLOOR", 3), &chosen->rule);
+    return NF_OK;
+}
+
+/* The noise's own fields have a knot at every cell. */
+static nf_code describe_noise(nf_run *run, const search *all, const double *spacing,
+                              nf_surface_window *chosen) {
+    const nf_spline *spline = all->spline;
+    nf_field cells = all->knots;
+    double *mass, *sharpness, *noise, *doubt;
+    NF_TRY(nf_padded_column(run, spline->centres.n, &mass));
+    NF_TRY(nf_padded_column(run, spline->centres.n, &sharpness));
+    cells.knots = spline->centres, cells.mass = mass, cells.sharpness = sharpness;
+    NF_TRY(new_field(run, &cells, &chosen->noise, &noise));
+    NF_TRY(new_field(run, &all->knots, &chosen->doubt, &doubt));
+    for (size_t i = 0; i < spline->centres.n; i++) {
+        mass[i] = 1, sharpness[i] = pow(spacing[i], -2);
+        noise[i] = spline->cells[i].noise * (1 + spline->shared) * spline->y_unit * spline->y_unit;
+    }
+    for (size_t knot = 0; knot < all->knots.knots.n; knot++)
+        doubt[knot] = 1 / spline->cells[all->knots.knots.source[knot]].noise_df;
+    return NF_OK;
+}
+
+nf_code nf_choose_spline_window(nf_run *run, const nf_spline *spline, nf_window_request request,
+                                nf_surface_window *chosen) {
+    search all = {.spline = spline, .chosen = chosen};
+    double *spacing;
+    NF_TRY(set_cell_job(run, request, &all));
+    NF_TRY(measure_spacing(run, all.job, &spacing));
+    NF_TRY(place_knots(run, spacing, &all));
+    NF_TRY(choose_degree(run, request, &all));
+    NF_TRY(set_rule(run, &all, chosen));
+    for (int part = 0; part < nf_surface_width(&all.job); part++)
+        NF_TRY(new_field(run, &all.knots, &chosen->allowance[part], &all.allowance[part]));
+    NF_TRY(for_each_knot(run, &all, allow_at_knot));
+    return describe_noise(run, &all, spacing, chosen);
+}

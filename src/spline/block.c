@@ -58,10 +58,11 @@ static void load_cells(solver *self) {
         extent = hypot(extent, farthest);
     }
     for (size_t i = 0; i < count; i++) {
-        const nf_spline_cell *cell = &self->cells[i];
+        nf_spline_cell *cell = &self->cells[i];
         double variance = cell->noise * cell->variance / nf_cell_gain(spline, cell);
         self->s[i] = 1 / sqrt(variance + JITTER * extent * extent * extent);
-        self->y[i] = self->s[i] * working_response(spline, cell);
+        cell->response = working_response(spline, cell);
+        self->y[i] = self->s[i] * cell->response;
     }
 }
 

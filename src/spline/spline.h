@@ -29,6 +29,7 @@ typedef struct nf_spline_cell {
     size_t block;
 
     double fitted, slope[NF_AXES]; /* of the link, for a family */
+    double response; /* what was fitted: the mean, or a family's working response */
     double leverage;
     double surprise; /* its residual's square over what was expected of that */
     double noise;    /* the factor of its rows' variances, without what clusters share */

@@ -17,7 +17,7 @@ enum { MOST_KNOTS = 500, MOST_RADII = 24, SPACING_CELLS = 5, MOST_WINDOW_CELLS =
 /* In diameters of the cells: so wide that the fit is all but global. */
 #define WIDEST T("WIDEST", 2)
 /* Wider windows are not tried once the risk is this many times the least. */
-static const double HOPELESS = 2;
+#define HOPELESS T("HOPE", 2)
 /* The log radii are averaged, with weights that fall by e as the risk rises by this share. */
 #define RISK_TOLERANCE T("SOFT", 0.08)
 
@@ -136,7 +136,7 @@ static nf_code try_window(prober *self, double radius, nf_point_fit *fit, fit_er
 static double log_risk_of(const fit_error *errors, int width) {
     double sum = 0;
     for (const fit_error *error = errors; error < errors + width; error++)
-        sum += log(error->variance + T("RE", 0.25) * error->expected + T("RS", 0.5) * error->seen) / width;
+        sum += log(error->variance + T("RE", 0.25) * error->expected + T("RS", 2) * error->seen) / width;
     return isnan(sum) ? INFINITY : sum;
 }
 
@@ -255,7 +255,7 @@ static nf_code set_cell_job(nf_run *run, nf_window_request request, search *all)
     for (size_t i = 0; i < count; i++) {
         const nf_spline_cell *cell = &spline->cells[i];
         double gain = nf_cell_gain(spline, cell);
-        y[i] = cell->fitted, w[i] = cell->weight * gain;
+        y[i] = cell->response, w[i] = cell->weight * gain;
         variance[i] = cell->noise * cell->variance / gain;
         heaviest = NF_MAX(heaviest, w[i]);
     }

@@ -168,7 +168,7 @@ static double record_fit(solver *self) {
             step = nf_clamp(step, -LONGEST_LINK_STEP, LONGEST_LINK_STEP);
             moved = fmax(moved, fabs(step));
         }
-        cell->fitted += step;
+        cell->fitted += step, cell->bend = self->alpha[i];
         for (int axis = 0; axis < axes; axis++)
             cell->slope[axis] = (cell->slope[axis] + slope[axis]) * self->scale[axis];
         double left = nf_clamp(nf_matrix_row(self->p, i)[i], DBL_EPSILON, 1);

@@ -19,12 +19,13 @@ enum { FIRST_CELLS = 120, REFINEMENT = 3, MOST_CELLS = 4000, MOST_ROUNDS = 16, M
 /* In units from the median. Cubed distances to a row beyond it would drown all the others. */
 static const double STRAY = 100;
 /* Of the logarithms that are estimated. */
-static const double LONGEST_STEP = 1.5, SETTLED = 0.15;
+static const double LONGEST_STEP = 1.5, SETTLED_ = 0.15;
+#define SETTLED T("SETTLED", SETTLED_)
 /* Keeps a step short where the likelihood is flat. */
 static const double DAMPING = 0.3;
 /* The priors' deviations: of a log_scale from their mean, of a block's level, and of log shared. */
-#define AXIS_PRIOR T("AXIS", 2)
-#define BLOCK_PRIOR 1.0
+#define AXIS_PRIOR T("AXIS", 1.5)
+#define BLOCK_PRIOR T("BLOCK", 2)
 static const double SHARED_PRIOR = 2;
 /* The prior's slope along the common level. The likeliest level would often be a plane, and too
  * sure of it. */
@@ -53,6 +54,39 @@ void nf_spline_shape(const nf_spline *spline, double unit[NF_AXES]) {
     for (int axis = 0; axis < NF_AXES; axis++)
         unit[axis] = spline->data->unit[axis] *
                      (axis < axes ? exp((roughest - spline->log_scale[axis]) / 2) : 1);
+}
+
+void nf_block_scales(const nf_spline *spline, const nf_spline_block *block, double scale[NF_AXES]) {
+    for (int axis = 0; axis < NF_AXES; axis++)
+        scale[axis] = exp((spline->log_scale[axis] + block->level) / 2) / spline->data->unit[axis];
+}
+
+/* The cell's tangent plane, and what each cell's term adds to its own tangent plane there. */
+double nf_spline_near(const nf_spline *spline, const nf_spline_cell *cell, const double at[NF_AXES],
+                      double slope[NF_AXES]) {
+    const nf_spline_block *block = &spline->blocks[cell->block];
+    int axes = spline->centres.axes;
+    double scale[NF_AXES], step[NF_AXES], value = cell->fitted;
+    nf_block_scales(spline, block, scale);
+    for (int a = 0; a < axes; a++) {
+        slope[a] = cell->slope[a] / spline->data->unit[a];
+        value += slope[a] * (at[a] - cell->x[a]);
+        step[a] = (at[a] - cell->x[a]) * scale[a];
+    }
+    for (size_t j = block->begin; j < block->begin + block->count; j++) {
+        const nf_spline_cell *other = &spline->cells[j];
+        double offset[NF_AXES], from = 0, to = 0, along = 0;
+        for (int a = 0; a < axes; a++) {
+            offset[a] = (cell->x[a] - other->x[a]) * scale[a];
+            from += offset[a] * offset[a], along += offset[a] * step[a];
+            to += (offset[a] + step[a]) * (offset[a] + step[a]);
+        }
+        from = sqrt(from), to = sqrt(to);
+        value += other->bend * (to * to * to - from * (from * from + 3 * along));
+        for (int a = 0; a < axes; a++)
+            slope[a] += 3 * other->bend * scale[a] * (to * (offset[a] + step[a]) - from * offset[a]);
+    }
+    return value;
 }
 
 void nf_spline_at_rows(const nf_spline *spline, double *fitted, double *variance) {

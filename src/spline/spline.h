@@ -30,6 +30,7 @@ typedef struct nf_spline_cell {
 
     double fitted, slope[NF_AXES]; /* of the link, for a family */
     double response; /* what was fitted: the mean, or a family's working response */
+    double bend; /* its coefficient in the spline */
     double leverage;
     double surprise; /* its residual's square over what was expected of that */
     double noise;    /* the factor of its rows' variances, without what clusters share */
@@ -66,6 +67,13 @@ nf_code nf_fit_spline(nf_run *run, const nf_spline_data *data, nf_spline *spline
 /* The fitted surface at each row, and the variance of its y, in the user's units. For a family
  * those are the link, and the factor of its variance function. */
 void nf_spline_at_rows(const nf_spline *spline, double *fitted, double *variance);
+
+/* Of each axis in a block: what turns an offset in x into one whose cube is the covariance. */
+void nf_block_scales(const nf_spline *spline, const nf_spline_block *block, double scale[NF_AXES]);
+
+/* The fitted surface and its slopes at a point near a cell, in the spline's unit of y. */
+double nf_spline_near(const nf_spline *spline, const nf_spline_cell *cell, const double at[NF_AXES],
+                      double slope[NF_AXES]);
 
 /* Lengths along the axes over which the surface bends alike. */
 void nf_spline_shape(const nf_spline *spline, double unit[NF_AXES]);

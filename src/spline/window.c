@@ -5,13 +5,14 @@
 #include "base/parallel.h"
 #include "base/sort.h"
 #include "kernel/kernel.h"
+#include "spline/knots.h"
 #include "spline/loops.h"
 #include "surface/fitter.h"
 
 #include <float.h>
 #include <string.h>
 
-enum { MOST_KNOTS = 500, MOST_RADII = 24, SPACING_CELLS = 5, MOST_WINDOW_CELLS = 400 };
+enum { MOST_RADII = 24, MOST_WINDOW_CELLS = 400 };
 
 #define RADIUS_RATIO T("RATIO", 1.3)
 /* In diameters of the cells: so wide that the fit is all but global. */
@@ -19,7 +20,7 @@ enum { MOST_KNOTS = 500, MOST_RADII = 24, SPACING_CELLS = 5, MOST_WINDOW_CELLS =
 /* Wider windows are not tried once the risk is this many times the least. */
 #define HOPELESS T("HOPE", 2)
 /* The log radii are averaged, with weights that fall by e as the risk rises by this share. */
-#define RISK_TOLERANCE T("SOFT", 0.08)
+#define RISK_TOLERANCE T("SOFT", 0.05)
 
 /* Of one component of a fit, in the spline's unit of y. */
 typedef struct fit_error {
@@ -46,7 +47,8 @@ typedef struct prober {
     nf_surface_job job;
     nf_fitter *fitter;
     nf_spline_points points;
-    size_t cell;
+    const nf_spline_cell *cell;
+    double at[NF_AXES], value, slope[NF_AXES]; /* of the spline at the knot */
 } prober;
 
 static nf_code start_prober(nf_run *worker, const search *all, size_t knot, prober **made) {
@@ -59,7 +61,9 @@ static nf_code start_prober(nf_run *worker, const search *all, size_t knot, prob
             NF_NEW(worker, self->points.z[axis], all->job.rows.tree.n + NF_OVERREAD);
     }
     *made = worker->scratch = self;
-    self->cell = all->knots.knots.source[knot];
+    self->cell = &all->spline->cells[all->knots.knots.source[knot]];
+    nf_kd_point(&all->knots.knots, knot, self->at);
+    self->value = nf_spline_near(all->spline, self->cell, self->at, self->slope);
     self->fitter->last_distance = NAN;
     return NF_OK;
 }
@@ -85,20 +89,17 @@ static double shared_variance(const prober *self, const double *weights) {
 /* The prior's variance of Σ ℓ f less the value at the knot, or less its slope along an axis. */
 static double expected_bias(prober *self, const double *weights, int component) {
     const nf_spline *spline = self->all->spline;
-    const nf_spline_cell *knot = &spline->cells[self->cell];
     const nf_gathered *rows = &self->fitter->rows;
     nf_spline_points *points = &self->points;
-    double scale[NF_AXES] = {0}, cross = 0;
-    for (int axis = 0; axis < points->axes; axis++) {
-        scale[axis] = exp((spline->log_scale[axis] + spline->blocks[knot->block].level) / 2) /
-                      spline->data->unit[axis];
+    double scale[NF_AXES], cross = 0;
+    nf_block_scales(spline, &spline->blocks[self->cell->block], scale);
+    for (int axis = 0; axis < points->axes; axis++)
         memset(points->z[axis] + rows->count, 0, NF_OVERREAD * sizeof(double));
-    }
     points->count = rows->count;
     for (size_t i = 0; i < rows->count; i++) {
         double squared = 0;
         for (int axis = 0; axis < points->axes; axis++) {
-            double z = (spline->centres.x[axis][(size_t)rows->row[i]] - knot->x[axis]) * scale[axis];
+            double z = (spline->centres.x[axis][(size_t)rows->row[i]] - self->at[axis]) * scale[axis];
             points->z[axis][i] = z, squared += z * z;
         }
         cross += weights[i] * sqrt(squared) *
@@ -113,15 +114,14 @@ static double expected_bias(prober *self, const double *weights, int component) 
 /* A slope is per radius of the window. */
 static nf_code try_window(prober *self, double radius, nf_point_fit *fit, fit_error *errors) {
     const nf_spline *spline = self->all->spline;
-    const nf_spline_cell *knot = &spline->cells[self->cell];
     self->job.window.radius = radius, self->job.window.neighbors = 0;
-    nf_find_window(self->fitter, knot->x, fit);
+    nf_find_window(self->fitter, self->at, fit);
     NF_TRY(nf_fit_orthogonal(self->fitter, false, fit));
     for (int part = 0; part < nf_surface_width(&self->job); part++) {
         const double *weights = nf_prediction_weights_of(self->fitter, part);
         double factor = self->job.deriv ? pow(self->fitter->ball.per_radius[part], 2) : 1;
         double truth =
-            self->job.deriv ? knot->slope[part] / spline->data->unit[part] : knot->fitted;
+            self->job.deriv ? self->slope[part] : self->value;
         errors[part] = (fit_error){fit->field[NF_VARIANCE + part], NAN,
                                    pow(fit->field[NF_ESTIMATE + part] - truth, 2)};
         if (isnan(errors[part].variance))
@@ -136,19 +136,19 @@ static nf_code try_window(prober *self, double radius, nf_point_fit *fit, fit_er
 static double log_risk_of(const fit_error *errors, int width) {
     double sum = 0;
     for (const fit_error *error = errors; error < errors + width; error++)
-        sum += log(error->variance + T("RE", 0.25) * error->expected + T("RS", 2) * error->seen) / width;
+        sum += log(error->variance + T("RE", 0.4) * error->expected + T("RS", 1) * error->seen) / width;
     return isnan(sum) ? INFINITY : sum;
 }
 
 /* A window that lacks the rows for its degree is a last resort. */
 static nf_code choose_at_knot(nf_run *worker, void *context, size_t knot) {
-    static const double LAST_RESORT = 1;
+    static const double LAST_RESORT = 1, UNKNOWN_RISK = 1e4;
     const search *all = context;
     prober *self;
     NF_TRY(start_prober(worker, all, knot, &self));
     nf_point_fit fit;
     self->job.window = all->job.window;
-    nf_find_window(self->fitter, all->spline->cells[self->cell].x, &fit);
+    nf_find_window(self->fitter, self->at, &fit);
     double least_radius = fit.field[NF_RADIUS] > 0 ? fit.field[NF_RADIUS] : all->widest;
     double step = fmax(log(RADIUS_RATIO), log(all->widest / least_radius) / (MOST_RADII - 1));
     double risks[MOST_RADII], least = DBL_MAX, radius = 0;
@@ -171,7 +171,7 @@ static nf_code choose_at_knot(nf_run *worker, void *context, size_t knot) {
     }
     all->choices[knot] =
         (knot_choice){log(least_radius) + step * (total > 0 ? mean / total : count - 1),
-                      least / MOST_KNOTS, least_radius, best == 0 || best == count - 1};
+                      fmin(least, UNKNOWN_RISK), least_radius, best == 0 || best == count - 1};
     return NF_OK;
 }
 
@@ -179,68 +179,14 @@ static nf_code allow_at_knot(nf_run *worker, void *context, size_t knot) {
     const search *all = context;
     prober *self;
     NF_TRY(start_prober(worker, all, knot, &self));
-    const double *at = all->spline->cells[self->cell].x;
-    double log_radius = self->fitter->loops->blend(all->chosen->rule.log_radius, at).mean;
+    double log_radius = self->fitter->loops->blend(all->chosen->rule.log_radius, self->at).mean;
     nf_point_fit fit;
     fit_error errors[NF_AXES];
     NF_TRY(try_window(self, fmax(exp(log_radius), all->choices[knot].least_radius), &fit, errors));
     for (int part = 0; part < nf_surface_width(&self->job); part++) {
-        double ratio = ((T("AE", 0.25) + T("AD", 1) / fmax(all->spline->df - self->points.axes - 1, 0.5)) * errors[part].expected + T("AS", 2) * errors[part].seen) /
+        double ratio = ((T("AE", 0.6) + T("AD", 1) / fmax(all->spline->df - self->points.axes - 1, 0.5)) * errors[part].expected + T("AS", 3) * errors[part].seen) /
                        errors[part].variance;
-        all->allowance[part][knot] = isfinite(ratio) ? ratio : 0;
-    }
-    return NF_OK;
-}
-
-/* The distance from each cell to a few others. */
-static nf_code measure_spacing(nf_run *run, nf_surface_job job, double **spacing) {
-    const nf_kd_tree *centres = &job.rows.tree;
-    job.window.neighbors = NF_MIN(centres->n, SPACING_CELLS), job.window.stretch = 1;
-    nf_fitter *fitter;
-    NF_TRY(nf_fitter_new(run, &job, &fitter));
-    NF_TRY(nf_padded_column(run, centres->n, spacing));
-    for (size_t i = 0; i < centres->n; i++) {
-        double at[NF_AXES];
-        nf_point_fit fit;
-        nf_kd_point(centres, i, at);
-        nf_find_window(fitter, at, &fit);
-        (*spacing)[i] = fit.field[NF_RADIUS] > 0 ? fit.field[NF_RADIUS] : 1;
-    }
-    return NF_OK;
-}
-
-/* Each knot is the cell that is farthest from the earlier ones, in its own spacing. So knots follow
- * the density of the rows, and reach their edges. */
-static nf_code place_knots(nf_run *run, const double *spacing, search *all) {
-    const nf_kd_tree *centres = &all->spline->centres;
-    size_t count = NF_MIN(centres->n, (size_t)fmin(MOST_KNOTS, T("K0", 16) + T("K1", 1) * all->spline->df));
-    nf_field *field = &all->knots;
-    double *gap, *mass, *sharpness;
-    NF_TRY(nf_kd_allocate(run, centres->axes, count, &field->knots));
-    NF_TRY(nf_padded_column(run, count, &mass));
-    NF_TRY(nf_padded_column(run, count, &sharpness));
-    NF_NEW(run, gap, centres->n);
-    memcpy(field->unit, all->job.window.unit, sizeof field->unit);
-    field->mass = mass, field->sharpness = sharpness;
-    double reach = T("REACH", 1.5) * pow((double)centres->n / (double)count, 1.0 / centres->axes);
-    for (size_t knot = 0, cell = 0; knot < count; knot++) {
-        field->knots.source[knot] = (uint32_t)cell;
-        mass[knot] = 1, sharpness[knot] = pow(reach * spacing[cell], -2);
-        size_t farthest = 0;
-        for (size_t i = 0; i < centres->n; i++) {
-            double squared = 0;
-            for (int axis = 0; axis < centres->axes; axis++)
-                squared += pow((centres->x[axis][i] - centres->x[axis][cell]) /
-                                   (field->unit[axis] * spacing[i]),
-                               2);
-            gap[i] = knot && gap[i] < squared ? gap[i] : squared;
-            farthest = gap[i] > gap[farthest] ? i : farthest;
-        }
-        cell = farthest;
-    }
-    for (int axis = 0; axis < centres->axes; axis++) {
-        memset(field->knots.x[axis] + count, 0, NF_OVERREAD * sizeof(double));
-        NF_TRY(nf_gather(run, centres->x[axis], field->knots.source, count, field->knots.x[axis]));
+        all->allowance[part][knot] = isfinite(ratio) ? log1p(ratio) : 0;
     }
     return NF_OK;
 }
@@ -296,7 +242,7 @@ static nf_code choose_degree(nf_run *run, nf_window_request request, search *all
         NF_TRY(for_each_knot(run, all, choose_at_knot));
         double sum = 0;
         for (size_t knot = 0; knot < all->knots.knots.n; knot++)
-            sum += all->choices[knot].log_risk - (degree - 1) * T("DEG", 0) / MOST_KNOTS;
+            sum += all->choices[knot].log_risk - (degree - 1) * T("DEG", 0);
         if (degree == request.lowest || sum < least)
             least = sum, best = *all;
     }
@@ -332,18 +278,14 @@ static nf_code set_rule(nf_run *run, const search *all, nf_surface_window *chose
 }
 
 /* The noise's own fields have a knot at every cell. */
-static nf_code describe_noise(nf_run *run, const search *all, const double *spacing,
-                              nf_surface_window *chosen) {
+static nf_code describe_noise(nf_run *run, const search *all, nf_surface_window *chosen) {
     const nf_spline *spline = all->spline;
-    nf_field cells = all->knots;
-    double *mass, *sharpness, *noise, *doubt;
-    NF_TRY(nf_padded_column(run, spline->centres.n, &mass));
-    NF_TRY(nf_padded_column(run, spline->centres.n, &sharpness));
-    cells.knots = spline->centres, cells.mass = mass, cells.sharpness = sharpness;
+    nf_field cells = {.knots = spline->centres};
+    double *noise, *doubt;
+    NF_TRY(nf_space_knots(run, all->job.window.unit, &cells));
     NF_TRY(new_field(run, &cells, &chosen->noise, &noise));
     NF_TRY(new_field(run, &all->knots, &chosen->doubt, &doubt));
     for (size_t i = 0; i < spline->centres.n; i++) {
-        mass[i] = 1, sharpness[i] = pow(spacing[i], -2);
         noise[i] = spline->cells[i].noise * (1 + spline->shared) * spline->y_unit * spline->y_unit;
     }
     for (size_t knot = 0; knot < all->knots.knots.n; knot++)
@@ -354,14 +296,12 @@ static nf_code describe_noise(nf_run *run, const search *all, const double *spac
 nf_code nf_choose_spline_window(nf_run *run, const nf_spline *spline, nf_window_request request,
                                 nf_surface_window *chosen) {
     search all = {.spline = spline, .chosen = chosen};
-    double *spacing;
     NF_TRY(set_cell_job(run, request, &all));
-    NF_TRY(measure_spacing(run, all.job, &spacing));
-    NF_TRY(place_knots(run, spacing, &all));
+    NF_TRY(nf_place_knots(run, spline, all.job.window.unit, &all.knots));
     NF_TRY(choose_degree(run, request, &all));
     NF_TRY(set_rule(run, &all, chosen));
     for (int part = 0; part < nf_surface_width(&all.job); part++)
         NF_TRY(new_field(run, &all.knots, &chosen->allowance[part], &all.allowance[part]));
     NF_TRY(for_each_knot(run, &all, allow_at_knot));
-    return describe_noise(run, &all, spacing, chosen);
+    return describe_noise(run, &all, chosen);
 }

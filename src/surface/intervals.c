@@ -88,7 +88,7 @@ static nf_code allow_for_bias(const interval_job *all, int part, nf_error_law *l
     for (size_t i = 0; i < law->count; i++) {
         double own = NF_MAX(expected[i], law->spread[i] * law->spread[i]);
         double distance = law->center[i] - pilot[i], bias = 0;
-        law->allowance[i] *= of_auto[i];
+        law->allowance[i] = expm1(law->allowance[i]) * of_auto[i];
         if (!errors->is_automatic && own > of_auto[i]) {
             bias = distance * of_auto[i] / own;
         } else if (!errors->is_automatic && !isnan(own)) {

@@ -1,0 +1,111 @@
+#include "spline/knots.h"
+
+#include "base/random.h"
+#include "surface/fitter.h"
+
+#include <string.h>
+
+enum { MOST_KNOTS = 500, ROWS_PER_KNOT = 6, POINTS_PER_KNOT = 3, SPACING_POINTS = 4 };
+
+/* A point without rows counts as this much farther from the knots, or gaps would get none. */
+#define GAP_PRIORITY T("GAP", 2)
+/* Of a knot's weight, in its distance from a few others. */
+#define REACH T("REACH", 0.8)
+
+/* The distance from each of the points to a few of the others. */
+static nf_code measure_spacing(nf_run *run, const nf_kd_tree *points, const nf_kd_tree *others,
+                               const double unit[NF_AXES], double **spacing) {
+    nf_surface_job job = {.rows.tree = *others,
+                          .window = {.neighbors = NF_MIN(others->n, SPACING_POINTS), .stretch = 1}};
+    memcpy(job.window.unit, unit, sizeof job.window.unit);
+    nf_fitter *fitter;
+    NF_TRY(nf_padded_column(run, points->n, spacing));
+    NF_TRY(nf_fitter_new(run, &job, &fitter));
+    for (size_t i = 0; i < points->n; i++) {
+        double at[NF_AXES];
+        nf_point_fit fit;
+        nf_kd_point(points, i, at);
+        nf_find_window(fitter, at, &fit);
+        (*spacing)[i] = fit.field[NF_RADIUS] > 0 ? fmin(fit.field[NF_RADIUS], 1e100) : 1;
+    }
+    return NF_OK;
+}
+
+nf_code nf_space_knots(nf_run *run, const double unit[NF_AXES], nf_field *field) {
+    double *mass, *sharpness;
+    NF_TRY(nf_padded_column(run, field->knots.n, &mass));
+    NF_TRY(measure_spacing(run, &field->knots, &field->knots, unit, &sharpness));
+    for (size_t i = 0; i < field->knots.n; i++)
+        mass[i] = 1, sharpness[i] = pow(REACH * fmax(sharpness[i], 1e-100), -2);
+    memcpy(field->unit, unit, sizeof field->unit);
+    field->mass = mass, field->sharpness = sharpness;
+    return NF_OK;
+}
+
+static double squared_distance(const nf_kd_tree *one, size_t i, const nf_kd_tree *other, size_t j,
+                               const double unit[NF_AXES]) {
+    double sum = 0;
+    for (int axis = 0; axis < one->axes; axis++)
+        sum += pow((one->x[axis][i] - other->x[axis][j]) / unit[axis], 2);
+    return sum;
+}
+
+/* Rows, and then points in their box: its corners, and others at random. */
+static nf_code list_candidates(nf_run *run, const nf_kd_tree *rows, size_t from_rows, size_t from_box,
+                               nf_kd_tree *candidates) {
+    const nf_box *box = &rows->root->box;
+    nf_random random = {0};
+    NF_TRY(nf_kd_allocate(run, rows->axes, from_rows + from_box, candidates));
+    for (int axis = 0; axis < rows->axes; axis++) {
+        double *x = candidates->x[axis];
+        for (size_t i = 0; i < from_rows; i++)
+            *x++ = rows->x[axis][i * rows->n / from_rows];
+        for (size_t i = 0; i < from_box; i++) {
+            double share = i >> rows->axes ? nf_random_uniform(&random) : (double)(i >> axis & 1);
+            *x++ = box->low[axis] + share * (box->high[axis] - box->low[axis]);
+        }
+    }
+    return NF_OK;
+}
+
+static uint32_t nearest_cell(const nf_spline *spline, const nf_field *field, size_t knot) {
+    uint32_t nearest = 0;
+    double least = INFINITY;
+    for (uint32_t cell = 0; cell < spline->centres.n; cell++) {
+        double squared = squared_distance(&spline->centres, cell, &field->knots, knot, field->unit);
+        if (squared < least)
+            least = squared, nearest = cell;
+    }
+    return nearest;
+}
+
+/* Each knot is the candidate that is farthest from the earlier ones, in the spacing of the cells
+ * around it. So knots follow the density of the rows, and reach their edges and their gaps. */
+nf_code nf_place_knots(nf_run *run, const nf_spline *spline, const double unit[NF_AXES],
+                       nf_field *field) {
+    const nf_kd_tree *rows = &spline->data->rows.tree;
+    size_t count = (size_t)fmin(MOST_KNOTS, T("K0", 24) + T("K1", 1) * spline->df);
+    size_t from_rows = NF_MIN(rows->n, ROWS_PER_KNOT * count);
+    nf_kd_tree candidates, *knots = &field->knots;
+    double *spacing, *gap;
+    NF_TRY(list_candidates(run, rows, from_rows, POINTS_PER_KNOT * count, &candidates));
+    NF_TRY(measure_spacing(run, &candidates, &spline->centres, unit, &spacing));
+    NF_TRY(nf_kd_allocate(run, rows->axes, count, knots));
+    NF_NEW(run, gap, candidates.n);
+    for (size_t i = 0; i < candidates.n; i++)
+        spacing[i] = pow((i < from_rows ? 1 : GAP_PRIORITY) / spacing[i], 2), gap[i] = INFINITY;
+    for (size_t knot = 0, next = 0; knot < count; knot++) {
+        knots->source[knot] = 0;
+        for (int axis = 0; axis < rows->axes; axis++)
+            knots->x[axis][knot] = candidates.x[axis][next];
+        for (size_t i = next = 0; i < candidates.n; i++) {
+            gap[i] = NF_MIN(gap[i], spacing[i] * squared_distance(&candidates, i, knots, knot, unit));
+            next = gap[i] > gap[next] ? i : next;
+        }
+    }
+    NF_TRY(nf_kd_build(run, unit, knots));
+    NF_TRY(nf_space_knots(run, unit, field));
+    for (size_t knot = 0; knot < count; knot++)
+        knots->source[knot] = nearest_cell(spline, field, knot);
+    return NF_OK;
+}

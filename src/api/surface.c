@@ -94,7 +94,11 @@ nf_code nf_evaluate_surface(nf_run *run, const nf_surface_study *study, const nf
                                    errors->is_automatic ? study->bounds : (nf_bounds){-INFINITY, INFINITY}));
     if (at_once)
         NF_TRY(nf_want_variances(run, &job, targets.complete.tree.n, &fits));
+    bool restrained = errors->is_automatic && job.family == NF_NORMAL && !job.deriv;
+    NF_TRY(nf_want_fields(run, &fits, NF_LEVERAGE, restrained, targets.complete.tree.n));
     NF_TRY(nf_fill_surface_table(run, &job, &targets, &columns, &fits));
+    if (restrained)
+        nf_restrain_extrapolation(run, &errors->automatic, &targets.complete, &fits, &columns);
     nf_flag_distant(&job.rows.tree, study->near, &targets, &columns);
     if (uncertain)
         NF_TRY(nf_surface_intervals(run, &job, errors, &targets, &fits, options->level, &columns));

@@ -1,7 +1,7 @@
 #include "spline/knots.h"
 
 #include "base/random.h"
-#include "surface/fitter.h"
+#include "response/bounds.h"
 
 #include <string.h>
 
@@ -10,24 +10,16 @@ enum { MOST_KNOTS = 500, ROWS_PER_KNOT = 6, POINTS_PER_KNOT = 3, SPACING_POINTS 
 /* A point without rows counts as this much farther from the knots, or gaps would get none. */
 #define GAP_PRIORITY T("GAP", 2)
 /* Of a knot's weight, in its distance from a few others. */
-#define REACH T("REACH", 0.8)
+#define REACH T("REACH", 0.9)
 
 /* The distance from each of the points to a few of the others. */
 static nf_code measure_spacing(nf_run *run, const nf_kd_tree *points, const nf_kd_tree *others,
                                const double unit[NF_AXES], double **spacing) {
-    nf_surface_job job = {.rows.tree = *others,
-                          .window = {.neighbors = NF_MIN(others->n, SPACING_POINTS), .stretch = 1}};
-    memcpy(job.window.unit, unit, sizeof job.window.unit);
-    nf_fitter *fitter;
-    NF_TRY(nf_padded_column(run, points->n, spacing));
-    NF_TRY(nf_fitter_new(run, &job, &fitter));
-    for (size_t i = 0; i < points->n; i++) {
-        double at[NF_AXES];
-        nf_point_fit fit;
-        nf_kd_point(points, i, at);
-        nf_find_window(fitter, at, &fit);
-        (*spacing)[i] = fit.field[NF_RADIUS] > 0 ? fmin(fit.field[NF_RADIUS], 1e100) : 1;
-    }
+    nf_ball_rule rule = {.neighbors = NF_MIN(others->n, SPACING_POINTS), .stretch = 1};
+    memcpy(rule.unit, unit, sizeof rule.unit);
+    NF_TRY(nf_window_radii(run, others, &rule, points, spacing));
+    for (size_t i = 0; i < points->n; i++)
+        (*spacing)[i] = (*spacing)[i] > 0 ? nf_clamp((*spacing)[i], 1e-100, 1e100) : 1;
     return NF_OK;
 }
 
@@ -36,7 +28,7 @@ nf_code nf_space_knots(nf_run *run, const double unit[NF_AXES], nf_field *field)
     NF_TRY(nf_padded_column(run, field->knots.n, &mass));
     NF_TRY(measure_spacing(run, &field->knots, &field->knots, unit, &sharpness));
     for (size_t i = 0; i < field->knots.n; i++)
-        mass[i] = 1, sharpness[i] = pow(REACH * fmax(sharpness[i], 1e-100), -2);
+        mass[i] = 1, sharpness[i] = pow(REACH * sharpness[i], -2);
     memcpy(field->unit, unit, sizeof field->unit);
     field->mass = mass, field->sharpness = sharpness;
     return NF_OK;

@@ -13,7 +13,7 @@ enum { REACHES = 5 }; /* endless, the block's extent, and then half as far each 
 /* In the squared unit of y, which is its range. Less is rounding. */
 static const double LEAST_NOISE = 1e-26;
 /* In log likelihood: what each shorter reach has to gain. */
-static const double PRICE_OF_REACH = 1;
+static const double PRICE_OF_REACH = 2;
 
 double nf_cell_squares(const nf_spline *spline, const nf_spline_cell *cell) {
     double gain = nf_cell_gain(spline, cell), squares = cell->yy;

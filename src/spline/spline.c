@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "base/sort.h"
 #include "likelihood/counts.h"
+#include "linalg/products.h"
 #include "response/bounds.h"
 #include "response/working.h"
 #include "spline/block.h"
@@ -39,6 +40,7 @@ typedef struct fitting {
     nf_spline *spline;
     nf_block_score *scores;
     bool known_noise;
+    double last_step[NF_SPLINE_PARAMETERS], caution; /* which halves when a step turns back */
 } fitting;
 
 double nf_cell_gain(const nf_spline *spline, const nf_spline_cell *cell) {
@@ -150,7 +152,9 @@ static nf_block_score score_priors(const nf_spline *spline, int axes) {
 }
 
 /* One Newton step, with the blocks' levels eliminated. Gives its length. */
-static double step_parameters(nf_spline *spline, const nf_block_score *scores) {
+static double step_parameters(fitting *all) {
+    nf_spline *spline = all->spline;
+    const nf_block_score *scores = all->scores;
     int axes = spline->centres.axes;
     nf_block_score sum = score_priors(spline, axes);
     for (size_t k = 0; k < spline->block_count; k++) {
@@ -166,10 +170,12 @@ static double step_parameters(nf_spline *spline, const nf_block_score *scores) {
     double *step = sum.gradient, longest = 0;
     nf_ldl_factor(information, NULL);
     nf_ldl_solve(information, step);
+    if (nf_dot(step, all->last_step, NF_SPLINE_PARAMETERS) < 0)
+        all->caution /= 2;
     for (int a = 0; a <= axes; a++)
-        longest = fmax(longest, fabs(step[a]));
+        longest = fmax(longest, fabs(step[a] *= all->caution));
     for (int a = 0; a <= axes; a++)
-        step[a] *= fmin(1, LONGEST_STEP / longest);
+        all->last_step[a] = step[a] *= fmin(1, LONGEST_STEP / longest);
     for (int a = 0; a < axes; a++)
         spline->log_scale[a] += spline->data->isotropic ? step[0] : step[a];
     spline->shared *= exp(step[axes]);
@@ -188,12 +194,14 @@ static nf_code climb(nf_run *run, fitting *all) {
     static const double NANOSECONDS_PER_CELL = 2000;
     nf_spline *spline = all->spline;
     NF_NEW(run, all->scores, spline->block_count);
+    memset(all->last_step, 0, sizeof all->last_step);
+    all->caution = 1;
     double moved = INFINITY;
     int round = 0;
     for (; round < MOST_ROUNDS && moved > SETTLED; round++) {
         NF_TRY(nf_parallel(run, spline->block_count,
                            NANOSECONDS_PER_CELL * (double)spline->centres.n, fit_block, all));
-        moved = step_parameters(spline, all->scores);
+        moved = step_parameters(all);
         for (size_t k = 0; k < spline->block_count; k++)
             moved = fmax(moved, all->scores[k].moved / sqrt((double)spline->block_count));
     }

@@ -28,7 +28,7 @@ typedef struct fit_error {
 } fit_error;
 
 typedef struct knot_choice {
-    double log_radius, log_risk, least_radius;
+    double log_radius, log_risk;
     bool at_bound;
 } knot_choice;
 
@@ -36,10 +36,10 @@ typedef struct search {
     const nf_spline *spline;
     nf_surface_job job; /* on the cells, with their fitted values and their variances */
     nf_field knots;     /* the sources are cells */
-    double widest;
+    double widest, *least_radius; /* at each knot */
     knot_choice *choices;
     const nf_surface_window *chosen;
-    double *allowance[NF_AXES], *leverage;
+    double *allowance[NF_AXES];
 } search;
 
 typedef struct prober {
@@ -64,7 +64,6 @@ static nf_code start_prober(nf_run *worker, const search *all, size_t knot, prob
     self->cell = &all->spline->cells[all->knots.knots.source[knot]];
     nf_kd_point(&all->knots.knots, knot, self->at);
     self->value = nf_spline_near(all->spline, self->cell, self->at, self->slope);
-    self->fitter->last_distance = NAN;
     return NF_OK;
 }
 
@@ -114,7 +113,7 @@ static double expected_bias(prober *self, const double *weights, int component) 
 /* A slope is per radius of the window. */
 static nf_code try_window(prober *self, double radius, nf_point_fit *fit, fit_error *errors) {
     const nf_spline *spline = self->all->spline;
-    self->job.window.radius = radius, self->job.window.neighbors = 0;
+    self->job.window.radius = radius;
     nf_find_window(self->fitter, self->at, fit);
     NF_TRY(nf_fit_orthogonal(self->fitter, false, fit));
     for (int part = 0; part < nf_surface_width(&self->job); part++) {
@@ -147,9 +146,7 @@ static nf_code choose_at_knot(nf_run *worker, void *context, size_t knot) {
     prober *self;
     NF_TRY(start_prober(worker, all, knot, &self));
     nf_point_fit fit;
-    self->job.window = all->job.window;
-    nf_find_window(self->fitter, self->at, &fit);
-    double least_radius = fit.field[NF_RADIUS] > 0 ? fit.field[NF_RADIUS] : all->widest;
+    double least_radius = all->least_radius[knot];
     double step = fmax(log(RADIUS_RATIO), log(all->widest / least_radius) / (MOST_RADII - 1));
     double risks[MOST_RADII], least = DBL_MAX, radius = 0;
     int count = 0, best = 0;
@@ -171,7 +168,7 @@ static nf_code choose_at_knot(nf_run *worker, void *context, size_t knot) {
     }
     all->choices[knot] =
         (knot_choice){log(least_radius) + step * (total > 0 ? mean / total : count - 1),
-                      fmin(least, UNKNOWN_RISK), least_radius, best == 0 || best == count - 1};
+                      fmin(least, UNKNOWN_RISK), best == 0 || best == count - 1};
     return NF_OK;
 }
 
@@ -182,7 +179,7 @@ static nf_code allow_at_knot(nf_run *worker, void *context, size_t knot) {
     double log_radius = self->fitter->loops->blend(all->chosen->rule.log_radius, self->at).mean;
     nf_point_fit fit;
     fit_error errors[NF_AXES];
-    NF_TRY(try_window(self, fmax(exp(log_radius), all->choices[knot].least_radius), &fit, errors));
+    NF_TRY(try_window(self, fmax(exp(log_radius), all->least_radius[knot]), &fit, errors));
     for (int part = 0; part < nf_surface_width(&self->job); part++) {
         double ratio = ((T("AE", 0.6) + T("AD", 1) / fmax(all->spline->df - self->points.axes - 1, 0.5)) * errors[part].expected + T("AS", 3) * errors[part].seen) /
                        errors[part].variance;
@@ -219,10 +216,26 @@ static nf_code set_cell_job(nf_run *run, nf_window_request request, search *all)
     return NF_OK;
 }
 
-/* A window reaches some way past as many points as its polynomial has terms. */
-static void set_floor(const nf_kd_tree *points, int degree, double volume, nf_ball_rule *rule) {
-    rule->neighbors = NF_MIN(points->n, (size_t)NF_TERM_COUNT(points->axes, degree) + 1);
-    rule->stretch = pow(volume, 1.0 / points->axes) * nf_radius_ratio(rule->kernel);
+/* A window reaches past one more point than its polynomial has terms, to `volume` times that ball. */
+static nf_ball_rule floor_rule(const search *all, const nf_kd_tree *points, double volume) {
+    nf_ball_rule rule = all->job.window;
+    rule.neighbors = NF_MIN(points->n, (size_t)NF_TERM_COUNT(points->axes, all->job.degree) + 1);
+    rule.stretch = pow(volume, 1.0 / points->axes) * nf_radius_ratio(rule.kernel);
+    return rule;
+}
+
+static nf_code find_least_radii(nf_run *run, search *all) {
+    const nf_kd_tree *rows = &all->spline->data->rows.tree, *cells = &all->spline->centres;
+    nf_ball_rule by_rows = floor_rule(all, rows, T("FLOOR", 4)), by_cells = floor_rule(all, cells, T("FLOORC", 1.5));
+    double *least, *of_cells;
+    NF_TRY(nf_window_radii(run, rows, &by_rows, &all->knots.knots, &least));
+    NF_TRY(nf_window_radii(run, cells, &by_cells, &all->knots.knots, &of_cells));
+    for (size_t knot = 0; knot < all->knots.knots.n; knot++) {
+        least[knot] = fmax(least[knot], of_cells[knot]);
+        least[knot] = least[knot] > 0 && isfinite(least[knot]) ? least[knot] : all->widest;
+    }
+    all->least_radius = least;
+    return NF_OK;
 }
 
 static nf_code for_each_knot(nf_run *run, search *all, nf_task task) {
@@ -237,12 +250,12 @@ static nf_code choose_degree(nf_run *run, nf_window_request request, search *all
     double least = INFINITY;
     for (int degree = request.lowest; degree <= request.highest; degree++) {
         all->job.degree = degree;
-        set_floor(&all->job.rows.tree, degree, T("FLOORC", 1.5), &all->job.window);
+        NF_TRY(find_least_radii(run, all));
         NF_NEW(run, all->choices, all->knots.knots.n);
         NF_TRY(for_each_knot(run, all, choose_at_knot));
         double sum = 0;
         for (size_t knot = 0; knot < all->knots.knots.n; knot++)
-            sum += all->choices[knot].log_risk - (degree - 1) * T("DEG", 0);
+            sum += all->choices[knot].log_risk - (degree - 1) * T("DEG", -0.1);
         if (degree == request.lowest || sum < least)
             least = sum, best = *all;
     }
@@ -268,12 +281,12 @@ static nf_code set_rule(nf_run *run, const search *all, nf_surface_window *chose
         sorted[knot] = log_radius[knot] = all->choices[knot].log_radius;
         bounded += all->choices[knot].at_bound;
     }
-    *chosen = (nf_surface_window){.rule = all->job.window,
+    *chosen = (nf_surface_window){.rule = floor_rule(all, &all->spline->data->rows.tree, T("FLOOR", 4)),
                                   .degree = all->job.degree,
                                   .typical_radius = exp(nf_median(sorted, count)),
-                                  .at_bound = 2 * bounded > count};
+                                  .at_bound = 2 * bounded > count,
+ .least_y = all->spline->y_origin, .greatest_y = all->spline->y_origin + all->spline->y_unit};
     chosen->rule.log_radius = field;
-    set_floor(&all->spline->data->rows.tree, chosen->degree, T("FLOOR", 3), &chosen->rule);
     return NF_OK;
 }
 

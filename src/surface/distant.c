@@ -1,5 +1,10 @@
 #include "surface/distant.h"
 
+#include "infer/limits.h"
+#include "response/bounds.h"
+#include "surface/loops.h"
+#include "spline/spline.h" //DEBUG
+
 /* In the rows' ranges, and in the spacing that they would have on an even lattice. */
 static const double NEAR_SHARE = 0.035, NEAR_SPACINGS = 1.5;
 /* Among the rows, a target is also near one that lies within this share of its window. */
@@ -64,5 +69,23 @@ void nf_flag_distant(const nf_kd_tree *rows, const double near[NF_AXES],
         if (!has_row_within(rows, at, near) &&
             (complete->outside[i] || !has_row_within(rows, at, inner)))
             columns->status[slot] |= NF_DISTANT;
+    }
+}
+
+void nf_restrain_extrapolation(const nf_run *run, const nf_surface_window *window,
+                               const nf_surface_targets *targets, const nf_surface_fits *fits,
+                               const nf_fit_columns *columns) {
+    const nf_surface_loops *loops = nf_choose_surface_loops(run);
+    double *estimate = fits->field[NF_ESTIMATE];
+    for (size_t i = 0; targets->outside && i < targets->tree.n; i++) {
+        double within = nf_clamp(estimate[i], window->least_y, window->greatest_y), at[NF_AXES];
+        if (!targets->outside[i] || !(fabs(within - estimate[i]) > 0))
+            continue;
+        nf_kd_point(&targets->tree, i, at);
+        double variance = fits->field[NF_LEVERAGE][i] * loops->blend(&window->noise, at).mean;
+        double doubt = T("PULL", 2) * sqrt(variance * exp(loops->blend(window->allowance, at).mean));
+        doubt = nf_strayed(doubt, (window->greatest_y - window->least_y) / 4);
+        estimate[i] = nf_clamp(within, estimate[i] - doubt, estimate[i] + doubt);
+        columns->estimate[targets->tree.source[i]] = estimate[i];
     }
 }

@@ -11,7 +11,8 @@ typedef struct nf_surface_window {
     int degree;
     double typical_radius;
     bool at_bound;
-    nf_field allowance[NF_AXES]; /* for each component's squared bias, over its variance */
+    double least_y, greatest_y; /* outliers aside */
+    nf_field allowance[NF_AXES]; /* log(1 + A / V), for each component */
     nf_field noise;              /* the factor of the rows' variances */
     nf_field doubt;              /* one over that factor's degrees of freedom */
 } nf_surface_window;

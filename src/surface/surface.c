@@ -1,7 +1,6 @@
 #include "surface/surface.h"
 
 #include "base/parallel.h"
-#include "base/sort.h"
 #include "kernel/kernel.h"
 #include "surface/fitter.h"
 #include "surface/interpolate.h"
@@ -32,19 +31,20 @@ static void place_probe(const nf_kd_tree *tree, size_t probe, double at[NF_AXES]
     nf_kd_point(tree, (2 * probe + 1) * tree->n / (2 * (size_t)PROBES), at);
 }
 
-nf_code nf_typical_radius(nf_run *run, const nf_surface_job *job, double *radius) {
+nf_code nf_window_radii(nf_run *run, const nf_kd_tree *rows, const nf_ball_rule *rule,
+                        const nf_kd_tree *points, double **radii) {
+    NF_TRY(nf_padded_column(run, points->n, radii));
     nf_block *mark = nf_mark(run);
+    nf_surface_job job = {.rows.tree = *rows, .window = *rule};
     nf_fitter *fitter;
-    NF_TRY(nf_fitter_new(run, job, &fitter));
-    double radii[PROBES];
-    for (size_t probe = 0; probe < PROBES; probe++) {
+    NF_TRY(nf_fitter_new(run, &job, &fitter));
+    for (size_t i = 0; i < points->n; i++) {
         double at[NF_AXES];
         nf_point_fit fit;
-        place_probe(&job->rows.tree, probe, at);
+        nf_kd_point(points, i, at);
         nf_find_window(fitter, at, &fit);
-        radii[probe] = fit.field[NF_RADIUS];
+        (*radii)[i] = fit.field[NF_RADIUS];
     }
-    *radius = nf_median(radii, PROBES);
     nf_release(run, mark);
     return NF_OK;
 }

@@ -76,8 +76,9 @@ nf_code nf_surface_fit(nf_run *run, const nf_surface_job *job, const nf_surface_
 /* The mean number of rows within the window's radius, from a few of the rows as targets. */
 nf_code nf_typical_rows(nf_run *run, const nf_surface_job *job, double *rows);
 
-/* The median radius at a few of the rows. */
-nf_code nf_typical_radius(nf_run *run, const nf_surface_job *job, double *radius);
+/* A new padded column of the window's radius at each of the points. */
+nf_code nf_window_radii(nf_run *run, const nf_kd_tree *rows, const nf_ball_rule *rule,
+                        const nf_kd_tree *points, double **radii);
 
 /* A rough cost of one exact fit. */
 nf_code nf_surface_cost(nf_run *run, const nf_surface_job *job, double *nanoseconds);

@@ -85,9 +85,9 @@ nf_code nf_settle_degree(nf_run *run, nf_options *options) {
 }
 
 static bool leaves_all_to_auto(const nf_options *options) {
-    return !nf_window_is_given(options) &&
-           options->span_selector == NF_UNSET && options->bandwidth_selector <= NF_AUTO &&
-           options->kernel == NF_UNSET && options->degree == NF_UNSET;
+    return !nf_window_is_given(options) && options->span_selector == NF_UNSET &&
+           options->bandwidth_selector <= NF_AUTO && options->kernel == NF_UNSET &&
+           options->degree == NF_UNSET;
 }
 
 nf_code nf_settle_options(nf_run *run, const nf_data *data, nf_options *options) {

@@ -1,5 +1,5 @@
-/* Binomial and Poisson fits. The curve or surface is chosen, fitted and bounded on the scale of the link, as
- * any other is, and brought to the scale of the response at the end. */
+/* Binomial and Poisson fits. The curve or surface is chosen, fitted and bounded on the scale of the
+ * link, as any other is, and brought to the scale of the response at the end. */
 #include "api/fit.h"
 #include "likelihood/counts.h"
 

@@ -66,12 +66,14 @@ static nf_code describe_interpolation(nf_run *run, double tolerance, const nf_su
 static void keep_within_bounds(const nf_surface_study *study, const nf_kd_tree *targets,
                                const nf_fit_columns *columns) {
     const nf_box *box = &study->job.rows.tree.root->box;
-    nf_fit_columns kept =
-        study->errors.bias == NF_BIAS_AUTO ? *columns : (nf_fit_columns){.estimate = columns->estimate};
+    nf_fit_columns kept = study->errors.bias == NF_BIAS_AUTO
+                              ? *columns
+                              : (nf_fit_columns){.estimate = columns->estimate};
     for (size_t i = 0; i < targets->n; i++) {
         bool inside = true;
         for (int axis = 0; axis < targets->axes; axis++)
-            inside &= box->low[axis] <= targets->x[axis][i] && targets->x[axis][i] <= box->high[axis];
+            inside &=
+                box->low[axis] <= targets->x[axis][i] && targets->x[axis][i] <= box->high[axis];
         if (inside)
             nf_keep_target_within(study->bounds, targets->source[i], study->errors.is_automatic,
                                   &kept);
@@ -90,8 +92,9 @@ nf_code nf_evaluate_surface(nf_run *run, const nf_surface_study *study, const nf
     NF_TRY(nf_cloud_targets_prepare(run, data, options, &job.rows, job.window.unit, &targets));
     NF_TRY(nf_add_surface_table(run, result, options, &targets, nf_surface_width(&job), &columns));
     if (options->extras & NF_RESIDUALS)
-        NF_TRY(nf_add_surface_rows(run, result, &study->job, study->input_rows, study->row_tolerance,
-                                   errors->is_automatic ? study->bounds : (nf_bounds){-INFINITY, INFINITY}));
+        NF_TRY(nf_add_surface_rows(
+            run, result, &study->job, study->input_rows, study->row_tolerance,
+            errors->is_automatic ? study->bounds : (nf_bounds){-INFINITY, INFINITY}));
     if (at_once)
         NF_TRY(nf_want_variances(run, &job, targets.complete.tree.n, &fits));
     bool restrained = errors->is_automatic && job.family == NF_NORMAL && !job.deriv;

@@ -99,9 +99,8 @@ static nf_code pad(nf_run *run, size_t n, const double **column) {
 static nf_code divide_by_totals(study_call *call) {
     nf_cloud *rows = &call->study->job.rows;
     size_t n = rows->tree.n;
-    nf_sample sample = {{.n = n, .w = rows->w, .y = rows->y, .responses = 1},
-                        rows->tree.source,
-                        call->data->rows};
+    nf_sample sample = {
+        {.n = n, .w = rows->w, .y = rows->y, .responses = 1}, rows->tree.source, call->data->rows};
     nf_counts counts;
     NF_TRY(nf_counts_prepare(call->run, call->data, call->study->job.family, &sample, &sample.rows,
                              &counts));
@@ -221,9 +220,8 @@ static nf_code fit_model(const study_call *call) {
         NF_TRY(find_clusters(call, &clusters));
     nf_spline spline;
     NF_TRY(nf_fit_spline(call->run, &data, &spline));
-    nf_window_request request = {(nf_kernel)T("KERNEL", NF_AUTO_KERNEL), options->deriv + 1, MOST_DEGREE,
-                                 options->deriv};
-    if (errors->is_automatic && !getenv("KERNEL")) //DEBUG
+    nf_window_request request = {NF_AUTO_KERNEL, options->deriv + 1, MOST_DEGREE, options->deriv};
+    if (errors->is_automatic)
         request.kernel = (nf_kernel)options->kernel;
     if (errors->is_automatic && options->degree != NF_DEGREE_AUTO)
         request.lowest = request.highest = options->degree;
@@ -254,8 +252,8 @@ static nf_code choose_window(const study_call *call) {
     nf_cloud *rows = &study->job.rows, *working = &study->errors.working;
     const double **columns[] = {&rows->y,    &rows->w,        &rows->prior,           &working->y,
                                 &working->w, &working->prior, &study->errors.modelled};
-    NF_TRY(nf_kd_rebuild(call->run, study->job.window.unit, &rows->tree, columns,
-                         NF_COUNT(columns)));
+    NF_TRY(
+        nf_kd_rebuild(call->run, study->job.window.unit, &rows->tree, columns, NF_COUNT(columns)));
     working->tree = rows->tree;
     return NF_OK;
 }
@@ -291,15 +289,16 @@ static nf_code study_errors(const study_call *call) {
 nf_code nf_study_surface(nf_run *run, const nf_data *data, const nf_options *options,
                          nf_surface_study *study) {
     NF_TRY(refuse_options(run, data, options));
-    *study = (nf_surface_study){.job = {.degree = options->degree,
-                                        .deriv = options->deriv,
-                                        .tolerance = isnan(options->tolerance) ? 0 : options->tolerance,
-                                        .family = (nf_family)options->family},
-                                .errors.is_automatic = is_automatic(options),
-                                .has_errors = nf_is_uncertain(options),
-                                .bounds = {-INFINITY, INFINITY},
-                                .dispersion = NAN,
-                                .input_rows = data->rows};
+    *study =
+        (nf_surface_study){.job = {.degree = options->degree,
+                                   .deriv = options->deriv,
+                                   .tolerance = isnan(options->tolerance) ? 0 : options->tolerance,
+                                   .family = (nf_family)options->family},
+                           .errors.is_automatic = is_automatic(options),
+                           .has_errors = nf_is_uncertain(options),
+                           .bounds = {-INFINITY, INFINITY},
+                           .dispersion = NAN,
+                           .input_rows = data->rows};
     study_call call = {run, data, options, .study = study};
     nf_surface_job *job = &study->job;
     NF_TRY(prepare_rows(&call));

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *const NAMES[NF_FLAG_COUNT] = {"empty",        "reduced", "unstable",
-                                                 "extrapolated", "widened", "unconverged", "distant"};
+static const char *const NAMES[NF_FLAG_COUNT] = {
+    "empty", "reduced", "unstable", "extrapolated", "widened", "unconverged", "distant"};
 
 const char *nf_flag_name(int bit) {
     return bit >= 0 && bit < NF_FLAG_COUNT ? NAMES[bit] : NULL;

@@ -35,7 +35,8 @@ static nf_code clear_sums(nf_run *worker, const void *context) {
 /* Sums each group of the window, and lists those that were met. `alone` gets the variances that
  * independent rows would give. */
 static size_t sum_groups(const nf_grouped_errors *errors, const double *variance,
-                         nf_row_weights weights, nf_group_sums *sums, double *met, double alone[2]) {
+                         nf_row_weights weights, nf_group_sums *sums, double *met,
+                         double alone[2]) {
     size_t count = 0;
     for (size_t i = 0; i < weights.count; i++) {
         size_t row = weights.rows ? (size_t)weights.rows[i] : weights.first + i;

@@ -198,8 +198,7 @@ static nf_code add_band(nf_run *run, const nf_interval_job *job, const nf_error_
     if (job->bias == NF_BIAS_CORRECTED)
         smoother.degree = NF_MIN(job->fit.degree + 1, NF_MAX_DEGREE);
     if (job->bias != NF_BIAS_AUTO || !is_automatic(job))
-        NF_TRY(
-            nf_tube_length(run, &job->errors->working.rows, &smoother, job->fit.deriv, &own));
+        NF_TRY(nf_tube_length(run, &job->errors->working.rows, &smoother, job->fit.deriv, &own));
     if (job->bias == NF_BIAS_AUTO)
         NF_TRY(nf_tube_length_on_mesh(run, job->errors->model, &job->automatic->smoother,
                                       job->fit.deriv, &of_auto));

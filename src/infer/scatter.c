@@ -14,7 +14,8 @@ static double order_statistic(double *values, size_t count, double place) {
 }
 
 /* How far below and above 0 a new value may lie, given `count` earlier ones. Reorders them. */
-static void scatter_quantiles(double *values, size_t count, double level, double *down, double *up) {
+static void scatter_quantiles(double *values, size_t count, double level, double *down,
+                              double *up) {
     double n = (double)count, tail = (1 - level) / 2, place = tail * (n + 1) - 1;
     /* With too few values to reach the tail, a t distribution says how much farther it lies. */
     double reach = 0;

@@ -47,8 +47,7 @@ nf_code nf_observe_counts(nf_run *run, const nf_counts *counts, nf_observations 
     return set_variances(run, counts->total, floor, observed);
 }
 
-nf_code nf_step_from_link(nf_run *run, nf_family family, double *variance,
-                              nf_working *working) {
+nf_code nf_step_from_link(nf_run *run, nf_family family, double *variance, nf_working *working) {
     static const double FARTHEST_LINK = 200;
     nf_rows *rows = &working->rows;
     double *w, *y, heaviest = 0;
@@ -85,6 +84,7 @@ nf_code nf_working_rows(nf_run *run, const nf_observations *observed, const nf_r
     for (size_t i = 0; observed->variance && i < rows->n; i++)
         variance[i] *= observed->variance[i];
     *working = (nf_working){*rows, fitted, variance};
-    return observed->family == NF_NORMAL ? NF_OK
-                                         : nf_step_from_link(run, observed->family, variance, working);
+    return observed->family == NF_NORMAL
+               ? NF_OK
+               : nf_step_from_link(run, observed->family, variance, working);
 }

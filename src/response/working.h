@@ -19,8 +19,8 @@ nf_code nf_observe_means(nf_run *run, const nf_rows *rows, nf_observations *obse
 
 nf_code nf_observe_counts(nf_run *run, const nf_counts *counts, nf_observations *observed);
 
-/* Turns a family's rows into working ones. `variance` is working->variance, and holds the factors of
- * the variance function at first. */
+/* Turns a family's rows into working ones. `variance` is working->variance, and holds the factors
+ * of the variance function at first. */
 nf_code nf_step_from_link(nf_run *run, nf_family family, double *variance, nf_working *working);
 
 /* Linear time. */

@@ -1,5 +1,5 @@
-/* Each cell is divided by its deviation, so that the covariance is I + K. A plane is free: with Q an
- * orthonormal basis of the planes, P inverts the covariance on what Q leaves. Then P y is the
+/* Each cell is divided by its deviation, so that the covariance is I + K. A plane is free: with Q
+ * an orthonormal basis of the planes, P inverts the covariance on what Q leaves. Then P y is the
  * residual, 1 - P(i, i) the leverage, and the score of a parameter (yᵀP K′ P y - tr P K′) / 2. */
 #include "spline/block.h"
 

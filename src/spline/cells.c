@@ -108,7 +108,7 @@ static nf_code order_cells(nf_run *run, size_t count, const double unit[NF_AXES]
 
 static nf_code cut_blocks(nf_run *run, nf_spline *spline) {
     const nf_kd_node **nodes;
-    NF_TRY(nf_kd_cut(run, &spline->centres, (size_t)T("BC", NF_BLOCK_CELLS), &nodes, &spline->block_count));
+    NF_TRY(nf_kd_cut(run, &spline->centres, NF_BLOCK_CELLS, &nodes, &spline->block_count));
     NF_NEW(run, spline->blocks, spline->block_count);
     for (size_t index = 0; index < spline->block_count; index++) {
         size_t begin = nodes[index]->begin, count = nf_kd_size(nodes[index]);

@@ -5,12 +5,18 @@
 
 #include <string.h>
 
-enum { MOST_KNOTS = 500, ROWS_PER_KNOT = 6, POINTS_PER_KNOT = 3, SPACING_POINTS = 4 };
+enum {
+    LEAST_KNOTS = 24,
+    MOST_KNOTS = 500,
+    ROWS_PER_KNOT = 6,
+    POINTS_PER_KNOT = 3,
+    SPACING_POINTS = 4
+};
 
 /* A point without rows counts as this much farther from the knots, or gaps would get none. */
-#define GAP_PRIORITY T("GAP", 2)
+static const double GAP_PRIORITY = 2;
 /* Of a knot's weight, in its distance from a few others. */
-#define REACH T("REACH", 0.9)
+static const double REACH = 0.9;
 
 /* The distance from each of the points to a few of the others. */
 static nf_code measure_spacing(nf_run *run, const nf_kd_tree *points, const nf_kd_tree *others,
@@ -43,8 +49,8 @@ static double squared_distance(const nf_kd_tree *one, size_t i, const nf_kd_tree
 }
 
 /* Rows, and then points in their box: its corners, and others at random. */
-static nf_code list_candidates(nf_run *run, const nf_kd_tree *rows, size_t from_rows, size_t from_box,
-                               nf_kd_tree *candidates) {
+static nf_code list_candidates(nf_run *run, const nf_kd_tree *rows, size_t from_rows,
+                               size_t from_box, nf_kd_tree *candidates) {
     const nf_box *box = &rows->root->box;
     nf_random random = {0};
     NF_TRY(nf_kd_allocate(run, rows->axes, from_rows + from_box, candidates));
@@ -76,7 +82,7 @@ static uint32_t nearest_cell(const nf_spline *spline, const nf_field *field, siz
 nf_code nf_place_knots(nf_run *run, const nf_spline *spline, const double unit[NF_AXES],
                        nf_field *field) {
     const nf_kd_tree *rows = &spline->data->rows.tree;
-    size_t count = (size_t)fmin(MOST_KNOTS, T("K0", 24) + T("K1", 1) * spline->df);
+    size_t count = (size_t)fmin(MOST_KNOTS, LEAST_KNOTS + spline->df);
     size_t from_rows = NF_MIN(rows->n, ROWS_PER_KNOT * count);
     nf_kd_tree candidates, *knots = &field->knots;
     double *spacing, *gap;
@@ -91,7 +97,8 @@ nf_code nf_place_knots(nf_run *run, const nf_spline *spline, const double unit[N
         for (int axis = 0; axis < rows->axes; axis++)
             knots->x[axis][knot] = candidates.x[axis][next];
         for (size_t i = next = 0; i < candidates.n; i++) {
-            gap[i] = NF_MIN(gap[i], spacing[i] * squared_distance(&candidates, i, knots, knot, unit));
+            gap[i] =
+                NF_MIN(gap[i], spacing[i] * squared_distance(&candidates, i, knots, knot, unit));
             next = gap[i] > gap[next] ? i : next;
         }
     }

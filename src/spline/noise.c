@@ -41,7 +41,8 @@ static double squared_extent(const nf_field *field) {
     for (int axis = 0; axis < field->knots.axes; axis++) {
         double low = INFINITY, high = -INFINITY;
         for (size_t i = 0; i < field->knots.n; i++)
-            low = NF_MIN(low, field->knots.x[axis][i]), high = NF_MAX(high, field->knots.x[axis][i]);
+            low = NF_MIN(low, field->knots.x[axis][i]),
+            high = NF_MAX(high, field->knots.x[axis][i]);
         sum += pow((high - low) / field->unit[axis], 2);
     }
     return fmax(sum / field->knots.axes, DBL_EPSILON);
@@ -72,7 +73,8 @@ static double smooth(const nf_surface_loops *loops, const nf_field *field, doubl
 double nf_update_noise(const nf_run *run, const nf_spline *spline, const nf_spline_block *block) {
     nf_spline_cell *cells = spline->cells + block->begin;
     double mass[NF_BLOCK_CELLS] = {0}, value[NF_BLOCK_CELLS] = {0}, sharpness[NF_BLOCK_CELLS] = {0};
-    nf_field field = {{.axes = spline->centres.axes, .n = block->count}, {0}, mass, sharpness, value};
+    nf_field field = {
+        {.axes = spline->centres.axes, .n = block->count}, {0}, mass, sharpness, value};
     for (int axis = 0; axis < field.knots.axes; axis++) {
         field.knots.x[axis] = spline->centres.x[axis] + block->begin;
         field.unit[axis] = spline->data->unit[axis];
@@ -86,7 +88,8 @@ double nf_update_noise(const nf_run *run, const nf_spline *spline, const nf_spli
         for (size_t i = 0; k && i < block->count; i++)
             sharpness[i] = pow(4, k - 1) / extent;
         double excess = 0;
-        likelihood[k] = smooth(nf_choose_surface_loops(run), &field, mass, noise[k], df[k], &excess);
+        likelihood[k] =
+            smooth(nf_choose_surface_loops(run), &field, mass, noise[k], df[k], &excess);
         tails = fmin(tails, fmax(excess, 1));
     }
     for (int k = 0; k < REACHES; k++)

@@ -12,7 +12,6 @@
 #include "spline/cells.h"
 #include "spline/noise.h"
 
-#include <stdio.h> //DEBUG
 #include <string.h>
 
 enum { FIRST_CELLS = 120, REFINEMENT = 3, MOST_CELLS = 4000, MOST_ROUNDS = 16, MEDIAN_ROWS = 255 };
@@ -20,20 +19,21 @@ enum { FIRST_CELLS = 120, REFINEMENT = 3, MOST_CELLS = 4000, MOST_ROUNDS = 16, M
 /* In units from the median. Cubed distances to a row beyond it would drown all the others. */
 static const double STRAY = 100;
 /* Of the logarithms that are estimated. */
-static const double LONGEST_STEP = 1.5, SETTLED_ = 0.15;
-#define SETTLED T("SETTLED", SETTLED_)
+static const double LONGEST_STEP = 1.5, SETTLED = 0.15;
+/* Where the climb starts: for a y whose range is 1, and for a link. */
+static const double FIRST_LOG_SCALE = -3, FIRST_LINK_LOG_SCALE = -1, FIRST_SHARED = 0.3;
 /* Keeps a step short where the likelihood is flat. */
 static const double DAMPING = 0.3;
 /* The priors' deviations: of a log_scale from their mean, of a block's level, and of log shared. */
-#define AXIS_PRIOR T("AXIS", 1.5)
-#define BLOCK_PRIOR T("BLOCK", 2)
+static const double AXIS_PRIOR = 1.5;
+static const double BLOCK_PRIOR = 2;
 static const double SHARED_PRIOR = 2;
 /* The prior's slope along the common level. The likeliest level would often be a plane, and too
  * sure of it. */
-#define LEVEL_PRIOR T("LEVEL", 0.4)
+static const double LEVEL_PRIOR = 0.4;
 /* Cells are too coarse if the fit spends this share of them, or their own slopes stray from the
  * fit's by this many times what the noise explains. */
-#define MOST_SPENT T("SPENT", 0.3)
+static const double MOST_SPENT = 0.3;
 static const double MOST_SLOPE_MISFIT = 1.6;
 
 typedef struct fitting {
@@ -86,7 +86,8 @@ double nf_spline_near(const nf_spline *spline, const nf_spline_cell *cell, const
         from = sqrt(from), to = sqrt(to);
         value += other->bend * (to * to * to - from * (from * from + 3 * along));
         for (int a = 0; a < axes; a++)
-            slope[a] += 3 * other->bend * scale[a] * (to * (offset[a] + step[a]) - from * offset[a]);
+            slope[a] +=
+                3 * other->bend * scale[a] * (to * (offset[a] + step[a]) - from * offset[a]);
     }
     return value;
 }
@@ -143,7 +144,8 @@ static nf_block_score score_priors(const nf_spline *spline, int axes) {
     for (int a = 0; a < axes; a++) {
         prior.gradient[a] = LEVEL_PRIOR / axes - precision * (spline->log_scale[a] - mean);
         for (int b = 0; b < axes; b++)
-            prior.information[a][b] = precision * ((a == b) - 1.0 / axes) + (a == b) * DAMPING / axes;
+            prior.information[a][b] =
+                precision * ((a == b) - 1.0 / axes) + (a == b) * DAMPING / axes;
     }
     prior.information[axes][axes] = 1 / (SHARED_PRIOR * SHARED_PRIOR) + DAMPING;
     if (spline->data->clusters)
@@ -197,8 +199,7 @@ static nf_code climb(nf_run *run, fitting *all) {
     memset(all->last_step, 0, sizeof all->last_step);
     all->caution = 1;
     double moved = INFINITY;
-    int round = 0;
-    for (; round < MOST_ROUNDS && moved > SETTLED; round++) {
+    for (int round = 0; round < MOST_ROUNDS && moved > SETTLED; round++) {
         NF_TRY(nf_parallel(run, spline->block_count,
                            NANOSECONDS_PER_CELL * (double)spline->centres.n, fit_block, all));
         moved = step_parameters(all);
@@ -207,15 +208,15 @@ static nf_code climb(nf_run *run, fitting *all) {
     }
     double rows = 0;
     spline->df = spline->dispersion = 0;
-    for (const nf_spline_cell *cell = spline->cells; cell < spline->cells + spline->centres.n; cell++) {
+    for (const nf_spline_cell *cell = spline->cells; cell < spline->cells + spline->centres.n;
+         cell++) {
         spline->df += cell->leverage, rows += 1 + cell->scatter_df;
         spline->dispersion += (1 + cell->scatter_df) * cell->noise * (1 + spline->shared);
     }
     spline->dispersion /= rows;
-    spline->residual_df = all->known_noise                       ? INFINITY
+    spline->residual_df = all->known_noise                  ? INFINITY
                           : rows > spline->centres.axes + 2 ? rows - spline->df
-                                                                 : 0;
-    if (T("DEBUG",0)) fprintf(stderr, "cells %zu blocks %zu rounds %d df %.1f scale %.2f %.2f %.2f noise %.3g shared %.3g\n", spline->centres.n, spline->block_count, round, spline->df, spline->log_scale[0], spline->log_scale[1], spline->log_scale[2], sqrt(spline->cells[0].noise)*spline->y_unit, spline->shared); //DEBUG
+                                                            : 0;
     return NF_OK;
 }
 
@@ -233,7 +234,8 @@ static void start_cells(nf_spline *spline) {
         between += pow(cell->mean - mean, 2) / cell->variance / (double)count;
     double noise = fmax(scatter > 0 ? squares / scatter : between / 4, DBL_EPSILON);
     if (family != NF_NORMAL)
-        noise = 1, mean = nf_link(family, (mean * trials + 0.5) / (trials + (family == NF_BINOMIAL)));
+        noise = 1,
+        mean = nf_link(family, (mean * trials + 0.5) / (trials + (family == NF_BINOMIAL)));
     for (nf_spline_cell *cell = spline->cells; cell < spline->cells + count; cell++)
         cell->fitted = mean, cell->noise = noise, cell->noise_df = INFINITY;
 }
@@ -326,7 +328,7 @@ static size_t cell_size(size_t rows, size_t cells) {
 
 nf_code nf_fit_spline(nf_run *run, const nf_spline_data *data, nf_spline *spline) {
     const nf_kd_tree *rows = &data->rows.tree;
-    *spline = (nf_spline){.data = data, .shared = data->clusters ? 0.3 : 0};
+    *spline = (nf_spline){.data = data, .shared = data->clusters ? FIRST_SHARED : 0};
     fitting all = {spline, .known_noise = data->family == NF_BINOMIAL};
     double *w, *fitted, *variance, *own, unit[NF_AXES];
     NF_TRY(weigh_rows(run, spline, &w));
@@ -340,12 +342,13 @@ nf_code nf_fit_spline(nf_run *run, const nf_spline_data *data, nf_spline *spline
     }
     spline->variance = data->total ? own : NULL;
     for (int axis = 0; axis < rows->axes; axis++)
-        spline->log_scale[axis] = data->family == NF_NORMAL ? T("START", -3) : -1;
+        spline->log_scale[axis] =
+            data->family == NF_NORMAL ? FIRST_LOG_SCALE : FIRST_LINK_LOG_SCALE;
     memcpy(unit, data->unit, sizeof unit);
 
     nf_block *mark = nf_mark(run);
     bool inherits = false;
-    for (size_t cells = (size_t)T("CELLS", FIRST_CELLS), stage = 0;; stage++) {
+    for (size_t cells = FIRST_CELLS, stage = 0;; stage++) {
         size_t size = cell_size(rows->n, cells);
         NF_TRY(nf_pool_spline(run, w, size, unit, spline));
         if (inherits)

@@ -29,8 +29,8 @@ typedef struct nf_spline_cell {
     size_t block;
 
     double fitted, slope[NF_AXES]; /* of the link, for a family */
-    double response; /* what was fitted: the mean, or a family's working response */
-    double bend; /* its coefficient in the spline */
+    double response;               /* what was fitted: the mean, or a family's working response */
+    double bend;                   /* its coefficient in the spline */
     double leverage;
     double surprise; /* its residual's square over what was expected of that */
     double noise;    /* the factor of its rows' variances, without what clusters share */
@@ -55,7 +55,7 @@ typedef struct nf_spline {
     size_t block_count;
     /* The surface's generalised covariance is (Σ exp(log_scale) offset²)^(3/2). */
     double log_scale[NF_AXES];
-    double shared; /* the variance that a cluster's rows share, over their own */
+    double shared;      /* the variance that a cluster's rows share, over their own */
     double df;          /* that it spends */
     double residual_df; /* 0 if too few rows show the noise; INFINITY if that is known */
     double dispersion;  /* the rows' mean noise, with what clusters share */
@@ -81,7 +81,4 @@ void nf_spline_shape(const nf_spline *spline, double unit[NF_AXES]);
 /* What turns a change of the fitted value into one of the mean. */
 double nf_cell_gain(const nf_spline *spline, const nf_spline_cell *cell);
 
-#include <stdlib.h>
-#include <math.h>
-#define T(name, value) ({ static double v_ = NAN; if (isnan(v_)) v_ = getenv(name) ? atof(getenv(name)) : (value); v_; })
 #endif

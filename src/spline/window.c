@@ -1,4 +1,4 @@
-/* At some of the cells, the knots, local fits to the cells are tried on a grid of radii. The spline
+/* At each knot, local fits to the cells are tried on a grid of radii. The spline
  * gives each its variance and its bias. */
 #include "spline/window.h"
 
@@ -14,17 +14,28 @@
 
 enum { MOST_RADII = 24, MOST_WINDOW_CELLS = 400 };
 
-#define RADIUS_RATIO T("RATIO", 1.3)
+static const double RADIUS_RATIO = 1.3;
 /* In diameters of the cells: so wide that the fit is all but global. */
-#define WIDEST T("WIDEST", 2)
+static const double WIDEST = 2;
 /* Wider windows are not tried once the risk is this many times the least. */
-#define HOPELESS T("HOPE", 2)
+static const double HOPELESS = 2;
 /* The log radii are averaged, with weights that fall by e as the risk rises by this share. */
-#define RISK_TOLERANCE T("SOFT", 0.05)
+static const double RISK_TOLERANCE = 0.05;
+/* The shares of the prior's squared bias in the risk and in the allowance. Real surfaces are
+ * smoother than a typical draw from it. */
+static const double PRIOR_IN_RISK = 0.4, PRIOR_IN_ALLOWANCE = 0.5;
+/* The spline shows a faint feature at little over half its size. */
+static const double SEEN_IN_ALLOWANCE = 3;
+/* In mean log risk. Between the knots, and beyond them, a quadratic is the wilder. */
+static const double PRICE_OF_DEGREE = 0.1;
+/* The least windows, as multiples of the ball that just holds enough rows, or enough cells. */
+static const double ROW_FLOOR = 4, CELL_FLOOR = 1.5;
 
 /* Of one component of a fit, in the spline's unit of y. */
 typedef struct fit_error {
-    double variance, expected, seen; /* the squared bias under the prior, and on the fit */
+    double variance;
+    double expected; /* its squared bias, under the spline's prior */
+    double seen;     /* its squared distance from the spline */
 } fit_error;
 
 typedef struct knot_choice {
@@ -34,8 +45,8 @@ typedef struct knot_choice {
 
 typedef struct search {
     const nf_spline *spline;
-    nf_surface_job job; /* on the cells, with their fitted values and their variances */
-    nf_field knots;     /* the sources are cells */
+    nf_surface_job job;           /* on the cells, with their responses and their variances */
+    nf_field knots;               /* the sources are cells */
     double widest, *least_radius; /* at each knot */
     knot_choice *choices;
     const nf_surface_window *chosen;
@@ -98,7 +109,8 @@ static double expected_bias(prober *self, const double *weights, int component) 
     for (size_t i = 0; i < rows->count; i++) {
         double squared = 0;
         for (int axis = 0; axis < points->axes; axis++) {
-            double z = (spline->centres.x[axis][(size_t)rows->row[i]] - self->at[axis]) * scale[axis];
+            double z =
+                (spline->centres.x[axis][(size_t)rows->row[i]] - self->at[axis]) * scale[axis];
             points->z[axis][i] = z, squared += z * z;
         }
         cross += weights[i] * sqrt(squared) *
@@ -119,8 +131,7 @@ static nf_code try_window(prober *self, double radius, nf_point_fit *fit, fit_er
     for (int part = 0; part < nf_surface_width(&self->job); part++) {
         const double *weights = nf_prediction_weights_of(self->fitter, part);
         double factor = self->job.deriv ? pow(self->fitter->ball.per_radius[part], 2) : 1;
-        double truth =
-            self->job.deriv ? self->slope[part] : self->value;
+        double truth = self->job.deriv ? self->slope[part] : self->value;
         errors[part] = (fit_error){fit->field[NF_VARIANCE + part], NAN,
                                    pow(fit->field[NF_ESTIMATE + part] - truth, 2)};
         if (isnan(errors[part].variance))
@@ -135,7 +146,7 @@ static nf_code try_window(prober *self, double radius, nf_point_fit *fit, fit_er
 static double log_risk_of(const fit_error *errors, int width) {
     double sum = 0;
     for (const fit_error *error = errors; error < errors + width; error++)
-        sum += log(error->variance + T("RE", 0.4) * error->expected + T("RS", 1) * error->seen) / width;
+        sum += log(error->variance + PRIOR_IN_RISK * error->expected + error->seen) / width;
     return isnan(sum) ? INFINITY : sum;
 }
 
@@ -180,9 +191,13 @@ static nf_code allow_at_knot(nf_run *worker, void *context, size_t knot) {
     nf_point_fit fit;
     fit_error errors[NF_AXES];
     NF_TRY(try_window(self, fmax(exp(log_radius), all->least_radius[knot]), &fit, errors));
+    /* The fewer degrees of freedom show the roughness, the more of it can hide. */
+    double prior_share =
+        PRIOR_IN_ALLOWANCE + 1 / fmax(all->spline->df - self->points.axes - 1, 0.5);
     for (int part = 0; part < nf_surface_width(&self->job); part++) {
-        double ratio = ((T("AE", 0.6) + T("AD", 1) / fmax(all->spline->df - self->points.axes - 1, 0.5)) * errors[part].expected + T("AS", 3) * errors[part].seen) /
-                       errors[part].variance;
+        double ratio =
+            (prior_share * errors[part].expected + SEEN_IN_ALLOWANCE * errors[part].seen) /
+            errors[part].variance;
         all->allowance[part][knot] = isfinite(ratio) ? log1p(ratio) : 0;
     }
     return NF_OK;
@@ -216,7 +231,8 @@ static nf_code set_cell_job(nf_run *run, nf_window_request request, search *all)
     return NF_OK;
 }
 
-/* A window reaches past one more point than its polynomial has terms, to `volume` times that ball. */
+/* A window reaches past one more point than its polynomial has terms, to `volume` times that ball.
+ */
 static nf_ball_rule floor_rule(const search *all, const nf_kd_tree *points, double volume) {
     nf_ball_rule rule = all->job.window;
     rule.neighbors = NF_MIN(points->n, (size_t)NF_TERM_COUNT(points->axes, all->job.degree) + 1);
@@ -226,7 +242,8 @@ static nf_ball_rule floor_rule(const search *all, const nf_kd_tree *points, doub
 
 static nf_code find_least_radii(nf_run *run, search *all) {
     const nf_kd_tree *rows = &all->spline->data->rows.tree, *cells = &all->spline->centres;
-    nf_ball_rule by_rows = floor_rule(all, rows, T("FLOOR", 4)), by_cells = floor_rule(all, cells, T("FLOORC", 1.5));
+    nf_ball_rule by_rows = floor_rule(all, rows, ROW_FLOOR),
+                 by_cells = floor_rule(all, cells, CELL_FLOOR);
     double *least, *of_cells;
     NF_TRY(nf_window_radii(run, rows, &by_rows, &all->knots.knots, &least));
     NF_TRY(nf_window_radii(run, cells, &by_cells, &all->knots.knots, &of_cells));
@@ -255,7 +272,7 @@ static nf_code choose_degree(nf_run *run, nf_window_request request, search *all
         NF_TRY(for_each_knot(run, all, choose_at_knot));
         double sum = 0;
         for (size_t knot = 0; knot < all->knots.knots.n; knot++)
-            sum += all->choices[knot].log_risk - (degree - 1) * T("DEG", -0.1);
+            sum += all->choices[knot].log_risk + degree * PRICE_OF_DEGREE;
         if (degree == request.lowest || sum < least)
             least = sum, best = *all;
     }
@@ -281,11 +298,12 @@ static nf_code set_rule(nf_run *run, const search *all, nf_surface_window *chose
         sorted[knot] = log_radius[knot] = all->choices[knot].log_radius;
         bounded += all->choices[knot].at_bound;
     }
-    *chosen = (nf_surface_window){.rule = floor_rule(all, &all->spline->data->rows.tree, T("FLOOR", 4)),
+    *chosen = (nf_surface_window){.rule = floor_rule(all, &all->spline->data->rows.tree, ROW_FLOOR),
                                   .degree = all->job.degree,
                                   .typical_radius = exp(nf_median(sorted, count)),
                                   .at_bound = 2 * bounded > count,
- .least_y = all->spline->y_origin, .greatest_y = all->spline->y_origin + all->spline->y_unit};
+                                  .least_y = all->spline->y_origin,
+                                  .greatest_y = all->spline->y_origin + all->spline->y_unit};
     chosen->rule.log_radius = field;
     return NF_OK;
 }

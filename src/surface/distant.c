@@ -3,7 +3,6 @@
 #include "infer/limits.h"
 #include "response/bounds.h"
 #include "surface/loops.h"
-#include "spline/spline.h" //DEBUG
 
 /* In the rows' ranges, and in the spacing that they would have on an even lattice. */
 static const double NEAR_SHARE = 0.035, NEAR_SPACINGS = 1.5;
@@ -83,7 +82,8 @@ void nf_restrain_extrapolation(const nf_run *run, const nf_surface_window *windo
             continue;
         nf_kd_point(&targets->tree, i, at);
         double variance = fits->field[NF_LEVERAGE][i] * loops->blend(&window->noise, at).mean;
-        double doubt = T("PULL", 2) * sqrt(variance * exp(loops->blend(window->allowance, at).mean));
+        double doubt = 2 * sqrt(variance * exp(loops->blend(window->allowance, at).mean));
+        /* A doubt that is small beside the range leaves a trend to go on. */
         doubt = nf_strayed(doubt, (window->greatest_y - window->least_y) / 4);
         estimate[i] = nf_clamp(within, estimate[i] - doubt, estimate[i] + doubt);
         columns->estimate[targets->tree.source[i]] = estimate[i];

@@ -11,7 +11,7 @@ typedef struct nf_surface_window {
     int degree;
     double typical_radius;
     bool at_bound;
-    double least_y, greatest_y; /* outliers aside */
+    double least_y, greatest_y;  /* outliers aside */
     nf_field allowance[NF_AXES]; /* log(1 + A / V), for each component */
     nf_field noise;              /* the factor of the rows' variances */
     nf_field doubt;              /* one over that factor's degrees of freedom */
@@ -26,13 +26,14 @@ typedef struct nf_surface_errors {
     nf_bias bias;
     nf_variance kind;
 
-    nf_cloud working;           /* for least squares (response/working.h); outliers have no weight */
-    const double *modelled;     /* each row's variance, by the spline */
-    const double *variance;     /* the same by `kind` */
+    nf_cloud working;       /* for least squares (response/working.h); outliers have no weight */
+    const double *modelled; /* each row's variance, by the spline */
+    const double *variance; /* the same by `kind` */
     nf_grouped_errors clusters; /* with no groups unless there are clusters */
     double residual_df;         /* 0 if nothing shows the noise */
 
-    /* For prediction: some of the rows, and the degrees of freedom that the spline spent on them. */
+    /* For prediction: some of the rows, and the degrees of freedom that the spline spent on them.
+     */
     nf_working sample;
     double spent;
     double new_row; /* its variance, as a multiple of the noise */

@@ -55,7 +55,8 @@ static nf_code plain_law(const interval_job *all, const linear_fit *fit, int par
                          nf_error_law *law) {
     const nf_surface_errors *errors = all->errors;
     const double *estimate = all->estimates->field[NF_ESTIMATE + part];
-    const double *variance = fit->fits.field[(fit->job.clusters ? NF_SANDWICH : NF_VARIANCE) + part];
+    const double *variance =
+        fit->fits.field[(fit->job.clusters ? NF_SANDWICH : NF_VARIANCE) + part];
     const double *freedom = fit->fits.field[NF_FREEDOM + part];
     *law = (nf_error_law){.count = all->targets->tree.n,
                           .slot = all->targets->tree.source,
@@ -65,8 +66,8 @@ static nf_code plain_law(const interval_job *all, const linear_fit *fit, int par
     for (size_t i = 0; i < law->count; i++) {
         bool known = !isnan(estimate[i]) && errors->residual_df > 0;
         law->spread[i] = known ? sqrt(errors->inflation * variance[i]) : NAN;
-        double df = fit->job.clusters             ? nf_cluster_df(&errors->clusters.groups, freedom[i])
-                    : errors->kind == NF_MODEL    ? all->model_df[i]
+        double df = fit->job.clusters          ? nf_cluster_df(&errors->clusters.groups, freedom[i])
+                    : errors->kind == NF_MODEL ? all->model_df[i]
                     : errors->kind == NF_CONSTANT ? INFINITY
                                                   : freedom[i];
         law->df[i] = fmax(1, fmin(df, errors->residual_df));
@@ -173,8 +174,12 @@ nf_code nf_surface_intervals(nf_run *run, const nf_surface_job *job,
                              const nf_fit_columns *columns) {
     nf_block *mark = nf_mark(run);
     run->stage = "building intervals";
-    interval_job all = {run, errors, &targets->complete, fits,
-                        .own = {nf_working_job(job, errors), *fits}, .level = level};
+    interval_job all = {run,
+                        errors,
+                        &targets->complete,
+                        fits,
+                        .own = {nf_working_job(job, errors), *fits},
+                        .level = level};
     if (!errors->is_linear)
         NF_TRY(fit_linearly(&all, &all.own));
     all.automatic = all.corrected = all.own;

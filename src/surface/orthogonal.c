@@ -14,7 +14,14 @@ static const double LEAST_SPREAD = 1e-7;
 /* A column that shrinks more than this has lost digits, and is made orthogonal once more. */
 static const double SHRINKAGE_TO_REPEAT = 0.1;
 
-enum { ROW, KERNEL, WEIGHTS, SCRATCH = WEIGHTS + NF_AXES, FIRST_AXIS, FIRST_TERM = FIRST_AXIS + NF_AXES };
+enum {
+    ROW,
+    KERNEL,
+    WEIGHTS,
+    SCRATCH = WEIGHTS + NF_AXES,
+    FIRST_AXIS,
+    FIRST_TERM = FIRST_AXIS + NF_AXES
+};
 
 /* Its values on the rows, and its value and then its gradient at the target. */
 typedef struct polynomial {
@@ -216,8 +223,12 @@ static nf_code sum_clusters(const nf_fitter *self, int component, nf_point_fit *
 /* What a window supports depends on x and the weights alone, so least squares has told that. */
 static void fit_link(const nf_fitter *self, const basis *q, int degree, nf_point_fit *fit) {
     const nf_surface_job *job = self->job;
-    nf_link_window window = {self->loops, job->family, self->rows.count, self->rows.w,
-                             .terms = self->terms.up_to[degree], .y = padded(self, SCRATCH)};
+    nf_link_window window = {self->loops,
+                             job->family,
+                             self->rows.count,
+                             self->rows.w,
+                             .terms = self->terms.up_to[degree],
+                             .y = padded(self, SCRATCH)};
     for (size_t i = 0; i < window.count; i++)
         window.y[i] = job->rows.y[(size_t)self->rows.row[i]];
     for (int k = 0; k < NF_LINK_SCRATCH; k++)
@@ -259,7 +270,8 @@ nf_code nf_fit_orthogonal(nf_fitter *self, bool outside, nf_point_fit *fit) {
     } else if (most > NF_SURFACE_UNSTABLE) {
         fit->status |= NF_UNSTABLE;
     }
-    for (int part = 0; degree >= job->deriv && job->clusters && part < nf_surface_width(job); part++)
+    for (int part = 0; degree >= job->deriv && job->clusters && part < nf_surface_width(job);
+         part++)
         NF_TRY(sum_clusters(self, part, fit));
     if (degree >= job->deriv && job->family != NF_NORMAL)
         fit_link(self, &q, degree, fit);

@@ -62,8 +62,9 @@ size_t nf_least_neighbors(const nf_surface_job *job) {
 static nf_code widen(nf_run *run, nf_surface_job *job, const double bandwidth[NF_AXES],
                      double *typical) {
     nf_kernel kernel = job->window.kernel;
-    job->window = (nf_ball_rule){
-        .kernel = kernel, .radius = 1, .stretch = kernel == NF_GAUSSIAN ? nf_radius_ratio(kernel) : 1};
+    job->window = (nf_ball_rule){.kernel = kernel,
+                                 .radius = 1,
+                                 .stretch = kernel == NF_GAUSSIAN ? nf_radius_ratio(kernel) : 1};
     memcpy(job->window.unit, bandwidth, sizeof job->window.unit);
     NF_TRY(nf_typical_rows(run, job, typical));
     job->window.neighbors = NF_MAX(nf_least_neighbors(job), (size_t)(SPARSE_SHARE * *typical));

@@ -346,7 +346,7 @@ static nf_blended blend_knots(const nf_field *field, const double at[NF_AXES]) {
 }
 
 const nf_surface_loops NF_PER_SET(nf_surface_loops) = {
-    find_cover, list_distances, select_distance, sum_moments,  invert_matrix,
-    sum_spread, gather_rows,    weighted_dot,    add_multiple, multiply_columns, apply_link, blend_knots};
+    find_cover,  list_distances, select_distance, sum_moments,      invert_matrix, sum_spread,
+    gather_rows, weighted_dot,   add_multiple,    multiply_columns, apply_link,    blend_knots};
 
 #endif

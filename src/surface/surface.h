@@ -48,8 +48,8 @@ enum {
     NF_ROWS,     /* that carry weight */
     NF_LEVERAGE, /* ℓ of a row of weight 1 at the target, for the surface's own value */
     NF_ESTIMATE,
-    NF_SQUARES = NF_ESTIMATE + NF_AXES, /* Σ ℓ² */
-    NF_VARIANCE = NF_SQUARES + NF_AXES, /* Σ ℓ² v, with what clusters are expected to share */
+    NF_SQUARES = NF_ESTIMATE + NF_AXES,  /* Σ ℓ² */
+    NF_VARIANCE = NF_SQUARES + NF_AXES,  /* Σ ℓ² v, with what clusters are expected to share */
     NF_SANDWICH = NF_VARIANCE + NF_AXES, /* Σ (Σ ℓ e)² over clusters */
     NF_FREEDOM = NF_SANDWICH + NF_AXES, /* (Σ ℓ²)² / Σ ℓ⁴, or the effective number of clusters */
     NF_FIELDS = NF_FREEDOM + NF_AXES

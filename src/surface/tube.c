@@ -55,8 +55,9 @@ nf_code nf_tube_lengths(nf_run *run, const nf_surface_job *job, int component,
         NF_TRY(weigh(here, at, component, &radius, &norm));
         for (int axis = 0; axis < rows->axes; axis++) {
             double range = box->high[axis] - box->low[axis], moved[NF_AXES], unused = 0, other = 0;
-            double step = fmin(LONGEST_STEP * range, STEP * radius * job->window.unit[axis] *
-                                                         NF_KERNEL_SHAPES[job->window.kernel].deviation);
+            double step =
+                fmin(LONGEST_STEP * range, STEP * radius * job->window.unit[axis] *
+                                               NF_KERNEL_SHAPES[job->window.kernel].deviation);
             nf_kd_point(&probes.tree, probe, moved);
             moved[axis] += at[axis] - box->low[axis] < range / 2 ? step : -step;
             NF_TRY(weigh(there, moved, component, &unused, &other));

@@ -110,7 +110,7 @@ static void add_surface_panels(const fit_plot *plot) {
          group++)
         for (size_t part = 0; part < plot->responses * plot->parts; part++) {
             const char *name = estimate_name(plot, part / plot->parts, MIN(part % plot->parts, 1));
-            panel *frame = add_surface(plot->picture, request, group, part, name, plot->flags);
+            panel *frame = add_surface(plot->picture, request, group, part, name);
             if (group->name)
                 frame->title = figure_text(plot->picture, "%s", group->name);
         }

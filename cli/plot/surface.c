@@ -3,6 +3,9 @@
 #include "plot/marks.h"
 #include "plot/trace.h"
 
+/* A map is blank where it is distant, so these need no veil. */
+enum { HARMLESS = NF_WIDENED | NF_EXTRAPOLATED };
+
 /* Targets as a grid: `count` values of each coordinate, `stride` rows apart. */
 typedef struct lattice {
     size_t count[2], stride[2];
@@ -60,7 +63,7 @@ static void add_rows(panel *frame, const nf_data *data) {
 }
 
 panel *add_surface(figure *picture, const plot_request *request, const plot_group *group,
-                   size_t part, const char *z_name, int32_t flags) {
+                   size_t part, const char *z_name) {
     const nf_table *table = nf_find_table(group->result, "fit");
     const double *const coordinate[] = {column_part(table, "x", 0), column_part(table, "x", 1)};
     const double *estimate = column_part(table, "estimate", part);
@@ -70,6 +73,7 @@ panel *add_surface(figure *picture, const plot_request *request, const plot_grou
     layer surface = {MARK_SURFACE,  table->rows, coordinate[0],
                      coordinate[1], .z = z,      .doubtful = doubtful};
     lattice grid;
+    int32_t flags = 0;
     if (find_lattice(coordinate, table->rows, &grid)) {
         surface.count = grid.count[0];
         surface.count_y = grid.count[1];
@@ -81,11 +85,13 @@ panel *add_surface(figure *picture, const plot_request *request, const plot_grou
                          ? i % surface.count * grid.stride[0] + i / surface.count * grid.stride[1]
                          : i;
         z[i] = estimate[row] * (request->deriv_scale ? request->deriv_scale : 1);
-        doubtful[i] = status[row] & ~NF_WIDENED;
+        z[i] = status[row] & NF_DISTANT ? NAN : z[i];
+        doubtful[i] = !isnan(z[i]) && status[row] & ~HARMLESS;
+        flags |= doubtful[i] ? status[row] & ~HARMLESS : 0;
     }
-    if (flags & ~NF_WIDENED)
+    if (flags)
         surface.label =
-            figure_text(picture, "flagged: %s", flag_names(picture, flags & ~NF_WIDENED));
+            figure_text(picture, "flagged: %s", flag_names(picture, flags));
 
     panel *frame = figure_add_panel(picture, request->x[0], request->x[1].name);
     frame->y.scale.origin = request->x[1].origin;

@@ -6,6 +6,6 @@
 
 /* Draws part number `part` of the group's estimates, under the name `z_name`. */
 panel *add_surface(figure *picture, const plot_request *request, const plot_group *group,
-                   size_t part, const char *z_name, int32_t flags);
+                   size_t part, const char *z_name);
 
 #endif

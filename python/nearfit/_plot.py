@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from nearfit._axis import DAY
 from nearfit._call import Request, Table
+from nearfit._core import DataError
 from nearfit._result import Result, Status
 from nearfit._times import fractional_year
 
@@ -227,11 +228,15 @@ def _triangles(targets: NDArray[Any]) -> Triangulation:
 def _plot_surface(fit: "Curve", request: Request | None, ax: Axes) -> Axes:
     placed = np.isfinite(fit.x).all(axis=1)
     targets, estimate = fit.x[placed], fit.estimate.ravel()[placed]
-    flagged = fit.status.ravel()[placed] != 0
+    status = fit.status.ravel()[placed]
+    blank = np.isnan(estimate) | (status & Status.DISTANT != 0)
+    if blank.all():
+        raise DataError("there is nothing to plot: every target is empty or far from the rows")
+    flagged = ~blank & (status & ~int(Status.WIDENED | Status.EXTRAPOLATED) != 0)
     mesh = _triangles(targets)
-    mesh.set_mask(np.isnan(estimate)[mesh.triangles].any(axis=1))
-    # Extrapolated corners must not use up the colours.
-    trusted = estimate if flagged.all() else estimate[~flagged]
+    mesh.set_mask(blank[mesh.triangles].any(axis=1))
+    # Wild values must not use up the colours.
+    trusted = estimate[~blank if flagged[~blank].all() else ~blank & ~flagged]
     levels = plt.MaxNLocator(12).tick_values(np.nanmin(trusted), np.nanmax(trusted))
     filled = ax.tricontourf(mesh, estimate, levels=levels, cmap="viridis", extend="both")
     ax.tricontour(mesh, estimate, levels=levels, colors="white", linewidths=0.4, linestyles="-")

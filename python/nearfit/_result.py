@@ -30,6 +30,7 @@ class Status(enum.IntFlag):
     EXTRAPOLATED = 8
     WIDENED = 16
     UNCONVERGED = 32
+    DISTANT = 64
 
     @property
     def label(self) -> str:

@@ -158,6 +158,9 @@ ribbon <- function(x, lower, upper, colour) {
   }
 }
 
+# Outside the hull of the rows, a map is blank only where it is also distant.
+NEAR_THE_EDGE <- c("extrapolated", "extrapolated+widened")
+
 plot_surface <- function(curve, predictors, response, rows, style) {
   if (length(predictors) > 2L || !any(c("grid", "grid_1") %in% names(curve$facts))) {
     fail("option", "plot() draws one predictor, or two on a grid")
@@ -165,7 +168,7 @@ plot_surface <- function(curve, predictors, response, rows, style) {
   axes <- lapply(1:2, function(j) sort(unique(curve$x[, j])))
   cells <- cbind(match(curve$x[, 1L], axes[[1L]]), match(curve$x[, 2L], axes[[2L]]))
   estimates <- as.matrix(curve$estimate)
-  estimates[!is_sound(curve$status)] <- NA
+  estimates[!is_sound(curve$status) & !curve$status %in% NEAR_THE_EDGE] <- NA
   if (ncol(estimates) > 1L) {
     before <- graphics::par(mfrow = c(1L, ncol(estimates)))
     on.exit(graphics::par(before))

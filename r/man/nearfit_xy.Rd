@@ -30,8 +30,8 @@ nearfit_xy(x, y, ...)
   \item{bandwidth, count}{the radius of the window, and the rows that carry weight in it.}
   \item{status}{a factor: \code{"ok"}, or flags joined by \code{"+"}. They are \code{empty} (no
     rows, so no estimate), \code{reduced} (a lower degree was used), \code{unstable} (a large
-    variance), \code{extrapolated}, \code{widened} (a selected bandwidth was enlarged) and
-    \code{unconverged}.}
+    variance), \code{extrapolated}, \code{widened} (a selected bandwidth was enlarged),
+    \code{unconverged} and, for a surface, \code{distant} (far from every row).}
   It also has the list \code{facts}, which describes the whole fit; the \code{notices}, which are
   raised as one warning; and with \code{extras = "residuals"} the data frame \code{rows}.
 }

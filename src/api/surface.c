@@ -2,6 +2,7 @@
 #include "api/surface.h"
 
 #include "api/fit.h"
+#include "base/memo.h"
 #include "infer/finish.h"
 #include "select/select.h"
 #include "surface/distant.h"
@@ -115,7 +116,11 @@ nf_code nf_evaluate_surface(nf_run *run, const nf_surface_study *study, const nf
 }
 
 nf_code nf_fit_surface(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
-    nf_surface_study study;
-    NF_TRY(nf_study_surface(run, data, options, &study));
-    return nf_evaluate_surface(run, &study, data, options, result);
+    nf_surface_study *study = nf_recall(run, NF_STAGE_STUDY);
+    if (!study) {
+        NF_NEW(run, study, 1);
+        NF_TRY(nf_study_surface(run, data, options, study));
+        nf_remember(run, NF_STAGE_STUDY, study);
+    }
+    return nf_evaluate_surface(run, study, data, options, result);
 }

@@ -2,6 +2,7 @@
 
 #include "surface/passes.h"
 
+#include <math.h>
 #include <string.h>
 
 static double variance_of(const nf_spline *spline, size_t row) {

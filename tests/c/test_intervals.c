@@ -417,7 +417,7 @@ TEST(multipliers_match_the_t_quantile) {
         for (size_t i = 0; i < 7; i++)
             assert_near(multiplier[i] / -nf_t_quantile(tails[k], df[i]), 1, k < 2 ? 1e-6 : 1e-4);
     }
-    assert_near(nf_band_tail(0, 0.95), 0.025, 1e-9);
+    assert_near(nf_band_tail((double[]){0}, 1, 0.95), 0.025, 1e-9);
 }
 
 int main(void) {

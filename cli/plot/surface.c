@@ -90,8 +90,7 @@ panel *add_surface(figure *picture, const plot_request *request, const plot_grou
         flags |= doubtful[i] ? status[row] & ~HARMLESS : 0;
     }
     if (flags)
-        surface.label =
-            figure_text(picture, "flagged: %s", flag_names(picture, flags));
+        surface.label = figure_text(picture, "flagged: %s", flag_names(picture, flags));
 
     panel *frame = figure_add_panel(picture, request->x[0], request->x[1].name);
     frame->y.scale.origin = request->x[1].origin;

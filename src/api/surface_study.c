@@ -40,7 +40,8 @@ static nf_code refuse_options(nf_run *run, const nf_data *data, const nf_options
         bool asked;
         const char *what;
     } refused[] = {
-        /* The quantile solver pivots along one sorted x, and serial errors are modelled along it. */
+        /* The quantile solver pivots along one sorted x, and serial errors are modelled along it.
+         */
         {options->quantile.count, "quantile"},
         {data->time, "time"},
         /* The spline is too rough to have a second derivative, and so to give its bias. */
@@ -59,7 +60,8 @@ static nf_code refuse_options(nf_run *run, const nf_data *data, const nf_options
     };
     for (size_t i = 0; i < NF_COUNT(refused); i++)
         if (refused[i].asked)
-            return nf_fail_as(run, NF_BAD_OPTION, NF_CAUSE_CONFLICT, "%s cannot be used with several predictors", refused[i].what);
+            return nf_fail_as(run, NF_BAD_OPTION, NF_CAUSE_CONFLICT,
+                              "%s cannot be used with several predictors", refused[i].what);
     if (has_bandwidths(options) && options->scale == 1)
         return nf_fail(run, NF_BAD_OPTION,
                        "scale cannot be used with a given bandwidth, which is in the units of x");

@@ -59,7 +59,7 @@ static void load_cells(solver *self) {
     }
     for (size_t i = 0; i < count; i++) {
         nf_spline_cell *cell = &self->cells[i];
-        double variance = cell->noise * cell->variance / nf_cell_gain(spline, cell);
+        double variance = cell->assumed * cell->variance / nf_cell_gain(spline, cell);
         self->s[i] = 1 / sqrt(variance + JITTER * extent * extent * extent);
         cell->response = working_response(spline, cell);
         self->y[i] = self->s[i] * cell->response;

@@ -1,68 +1,66 @@
 #include "spline/cells.h"
 
-#include "surface/passes.h"
-
 #include <math.h>
 #include <string.h>
 
-static double variance_of(const nf_spline *spline, size_t row) {
-    return spline->variance ? spline->variance[row] : 1;
-}
-
-/* Measured from a row of the leaf, so that ties give their own x and y exactly. */
-static void find_centre(const nf_spline *spline, const double *w, const nf_kd_tree *parted,
-                        const nf_kd_node *leaf, nf_spline_cell *cell) {
-    const double *y = spline->data->rows.y;
+/* Measured from a corner of the leaf, so that ties give their own x exactly. */
+static void find_centre(const nf_spline *spline, const nf_kd_tree *parted, const nf_kd_node *leaf,
+                        nf_spline_cell *cell) {
     double weighted = 0, squares = 0;
     for (size_t i = leaf->begin; i < leaf->end; i++) {
         size_t row = parted->source[i];
-        if (w[row] == 0)
+        if (spline->w[row] == 0)
             continue;
-        cell->weight += w[row];
-        cell->mean += w[row] * (y[row] - spline->y_origin);
+        cell->weight += spline->w[row];
+        cell->mean += spline->w[row] * nf_spline_y(spline, row);
         for (int axis = 0; axis < parted->axes; axis++)
-            cell->x[axis] += w[row] * (parted->x[axis][i] - leaf->box.low[axis]);
-        weighted += w[row] * variance_of(spline, row);
-        squares += w[row] * w[row] * variance_of(spline, row);
+            cell->x[axis] += spline->w[row] * (parted->x[axis][i] - leaf->box.low[axis]);
+        weighted += spline->w[row] * nf_relative_variance(spline, row);
+        squares += spline->w[row] * spline->w[row] * nf_relative_variance(spline, row);
         cell->scatter_df++;
     }
     for (int axis = 0; axis < parted->axes; axis++)
         cell->x[axis] = leaf->box.low[axis] + cell->x[axis] / cell->weight;
-    cell->mean /= cell->weight * spline->y_unit;
+    cell->mean /= cell->weight;
     cell->variance = squares / cell->weight / cell->weight;
     cell->scatter = weighted - squares / cell->weight;
     /* A row that outweighs the rest leaves them nothing to scatter about. */
     cell->scatter_df = cell->scatter > 1e-9 * weighted ? cell->scatter_df - 1 : 0;
 }
 
-static void sum_scatter(const nf_spline *spline, const double *w, const nf_kd_tree *parted,
-                        const nf_kd_node *leaf, nf_spline_cell *cell) {
+static void sum_scatter(const nf_spline *spline, const nf_kd_tree *parted, const nf_kd_node *leaf,
+                        nf_spline_cell *cell) {
     const nf_spline_data *data = spline->data;
-    double per_y = 1 / spline->y_unit, per_x[NF_AXES], offset[NF_AXES];
+    double per_x[NF_AXES], offset[NF_AXES];
     for (int axis = 0; axis < NF_AXES; axis++)
         per_x[axis] = 1 / data->unit[axis];
     for (size_t i = leaf->begin; i < leaf->end; i++) {
         size_t row = parted->source[i];
-        if (w[row] == 0)
+        if (spline->w[row] == 0)
             continue;
-        double y = (data->rows.y[row] - spline->y_origin) * per_y - cell->mean;
-        cell->yy += w[row] * y * y;
+        double y = nf_spline_y(spline, row) - cell->mean;
+        cell->yy += spline->w[row] * y * y;
         for (int a = 0; a < parted->axes; a++) {
             offset[a] = (parted->x[a][i] - cell->x[a]) * per_x[a];
-            cell->xy[a] += w[row] * offset[a] * y;
+            cell->xy[a] += spline->w[row] * offset[a] * y;
             for (int b = 0; b <= a; b++)
-                cell->xx[a][b] += w[row] * offset[a] * offset[b];
+                cell->xx[a][b] += spline->w[row] * offset[a] * offset[b];
         }
     }
 }
 
 /* A leaf of no weight joins the cell before it. */
-static nf_code pool_leaves(nf_run *run, const double *w, size_t size, const double unit[NF_AXES],
-                           nf_spline *spline, size_t *count) {
+static nf_code pool_leaves(nf_run *run, size_t size, const double unit[NF_AXES], nf_spline *spline,
+                           size_t *count) {
     const nf_kd_tree *rows = &spline->data->rows.tree;
-    nf_surface_targets copy;
-    NF_TRY(nf_spaced_rows(run, rows, rows->n, &copy));
-    nf_kd_tree *parted = &copy.tree;
+    nf_kd_tree *parted = &spline->parted;
+    if (!parted->n) {
+        NF_TRY(nf_kd_allocate(run, rows->axes, rows->n, parted));
+        for (int axis = 0; axis < rows->axes; axis++)
+            memcpy(parted->x[axis], rows->x[axis], rows->n * sizeof(double));
+        for (size_t i = 0; i < rows->n; i++)
+            parted->source[i] = (uint32_t)i;
+    }
     parted->leaf_size = size;
     NF_TRY(nf_kd_build(run, unit, parted));
     const nf_kd_node **leaves;
@@ -72,9 +70,9 @@ static nf_code pool_leaves(nf_run *run, const double *w, size_t size, const doub
     *count = 0;
     for (const nf_kd_node **leaf = leaves; leaf < leaves + leaf_count; leaf++) {
         nf_spline_cell cell = {0};
-        find_centre(spline, w, parted, *leaf, &cell);
+        find_centre(spline, parted, *leaf, &cell);
         if (cell.weight > 0) {
-            sum_scatter(spline, w, parted, *leaf, &cell);
+            sum_scatter(spline, parted, *leaf, &cell);
             spline->cells[(*count)++] = cell;
         }
         for (size_t i = (*leaf)->begin; i < (*leaf)->end; i++)
@@ -128,14 +126,14 @@ static nf_code cut_blocks(nf_run *run, nf_spline *spline) {
 }
 
 /* A cluster's effect enters each cell's mean with a load, in the cell's own deviations. */
-static void add_cluster(const nf_spline *spline, const double *w, size_t cluster, double *load,
-                        uint32_t *met) {
+static void add_cluster(const nf_spline *spline, size_t cluster, double *load, uint32_t *met) {
     const nf_groups *clusters = spline->data->clusters;
     size_t count = 0;
     for (size_t i = clusters->first[cluster]; i < clusters->first[cluster + 1]; i++) {
         uint32_t row = clusters->members[i], index = spline->cell_of[row];
         const nf_spline_cell *cell = &spline->cells[index];
-        double added = w[row] / cell->weight * sqrt(variance_of(spline, row) / cell->variance);
+        double added = spline->w[row] / cell->weight *
+                       sqrt(nf_relative_variance(spline, row) / cell->variance);
         if (added > 0 && load[index] == 0)
             met[count++] = index;
         load[index] += added;
@@ -151,14 +149,14 @@ static void add_cluster(const nf_spline *spline, const double *w, size_t cluster
         load[met[i]] = 0;
 }
 
-static nf_code relate_clusters(nf_run *run, const double *w, nf_spline *spline) {
+static nf_code relate_clusters(nf_run *run, nf_spline *spline) {
     double *load;
     uint32_t *met;
     NF_NEW(run, load, spline->centres.n);
     NF_NEW(run, met, spline->centres.n);
     memset(load, 0, spline->centres.n * sizeof *load);
     for (size_t cluster = 0; cluster < spline->data->clusters->count; cluster++)
-        add_cluster(spline, w, cluster, load, met);
+        add_cluster(spline, cluster, load, met);
     for (size_t i = 0; i < spline->centres.n; i++) {
         nf_spline_cell *cell = &spline->cells[i];
         const nf_spline_block *block = &spline->blocks[cell->block];
@@ -170,11 +168,11 @@ static nf_code relate_clusters(nf_run *run, const double *w, nf_spline *spline) 
     return NF_OK;
 }
 
-nf_code nf_pool_spline(nf_run *run, const double *w, size_t size, const double unit[NF_AXES],
-                       nf_spline *spline) {
+nf_code nf_pool_spline(nf_run *run, size_t size, const double unit[NF_AXES], nf_spline *spline) {
     size_t count = 0;
-    NF_TRY(pool_leaves(run, w, size, unit, spline, &count));
+    NF_NEW(run, spline->cell_of, spline->data->rows.tree.n);
+    NF_TRY(pool_leaves(run, size, unit, spline, &count));
     NF_TRY(order_cells(run, count, unit, spline));
     NF_TRY(cut_blocks(run, spline));
-    return spline->data->clusters ? relate_clusters(run, w, spline) : NF_OK;
+    return spline->data->clusters ? relate_clusters(run, spline) : NF_OK;
 }

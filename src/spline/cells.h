@@ -8,7 +8,6 @@ enum { NF_BLOCK_CELLS = 192 }; /* at most */
 
 /* Sets the cells, their centres and blocks, and cell_of. A cell has at most `size` rows, unless
  * they are tied, and the shape of `unit`. Rows of no weight are left out. */
-nf_code nf_pool_spline(nf_run *run, const double *w, size_t size, const double unit[NF_AXES],
-                       nf_spline *spline);
+nf_code nf_pool_spline(nf_run *run, size_t size, const double unit[NF_AXES], nf_spline *spline);
 
 #endif

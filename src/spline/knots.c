@@ -18,6 +18,10 @@ static const double GAP_PRIORITY = 2;
 /* Of a knot's weight, in its distance from a few others. */
 static const double REACH = 0.9;
 
+static const double PINNING_LEVERAGE = 0.8;
+/* A pinned knot's weight is this much greater and sharper, so that it rules at its site alone. */
+static const double PIN_WEIGHT = 1e8;
+
 /* The distance from each of the points to a few of the others. */
 static nf_code measure_spacing(nf_run *run, const nf_kd_tree *points, const nf_kd_tree *others,
                                const double unit[NF_AXES], double **spacing) {
@@ -25,7 +29,7 @@ static nf_code measure_spacing(nf_run *run, const nf_kd_tree *points, const nf_k
     memcpy(rule.unit, unit, sizeof rule.unit);
     NF_TRY(nf_window_radii(run, others, &rule, points, spacing));
     for (size_t i = 0; i < points->n; i++)
-        (*spacing)[i] = (*spacing)[i] > 0 ? nf_clamp((*spacing)[i], 1e-100, 1e100) : 1;
+        (*spacing)[i] = (*spacing)[i] > 0 ? nf_clamp((*spacing)[i], 1e-30, 1e30) : 1;
     return NF_OK;
 }
 
@@ -34,7 +38,7 @@ nf_code nf_space_knots(nf_run *run, const double unit[NF_AXES], nf_field *field)
     NF_TRY(nf_padded_column(run, field->knots.n, &mass));
     NF_TRY(measure_spacing(run, &field->knots, &field->knots, unit, &sharpness));
     for (size_t i = 0; i < field->knots.n; i++)
-        mass[i] = 1, sharpness[i] = pow(REACH * sharpness[i], -2);
+        sharpness[i] = pow(REACH * sharpness[i], -2), mass[i] = sharpness[i];
     memcpy(field->unit, unit, sizeof field->unit);
     field->mass = mass, field->sharpness = sharpness;
     return NF_OK;
@@ -77,34 +81,71 @@ static uint32_t nearest_cell(const nf_spline *spline, const nf_field *field, siz
     return nearest;
 }
 
+static bool is_pin(const nf_spline_cell *cell, int axes) {
+    bool tied = cell->scatter_df > 0 && cell->leverage > PINNING_LEVERAGE;
+    for (int axis = 0; axis < axes; axis++)
+        tied &= cell->xx[axis][axis] == 0;
+    return tied;
+}
+
+bool nf_is_pinned(const nf_spline *spline, const nf_kd_tree *knots, size_t knot) {
+    size_t cell = knots->source[knot];
+    return is_pin(&spline->cells[cell], knots->axes) &&
+           squared_distance(&spline->centres, cell, knots, knot, spline->data->unit) == 0;
+}
+
 /* Each knot is the candidate that is farthest from the earlier ones, in the spacing of the cells
- * around it. So knots follow the density of the rows, and reach their edges and their gaps. */
-nf_code nf_place_knots(nf_run *run, const nf_spline *spline, const double unit[NF_AXES],
-                       nf_field *field) {
+ * around it. So knots follow the density of the rows, and reach their edges and their gaps. At most
+ * half are in the gaps. */
+static nf_code spread_knots(nf_run *run, const nf_spline *spline, const double unit[NF_AXES],
+                            size_t count, bool from_box, nf_kd_tree *knots) {
     const nf_kd_tree *rows = &spline->data->rows.tree;
-    size_t count = (size_t)fmin(MOST_KNOTS, LEAST_KNOTS + spline->df);
-    size_t from_rows = NF_MIN(rows->n, ROWS_PER_KNOT * count);
-    nf_kd_tree candidates, *knots = &field->knots;
+    size_t from_rows = from_box ? 0 : NF_MIN(rows->n, ROWS_PER_KNOT * count);
+    nf_kd_tree candidates;
     double *spacing, *gap;
     NF_TRY(list_candidates(run, rows, from_rows, POINTS_PER_KNOT * count, &candidates));
     NF_TRY(measure_spacing(run, &candidates, &spline->centres, unit, &spacing));
-    NF_TRY(nf_kd_allocate(run, rows->axes, count, knots));
     NF_NEW(run, gap, candidates.n);
     for (size_t i = 0; i < candidates.n; i++)
         spacing[i] = pow((i < from_rows ? 1 : GAP_PRIORITY) / spacing[i], 2), gap[i] = INFINITY;
-    for (size_t knot = 0, next = 0; knot < count; knot++) {
-        knots->source[knot] = 0;
+    for (size_t knot = 0, next = 0, in_gaps = 0; knot < count; knot++) {
         for (int axis = 0; axis < rows->axes; axis++)
             knots->x[axis][knot] = candidates.x[axis][next];
-        for (size_t i = next = 0; i < candidates.n; i++) {
-            gap[i] =
-                NF_MIN(gap[i], spacing[i] * squared_distance(&candidates, i, knots, knot, unit));
+        in_gaps += next >= from_rows;
+        size_t open = from_box || 2 * in_gaps < count ? candidates.n : from_rows;
+        for (size_t i = next = 0; i < open; i++) {
+            double squared = spacing[i] * squared_distance(&candidates, i, knots, knot, unit);
+            gap[i] = NF_MIN(gap[i], squared);
             next = gap[i] > gap[next] ? i : next;
         }
     }
+    return NF_OK;
+}
+
+nf_code nf_place_knots(nf_run *run, const nf_spline *spline, const double unit[NF_AXES],
+                       nf_field *field) {
+    const nf_kd_tree *centres = &spline->centres;
+    nf_kd_tree *knots = &field->knots;
+    size_t spread = (size_t)fmin(MOST_KNOTS, LEAST_KNOTS + spline->df), pins = 0;
+    for (size_t i = 0; i < centres->n; i++)
+        pins += is_pin(&spline->cells[i], centres->axes);
+    size_t count = spread + pins;
+    NF_TRY(nf_kd_allocate(run, centres->axes, count, knots));
+    NF_TRY(spread_knots(run, spline, unit, spread, 2 * pins > centres->n, knots));
+    for (size_t i = 0, knot = spread; i < centres->n; i++) {
+        if (!is_pin(&spline->cells[i], centres->axes))
+            continue;
+        for (int axis = 0; axis < centres->axes; axis++)
+            knots->x[axis][knot] = centres->x[axis][i];
+        knot++;
+    }
+    memset(knots->source, 0, count * sizeof *knots->source);
     NF_TRY(nf_kd_build(run, unit, knots));
     NF_TRY(nf_space_knots(run, unit, field));
-    for (size_t knot = 0; knot < count; knot++)
+    for (size_t knot = 0; knot < count; knot++) {
         knots->source[knot] = nearest_cell(spline, field, knot);
+        if (nf_is_pinned(spline, knots, knot))
+            field->sharpness[knot] *= PIN_WEIGHT, field->mass[knot] *= PIN_WEIGHT;
+    }
     return NF_OK;
 }

@@ -12,6 +12,8 @@ enum { REACHES = 5 }; /* endless, the block's extent, and then half as far each 
 
 /* In the squared unit of y, which is its range. Less is rounding. */
 static const double LEAST_NOISE = 1e-26;
+/* Of the mean noise: a part with none would make any bias endless beside its variance. */
+static const double LEAST_SHARE = 1e-3;
 /* In log likelihood: what each shorter reach has to gain. */
 static const double PRICE_OF_REACH = 2;
 
@@ -28,7 +30,7 @@ double nf_cell_squares(const nf_spline *spline, const nf_spline_cell *cell) {
 
 /* Gives the cell's own estimate of the noise, on `df` degrees of freedom. */
 static double own_noise(const nf_spline *spline, const nf_spline_cell *cell, double *df) {
-    double between = 1 - cell->leverage, sum = between * cell->surprise * cell->noise;
+    double between = 1 - cell->leverage, sum = between * cell->surprise * cell->assumed;
     if (cell->scatter_df > 0)
         sum += cell->scatter_df * nf_cell_squares(spline, cell) /
                (cell->scatter * nf_cell_gain(spline, cell) * (1 + spline->shared * cell->mixing));
@@ -94,6 +96,8 @@ double nf_update_noise(const nf_run *run, const nf_spline *spline, const nf_spli
     }
     for (int k = 0; k < REACHES; k++)
         best = fmax(best, likelihood[k] = likelihood[k] / tails - PRICE_OF_REACH * k);
+    double least = fmax(LEAST_SHARE * spline->dispersion,
+                        spline->data->family == NF_NORMAL ? 0 : 1 / (1 + spline->shared));
     double share[REACHES], total = 0, change = 0;
     for (int k = 0; k < REACHES; k++)
         total += share[k] = exp(likelihood[k] - best);
@@ -104,8 +108,9 @@ double nf_update_noise(const nf_run *run, const nf_spline *spline, const nf_spli
             /* Graded weights count for about twice their sum. */
             doubt += share[k] / total / (df[k][i] * (k ? 2 : 1));
         }
-        mean = spline->data->family == NF_NORMAL ? mean : fmax(mean, 1 / (1 + spline->shared));
+        mean = fmax(mean, least);
         change += fabs(log(mean / cells[i].noise)) / (double)block->count;
+        cells[i].assumed = sqrt(mean * fmax(noise[0][i], least));
         cells[i].noise = mean, cells[i].noise_df = 1 / doubt;
     }
     return change;

@@ -10,6 +10,7 @@
 #include "response/working.h"
 #include "spline/block.h"
 #include "spline/cells.h"
+#include "spline/detail.h"
 #include "spline/noise.h"
 
 #include <string.h>
@@ -20,8 +21,9 @@ enum { FIRST_CELLS = 120, REFINEMENT = 3, MOST_CELLS = 4000, MOST_ROUNDS = 16, M
 static const double STRAY = 100;
 /* Of the logarithms that are estimated. */
 static const double LONGEST_STEP = 1.5, SETTLED = 0.15;
-/* Where the climb starts: for a y whose range is 1, and for a link. */
-static const double FIRST_LOG_SCALE = -3, FIRST_LINK_LOG_SCALE = -1, FIRST_SHARED = 0.3;
+/* Where the climb starts: the covariance over a cell's spacing as a share of its variance, and
+ * `shared`. */
+static const double FIRST_ROUGHNESS = 0.3, FIRST_SHARED = 0.3;
 /* Keeps a step short where the likelihood is flat. */
 static const double DAMPING = 0.3;
 /* The priors' deviations: of a log_scale from their mean, of a block's level, and of log shared. */
@@ -31,10 +33,8 @@ static const double SHARED_PRIOR = 2;
 /* The prior's slope along the common level. The likeliest level would often be a plane, and too
  * sure of it. */
 static const double LEVEL_PRIOR = 0.4;
-/* Cells are too coarse if the fit spends this share of them, or their own slopes stray from the
- * fit's by this many times what the noise explains. */
+/* Cells are too coarse if the fit spends this share of them. */
 static const double MOST_SPENT = 0.3;
-static const double MOST_SLOPE_MISFIT = 1.6;
 
 typedef struct fitting {
     nf_spline *spline;
@@ -92,18 +92,30 @@ double nf_spline_near(const nf_spline *spline, const nf_spline_cell *cell, const
     return value;
 }
 
-void nf_spline_at_rows(const nf_spline *spline, double *fitted, double *variance) {
+static double fitted_at_row(const nf_spline *spline, size_t row) {
     const nf_kd_tree *rows = &spline->data->rows.tree;
+    const nf_spline_cell *cell = &spline->cells[spline->cell_of[row]];
+    double value = cell->fitted;
+    for (int axis = 0; axis < rows->axes; axis++) {
+        double offset = (rows->x[axis][row] - cell->x[axis]) / spline->data->unit[axis];
+        value += fabs(offset) < STRAY ? cell->slope[axis] * offset : 0;
+    }
+    return value;
+}
+
+double nf_spline_residual(const nf_spline *spline, size_t row) {
+    nf_family family = spline->data->family;
+    double fitted = fitted_at_row(spline, row);
+    double mean = family == NF_NORMAL ? fitted : nf_link_mean(family, fitted);
+    return spline->w[row] > 0 ? nf_spline_y(spline, row) - mean : 0;
+}
+
+void nf_spline_at_rows(const nf_spline *spline, double *fitted, double *variance) {
     double square = spline->y_unit * spline->y_unit * (1 + spline->shared);
-    for (size_t row = 0; row < rows->n; row++) {
-        const nf_spline_cell *cell = &spline->cells[spline->cell_of[row]];
-        double value = cell->fitted;
-        for (int axis = 0; axis < rows->axes; axis++) {
-            double offset = (rows->x[axis][row] - cell->x[axis]) / spline->data->unit[axis];
-            value += fabs(offset) < STRAY ? cell->slope[axis] * offset : 0;
-        }
-        fitted[row] = spline->y_origin + spline->y_unit * value;
-        variance[row] = square * cell->noise * (spline->variance ? spline->variance[row] : 1);
+    for (size_t row = 0; row < spline->data->rows.tree.n; row++) {
+        fitted[row] = spline->y_origin + spline->y_unit * fitted_at_row(spline, row);
+        variance[row] =
+            square * spline->cells[spline->cell_of[row]].noise * nf_relative_variance(spline, row);
     }
 }
 
@@ -192,20 +204,8 @@ static double step_parameters(fitting *all) {
     return longest;
 }
 
-static nf_code climb(nf_run *run, fitting *all) {
-    static const double NANOSECONDS_PER_CELL = 2000;
+static void summarise(const fitting *all) {
     nf_spline *spline = all->spline;
-    NF_NEW(run, all->scores, spline->block_count);
-    memset(all->last_step, 0, sizeof all->last_step);
-    all->caution = 1;
-    double moved = INFINITY;
-    for (int round = 0; round < MOST_ROUNDS && moved > SETTLED; round++) {
-        NF_TRY(nf_parallel(run, spline->block_count,
-                           NANOSECONDS_PER_CELL * (double)spline->centres.n, fit_block, all));
-        moved = step_parameters(all);
-        for (size_t k = 0; k < spline->block_count; k++)
-            moved = fmax(moved, all->scores[k].moved / sqrt((double)spline->block_count));
-    }
     double rows = 0;
     spline->df = spline->dispersion = 0;
     for (const nf_spline_cell *cell = spline->cells; cell < spline->cells + spline->centres.n;
@@ -217,6 +217,23 @@ static nf_code climb(nf_run *run, fitting *all) {
     spline->residual_df = all->known_noise                  ? INFINITY
                           : rows > spline->centres.axes + 2 ? rows - spline->df
                                                             : 0;
+}
+
+static nf_code climb(nf_run *run, fitting *all) {
+    static const double NANOSECONDS_PER_CELL = 2000;
+    nf_spline *spline = all->spline;
+    NF_NEW(run, all->scores, spline->block_count);
+    memset(all->last_step, 0, sizeof all->last_step);
+    all->caution = 1, spline->dispersion = 0;
+    double moved = INFINITY;
+    for (int round = 0; round < MOST_ROUNDS && moved > SETTLED; round++) {
+        NF_TRY(nf_parallel(run, spline->block_count,
+                           NANOSECONDS_PER_CELL * (double)spline->centres.n, fit_block, all));
+        summarise(all);
+        moved = step_parameters(all);
+        for (size_t k = 0; k < spline->block_count; k++)
+            moved = fmax(moved, all->scores[k].moved / sqrt((double)spline->block_count));
+    }
     return NF_OK;
 }
 
@@ -237,42 +254,37 @@ static void start_cells(nf_spline *spline) {
         noise = 1,
         mean = nf_link(family, (mean * trials + 0.5) / (trials + (family == NF_BINOMIAL)));
     for (nf_spline_cell *cell = spline->cells; cell < spline->cells + count; cell++)
-        cell->fitted = mean, cell->noise = noise, cell->noise_df = INFINITY;
+        cell->fitted = mean, cell->assumed = cell->noise = noise, cell->noise_df = INFINITY;
 }
 
-/* From the coarser fit, as its rows show it. */
-static void inherit_cells(nf_spline *spline, const double *fitted, const double *variance) {
-    double square = spline->y_unit * spline->y_unit * (1 + spline->shared);
+/* The likelihood can have a second maximum where all is noise, so the climb starts rough. */
+static void start_level(nf_spline *spline) {
+    static const double UNITS_ACROSS = 4;
+    int axes = spline->centres.axes;
+    double count = (double)spline->centres.n, log_variance = 0;
+    for (const nf_spline_cell *cell = spline->cells; cell < spline->cells + spline->centres.n;
+         cell++)
+        log_variance += log(cell->noise * cell->variance / nf_cell_gain(spline, cell)) / count;
+    double log_spacing = log(UNITS_ACROSS) - log(count) / axes;
+    for (int axis = 0; axis < axes; axis++)
+        log_spacing += spline->log_scale[axis] / 2 / axes;
+    double rise = 2 * ((log(FIRST_ROUGHNESS) + log_variance) / 3 - log_spacing);
+    for (int axis = 0; axis < axes; axis++)
+        spline->log_scale[axis] += rise;
+}
+
+/* Each cell starts from the coarser one that held one of its rows. */
+static void inherit_cells(nf_spline *spline, const nf_spline *coarser) {
     for (size_t row = 0; row < spline->data->rows.tree.n; row++) {
         nf_spline_cell *cell = &spline->cells[spline->cell_of[row]];
-        if (cell->noise > 0)
-            continue;
-        cell->fitted = (fitted[row] - spline->y_origin) / spline->y_unit;
-        cell->noise = variance[row] / square / (spline->variance ? spline->variance[row] : 1);
+        const nf_spline_cell *from = &coarser->cells[coarser->cell_of[row]];
+        cell->fitted = from->fitted, cell->noise = from->noise, cell->assumed = from->assumed;
         cell->noise_df = INFINITY;
     }
 }
 
-static bool hides_detail(const nf_spline *spline) {
-    double misfit = 0, slopes = 0;
-    for (size_t i = 0; i < spline->centres.n; i++) {
-        const nf_spline_cell *cell = &spline->cells[i];
-        double gain = nf_cell_gain(spline, cell);
-        double noise = cell->noise * (1 + spline->shared) * gain * cell->scatter / cell->scatter_df;
-        for (int a = 0; cell->scatter_df > 0 && a < spline->centres.axes; a++) {
-            double left = cell->xy[a];
-            for (int b = 0; b < spline->centres.axes; b++)
-                left -= cell->xx[NF_MAX(a, b)][NF_MIN(a, b)] * gain * cell->slope[b];
-            if (cell->xx[a][a] > 0)
-                misfit += left * left / cell->xx[a][a] / noise, slopes++;
-        }
-    }
-    return slopes > 0 && (spline->df > MOST_SPENT * (double)spline->centres.n ||
-                          (misfit > MOST_SLOPE_MISFIT * slopes && !spline->data->clusters));
-}
-
 /* The rows' weights, with none for strays. Also sets the origin and the unit of y. */
-static nf_code weigh_rows(nf_run *run, nf_spline *spline, double **weights) {
+static nf_code weigh_rows(nf_run *run, nf_spline *spline) {
     const nf_cloud *rows = &spline->data->rows;
     size_t n = rows->tree.n, count = NF_MIN(n, MEDIAN_ROWS), kept = 0;
     double median[NF_AXES], sample[MEDIAN_ROWS], *w, low = INFINITY, high = -INFINITY;
@@ -297,27 +309,25 @@ static nf_code weigh_rows(nf_run *run, nf_spline *spline, double **weights) {
     }
     bool plain = spline->data->family == NF_NORMAL;
     spline->y_origin = plain ? low : 0;
-    spline->y_unit = !plain ? 1 : high > low ? high - low : DBL_MIN;
-    *weights = w;
+    spline->y_unit = plain ? high - low : 1;
+    spline->w = w;
     return NF_OK;
 }
 
 /* Weights may be precisions or mere emphasis, and the residuals of a first fit tell which. */
-static nf_code judge_weights(nf_run *run, nf_spline *spline, const double *fitted, double *to,
-                             bool *changed) {
-    const nf_cloud *cloud = &spline->data->rows;
-    size_t n = cloud->tree.n;
+static nf_code judge_weights(nf_run *run, nf_spline *spline, bool *changed) {
+    size_t n = spline->data->rows.tree.n;
     double *place, *residual;
     NF_NEW(run, place, n);
     NF_NEW(run, residual, n);
     for (size_t i = 0; i < n; i++)
-        place[i] = (double)i, residual[i] = cloud->w[i] > 0 ? cloud->y[i] - fitted[i] : 0;
-    nf_rows rows = {.n = n, .x = place, .w = cloud->prior, .y = residual, .responses = 1};
+        place[i] = (double)i, residual[i] = nf_spline_residual(spline, i);
+    nf_rows rows = {
+        .n = n, .x = place, .w = spline->data->rows.prior, .y = residual, .responses = 1};
     nf_observations observed;
     NF_TRY(nf_observe_means(run, &rows, &observed));
     *changed = observed.variance != NULL;
-    if (*changed)
-        spline->variance = memcpy(to, observed.variance, n * sizeof *to);
+    spline->variance = observed.variance;
     return NF_OK;
 }
 
@@ -326,51 +336,68 @@ static size_t cell_size(size_t rows, size_t cells) {
     return 3 * rows <= 4 * cells ? 1 : (3 * rows + 2 * cells - 1) / (2 * cells);
 }
 
+static nf_code take_totals(nf_run *run, fitting *all) {
+    const nf_spline_data *data = all->spline->data;
+    all->known_noise = data->family == NF_BINOMIAL;
+    if (!data->total)
+        return NF_OK;
+    double *variance;
+    NF_NEW(run, variance, data->rows.tree.n);
+    for (size_t i = 0; i < data->rows.tree.n; i++) {
+        variance[i] = 1 / data->total[i];
+        all->known_noise &= data->total[i] <= 1; /* single outcomes cannot be overdispersed */
+    }
+    all->spline->variance = variance;
+    return NF_OK;
+}
+
+/* How the rows are pooled for one climb. */
+typedef struct stage {
+    size_t cells; /* about so many */
+    double unit[NF_AXES];
+    bool first, afresh;
+} stage;
+
+/* Sets the next stage, if there is to be one. */
+static nf_code plan_next(nf_run *run, nf_spline *spline, stage *next, bool *again) {
+    const nf_spline_data *data = spline->data;
+    size_t n = data->rows.tree.n, size = cell_size(n, next->cells), cells = next->cells;
+    double shape[NF_AXES], spent = spline->df / (double)spline->centres.n;
+    nf_spline_shape(spline, shape);
+    bool reweighed = false;
+    if (next->first && data->rows.prior && data->family == NF_NORMAL)
+        NF_TRY(judge_weights(run, spline, &reweighed));
+    /* With far fewer cells than were asked for, they are sites of tied rows. */
+    bool pooled = size > 1 && n / size < 2 * spline->centres.n;
+    bool reshaped =
+        next->first && pooled && nf_shapes_differ(next->unit, shape, spline->centres.axes);
+    for (int times = 1; pooled && spent > times * MOST_SPENT; times++)
+        cells *= REFINEMENT * cells <= MOST_CELLS ? REFINEMENT : 1;
+    bool blind = pooled && !reshaped && cells == next->cells && REFINEMENT * cells <= MOST_CELLS &&
+                 nf_hides_detail(spline);
+    cells *= blind ? REFINEMENT : 1;
+    *again = reweighed || reshaped || cells > next->cells;
+    *next = (stage){cells, .afresh = reweighed || blind};
+    memcpy(next->unit, shape, sizeof shape);
+    return NF_OK;
+}
+
 nf_code nf_fit_spline(nf_run *run, const nf_spline_data *data, nf_spline *spline) {
-    const nf_kd_tree *rows = &data->rows.tree;
     *spline = (nf_spline){.data = data, .shared = data->clusters ? FIRST_SHARED : 0};
-    fitting all = {spline, .known_noise = data->family == NF_BINOMIAL};
-    double *w, *fitted, *variance, *own, unit[NF_AXES];
-    NF_TRY(weigh_rows(run, spline, &w));
-    NF_NEW(run, spline->cell_of, rows->n);
-    NF_NEW(run, fitted, rows->n);
-    NF_NEW(run, variance, rows->n);
-    NF_NEW(run, own, data->rows.prior ? rows->n : 0);
-    for (size_t i = 0; data->total && i < rows->n; i++) {
-        own[i] = 1 / data->total[i];
-        all.known_noise &= data->total[i] <= 1; /* single outcomes cannot be overdispersed */
-    }
-    spline->variance = data->total ? own : NULL;
-    for (int axis = 0; axis < rows->axes; axis++)
-        spline->log_scale[axis] =
-            data->family == NF_NORMAL ? FIRST_LOG_SCALE : FIRST_LINK_LOG_SCALE;
-    memcpy(unit, data->unit, sizeof unit);
-
-    nf_block *mark = nf_mark(run);
-    bool inherits = false;
-    for (size_t cells = FIRST_CELLS, stage = 0;; stage++) {
-        size_t size = cell_size(rows->n, cells);
-        NF_TRY(nf_pool_spline(run, w, size, unit, spline));
-        if (inherits)
-            inherit_cells(spline, fitted, variance);
+    fitting all = {.spline = spline};
+    NF_TRY(weigh_rows(run, spline));
+    NF_TRY(take_totals(run, &all));
+    stage next = {FIRST_CELLS, .first = true, .afresh = true};
+    memcpy(next.unit, data->unit, sizeof next.unit);
+    for (bool again = true; again;) {
+        const nf_spline coarser = *spline;
+        NF_TRY(nf_pool_spline(run, cell_size(data->rows.tree.n, next.cells), next.unit, spline));
+        if (next.afresh)
+            start_cells(spline), start_level(spline);
         else
-            start_cells(spline);
+            inherit_cells(spline, &coarser);
         NF_TRY(climb(run, &all));
-
-        double shape[NF_AXES];
-        nf_spline_shape(spline, shape);
-        bool reshaped = stage == 0 && size > 1 && nf_shapes_differ(unit, shape, rows->axes);
-        bool refined = !reshaped && REFINEMENT * cells <= MOST_CELLS && hides_detail(spline);
-        bool weighed = stage == 0 && data->rows.prior && data->family == NF_NORMAL;
-        if (reshaped || refined || weighed)
-            nf_spline_at_rows(spline, fitted, variance);
-        if (weighed)
-            NF_TRY(judge_weights(run, spline, fitted, own, &weighed));
-        if (!reshaped && !refined && !weighed)
-            return NF_OK;
-        inherits = !weighed;
-        cells *= refined ? REFINEMENT : 1;
-        memcpy(unit, shape, sizeof unit);
-        nf_release(run, mark);
+        NF_TRY(plan_next(run, spline, &next, &again));
     }
+    return NF_OK;
 }

@@ -35,6 +35,9 @@ typedef struct nf_spline_cell {
     double surprise; /* its residual's square over what was expected of that */
     double noise;    /* the factor of its rows' variances, without what clusters share */
     double noise_df;
+    /* The fit takes the geometric mean of that and its block's, or a sharp feature would pass for
+     * noise. */
+    double assumed;
 } nf_spline_cell;
 
 /* A run of cells. The likelihood takes the blocks as independent. */
@@ -47,8 +50,10 @@ typedef struct nf_spline_block {
 typedef struct nf_spline {
     const nf_spline_data *data;
     double y_origin, y_unit;
-    double *variance;  /* of each row, at a noise of 1; NULL if all are 1 */
-    uint32_t *cell_of; /* each row */
+    const double *w;        /* of each row; 0 for an outlier or a stray */
+    const double *variance; /* of each row, at a noise of 1; NULL if all are 1 */
+    uint32_t *cell_of;      /* each row */
+    nf_kd_tree parted;      /* the rows again, with the cells as its leaves */
     nf_kd_tree centres;
     nf_spline_cell *cells; /* in that tree's order */
     nf_spline_block *blocks;
@@ -75,8 +80,20 @@ void nf_block_scales(const nf_spline *spline, const nf_spline_block *block, doub
 double nf_spline_near(const nf_spline *spline, const nf_spline_cell *cell, const double at[NF_AXES],
                       double slope[NF_AXES]);
 
+/* A row's y less its fitted mean, in the spline's unit; 0 if the row is left out. */
+double nf_spline_residual(const nf_spline *spline, size_t row);
+
 /* Lengths along the axes over which the surface bends alike. */
 void nf_spline_shape(const nf_spline *spline, double unit[NF_AXES]);
+
+static inline double nf_relative_variance(const nf_spline *spline, size_t row) {
+    return spline->variance ? spline->variance[row] : 1;
+}
+
+/* In the spline's unit. */
+static inline double nf_spline_y(const nf_spline *spline, size_t row) {
+    return spline->y_unit > 0 ? (spline->data->rows.y[row] - spline->y_origin) / spline->y_unit : 0;
+}
 
 /* What turns a change of the fitted value into one of the mean. */
 double nf_cell_gain(const nf_spline *spline, const nf_spline_cell *cell);

@@ -14,7 +14,7 @@
 
 enum { MOST_RADII = 24, MOST_WINDOW_CELLS = 400 };
 
-static const double RADIUS_RATIO = 1.3;
+static const double RADIUS_RATIO = 1.4;
 /* In diameters of the cells: so wide that the fit is all but global. */
 static const double WIDEST = 2;
 /* Wider windows are not tried once the risk is this many times the least. */
@@ -23,13 +23,15 @@ static const double HOPELESS = 2;
 static const double RISK_TOLERANCE = 0.05;
 /* The shares of the prior's squared bias in the risk and in the allowance. Real surfaces are
  * smoother than a typical draw from it. */
-static const double PRIOR_IN_RISK = 0.4, PRIOR_IN_ALLOWANCE = 0.5;
+static const double PRIOR_IN_RISK = 0.4, PRIOR_IN_ALLOWANCE = 0.3, HIDDEN_IN_ALLOWANCE = 1.4;
 /* The spline shows a faint feature at little over half its size. */
 static const double SEEN_IN_ALLOWANCE = 3;
 /* In mean log risk. Between the knots, and beyond them, a quadratic is the wilder. */
 static const double PRICE_OF_DEGREE = 0.1;
 /* The least windows, as multiples of the ball that just holds enough rows, or enough cells. */
 static const double ROW_FLOOR = 4, CELL_FLOOR = 1.5;
+/* A pinned knot goes this many times below that. */
+static const double PINNED_FLOOR = 20;
 
 /* Of one component of a fit, in the spline's unit of y. */
 typedef struct fit_error {
@@ -158,6 +160,7 @@ static nf_code choose_at_knot(nf_run *worker, void *context, size_t knot) {
     NF_TRY(start_prober(worker, all, knot, &self));
     nf_point_fit fit;
     double least_radius = all->least_radius[knot];
+    bool pinned = nf_is_pinned(all->spline, &all->knots.knots, knot);
     double step = fmax(log(RADIUS_RATIO), log(all->widest / least_radius) / (MOST_RADII - 1));
     double risks[MOST_RADII], least = DBL_MAX, radius = 0;
     int count = 0, best = 0;
@@ -166,11 +169,11 @@ static nf_code choose_at_knot(nf_run *worker, void *context, size_t knot) {
         radius = least_radius * exp(count * step);
         NF_TRY(try_window(self, radius, &fit, errors));
         risks[count] = log_risk_of(errors, nf_surface_width(&self->job)) +
-                       (fit.status & NF_REDUCED ? LAST_RESORT : 0);
+                       (fit.status & NF_REDUCED && !pinned ? LAST_RESORT : 0);
         if (risks[count] < least)
             least = risks[count], best = count;
-        hopeful = (risks[count] < least + log(HOPELESS) || least == DBL_MAX) &&
-                  (fit.field[NF_ROWS] < MOST_WINDOW_CELLS || fit.status & NF_REDUCED);
+        hopeful = fit.status & NF_REDUCED ||
+                  (risks[count] < least + log(HOPELESS) && fit.field[NF_ROWS] < MOST_WINDOW_CELLS);
     }
     double total = 0, mean = 0;
     for (int k = 0; k < count; k++) {
@@ -193,7 +196,8 @@ static nf_code allow_at_knot(nf_run *worker, void *context, size_t knot) {
     NF_TRY(try_window(self, fmax(exp(log_radius), all->least_radius[knot]), &fit, errors));
     /* The fewer degrees of freedom show the roughness, the more of it can hide. */
     double prior_share =
-        PRIOR_IN_ALLOWANCE + 1 / fmax(all->spline->df - self->points.axes - 1, 0.5);
+        PRIOR_IN_ALLOWANCE +
+        HIDDEN_IN_ALLOWANCE / sqrt(fmax(all->spline->df - self->points.axes - 1, 1));
     for (int part = 0; part < nf_surface_width(&self->job); part++) {
         double ratio =
             (prior_share * errors[part].expected + SEEN_IN_ALLOWANCE * errors[part].seen) /
@@ -240,15 +244,18 @@ static nf_ball_rule floor_rule(const search *all, const nf_kd_tree *points, doub
     return rule;
 }
 
+/* A knot that is pinned to a site may take that site alone. */
 static nf_code find_least_radii(nf_run *run, search *all) {
-    const nf_kd_tree *rows = &all->spline->data->rows.tree, *cells = &all->spline->centres;
-    nf_ball_rule by_rows = floor_rule(all, rows, ROW_FLOOR),
-                 by_cells = floor_rule(all, cells, CELL_FLOOR);
+    const nf_spline *spline = all->spline;
+    const nf_kd_tree *knots = &all->knots.knots, *rows = &spline->data->rows.tree;
+    nf_ball_rule by_rows = floor_rule(all, rows, ROW_FLOOR);
+    nf_ball_rule by_cells = floor_rule(all, &spline->centres, CELL_FLOOR);
     double *least, *of_cells;
-    NF_TRY(nf_window_radii(run, rows, &by_rows, &all->knots.knots, &least));
-    NF_TRY(nf_window_radii(run, cells, &by_cells, &all->knots.knots, &of_cells));
-    for (size_t knot = 0; knot < all->knots.knots.n; knot++) {
-        least[knot] = fmax(least[knot], of_cells[knot]);
+    NF_TRY(nf_window_radii(run, rows, &by_rows, knots, &least));
+    NF_TRY(nf_window_radii(run, &spline->centres, &by_cells, knots, &of_cells));
+    for (size_t knot = 0; knot < knots->n; knot++) {
+        least[knot] = fmax(least[knot],
+                           of_cells[knot] / (nf_is_pinned(spline, knots, knot) ? PINNED_FLOOR : 1));
         least[knot] = least[knot] > 0 && isfinite(least[knot]) ? least[knot] : all->widest;
     }
     all->least_radius = least;
@@ -266,6 +273,10 @@ static nf_code choose_degree(nf_run *run, nf_window_request request, search *all
     search best = *all;
     double least = INFINITY;
     for (int degree = request.lowest; degree <= request.highest; degree++) {
+        /* A spline that spends less than one polynomial does has no use for it. */
+        if (degree > request.lowest &&
+            all->spline->df < NF_TERM_COUNT(all->knots.knots.axes, degree))
+            break;
         all->job.degree = degree;
         NF_TRY(find_least_radii(run, all));
         NF_NEW(run, all->choices, all->knots.knots.n);

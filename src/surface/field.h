@@ -9,7 +9,7 @@
 typedef struct nf_field {
     nf_kd_tree knots; /* only its points are used */
     double unit[NF_AXES];
-    const double *mass, *sharpness, *value;
+    double *mass, *sharpness, *value;
 } nf_field;
 
 #endif

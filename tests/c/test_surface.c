@@ -302,9 +302,7 @@ TEST(small_and_degenerate_samples_always_give_an_answer) {
 }
 
 TEST(what_does_not_apply_is_refused_by_name) {
-    static const char *const REFUSED[][3] = {{"degree", "auto", "degree=auto"},
-                                             {"family", "poisson", "family"},
-                                             {"intervals", "band", "band"},
+    static const char *const REFUSED[][3] = {{"deriv", "2", "deriv above 1"},
                                              {"variance", "nn", "variance=nn"},
                                              {"variance", "hac", "hac"},
                                              {"bandwidth", "plugin", "plugin"},

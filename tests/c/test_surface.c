@@ -302,7 +302,7 @@ TEST(small_and_degenerate_samples_always_give_an_answer) {
 }
 
 TEST(what_does_not_apply_is_refused_by_name) {
-    static const char *const REFUSED[][3] = {{"deriv", "2", "deriv above 1"},
+    static const char *const REFUSED[][3] = {{"degree", "auto", "degree=auto"},
                                              {"variance", "nn", "variance=nn"},
                                              {"variance", "hac", "hac"},
                                              {"bandwidth", "plugin", "plugin"},
@@ -311,12 +311,17 @@ TEST(what_does_not_apply_is_refused_by_name) {
     surface made = random_surface(&random, 50, 2, EVEN, 0.3);
     for (size_t i = 0; i < sizeof REFUSED / sizeof *REFUSED; i++) {
         nf_options options = nf_default_options();
+        options.neighbors = i == 0 ? 20 : NF_UNSET;
         assert_int_equal(nf_set_text(&options, REFUSED[i][0], REFUSED[i][1], NULL), NF_OK);
         must_fail(nf_fit, &made.data, &options, NF_BAD_OPTION, REFUSED[i][2]);
     }
     const double three[] = {1, 2, 3};
     nf_options options = plain_options(3, 20);
     must_fail(nf_fit, &made.data, &options, NF_BAD_OPTION, "degree above 2");
+    options = nf_default_options(), options.deriv = 2;
+    must_fail(nf_fit, &made.data, &options, NF_BAD_OPTION, "deriv above 1");
+    options = nf_default_options(), options.quantile = (nf_list){(double[]){0.5}, 1};
+    must_fail(nf_fit, &made.data, &options, NF_BAD_OPTION, "quantile");
     options = nf_default_options(), options.bandwidths = (nf_list){three, 3};
     must_fail(nf_fit, &made.data, &options, NF_BAD_OPTION, "3 bandwidths for 2 predictors");
     options = nf_default_options(), options.at = (nf_list){three, 3};

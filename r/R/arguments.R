@@ -16,7 +16,7 @@ refuse_others <- function(given, method, accepted = NULL) {
   others <- given[!given %in% accepted]
   if (length(others)) {
     name <- if (nzchar(others[1L])) others[1L] else "a further unnamed argument"
-    fail("option", name, " cannot be used in ", method, "()")
+    fail("option", name, " cannot be used in ", method, "()", cause = "unknown")
   }
 }
 
@@ -33,7 +33,7 @@ refuse_with_advice <- function(given, advice) {
 
 check_flag <- function(value, name) {
   if (!(is.logical(value) || is.numeric(value)) || !isTRUE(value %in% 0:1)) {
-    fail("option", name, " must be TRUE or FALSE")
+    fail("option", name, " must be TRUE or FALSE", cause = "value")
   }
   as.logical(value)
 }
@@ -45,7 +45,8 @@ one_of <- function(value, choices, name) {
   }
   chosen <- if (is.character(value) && length(value) == 1L) choices[pmatch(value, choices)] else NA
   if (is.na(chosen)) {
-    fail("option", name, " must be ", paste(dQuote(choices, FALSE), collapse = " or "))
+    words <- paste(dQuote(choices, FALSE), collapse = " or ")
+    fail("option", name, " must be ", words, cause = "value")
   }
   chosen
 }

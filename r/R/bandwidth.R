@@ -10,7 +10,7 @@ nearfit_bandwidth.default <- function(x, y, ...) {
 
 nearfit_bandwidth.formula <- function(formula, data, weights, subset,
                                       na.action = getOption("na.action"), ...,
-                                      trials, exposure, cluster, time) {
+                                      by, trials, exposure, cluster, time) {
   call <- match.call()
   frame <- model_frame(call, formula, data, MODEL_COLUMNS, na.action, parent.frame(), list(...))
   select_bandwidth(frame_arguments(frame, MODEL_COLUMNS, list(...)), row_names = row.names(frame))
@@ -18,9 +18,9 @@ nearfit_bandwidth.formula <- function(formula, data, weights, subset,
 
 select_bandwidth <- function(arguments, ...) {
   answer <- compute("bandwidth", arguments, ...)
-  result <- c(answer, answer$facts[c("value", "method")])
-  class(result) <- c("nearfit_bandwidth", "nearfit_result")
-  result
+  value <- by_group(facts_of(answer)[["value"]], answer[["groups"]], answer)
+  result <- c(answer, list(value = value, method = answer$facts[["method"]]))
+  structure(result, class = c("nearfit_bandwidth", "nearfit_result"), by = attr(answer, "by"))
 }
 
 nearfit_weights <- function(x, ...) {
@@ -38,17 +38,34 @@ nearfit_weights.nearfit <- function(x, newdata = NULL, ...) {
   if (placed && !is.null(newdata)) {
     fail("option", "give only one of newdata, at and grid")
   }
-  targets <- if (!placed) new_targets(x, newdata)
+  # The library weighs every group's rows at every target, so each row has to say which is its own.
+  rows <- if (is.null(newdata) && is_grouped(x$curve)) stats::na.omit else stats::na.pass
+  targets <- if (!placed) new_targets(x, newdata, rows)
   arguments <- change(x$arguments, list(intervals = NULL, level = NULL, bias = NULL, extras = NULL))
   if (is.numeric(unlist(lapply(arguments[WINDOWS], as.vector)))) {
     arguments[["variance"]] <- NULL
   }
-  weights <- weigh(arguments_at(arguments, targets$at, list(...)))
+  weights <- weigh(arguments_at(arguments, targets$request, list(...)), targets$request[["at_by"]])
   dimnames(weights) <- list(targets$names, row.names(x$model))
   weights
 }
 
-weigh <- function(arguments) {
-  answer <- compute("weights", arguments)
-  structure(t(answer$weights$weight), targets = answer$targets)
+# With groups, the matrix has a row for each target of each group; or, if `at_by` gives each target
+# a group, only for those.
+weigh <- function(arguments, at_by = NULL) {
+  groups <- arguments[["by"]] <- as_groups(arguments[["by"]])
+  answer <- compute("weights", arguments, warn = is.null(at_by))
+  weights <- t(answer$weights$weight)
+  if (is.null(groups)) {
+    return(structure(weights, targets = answer$targets))
+  }
+  owners <- match_labels(labels_in(answer$targets, answer), attr(groups, "labels"))
+  chosen <- if (is.null(at_by)) seq_along(owners) else match(at_by, owners) + seq_along(at_by) - 1L
+  weights <- weights[(chosen - 1L) %% nrow(weights) + 1L, , drop = FALSE]
+  weights[which(outer(owners[chosen], replace(unclass(groups), is.na(groups), 0), "!="))] <- 0
+  targets <- `row.names<-`(answer$targets[chosen, , drop = FALSE], NULL)
+  if (!is.null(at_by)) {
+    notify(answer, answer$notice_codes != "flagged" | any(targets$status != "ok", na.rm = TRUE))
+  }
+  structure(weights, targets = targets)
 }

@@ -14,17 +14,18 @@ as_broom <- function(table, renamed = NULL) {
   if (requireNamespace("tibble", quietly = TRUE)) tibble::as_tibble(table) else table
 }
 
-# Several curves go one under another, told apart by `keys`.
-stack_curves <- function(table, keys) {
+# Several curves go one under another, told apart by the result's keys, which follow its labels.
+stack_curves <- function(table, result) {
+  keys <- attr(result, "keys")
   if (is.null(keys)) {
     return(table)
   }
   targets <- rep(seq_len(nrow(table)), nrow(keys))
   by_curve <- vapply(table, function(column) identical(NCOL(column), nrow(keys)), NA)
-  by_curve[c("x", if (is.matrix(table[["x"]])) "bandwidth")] <- FALSE
+  by_curve[is_by_axis(names(table), NCOL(table[["x"]]))] <- FALSE
   columns <- unclass(table[targets, !by_curve, drop = FALSE])
   columns[names(table)[by_curve]] <- lapply(table[by_curve], `dim<-`, NULL)
-  frame_of(c(lapply(keys, rep, each = nrow(table)), columns[names(table)]))
+  with_key(frame_of(columns[names(table)]), lapply(keys, rep, each = nrow(table)), result)
 }
 
 tidy.nearfit_result <- function(x, conf.level = NULL, ..., conf.int = NULL, exponentiate = FALSE) {
@@ -36,7 +37,7 @@ tidy.nearfit_result <- function(x, conf.level = NULL, ..., conf.int = NULL, expo
     }
     check_level(c(conf.level, x$facts$level)[1L], x, "conf.level")
   }
-  tidy_table(stack_curves(table, attr(x, "keys")), conf.int)
+  tidy_table(stack_curves(table, x), conf.int)
 }
 
 tidy.nearfit <- function(x, conf.level = NULL, ..., conf.int = NULL, exponentiate = FALSE) {
@@ -45,10 +46,11 @@ tidy.nearfit <- function(x, conf.level = NULL, ..., conf.int = NULL, exponentiat
   wanted <- wants_limits(conf.int, conf.level, exponentiate)
   if (wanted && (!is.null(conf.level) || is.null(curve[["lower"]]))) {
     intervals <- union(setdiff(interval_words(x$arguments), "none"), "confidence")
-    curve <- fit_curve(change(x$arguments, list(intervals = intervals, level = conf.level)), FALSE)
+    request <- c(list(intervals = intervals), level = conf.level)
+    curve <- curve_at(x, x$arguments[intersect(c("at", "grid"), names(x$arguments))], request)
   }
-  table <- stack_curves(own_copy(main_table(curve)), attr(curve, "keys"))
-  tidy_table(name_predictors(table, predictor_names(x)), conf.int)
+  table <- stack_curves(own_copy(main_table(curve)), curve)
+  tidy_table(name_predictors(table, predictor_names(x), curve), conf.int)
 }
 
 # Table makers give tidy() a conf.level even with conf.int = FALSE.
@@ -71,13 +73,18 @@ tidy_table <- function(table, conf.int) {
 
 glance.nearfit_result <- function(x, ...) {
   refuse_others(dot_names(...), "glance")
-  as_broom(own_copy(frame_of(x$facts)), GLANCE_NAMES)
+  glance_table(facts_of(x), x)
 }
 
 glance.nearfit <- function(x, ...) {
   refuse_others(dot_names(...), "glance")
   facts <- all_facts(x)
-  as_broom(own_copy(frame_of(c(facts, residual_facts(facts)["df.residual"]))), GLANCE_NAMES)
+  glance_table(c(facts, residual_facts(facts)["df.residual"]), x$curve)
+}
+
+glance_table <- function(facts, result) {
+  labels <- named_apart(labels_in(result[["groups"]], result), names(facts))
+  as_broom(own_copy(frame_of(c(labels, facts))), GLANCE_NAMES)
 }
 
 augment.nearfit <- function(x, data = NULL, newdata = NULL, se_fit = FALSE,
@@ -97,7 +104,7 @@ augment.nearfit <- function(x, data = NULL, newdata = NULL, se_fit = FALSE,
   type <- if (!is.null(type.predict)) one_of(type.predict, SCALES, "type.predict")
   one_of(type.residuals, "response", "type.residuals")
   targets <- new_targets(x, newdata)
-  curve <- fit_at(x, targets$at, interval, se_fit, conf.level, type, list(...))
+  curve <- fit_at(x, targets$request, interval, se_fit, conf.level, type, list(...))
   limits <- LIMITS[[interval]]
   wanted <- c(.fitted = "estimate", .lower = limits[1], .upper = limits[2], .se.fit = "se"[se_fit])
   added <- lapply(wanted, function(name) utils::head(curve[[name]], length(targets$names)))
@@ -125,8 +132,7 @@ places_in_model <- function(data, object) {
   expressions <- as.list(attr(object$terms, "predvars"))[-1L]
   names(expressions) <- names(object$model)[seq_along(expressions)]
   expressions <- expressions[c(1L, predictor_positions(object$terms))]
-  held <- intersect(names(expressions), names(data))
-  expressions[held] <- lapply(held, as.name)
+  expressions <- as_held(c(expressions, attr(object$terms, "by")$expressions), data)
   variables <- evaluated(expressions[draw_on(expressions, data)], data, environment(object$terms))
   used <- row.names(object$model)
   by_position <- if (nrow(data) == length(used)) seq_along(used)

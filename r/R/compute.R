@@ -3,63 +3,53 @@
 CRAN_THREADS <- 2L
 
 # `arguments` names the columns, x first, and the options. The answer is a list of the tables,
-# then `facts` and `notices`, in the user's units.
-compute <- function(computation, arguments, warn = TRUE, row_names = NULL, functions = NULL) {
-  axis <- NULL
-  if (!.Call(C_are_plain, arguments) || !is.null(arguments[["per"]])) {
-    axis <- time_axis(arguments)
-    arguments <- make_plain(arguments, axis)
+# then `facts`, `notices` and `notice_codes`, in the user's units and with the user's labels.
+# A prediction has no columns: it has the `handle` of a model that was `fitted_to` other arguments.
+compute <- function(computation, arguments, warn = TRUE, row_names = NULL, functions = NULL,
+                    handle = NULL, fitted_to = arguments) {
+  axis <- groups <- NULL
+  if (!.Call(C_are_plain, fitted_to) || !.Call(C_are_plain, arguments) ||
+        !is.null(fitted_to[["per"]]) || !is.null(fitted_to[["by"]])) {
+    axis <- time_axis(fitted_to)
+    groups <- as_groups(fitted_to[["by"]])
+    arguments <- make_plain(arguments, fitted_to, axis, groups)
   }
+  context <- list(
+    handle = handle, functions = functions, with_units = !is.null(axis),
+    name_group = if (!is.null(groups)) group_namer(groups)
+  )
   threads <- getOption("nearfit.threads", CRAN_THREADS)
-  answer <- .Call(C_compute, computation, arguments, threads, functions)
+  answer <- .Call(C_compute, computation, arguments, threads, context)
   if (is.object(answer)) {
-    fail(answer$kind, answer$message, row = answer$row, row_names = row_names)
+    report_failure(answer, row_names)
   }
   if (warn && length(answer$notices)) {
-    notify(answer$notices)
+    notify(answer)
   }
-  if (is.null(axis)) answer else restore_units(answer, axis)
+  answer <- if (is.null(axis)) answer else lapply(answer, restore_units, axis)
+  if (is.null(groups)) answer else restore_labels(answer, groups)
 }
 
 # The library counts the rows that it was given, so a model's row goes by its name in the data.
-fail <- function(kind, ..., row = 0L, row_names = NULL) {
-  message <- paste0(...)
-  if (row > 0L && !is.null(row_names)) {
-    message <- sub(paste("row", row), paste("row", encodeString(row_names[row])), message,
-      fixed = TRUE
-    )
-  }
-  stop(errorCondition(message, class = c(paste0("nearfit_", kind, "_error"), "nearfit_error")))
+report_failure <- function(failure, row_names) {
+  row <- failure$row
+  row <- if (!is.null(row) && !is.null(row_names)) row_names[row] else row
+  cited <- if (!is.null(row)) paste("row", encodeString(as.character(row)))
+  fail(failure$kind, failure$before, cited, failure$after, cause = failure$cause, row = row)
 }
 
-notify <- function(notices) {
+fail <- function(kind, ..., cause = "other", row = NULL) {
+  class <- c(paste0("nearfit_", kind, "_error"), "nearfit_error")
+  stop(errorCondition(paste0(...), cause = cause, row = row, class = class))
+}
+
+# One warning of those of a result's notices that are `chosen`.
+notify <- function(result, chosen = TRUE) {
+  notices <- result[["notices"]][chosen]
   if (length(notices)) {
-    warning(warningCondition(paste(notices, collapse = "; "), class = "nearfit_warning"))
+    warning(warningCondition(
+      paste(notices, collapse = "; "),
+      codes = result[["notice_codes"]][chosen], class = "nearfit_warning"
+    ))
   }
-}
-
-# In the order of the library's NF_FOR_ bits.
-FUNCTIONS <- c(
-  "nearfit", "nearfit_bandwidth", "nearfit_weights", "nearfit_rd", "nearfit_kernel",
-  "nearfit_simulate", "nearfit_population_target", "nearfit_conditional_error"
-)
-
-option_names <- local({
-  known <- NULL
-  function() {
-    if (is.null(known)) {
-      known <<- unique(vapply(.Call(C_option_table), `[[`, "", "name"))
-    }
-    known
-  }
-})
-
-nearfit_options <- function(of = "nearfit") {
-  bit <- bitwShiftL(1L, match(one_of(of, FUNCTIONS, "of"), FUNCTIONS) - 1L)
-  forms <- Filter(function(form) bitwAnd(form$commands, bit) > 0L, .Call(C_option_table))
-  data.frame(
-    option = vapply(forms, `[[`, "", "name"),
-    meaning = vapply(forms, `[[`, "", "help"),
-    words = vapply(forms, function(form) paste(form$words, collapse = ", "), "")
-  )
 }

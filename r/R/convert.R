@@ -1,6 +1,6 @@
 # R's containers and classes as the plain numbers and words that the library takes.
 
-make_plain <- function(arguments, axis) {
+make_plain <- function(arguments, fitted_to, axis, groups) {
   arguments[["per"]] <- NULL
   if (!is.null(arguments[["family"]])) {
     arguments[["family"]] <- family_name(arguments[["family"]])
@@ -10,7 +10,8 @@ make_plain <- function(arguments, axis) {
   plain <- arguments
   for (i in which(given & nzchar(names(arguments)))) {
     convert <- if (is_column[i]) plain_column else plain_option
-    plain[[i]] <- convert(arguments[[i]], names(arguments)[i], arguments, axis)
+    name <- names(arguments)[i]
+    plain[[i]] <- if (name == "by") groups else convert(arguments[[i]], name, fitted_to, axis)
   }
   plain
 }
@@ -32,9 +33,10 @@ plain_option <- function(value, name, arguments, axis) {
   if (name == "at") {
     value <- as_targets(value, arguments[["x"]])
   }
-  if (!is.null(axis) && name %in% POSITIONS) {
+  unit <- if (is.null(axis)) "none" else units_of(name)
+  if (unit == "x") {
     to_position(value, axis, name)
-  } else if (!is.null(axis) && name %in% LENGTHS) {
+  } else if (unit == "x_distance") {
     to_length(value, axis, name)
   } else {
     as_numbers(value, name, "option")

@@ -5,7 +5,11 @@ nearfit_xy <- function(x, y, ...) {
 }
 
 fit_curve <- function(arguments, ...) {
-  curve <- new_result(compute("fit", arguments, ...), c("nearfit_curve", "nearfit_result"))
+  as_curve(compute("fit", arguments, ...), arguments)
+}
+
+as_curve <- function(answer, arguments) {
+  curve <- new_result(answer, c("nearfit_curve", "nearfit_result"))
   wide <- is.matrix(.subset2(curve, "estimate")) || is.matrix(.subset2(curve, "x"))
   if (wide) name_columns(curve, arguments) else curve
 }
@@ -26,14 +30,18 @@ curve_keys <- function(arguments) {
   expand.grid(keys[lengths(keys) > 1L], KEEP.OUT.ATTRS = FALSE, stringsAsFactors = FALSE)
 }
 
+# Whether these columns have a value for each predictor, and not for each curve.
+is_by_axis <- function(names, predictors) {
+  units_of(names) %in% c("x", if (predictors > 1L) "x_distance")
+}
+
 name_columns <- function(curve, arguments) {
   keys <- curve_keys(arguments)
   labels <- do.call(paste, keys)
   predictors <- column_names(arguments[["x"]], "x")
-  by_axis <- c("x", if (length(predictors) > 1L) "bandwidth")
   label <- function(table) {
     for (name in names(table)[vapply(table, is.matrix, NA) & !vapply(table, is.list, NA)]) {
-      colnames(table[[name]]) <- if (name %in% by_axis) predictors else labels
+      colnames(table[[name]]) <- if (is_by_axis(name, length(predictors))) predictors else labels
     }
     table
   }
@@ -42,7 +50,8 @@ name_columns <- function(curve, arguments) {
     curve[["rows"]] <- label(curve[["rows"]])
   }
   if (!is.null(curve[["responses"]])) {
-    curve$responses <- cbind(response = column_names(arguments[["y"]], "y"), curve$responses)
+    key <- list(response = column_names(arguments[["y"]], "y"))
+    curve$responses <- with_key(curve$responses, key, curve)
   }
   structure(curve, keys = if (length(keys)) keys)
 }

@@ -5,7 +5,7 @@ OFFSET_ADVICE <- paste(
   "otherwise subtract it from the response, as in I(y - z) ~ x"
 )
 BAR_ADVICE <- paste(
-  "fit each group by subset, add a variable with +, or name it in an argument such as cluster;",
+  "give groups as by = ~g, add a variable with +, or name it in an argument such as cluster;",
   "for a logical or, write I(a | b)"
 )
 SMOOTH_ADVICE <- "write the predictor alone, and give options such as span and degree"
@@ -115,7 +115,7 @@ check_running <- function(formula, data) {
   for (label in colnames(uses)[with_running & colSums(uses) > 1L]) {
     refuse_term(
       str2lang(label), "the running variable comes first and alone. ",
-      "For an effect in each group, fit each by subset"
+      "For an effect in each group, give by"
     )
   }
 }

@@ -8,13 +8,20 @@ model_frame <- function(call, formula, data, columns, na.action, env, options,
   check_call_names(names(call)[-1L], columns)
   data <- if (!missing(data)) as_data(data)
   call <- as.vector(call, "list")
-  terms <- checked_terms(formula, data, covariates, is_binomial(options))
-  beside <- lapply(call[names(call) %in% c("subset", columns)], from_wrapper, env)
+  beside <- lapply(call[names(call) %in% c("subset", "by", columns)], from_wrapper, env)
   env <- environment(formula)
+  by <- if (!is.null(beside[["by"]])) look_up_labels(beside[["by"]], data, env)
+  # A dot in the formula stands for the other variables, but not for the labels.
+  dotted <- !is.null(by) && is.data.frame(data) && "." %in% all.vars(formula)
+  others <- if (dotted) as.list(data)[setdiff(names(data), names(by$labels))] else data
+  terms <- checked_terms(formula, others, covariates, is_binomial(options))
   data <- decoded_for(c(as.vector(attr(terms, "variables"), "list")[-1L], beside), data, env)
   frame <- decoded_frame(stats::model.frame(terms, data, na.action = NULL), covariates)
   for (name in columns[columns %in% names(beside)]) {
     frame <- with_column(frame, name, look_up(beside[[name]], name, data, env))
+  }
+  if (!is.null(by)) {
+    frame <- with_labels(frame, by)
   }
   rows <- if (!is.null(beside[["subset"]])) look_up(beside[["subset"]], "subset", data, env)
   without_missing(if (is.null(rows)) frame else frame[decoded(rows), , drop = FALSE], na.action)
@@ -30,10 +37,14 @@ FRAME_ARGUMENTS <- c("formula", "data", "subset", "na.action")
 
 # Before the options are evaluated: a stray one may name a column that only the data hold.
 check_call_names <- function(given, columns) {
-  given <- given[!given %in% c(FRAME_ARGUMENTS, columns, option_names(), "per", "")]
+  given <- given[!given %in% c(FRAME_ARGUMENTS, columns, "by", "per", "", option_names("nearfit"))]
+  given <- if (length(given)) setdiff(given, option_names())
   if (length(given)) {
     refuse_with_advice(given, c(offset = OFFSET_ADVICE, covariates = "name them in the formula"))
-    fail("option", "there is no option called \"", given[1L], "\" to go with this formula")
+    fail(
+      "option", "there is no option called \"", given[1L], "\" to go with this formula",
+      cause = "unknown"
+    )
   }
 }
 
@@ -85,16 +96,77 @@ look_up <- function(expression, name, data, env) {
   eval(variable, decoded_for(list(variable), data, environment(value)), environment(value))
 }
 
-with_column <- function(frame, name, value) {
+# `by` as in by = ~ a + b, by = a or by = d[c("a", "b")]. It gives the `labels`, and the
+# `expressions` that find them in other data.
+look_up_labels <- function(expression, data, env) {
+  value <- eval(expression, decoded_for(list(expression), data, env), env)
   if (is.null(value)) {
-    return(frame)
+    return(NULL)
   }
+  if (inherits(value, "formula")) {
+    env <- environment(value)
+    expressions <- label_terms(value[[length(value)]], value)
+    names(expressions) <- vapply(expressions, deparse1, "")
+    labels <- label_columns(evaluated(expressions, data, env))
+    return(list(labels = labels, expressions = expressions, env = env))
+  }
+  if (operator_of(expression) %in% c("$", "[[")) {
+    column <- expression[[3L]]
+    expression <- if (is.character(column)) as.name(column) else column
+  }
+  written <- is.language(expression) && (!is.list(value) || is_time(value))
+  labels <- label_columns(value, if (written) deparse1(expression) else "group")
+  expressions <- if (written) list(expression) else lapply(names(labels), as.name)
+  list(labels = labels, expressions = expressions, env = env)
+}
+
+label_terms <- function(term, formula) {
+  if (operator_of(term) == "+" && length(formula) == 2L) {
+    return(unique(do.call(c, lapply(as.list(term)[-1L], label_terms, formula))))
+  }
+  named <- is.language(term) && !identical(term, quote(.))
+  if (length(formula) != 2L || !named || operator_of(term) %in% c(OPERATORS, "|")) {
+    fail(
+      "option", "by takes variables joined by +, as in ~ a + b, not ", deparse1(formula),
+      "; to compute one, use I()"
+    )
+  }
+  list(term)
+}
+
+# The labels join the frame under their own names, which its terms keep.
+with_labels <- function(frame, by) {
+  terms <- attr(frame, "terms")
+  names <- names(by$labels)
+  for (j in seq_along(names)) {
+    check_rows(by$labels[[j]], "by", frame)
+    if (!identical(frame[[names[j]]], by$labels[[j]])) {
+      names[j] <- names(named_apart(by$labels[j], names(frame)))
+      frame[[names[j]]] <- by$labels[[j]]
+    }
+  }
+  attr(terms, "by") <- list(expressions = stats::setNames(by$expressions, names), env = by$env)
+  `attr<-`(frame, "terms", terms)
+}
+
+label_names <- function(terms) {
+  names(attr(terms, "by")$expressions)
+}
+
+check_rows <- function(value, name, frame) {
   if (!is.atomic(value) || NROW(value) != nrow(frame)) {
     fail(
       "data", name, " must have a value for each of the ", nrow(frame), " rows",
       if (is.character(value) && length(value) == 1L) "; write a column's name without quotes"
     )
   }
+}
+
+with_column <- function(frame, name, value) {
+  if (is.null(value)) {
+    return(frame)
+  }
+  check_rows(value, name, frame)
   refuse_compound(value, name)
   value <- decoded(value, exactly = name == "cluster")
   frame[[sprintf("(%s)", name)]] <- if (inherits(value, "integer64")) as.character(value) else value
@@ -146,10 +218,13 @@ as_predictors <- function(variables) {
   if (length(columns) == 1L) columns[[1L]] else frame_of(columns)
 }
 
-# The columns that were looked up beside the formula, which model.frame() puts in brackets.
+# The columns that were looked up beside the formula, which model.frame() puts in brackets, and
+# the groups.
 extra_columns <- function(frame, columns) {
   places <- match(sprintf("(%s)", columns), names(frame), 0L)
-  `names<-`(.subset(frame, places), columns[places > 0L])
+  found <- `names<-`(.subset(frame, places), columns[places > 0L])
+  by <- label_names(attr(frame, "terms"))
+  if (is.null(by)) found else c(found, list(by = as_groups(.subset(frame, by))))
 }
 
 frame_arguments <- function(frame, columns, options) {

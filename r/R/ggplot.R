@@ -5,7 +5,8 @@ GGPLOT_LEVEL <- 0.95
 
 LAYER_ADVICE <- c(
   at = "give geom_smooth() its n or xseq", grid = "give geom_smooth() its n or xseq",
-  extras = "geom_smooth() draws only the curve and a ribbon"
+  extras = "geom_smooth() draws only the curve and a ribbon",
+  by = "give aes() a group or a colour"
 )
 
 smooth_layer <- function(model, xseq, se, level) {

@@ -1,17 +1,18 @@
-# The fit as a model. It keeps its data, since a prediction is a new exact fit.
+# The fit as a model. It is plain data and options, and a handle that can be made again of those.
 
 MODEL_COLUMNS <- c("weights", "trials", "exposure", "cluster", "time")
 
 nearfit <- function(formula, data, weights, subset, na.action = getOption("na.action"), ...,
-                    trials, exposure, cluster, time) {
+                    by, trials, exposure, cluster, time) {
   call <- match.call()
   frame <- model_frame(call, formula, data, MODEL_COLUMNS, na.action, parent.frame(), list(...))
-  frame <- own_copy(frame)
-  arguments <- frame_arguments(frame, MODEL_COLUMNS, own_copy(list(...)))
-  curve <- fit_curve(arguments, row_names = row.names(frame))
+  arguments <- frame_arguments(frame, MODEL_COLUMNS, list(...))
+  handle <- .Call(C_new_handle)
+  curve <- fit_curve(arguments, row_names = row.names(frame), handle = handle)
+  own <- own_copy(list(arguments, frame), handle)
   model <- list(
-    curve = curve, arguments = arguments, call = call, terms = attr(frame, "terms"),
-    model = frame, na.action = attr(frame, "na.action")
+    curve = curve, arguments = own[[1L]], call = call, terms = attr(frame, "terms"),
+    model = own[[2L]], na.action = attr(frame, "na.action"), handle = handle
   )
   class(model) <- "nearfit"
   model
@@ -34,8 +35,10 @@ model.frame.nearfit <- function(formula, data = NULL, ...) {
     residuals = row_values(x, "residual"),
     x = ,
     y = ,
-    weights = x[["arguments"]][[name]],
+    weights = own_copy(x[["arguments"]][[name]]),
     facts = ,
+    groups = ,
+    notice_codes = ,
     notices = x[["curve"]][[name]],
     x[[name]]
   )
@@ -56,29 +59,46 @@ without_intervals <- function(arguments) {
   change(arguments, if (!steered) alone)
 }
 
-# The same fit, with the table "rows" and the facts that come of it.
-with_rows <- function(object) {
+# The same fit, with the table "rows" and the facts that come of it. For leverages, the library has
+# to fit afresh.
+with_rows <- function(object, leverages = TRUE) {
   if (!is.null(object$curve[["rows"]])) {
     return(object$curve)
   }
-  arguments <- without_intervals(object$arguments)
-  if (!is.null(arguments[["quantile"]])) {
-    return(with_quantile_rows(arguments))
+  arguments <- object$arguments
+  if (!is.null(arguments[["quantile"]]) || (!leverages && fits_own_rows(object))) {
+    return(with_rows_from_estimates(object))
   }
+  arguments <- without_intervals(arguments)
   extras <- union(setdiff(arguments[["extras"]], "none"), "residuals")
   fit_curve(change(arguments, list(extras = extras)), warn = FALSE)
 }
 
-# A quantile has no leverages, so the library has no such table for it.
-with_quantile_rows <- function(arguments) {
-  if (isTRUE(arguments[["deriv"]] > 0)) {
+# Whether the model's estimates at the rows are their fitted values.
+fits_own_rows <- function(object) {
+  identical(object$facts[c("deriv", "dropped")], list(deriv = 0, dropped = 0)) &&
+    !has_bandwidth_by_target(object$arguments)
+}
+
+# A quantile has no leverages, so this is its only way.
+with_rows_from_estimates <- function(object) {
+  if (object$facts$deriv > 0) {
     fail("option", "the derivative of a quantile has no fitted values")
   }
-  curve <- fit_curve(arguments_at(arguments, "data", list()), warn = FALSE)
-  y <- as.matrix(as_numbers(arguments[["y"]], "y"))
-  y <- y[, rep(seq_len(ncol(y)), each = length(arguments[["quantile"]]))]
-  curve$rows <- frame_of(list(fitted = curve$estimate, residual = c(y) - curve$estimate))
+  curve <- curve_at(object, list(at = "data"), ESTIMATES_ALONE)
+  y <- observed(object$arguments)
+  y <- y[, rep(seq_len(ncol(y)), each = NCOL(curve$estimate) / ncol(y))]
+  curve$rows <- frame_of(list(fitted = curve$estimate, residual = as.vector(y) - curve$estimate))
   curve
+}
+
+# The responses as a matrix, on the scale of the estimate.
+observed <- function(arguments) {
+  y <- as.matrix(as_numbers(as_successes(arguments[["y"]]), "y"))
+  for (out_of in Filter(length, arguments[c("trials", "exposure")])) {
+    y <- y / as.double(out_of)
+  }
+  y
 }
 
 with_row_names <- function(values, names) {
@@ -86,7 +106,7 @@ with_row_names <- function(values, names) {
 }
 
 row_values <- function(object, column) {
-  values <- with_rows(object)[["rows"]][[column]]
+  values <- with_rows(object, column == "leverage")[["rows"]][[column]]
   if (is.null(values)) {
     fail("option", "this kind of fit has no ", column)
   }
@@ -117,49 +137,59 @@ nobs.nearfit <- function(object, ...) {
 
 # NA where the library has no such fact, as with several responses.
 residual_facts <- function(facts) {
-  known <- function(name) c(facts[[name]], NA_real_)[1L]
+  known <- function(name) if (is.null(facts[[name]])) NA * facts[["rows"]] else facts[[name]]
   list(sigma = known("residual_sd"), df.residual = facts[["rows"]] - known("effective_df"))
 }
 
-# The model's facts and its residuals' together. Some kinds of fit have no residuals.
-all_facts <- function(object, rows = optional_rows(object)) {
-  facts <- object$facts
-  if (is.null(facts[["effective_df"]])) {
-    facts <- c(facts, rows$facts[setdiff(names(rows$facts), names(facts))])
-  }
-  facts
+has_residual_facts <- function(object) {
+  !is.null(facts_of(object$curve)[["effective_df"]])
 }
 
-optional_rows <- function(object) {
-  tryCatch(with_rows(object), nearfit_option_error = function(refusal) NULL)
+# The model's facts and its residuals' together, with a value for each group. Some kinds of fit have
+# no residuals.
+all_facts <- function(object, rows = optional_rows(object)) {
+  facts <- facts_of(object$curve)
+  if (has_residual_facts(object) || is.null(rows)) {
+    return(facts)
+  }
+  more <- facts_of(rows)
+  more <- more[setdiff(names(more), names(facts))]
+  if (is_grouped(rows)) {
+    more <- lapply(more, `[`, groups_in(object$groups, rows))
+  }
+  c(facts, more)
+}
+
+optional_rows <- function(object, leverages = TRUE) {
+  tryCatch(with_rows(object, leverages), nearfit_option_error = function(refusal) NULL)
 }
 
 sigma.nearfit <- function(object, ...) {
   refuse_others(dot_names(...), "sigma")
-  residual_facts(all_facts(object))$sigma
+  by_group(residual_facts(all_facts(object))$sigma, object$groups, object$curve)
 }
 
 df.residual.nearfit <- function(object, ...) {
   refuse_others(dot_names(...), "df.residual")
-  residual_facts(all_facts(object))$df.residual
+  by_group(residual_facts(all_facts(object))$df.residual, object$groups, object$curve)
 }
 
 predictor_names <- function(object) {
-  x <- object$x
+  x <- object$arguments[["x"]]
   if (is.data.frame(x)) names(x) else names(object$model)[predictor_positions(object$terms)]
 }
 
-# The table with a column for each predictor, under its own name.
-name_predictors <- function(table, names) {
+# The table with the labels and then the predictors first, a column each, under their own names.
+name_predictors <- function(table, names, curve) {
   x <- table[["x"]]
   columns <- if (is.matrix(x)) lapply(seq_len(ncol(x)), function(j) x[, j]) else list(x)
-  others <- unclass(table)[names(table) != "x"]
-  names(columns) <- make.unique(c(names(others), names))[-seq_along(others)]
-  frame_of(c(columns, others))
+  labels <- labels_in(table, curve)
+  others <- unclass(table)[names(table) != "x" & seq_along(table) > length(labels)]
+  frame_of(c(named_apart(c(labels, stats::setNames(columns, names)), names(others)), others))
 }
 
 as.data.frame.nearfit <- function(x, row.names = NULL, optional = FALSE, ...) {
   refuse_others(dot_names(...), "as.data.frame", "stringsAsFactors")
-  table <- name_predictors(main_table(x$curve), predictor_names(x))
+  table <- name_predictors(main_table(x$curve), predictor_names(x), x$curve)
   exported_table(table, row.names, list(...)[["stringsAsFactors"]])
 }

@@ -47,11 +47,11 @@ thinned <- function(rows) {
 
 # The model's curve, on a finer grid if it has detail between the default targets.
 resolved_curve <- function(model) {
-  grid <- model$facts[["resolving_grid"]]
+  grid <- facts_of(model$curve)[["resolving_grid"]]
   if (is.null(grid)) {
     return(model$curve)
   }
-  fit_curve(change(model$arguments, list(grid = min(grid, MOST_POINTS))), warn = FALSE)
+  curve_at(model, list(grid = min(max(grid, na.rm = TRUE), MOST_POINTS)), list())
 }
 
 plot.nearfit <- function(x, points = TRUE, ..., intervals = TRUE) {
@@ -71,19 +71,22 @@ plot.nearfit_curve <- function(x, ..., intervals = TRUE) {
   invisible(x)
 }
 
-# On the scale of the estimate.
 observed_rows <- function(arguments) {
-  y <- as.matrix(as_numbers(as_successes(arguments[["y"]]), "y"))
-  for (out_of in Filter(length, arguments[c("trials", "exposure")])) {
-    y <- y / out_of
-  }
+  y <- observed(arguments)
   shown <- thinned(nrow(y))
   x <- arguments[["x"]]
-  list(x = if (is.data.frame(x)) x[shown, ] else x[shown], y = y[shown, , drop = FALSE])
+  groups <- arguments[["by"]]
+  list(
+    x = if (is.data.frame(x)) x[shown, ] else x[shown], y = y[shown, , drop = FALSE],
+    labels = lapply(attr(groups, "labels"), `[`, .subset(groups, shown))
+  )
 }
 
 # The graphical parameters that plot() was given, if each has something to change.
 plot_style <- function(curve, rows, given, style) {
+  if (is.matrix(curve$x) && is_grouped(curve)) {
+    fail("option", "plot() draws one surface, and by gives several; fit one with subset")
+  }
   marks <- if (is.matrix(curve$x)) c(MAP_PARAMETERS, CONTOUR_PARAMETERS) else LINE_PARAMETERS
   refuse_others(given, "plot", c(FRAME_PARAMETERS, marks, if (!is.null(rows)) POINT_PARAMETERS))
   style
@@ -110,10 +113,17 @@ plot_curve <- function(curve, predictors, response, rows, intervals, style) {
       x = as.double(rows$x), y = rows$y, pch = 16L, cex = if (nrow(rows$y) > 1000L) 0.25 else 0.7,
       col = if (ncol(rows$y) > 1L) grDevices::adjustcolor(COLOURS, 0.4) else POINT_COLOUR
     )
-    draw(graphics::matpoints, scatter, style, POINT_PARAMETERS)
+    if (is_grouped(curve)) {
+      scatter$x <- rep_len(scatter$x, length(rows$y))
+      scatter$col <- point_colours(rows$labels, curve, style[["col"]])
+    }
+    dots <- if (is_grouped(curve)) graphics::points else graphics::matpoints
+    draw(dots, scatter, style, POINT_PARAMETERS)
   }
   draw(lines, list(curve), style, LINE_PARAMETERS)
-  if (is.matrix(curve$estimate)) {
+  if (is_grouped(curve)) {
+    group_legend(curve, style, colnames(curve$estimate))
+  } else if (is.matrix(curve$estimate)) {
     key <- list("topleft", legend = colnames(curve$estimate), col = COLOURS, lwd = 2, bty = "n")
     draw(graphics::legend, key, style, c("col", "lty", "lwd"))
   }
@@ -131,20 +141,29 @@ lines.nearfit_curve <- function(x, col = NULL, lwd = 2, intervals = TRUE, ...) {
   if (is.matrix(x$x)) {
     fail("option", "lines() draws a fit with one predictor")
   }
-  ascending <- order(x$x, na.last = NA)
-  ascending <- ascending[thinned(length(ascending))]
-  at <- as.double(x$x[ascending])
+  if (is_grouped(x)) {
+    group_lines(x, col, intervals, lwd = lwd, ...)
+    return(invisible(x))
+  }
   col <- rep_len(if (is.null(col)) COLOURS else col, NCOL(x$estimate))
   for (j in seq_along(col)) {
-    column <- function(name) as.matrix(x[[name]])[ascending, j]
-    for (pair in Filter(function(pair) intervals && pair[1L] %in% names(x), LIMITS)) {
-      ribbon(at, column(pair[1L]), column(pair[2L]), col[j])
-    }
-    lines(at, column("estimate"), col = col[j], lwd = lwd, ...)
-    flagged <- !is_sound(column("status"))
-    graphics::points(at[flagged], column("estimate")[flagged], pch = 4L, cex = 0.6, col = col[j])
+    curve_line(x, seq_along(x$x), j, col[j], intervals, lwd = lwd, ...)
   }
   invisible(x)
+}
+
+# Curve j, at these of its targets.
+curve_line <- function(curve, targets, j, col, intervals, ...) {
+  ascending <- targets[order(curve$x[targets], na.last = NA)]
+  ascending <- ascending[thinned(length(ascending))]
+  at <- as.double(curve$x[ascending])
+  column <- function(name) curve[[name]][ascending + (j - 1L) * length(curve$x)]
+  for (pair in Filter(function(pair) intervals && pair[1L] %in% names(curve), LIMITS)) {
+    ribbon(at, column(pair[1L]), column(pair[2L]), col)
+  }
+  lines(at, column("estimate"), col = col, ...)
+  flagged <- !is_sound(column("status"))
+  graphics::points(at[flagged], column("estimate")[flagged], pch = 4L, cex = 0.6, col = col)
 }
 
 # In pieces, so that a gap in the fit stays a gap.
@@ -200,31 +219,47 @@ plot.nearfit_bandwidth <- function(x, ...) {
   if (is.null(table)) {
     fail("option", "the method ", x$method, " has no criterion to plot")
   }
-  line <- list(
-    x = if (nrow(criterion)) as.double(table[[1L]]) else table[[1L]], y = as.double(table[[2L]]),
-    type = "l", lwd = 2, col = COLOURS[1L], log = if (nrow(criterion)) "x" else "",
-    xlab = names(table)[1L], ylab = names(table)[2L]
+  axes <- length(attr(x, "by")) + 1:2
+  places <- if (nrow(criterion)) as.double(table[[axes[1L]]]) else table[[axes[1L]]]
+  frame <- list(
+    x = places, y = as.double(table[[axes[2L]]]), type = "n", xlab = names(table)[axes[1L]],
+    ylab = names(table)[axes[2L]], log = if (nrow(criterion)) "x" else ""
   )
-  draw(graphics::plot, line, list(...), applying)
+  style <- list(...)
+  draw(graphics::plot, frame, style, FRAME_PARAMETERS)
+  for_each_group(table, x, style[["col"]], function(part, colour) {
+    line <- list(as.double(part[[axes[1L]]]), as.double(part[[axes[2L]]]), lwd = 2, col = colour)
+    draw(lines, line, style, c(setdiff(LINE_PARAMETERS, "col"), POINT_PARAMETERS))
+  })
   if (nrow(criterion)) {
-    graphics::abline(v = as.double(x$value), lty = 2L)
+    colours <- if (is_grouped(x)) group_colours(x, style[["col"]]) else graphics::par("fg")
+    graphics::abline(v = as.double(x$value), lty = 2L, col = colours)
   }
+  if (is_grouped(x)) group_legend(x, style)
   invisible(x)
 }
 
 plot.nearfit_rd <- function(x, ...) {
   of_bins <- c(FRAME_PARAMETERS, POINT_PARAMETERS, "col", "type")
   refuse_others(dot_names(...), "plot", c(of_bins, STROKE_PARAMETERS))
+  style <- list(...)
   labels <- attr(x, "labels")
   bins <- list(
     x = x$bins$x, y = x$bins$y, ylim = finite_range(x$bins$y, x$curves$estimate),
     pch = 16L, col = POINT_COLOUR, xlab = labels[1L], ylab = labels[2L]
   )
-  draw(graphics::plot, bins, list(...), of_bins)
-  graphics::abline(v = as.double(x$facts$cutoff), lty = 2L)
-  for (side in split(x$curves, x$curves$side)) {
-    fit <- list(as.double(side$x), side$estimate, col = COLOURS[1L], lwd = 2)
-    draw(lines, fit, list(...), STROKE_PARAMETERS)
+  col <- if (is_grouped(x)) style[["col"]]
+  if (is_grouped(x)) {
+    bins$col <- point_colours(labels_in(x$bins, x), x, col)
   }
+  draw(graphics::plot, bins, style, setdiff(of_bins, if (is_grouped(x)) "col"))
+  graphics::abline(v = as.double(x$facts$cutoff), lty = 2L)
+  for_each_group(x$curves, x, col, function(curves, colour) {
+    for (side in split(curves, curves$side)) {
+      fit <- list(as.double(side$x), side$estimate, col = colour, lwd = 2)
+      draw(lines, fit, style, STROKE_PARAMETERS)
+    }
+  })
+  if (is_grouped(x)) group_legend(x, style)
   invisible(x)
 }

@@ -9,8 +9,8 @@ INTERVALS <- c("none", names(LIMITS))
 
 # What a model's options may say, but a prediction says by its own arguments.
 PREDICTION_ADVICE <- c(
-  at = "give newdata", grid = "give newdata", intervals = "give interval",
-  extras = "give it to nearfit()"
+  at = "give newdata", grid = "give newdata", at_by = "give newdata",
+  intervals = "give interval", extras = "give it to nearfit()"
 )
 
 predict.nearfit <- function(object, newdata = NULL, se.fit = FALSE,
@@ -25,7 +25,7 @@ predict.nearfit <- function(object, newdata = NULL, se.fit = FALSE,
   interval <- one_of(interval, INTERVALS, "interval")
   type <- if (!is.null(type)) one_of(type, SCALES, "type")
   targets <- new_targets(object, newdata, as_na_action(na.action))
-  curve <- fit_at(object, targets$at, interval, se.fit, level, type, list(...))
+  curve <- fit_at(object, targets$request, interval, se.fit, level, type, list(...))
   shape <- function(values) {
     values <- utils::head(values, length(targets$names))
     stats::napredict(targets$omitted, with_row_names(values, targets$names))
@@ -37,10 +37,17 @@ predict.nearfit <- function(object, newdata = NULL, se.fit = FALSE,
   if (!se.fit) {
     return(fit)
   }
+  spread <- residual_facts(spread_facts(object, list(...), curve))
+  spread <- if (is_grouped(curve)) lapply(spread, shape) else spread
+  list(fit = fit, se.fit = shape(curve$se), df = spread$df.residual, residual.scale = spread$sigma)
+}
+
+# With groups, each target has those of its own.
+spread_facts <- function(object, changes, curve) {
   # A surface's intervals do not go through its residuals.
-  facts <- if (is.matrix(curve$x)) all_facts(revised(object, list(...), curve)) else curve$facts
-  facts <- residual_facts(facts)
-  list(fit = fit, se.fit = shape(curve$se), df = facts$df.residual, residual.scale = facts$sigma)
+  source <- if (is.matrix(curve$x)) revised(object, changes, curve) else list(curve = curve)
+  facts <- if (is.matrix(curve$x)) all_facts(source) else facts_of(curve)
+  if (is_grouped(curve)) lapply(facts, `[`, groups_in(curve, source$curve)) else facts
 }
 
 # A prediction may change the model's options, but not its data.
@@ -58,55 +65,30 @@ bind_limits <- function(fit, limits) {
   aperm(array(c(fit, limits[[1L]], limits[[2L]]), c(dim(fit), 3L), names), c(1L, 3L, 2L))
 }
 
-WINDOWS <- c("bandwidth", "span", "neighbors")
-
-# A new window takes the place of the old one, of whatever kind.
-with_options <- function(arguments, changes) {
-  if (!all(nzchar(names_or_blanks(changes)))) {
-    fail("option", "every option must have a name, as in span = 0.3")
-  }
-  if (any(names(changes) %in% WINDOWS)) {
-    arguments[WINDOWS] <- NULL
-  }
-  change(arguments, changes)
-}
-
-# The model's arguments for other targets, with any options changed.
-arguments_at <- function(arguments, at, changes) {
-  by_target <- NCOL(arguments[["x"]]) == 1L && length(arguments[["bandwidth"]]) > 1L
-  if (by_target && !any(names(changes) %in% WINDOWS) && !identical(at, arguments[["at"]])) {
-    fail("option", "each target had its own bandwidth, so other targets need a new bandwidth")
-  }
-  with_options(change(arguments, list(at = at, grid = NULL)), changes)
-}
-
-# The model whose residuals go with a `curve` that was fitted with changed options.
-revised <- function(object, changes, curve) {
-  if (length(changes)) {
-    object[c("arguments", "curve")] <- list(with_options(object$arguments, changes), curve)
-  }
-  object
-}
-
-fit_at <- function(object, at, interval, se, level, type, changes) {
+fit_at <- function(object, targets, interval, se, level, type, changes) {
   uncertain <- interval != "none" || se
+  request <- ESTIMATES_ALONE
   if (uncertain) {
-    intervals <- if (interval == "none") "confidence" else interval
-    level <- if (is.null(level)) object$arguments[["level"]] else level
-    arguments <- change(object$arguments, list(intervals = intervals, level = level, extras = NULL))
-  } else {
-    arguments <- without_intervals(object$arguments)
+    request$intervals <- if (interval == "none") "confidence" else interval
+    request$level <- level
   }
-  arguments <- arguments_at(arguments, at, changes)
-  curve <- on_scale(fit_curve(arguments, warn = FALSE), type, arguments, uncertain)
-  notify(news_of(curve, object$curve, recomputed = interval != "none" || length(changes) > 0L))
+  curve <- on_scale(curve_at(object, targets, request, changes), type, uncertain, function() {
+    undo <- list(deriv = NULL, per = NULL)
+    curve_at(object, targets, request, c(changes[setdiff(names(changes), names(undo))], undo))
+  })
+  if (length(curve$notices)) {
+    notify(curve, is_news(curve, object$curve, interval != "none", length(changes) > 0L))
+  }
   curve
 }
 
 # A missing target is no news, nor is widening or anything else that the model has reported.
-news_of <- function(curve, reported, recomputed) {
+is_news <- function(curve, reported, bounded, changed) {
   known <- c("ok", intersect("widened", levels(reported$status)))
-  flagged <- any(!curve$status %in% known & stats::complete.cases(unclass(curve$x)))
-  of_flags <- grepl("are flagged", curve$notices, fixed = TRUE)
-  curve$notices[ifelse(of_flags, flagged, recomputed & !curve$notices %in% reported$notices)]
+  placed <- stats::complete.cases(unclass(curve$x))
+  placed <- placed & (if (is_grouped(curve)) !is.na(groups_in(curve)) else TRUE)
+  codes <- curve$notice_codes
+  repeated <- curve$notices %in% reported$notices |
+    (!changed & codes != "no_interval" & codes %in% reported[["notice_codes"]])
+  ifelse(codes == "flagged", any(!curve$status %in% known & placed), (bounded | changed) & !repeated)
 }

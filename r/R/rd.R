@@ -11,7 +11,7 @@ nearfit_rd.default <- function(x, y, ...) {
 }
 
 nearfit_rd.formula <- function(formula, data, weights, subset, na.action = getOption("na.action"),
-                               ..., treatment, cluster) {
+                               ..., by, treatment, cluster) {
   frame <- model_frame(match.call(), formula, data, RD_COLUMNS, na.action, parent.frame(),
     list(...), covariates = TRUE
   )
@@ -41,11 +41,11 @@ estimate_jump <- function(arguments, labels, ...) {
   }
   answer <- compute("rd", arguments, ...)
   if (!is.null(answer$covariates)) {
-    covariate <- column_names(arguments[["covariates"]], "covariate")
-    answer$covariates <- cbind(covariate, answer$covariates)
+    key <- list(covariate = column_names(arguments[["covariates"]], "covariate"))
+    answer$covariates <- with_key(answer$covariates, key, answer)
   }
-  for (name in intersect(LENGTHS, names(Filter(is.matrix, answer$effect)))) {
-    colnames(answer$effect[[name]]) <- answer$sides$side
+  for (name in names(Filter(is.matrix, answer$effect))) {
+    colnames(answer$effect[[name]]) <- unique(answer$sides$side)
   }
   structure(new_result(answer, c("nearfit_rd", "nearfit_result")), labels = labels)
 }
@@ -59,17 +59,22 @@ print.nearfit_rd <- function(x, ...) {
 
 coef.nearfit_rd <- function(object, ...) {
   refuse_others(dot_names(...), "coef", "complete")
-  c(effect = object$estimate)
+  by_group(c(effect = object$estimate), object, object)
 }
 
 confint.nearfit_rd <- function(object, parm, level = object$facts$level, ...) {
   refuse_others(dot_names(...), "confint")
-  if (!missing(parm) && !is.null(parm) && !isTRUE(parm %in% c(1L, "effect"))) {
-    fail("option", "parm must be \"effect\", which is the only parameter")
-  }
   check_level(level, object, "level")
+  effects <- names(coef(object))
+  chosen <- if (missing(parm) || is.null(parm)) seq_along(effects) else parm
+  chosen <- match(chosen, if (is.numeric(chosen)) seq_along(effects) else effects)
+  if (anyNA(chosen)) {
+    known <- if (is_grouped(object)) "groups that have an effect" else "\"effect\""
+    fail("option", "parm must be ", known, ", by name or number", cause = "value")
+  }
   tails <- paste(format(50 * c(1 - level, 1 + level), trim = TRUE, digits = 3L), "%")
-  matrix(c(object$lower, object$upper), 1L, dimnames = list("effect", tails))
+  limits <- matrix(c(object$lower, object$upper), ncol = 2L, dimnames = list(effects, tails))
+  limits[chosen, , drop = FALSE]
 }
 
 nobs.nearfit_rd <- function(object, ...) {

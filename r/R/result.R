@@ -2,6 +2,7 @@
 
 new_result <- function(answer, class) {
   result <- c(answer[[1L]], answer[-1L])
+  attr(result, "by") <- attr(answer, "by")
   class(result) <- class
   result
 }
@@ -18,9 +19,10 @@ frame_of <- function(columns) {
 }
 
 # data.table changes a vector in place, whoever else holds it. So a model shares none with the
-# user's data, nor with the tables that it hands out.
-own_copy <- function(value) {
-  .Call(C_copy, value)
+# user's data, nor with the tables that it hands out. What the model behind a `handle` has copied
+# already is not copied again.
+own_copy <- function(value, handle = NULL) {
+  .Call(C_copy, value, handle)
 }
 
 as.data.frame.nearfit_result <- function(x, row.names = NULL, optional = FALSE, ...) {
@@ -52,12 +54,22 @@ print.nearfit_result <- function(x, digits = NULL, rows = 10L, ...) {
   }
   print_facts(x$facts, digits)
   tables <- c(list(main_table(x)), Filter(is.data.frame, unclass(x)))
+  if (is_grouped(x)) {
+    tables$groups <- group_differences(x)
+  }
   for (i in which(vapply(tables, nrow, 0L) > 0L)) {
     cat("\n", if (i > 1L) c("$", names(tables)[i], "\n"), sep = "")
     print_table(tables[[i]], digits, rows)
   }
   print_notices(x$notices)
   invisible(x)
+}
+
+# The table "groups", less what is printed with the facts or the notices.
+group_differences <- function(result, facts = facts_of(result)) {
+  shown <- names(facts) != "notice" & !names(facts) %in% names(result$facts)
+  labels <- labels_in(result[["groups"]], result)
+  frame_of(c(labels, facts[shown | names(facts) == "rows"]))
 }
 
 digits_to_print <- function(digits) {

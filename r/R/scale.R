@@ -8,8 +8,9 @@ LINKS <- list(
   poisson = list(link = log, mean_slope = identity)
 )
 
-# `uncertain` says whether limits or standard errors are wanted too.
-on_scale <- function(curve, type, arguments, uncertain) {
+# `uncertain` says whether limits or standard errors are wanted too. `means()` gives the curve
+# without any derivative.
+on_scale <- function(curve, type, uncertain, means) {
   family <- curve$facts[["family"]]
   own <- if (curve$facts$deriv == 0) "response" else "link"
   if (is.null(type) || type == own || !isTRUE(family %in% names(LINKS))) {
@@ -17,7 +18,7 @@ on_scale <- function(curve, type, arguments, uncertain) {
   } else if (type == "link") {
     as_link(curve, LINKS[[family]])
   } else {
-    as_response_slope(curve, LINKS[[family]], arguments, uncertain)
+    as_response_slope(curve, LINKS[[family]], uncertain, means)
   }
 }
 
@@ -26,21 +27,20 @@ as_link <- function(curve, family) {
   if (!is.null(curve[["se"]])) {
     curve$se <- curve$se / family$mean_slope(curve$estimate)
   }
-  for (name in intersect(c("estimate", unlist(LIMITS)), names(curve))) {
+  for (name in setdiff(names(curve)[units_of(names(curve)) == "estimate"], "se")) {
     curve[[name]] <- family$link(curve[[name]])
   }
   curve
 }
 
 # The chain rule. An interval would need the covariance of the curve and its slope.
-as_response_slope <- function(curve, family, arguments, uncertain) {
+as_response_slope <- function(curve, family, uncertain, means) {
   if (uncertain || curve$facts$deriv > 1) {
     fail(
       "option", "with deriv, type = \"response\" gives only the first derivative, without an ",
       "interval or a standard error; type = \"link\" gives them for the ", curve$facts$derivative_of
     )
   }
-  means <- fit_curve(change(arguments, list(deriv = NULL, per = NULL)), warn = FALSE)$estimate
-  curve$estimate <- curve$estimate * family$mean_slope(means)
+  curve$estimate <- curve$estimate * family$mean_slope(means()$estimate)
   curve
 }

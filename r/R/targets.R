@@ -1,19 +1,39 @@
 # From new data to the library's targets.
 
-# `at` for the library, the names of its rows, and the rows that na.action has left out.
+# The library's `request`, the names of its rows, and the rows that na.action has left out.
 new_targets <- function(object, newdata, na.action = stats::na.pass) {
   passes <- identical(na.action, stats::na.pass)
   if (is.null(newdata) && passes) {
-    return(list(at = "data", names = row.names(object$model), omitted = object$na.action))
+    names <- row.names(object$model)
+    return(list(request = list(at = "data"), names = names, omitted = object$na.action))
   }
   frame <- if (is.null(newdata)) own_predictors(object) else new_predictors(object, newdata)
   frame <- if (passes) frame else na.action(frame)
-  at <- as_predictors(frame)
+  predictors <- seq_along(predictor_positions(object$terms))
+  request <- list(at = as_predictors(.subset(frame, predictors)))
   # The library takes no empty list, so one missing target stands in.
   if (nrow(frame) == 0L) {
-    at <- if (is.data.frame(at)) at[NA_integer_, ] else NA_real_
+    request$at <- missing_targets(request$at, 1L)
   }
-  list(at = at, names = row.names(frame), omitted = attr(frame, "na.action"))
+  if (is_grouped(object$curve)) {
+    request <- with_target_groups(request, .subset(frame, -predictors), object)
+  }
+  list(request = request, names = row.names(frame), omitted = attr(frame, "na.action"))
+}
+
+missing_targets <- function(at, count) {
+  if (is.data.frame(at)) at[rep(NA_integer_, count), ] else rep(NA_real_, count)
+}
+
+# The library needs a target in a group that has a fit. Failing that, missing targets stand in.
+with_target_groups <- function(request, labels, object) {
+  known <- labels_in(object$groups, object$curve)
+  fitted <- facts_of(object$curve)[["rows"]] > 0
+  if (!any(fitted[match_labels(labels, known)], na.rm = TRUE)) {
+    request$at <- missing_targets(request$at, NROW(request$at))
+    labels <- lapply(known, `[`, rep(which(fitted)[1L], NROW(request$at)))
+  }
+  c(request, list(at_by = match_labels(labels, attr(object$arguments[["by"]], "labels"))))
 }
 
 # With a missing value in each row that the model left out.
@@ -22,10 +42,12 @@ own_predictors <- function(object) {
   if (!is.null(object$na.action)) {
     rows <- stats::naresid(`class<-`(object$na.action, "exclude"), rows)
   }
-  frame <- object$model[rows, predictor_positions(object$terms), drop = FALSE]
+  labels <- match(label_names(object$terms), names(object$model))
+  frame <- object$model[rows, c(predictor_positions(object$terms), labels), drop = FALSE]
   structure(frame, row.names = names(rows), na.action = NULL)
 }
 
+# The predictors, and then any labels.
 new_predictors <- function(object, newdata) {
   positions <- predictor_positions(object$terms)
   expressions <- as.list(attr(object$terms, "predvars"))[1L + positions]
@@ -37,11 +59,31 @@ new_predictors <- function(object, newdata) {
   if (is.data.frame(newdata)) {
     refuse_absent(names(rows)[rows != nrow(newdata)])
   }
-  if (any(rows != rows[1L])) {
-    fail("data", "the predictors in newdata differ in length")
+  labels <- new_labels(attr(object$terms, "by"), newdata)
+  if (any(c(rows, lengths(labels)) != rows[1L])) {
+    fail("data", "the variables in newdata differ in length")
   }
   frame <- decoded_frame(frame_of(variables))
+  frame <- if (is.null(labels)) frame else frame_of(c(frame, labels))
   if (is.data.frame(newdata)) structure(frame, row.names = attr(newdata, "row.names")) else frame
+}
+
+new_labels <- function(by, newdata) {
+  if (is.null(by)) {
+    return(NULL)
+  }
+  expressions <- as_held(by$expressions, newdata)
+  for (name in names(expressions)[!draw_on(expressions, newdata)]) {
+    fail("data", "newdata does not hold ", name, ", which gives each target its group")
+  }
+  label_columns(evaluated(expressions, newdata, by$env))
+}
+
+# An expression whose value the data hold, as a model frame does, need not be computed again.
+as_held <- function(expressions, data) {
+  held <- intersect(names(expressions), names(data))
+  expressions[held] <- lapply(held, as.name)
+  expressions
 }
 
 refuse_absent <- function(predictors) {

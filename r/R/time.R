@@ -1,10 +1,6 @@
 # Dates, times and durations. The library sees them in R's own units: days for a Date, seconds for
 # a POSIXct. Only for a derivative are they rescaled, so that it comes out per `per`.
 
-# The options, result columns and facts that are in the units of x.
-POSITIONS <- c("x", "at", "cutoff")
-LENGTHS <- c("bandwidth", "bias_bandwidth")
-
 TIME_CLASSES <- c("Date", "POSIXt", "difftime")
 
 is_time <- function(value) {
@@ -32,12 +28,14 @@ time_axis <- function(arguments) {
   }
   x <- if (inherits(x, "POSIXlt")) as.POSIXct(x) else x
   scale <- if (derivative) size_of_per(per, time_units(x)) else 1
-  numbers <- if (scale != 1) as.double(x)
-  list(
-    like = x[0L], units = time_units(x), scale = scale,
-    origin = c(numbers[which.max(is.finite(numbers))], 0)[1L],
-    lengths = c(LENGTHS, if (is.null(arguments[["span"]])) "value")
-  )
+  origin <- if (scale != 1) first_finite(x) else 0
+  list(like = x[0L], units = time_units(x), scale = scale, origin = origin)
+}
+
+# Nearly always the first of all, so that a prediction need not pass over the rows.
+first_finite <- function(x) {
+  first <- as.double(x[1L])
+  if (is.finite(first)) first else c(as.double(x[is.finite(x)]), 0)[1L]
 }
 
 size_of_per <- function(per, units) {
@@ -85,15 +83,15 @@ from_position <- function(numbers, axis) {
   numbers
 }
 
-restore_units <- function(answer, axis) {
-  restore <- function(items) {
-    for (name in intersect(names(items), POSITIONS)) {
-      items[[name]] <- from_position(items[[name]], axis)
-    }
-    for (name in intersect(names(items), axis$lengths)) {
-      items[[name]] <- .difftime(items[[name]] * axis$scale, axis$units)
-    }
-    items
+# Of a table or the facts, by the unit that the library gives each item.
+restore_units <- function(items, axis) {
+  units <- attr(items, "units")
+  attr(items, "units") <- NULL
+  for (i in which(units == "x")) {
+    items[[i]] <- from_position(items[[i]], axis)
   }
-  lapply(answer, restore)
+  for (i in which(units == "x_distance")) {
+    items[[i]] <- .difftime(items[[i]] * axis$scale, axis$units)
+  }
+  items
 }

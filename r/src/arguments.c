@@ -4,38 +4,31 @@
 #include <stdio.h>
 #include <string.h>
 
-typedef struct column {
-    const char *name;
-    size_t values; /* offsets in nf_data */
-    size_t width;  /* 0 if it cannot be a matrix */
-} column;
-
-#define FIELD(name) offsetof(nf_data, name)
-static const column COLUMNS[] = {
-    {"x", FIELD(x), FIELD(predictors)},
-    {"y", FIELD(y), FIELD(responses)},
-    {"weights", FIELD(weights), 0},
-    {"trials", FIELD(trials), 0},
-    {"exposure", FIELD(exposure), 0},
-    {"cluster", FIELD(cluster), 0},
-    {"time", FIELD(time), 0},
-    {"treatment", FIELD(treatment), 0},
-    {"covariates", FIELD(covariates), FIELD(covariate_count)},
-};
-
 #define FAIL(call, code, ...)                                                                      \
     ((void)snprintf((call)->error.message, sizeof(call)->error.message, __VA_ARGS__), code)
 
-static const column *find_column(const char *name) {
-    for (size_t i = 0; i < GLUE_COUNT(COLUMNS); i++)
-        if (strcmp(COLUMNS[i].name, name) == 0)
-            return &COLUMNS[i];
-    return NULL;
+static const char *column_name(size_t index) {
+    static const nf_data none;
+    return nf_data_column_at(&none, index).name;
+}
+
+static bool is_column(const char *name) {
+    for (size_t i = 0; column_name(i); i++)
+        if (strcmp(column_name(i), name) == 0)
+            return true;
+    return false;
 }
 
 static const char *name_at(SEXP list, R_xlen_t index) {
     SEXP names = Rf_getAttrib(list, R_NamesSymbol);
     return Rf_isNull(names) ? "" : CHAR(STRING_ELT(names, index));
+}
+
+SEXP glue_item(SEXP list, const char *name) {
+    for (R_xlen_t i = 0; i < Rf_xlength(list); i++)
+        if (strcmp(name_at(list, i), name) == 0)
+            return VECTOR_ELT(list, i);
+    return R_NilValue;
 }
 
 static bool holds_numbers(SEXP value) {
@@ -45,7 +38,7 @@ static bool holds_numbers(SEXP value) {
 SEXP glue_are_plain(SEXP arguments) {
     for (R_xlen_t i = 0; i < XLENGTH(arguments); i++) {
         SEXP value = VECTOR_ELT(arguments, i);
-        bool is_word = Rf_isString(value) && !find_column(name_at(arguments, i));
+        bool is_word = Rf_isString(value) && !is_column(name_at(arguments, i));
         if (Rf_isObject(value) || Rf_isArray(value) ||
             !(Rf_isNull(value) || holds_numbers(value) || is_word))
             return Rf_ScalarLogical(FALSE);
@@ -54,38 +47,14 @@ SEXP glue_are_plain(SEXP arguments) {
 }
 
 SEXP glue_column_names(void) {
-    SEXP names = PROTECT(Rf_allocVector(STRSXP, GLUE_COUNT(COLUMNS)));
-    for (R_xlen_t i = 0; i < XLENGTH(names); i++)
-        SET_STRING_ELT(names, i, Rf_mkChar(COLUMNS[i].name));
+    size_t count = 0;
+    while (column_name(count))
+        count++;
+    SEXP names = PROTECT(Rf_allocVector(STRSXP, (R_xlen_t)count));
+    for (size_t i = 0; i < count; i++)
+        SET_STRING_ELT(names, (R_xlen_t)i, Rf_mkChar(column_name(i)));
     UNPROTECT(1);
     return names;
-}
-
-static SEXP describe_option(const nf_option_info *info) {
-    SEXP entry =
-        PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"name", "commands", "words", "help", ""}));
-    R_xlen_t count = 0;
-    while (info->words && info->words[count])
-        count++;
-    SET_VECTOR_ELT(entry, 0, Rf_mkString(info->name));
-    SET_VECTOR_ELT(entry, 1, Rf_ScalarInteger((int)info->commands));
-    SEXP words = SET_VECTOR_ELT(entry, 2, Rf_allocVector(STRSXP, count));
-    for (R_xlen_t i = 0; i < count; i++)
-        SET_STRING_ELT(words, i, Rf_mkChar(info->words[i]));
-    SET_VECTOR_ELT(entry, 3, Rf_ScalarString(Rf_mkCharCE(info->help, CE_UTF8)));
-    UNPROTECT(1);
-    return entry;
-}
-
-SEXP glue_option_table(void) {
-    size_t count = 0;
-    while (nf_option_at(count))
-        count++;
-    SEXP table = PROTECT(Rf_allocVector(VECSXP, (R_xlen_t)count));
-    for (size_t i = 0; i < count; i++)
-        SET_VECTOR_ELT(table, (R_xlen_t)i, describe_option(nf_option_at(i)));
-    UNPROTECT(1);
-    return table;
 }
 
 static const double *doubles_of(glue_call *call, SEXP value) {
@@ -94,27 +63,21 @@ static const double *doubles_of(glue_call *call, SEXP value) {
 }
 
 /* x comes first, and sets the number of rows. */
-static nf_code set_column(glue_call *call, const column *which, SEXP value) {
-    const char *name = which->name;
+static nf_code set_column(glue_call *call, const char *name, SEXP value) {
     if (!holds_numbers(value))
         return FAIL(call, NF_BAD_DATA, "%s must hold numbers", name);
     size_t rows = Rf_isArray(value) ? (size_t)Rf_nrows(value) : (size_t)XLENGTH(value);
     size_t width = Rf_isMatrix(value) ? (size_t)Rf_ncols(value) : 1;
-    if (width == 0 || rows * width != (size_t)XLENGTH(value) || (width > 1 && !which->width))
-        return FAIL(call, NF_BAD_DATA, "%s must be a vector%s", name,
-                    which->width ? ", or a matrix with a column or more" : "");
-    if (which == COLUMNS)
+    if (rows * width != (size_t)XLENGTH(value))
+        return FAIL(call, NF_BAD_DATA, "%s must be a vector, or a matrix", name);
+    if (strcmp(name, column_name(0)) == 0)
         call->data.rows = rows;
     else if (!call->data.x)
         return FAIL(call, NF_BAD_DATA, "%s cannot be used without x", name);
     else if (rows != call->data.rows)
         return FAIL(call, NF_BAD_DATA, "x has %zu rows, but %s has %zu", call->data.rows, name,
                     rows);
-    char *data = (char *)&call->data;
-    *(const double **)(data + which->values) = doubles_of(call, value);
-    if (which->width)
-        *(size_t *)(data + which->width) = width;
-    return NF_OK;
+    return nf_set_column(&call->data, name, doubles_of(call, value), width, &call->error);
 }
 
 static const char *joined_by_commas(SEXP words) {
@@ -150,8 +113,7 @@ static nf_code set_argument(glue_call *call, SEXP arguments, R_xlen_t index) {
     for (R_xlen_t i = 0; i < index; i++)
         if (!Rf_isNull(VECTOR_ELT(arguments, i)) && strcmp(name_at(arguments, i), name) == 0)
             return FAIL(call, NF_BAD_OPTION, "%.60s is given twice", name);
-    const column *which = find_column(name);
-    return which ? set_column(call, which, value) : set_option(call, name, value);
+    return is_column(name) ? set_column(call, name, value) : set_option(call, name, value);
 }
 
 nf_code glue_read_arguments(glue_call *call, SEXP arguments, SEXP threads) {

@@ -1,7 +1,6 @@
 /* The library's computations by name, and their registration with R. */
 #include "glue.h"
 
-#include <R_ext/Rdynload.h>
 #include <R_ext/Visibility.h>
 #include <math.h>
 #include <string.h>
@@ -56,7 +55,19 @@ static double density_at(void *context, double x) {
     return evaluate(context, 1, x);
 }
 
-static nf_code run(glue_call *call, const char *name, SEXP functions) {
+/* With a handle, "fit" builds the model if that pays, and "model" in any case. */
+static nf_code run_with_model(glue_call *call, const char *name, SEXP handle) {
+    if (strcmp(name, "predict") == 0)
+        return nf_model_predict(glue_model_of(handle), &call->options, &call->result, &call->error);
+    if (strcmp(name, "model") == 0 || nf_model_pays(&call->data, &call->options))
+        return glue_build_model(call, handle);
+    return nf_fit(&call->data, &call->options, &call->result, &call->error);
+}
+
+static nf_code run(glue_call *call, const char *name, SEXP context) {
+    SEXP handle = glue_item(context, "handle"), functions = glue_item(context, "functions");
+    if (!Rf_isNull(handle))
+        return run_with_model(call, name, handle);
     if (!Rf_isNull(functions)) {
         population asked = {.call = call, .functions = functions};
         return nf_population_target(&(nf_population){mean_at, density_at, &asked}, &call->options,
@@ -73,15 +84,17 @@ static SEXP convert_result(void *call) {
     return glue_answer(call);
 }
 
-/* `functions` is NULL, except for a population target. */
-static SEXP compute(SEXP name, SEXP arguments, SEXP threads, SEXP functions) {
-    glue_call call = {0};
+/* `context` is NULL, or a list of any of a model's `handle`, the `functions` of a population, the
+ * function `name_group`, and `with_units`. */
+static SEXP compute(SEXP name, SEXP arguments, SEXP threads, SEXP context) {
+    glue_call call = {.name_group = glue_item(context, "name_group"),
+                      .with_units = Rf_asLogical(glue_item(context, "with_units")) == TRUE};
     call.kept = PROTECT(Rf_cons(R_NilValue, R_NilValue));
     call.unwind = PROTECT(R_MakeUnwindCont());
     nf_code code = glue_read_arguments(&call, arguments, threads);
     glue_attach(&call);
     if (code == NF_OK)
-        code = run(&call, CHAR(Rf_asChar(name)), functions);
+        code = run(&call, CHAR(Rf_asChar(name)), context);
     SEXP answer = code == NF_OK ? glue_guard(&call, convert_result, &call) : NULL;
     nf_result_free(call.result);
     if (call.jumped)
@@ -97,8 +110,11 @@ static const R_CallMethodDef ROUTINES[] = {
     {"compute", ROUTINE(compute), 4},
     {"are_plain", ROUTINE(glue_are_plain), 1},
     {"column_names", ROUTINE(glue_column_names), 0},
-    {"copy", ROUTINE(glue_copy), 1},
+    {"copy", ROUTINE(glue_copy), 2},
+    {"is_built", ROUTINE(glue_is_built), 1},
+    {"new_handle", ROUTINE(glue_new_handle), 0},
     {"option_table", ROUTINE(glue_option_table), 0},
+    {"units_of", ROUTINE(glue_units_of), 1},
     {NULL, NULL, 0},
 };
 
@@ -106,4 +122,5 @@ attribute_visible void R_init_nearfit(DllInfo *library) {
     R_registerRoutines(library, NULL, ROUTINES, NULL, NULL);
     R_useDynamicSymbols(library, FALSE);
     R_forceSymbols(library, TRUE);
+    glue_register_views(library);
 }

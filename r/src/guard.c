@@ -55,7 +55,27 @@ static void *allocate_column(void *call, nf_type type, size_t count) {
                            : glue_in_huge_pages(INTEGER(vector), count * sizeof(int));
 }
 
+typedef struct name_request {
+    glue_call *call;
+    double label;
+} name_request;
+
+static SEXP apply_namer(void *context) {
+    const name_request *request = context;
+    SEXP label = PROTECT(Rf_ScalarReal(request->label));
+    SEXP expression = PROTECT(Rf_lang2(request->call->name_group, label));
+    SEXP name = glue_keep(request->call, Rf_eval(expression, R_BaseEnv));
+    UNPROTECT(2);
+    return STRING_ELT(name, 0);
+}
+
+static const char *name_group(void *call, double label) {
+    SEXP name = glue_guard(call, apply_namer, &(name_request){call, label});
+    return name ? CHAR(name) : NULL;
+}
+
 void glue_attach(glue_call *call) {
+    call->options.name_group = Rf_isNull(call->name_group) ? NULL : name_group;
     call->options.progress = interrupted;
     call->options.allocate_column = allocate_column;
     call->options.context = call;

@@ -104,44 +104,77 @@ static SEXP column_vector(glue_call *call, const nf_column *column, size_t rows)
     return vector;
 }
 
+/* Gives room for the unit of each item of the list, or NULL if they are not wanted. */
+static SEXP add_units(const glue_call *call, SEXP list) {
+    if (!call->with_units)
+        return NULL;
+    SEXP units = PROTECT(Rf_allocVector(STRSXP, XLENGTH(list)));
+    Rf_setAttrib(list, Rf_install("units"), units);
+    UNPROTECT(1);
+    return units;
+}
+
 static SEXP data_frame(glue_call *call, const nf_table *table) {
     SEXP frame = PROTECT(named_list(table->column_count));
     for (size_t i = 0; i < table->column_count; i++)
         put(frame, i, table->columns[i].name, column_vector(call, &table->columns[i], table->rows));
+    SEXP units = add_units(call, frame);
+    for (size_t i = 0; units && i < table->column_count; i++)
+        SET_STRING_ELT(units, (R_xlen_t)i, glue_unit_name(table->columns[i].unit));
     set_pair(frame, R_RowNamesSymbol, NA_INTEGER, -(int)table->rows);
     Rf_setAttrib(frame, R_ClassSymbol, Rf_mkString("data.frame"));
     UNPROTECT(1);
     return frame;
 }
 
-static SEXP fact_list(const nf_result *result) {
-    SEXP facts = PROTECT(named_list(result->fact_count));
+static SEXP fact_list(const glue_call *call) {
+    const nf_result *result = call->result;
+    SEXP facts = PROTECT(named_list(result->fact_count)), units = add_units(call, facts);
     for (size_t i = 0; i < result->fact_count; i++) {
         const nf_fact *fact = &result->facts[i];
         put(facts, i, fact->name, fact->text ? texts(&fact->text, 1) : Rf_ScalarReal(fact->number));
+        if (units)
+            SET_STRING_ELT(units, (R_xlen_t)i, glue_unit_name(fact->unit));
     }
     UNPROTECT(1);
     return facts;
 }
 
+static SEXP notice_codes(const nf_result *result) {
+    SEXP codes = PROTECT(Rf_allocVector(STRSXP, (R_xlen_t)result->notice_count));
+    for (size_t i = 0; i < result->notice_count; i++)
+        SET_STRING_ELT(codes, (R_xlen_t)i, text(nf_notice_name((int)result->notice_codes[i])));
+    UNPROTECT(1);
+    return codes;
+}
+
 SEXP glue_answer(glue_call *call) {
     const nf_result *result = call->result;
     size_t tables = result->table_count;
-    SEXP answer = PROTECT(named_list(tables + 2));
+    SEXP answer = PROTECT(named_list(tables + 3));
     for (size_t i = 0; i < tables; i++)
         put(answer, i, result->tables[i].name, data_frame(call, &result->tables[i]));
-    put(answer, tables, "facts", fact_list(result));
+    put(answer, tables, "facts", fact_list(call));
     put(answer, tables + 1, "notices", texts(result->notices, result->notice_count));
+    put(answer, tables + 2, "notice_codes", notice_codes(result));
     UNPROTECT(1);
     return answer;
 }
 
+static SEXP part_of(const char *message, size_t begin, size_t end) {
+    return Rf_ScalarString(Rf_mkCharLenCE(message + begin, (int)(end - begin), CE_UTF8));
+}
+
 SEXP glue_failure(nf_code code, const nf_error *error) {
     const char *kind = code == NF_BAD_OPTION ? "option" : code == NF_NO_MEMORY ? "memory" : "data";
-    SEXP failure = PROTECT(named_list(3));
-    put(failure, 0, "message", Rf_mkString(error->message));
-    put(failure, 1, "row", Rf_ScalarInteger((int)error->row));
-    put(failure, 2, "kind", Rf_mkString(kind));
+    size_t length = strlen(error->message);
+    bool cites = error->row && error->row_begin < error->row_end && error->row_end <= length;
+    SEXP failure = PROTECT(named_list(5));
+    put(failure, 0, "kind", Rf_mkString(kind));
+    put(failure, 1, "cause", Rf_mkString(glue_cause_name(error->cause)));
+    put(failure, 2, "before", part_of(error->message, 0, cites ? error->row_begin : length));
+    put(failure, 3, "row", cites ? Rf_ScalarInteger((int)error->row) : R_NilValue);
+    put(failure, 4, "after", part_of(error->message, cites ? error->row_end : length, length));
     Rf_setAttrib(failure, R_ClassSymbol, Rf_mkString("failure"));
     UNPROTECT(1);
     return failure;

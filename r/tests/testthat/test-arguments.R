@@ -10,12 +10,15 @@ surface <- quietly(nearfit(y ~ x + z, d, span = 0.8, grid = 6))
 curve <- model$curve
 jump <- quietly(nearfit_rd(y ~ x, d, cutoff = 0.5))
 choice <- quietly(nearfit_bandwidth(y ~ x, d, method = "gcv"))
+apart <- quietly(update(model, by = ~ I(z > 0.5), grid = 5))
+jumps <- quietly(nearfit_rd(y ~ x, d, cutoff = 0.5, bandwidth = 0.4, by = z > 0.5))
+choices <- quietly(nearfit_bandwidth(y ~ x, d, method = "gcv", by = z > 0.5))
 
 # No value is a default. An argument that is not listed gets 2, which has to be refused.
 VALUES <- list(
   x = d$z, y = d$w, formula = z ~ x, data = d[-1L, ], subset = d$z < 0.8, na.action = na.exclude,
   weights = d$w, trials = d$w + 1, exposure = d$w, cluster = floor(12 * d$x), time = d$z,
-  treatment = d$x > 0.5 & d$z > 0.2, covariates = d$z,
+  treatment = d$x > 0.5 & d$z > 0.2, covariates = d$z, by = d$w > 1,
   at = c(0.2, 0.4), grid = 4, degree = 4, deriv = 1, kernel = "uniform", bandwidth = 0.37,
   method = "rot", span = 0.45, neighbors = 50, robust = 2, family = "poisson", quantile = 0.3,
   intervals = "band", level = 0.8, variance = "constant", extras = "corrected", tolerance = 0.1,
@@ -118,6 +121,35 @@ CASES <- list(
   lines.nearfit = list(case(x = model, values = GRAPHICAL)),
   lines.nearfit_curve = list(case(x = curve, values = GRAPHICAL))
 )
+
+# The same with groups.
+WITH_GROUPS <- list(
+  nearfit = case(formula = y ~ x, data = d, span = 0.6, by = ~ I(z > 0.5)),
+  nearfit_xy = case(x = d$x, y = d$y, span = 0.6, by = d$z > 0.5),
+  nearfit_weights.nearfit = case(x = apart, values = list(newdata = d[1:2, ])),
+  as.data.frame.nearfit = case(
+    x = apart, values = list(row.names = letters[1:10]), idle = c("optional", "stringsAsFactors")
+  ),
+  predict.nearfit = case(
+    object = apart, newdata = transform(new, z = 0.2), interval = "confidence",
+    values = list(type = "terms", na.action = na.omit, newdata = d[1:2, ])
+  ),
+  augment.nearfit = case(
+    x = apart, values = list(data = d, newdata = d[1:2, ], type.predict = "terms")
+  ),
+  fitted.nearfit = case(object = apart),
+  summary.nearfit = case(object = apart),
+  print.nearfit = case(x = apart),
+  print.nearfit_rd = case(x = jumps, values = list(rows = 1)),
+  tidy.nearfit = case(x = apart),
+  glance.nearfit = case(x = apart),
+  confint.nearfit_rd = case(object = jumps, values = list(parm = 2)),
+  plot.nearfit = drawn(apart),
+  plot.nearfit_bandwidth = drawn(choices, list(log = "y", xaxp = c(0.1, 1, 1)), "asp"),
+  plot.nearfit_rd = drawn(jumps),
+  lines.nearfit = case(x = apart, values = GRAPHICAL)
+)
+CASES[names(WITH_GROUPS)] <- Map(c, CASES[names(WITH_GROUPS)], lapply(WITH_GROUPS, list))
 CASES[paste0(c("nearfit_bandwidth", "nearfit_weights", "nearfit_rd"), ".default")] <-
   CASES[c("nearfit_bandwidth", "nearfit_weights", "nearfit_rd")]
 

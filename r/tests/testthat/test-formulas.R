@@ -45,9 +45,9 @@ test_that("arithmetic outside I() is refused", {
 })
 
 test_that("the terms of other models are refused, with what to write", {
-  refused_by_all(y ~ x + (1 | g), "subset")
-  refused_by_all(y ~ x + z | g, "subset")
-  refused_by_all(y | high ~ x, "subset")
+  refused_by_all(y ~ x + (1 | g), "by")
+  refused_by_all(y ~ x + z | g, "by")
+  refused_by_all(y | high ~ x, "by")
   refused_by_all(y ~ x | high ~ z, "one formula")
   refused_by_all(y ~ x + offset(z), "exposure")
   refused_by_all(y ~ x - offset(z), "exposure")

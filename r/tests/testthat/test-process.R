@@ -1,5 +1,5 @@
-resident_megabytes <- function() {
-  gc()
+resident_megabytes <- function(collect = TRUE) {
+  if (collect) gc()
   line <- grep("^VmRSS", readLines("/proc/self/status"), value = TRUE)
   as.double(gsub("[^0-9]", "", line)) / 1024
 }
@@ -75,4 +75,14 @@ test_that("results survive a collection at every allocation", {
   tortured <- calls()
   gctorture(FALSE)
   expect_identical(tortured, expected)
+})
+
+test_that("models that are no longer used are freed, though R allocates little", {
+  skip_on_cran()
+  skip_if_not(file.exists("/proc/self/status"))
+  d <- wave(1e6L)
+  before <- resident_megabytes()
+  for (i in 1:50) model <- nearfit(y ~ x, d, span = 0.5, grid = 2)
+  # All of them would hold at least their given and their sorted columns: 1,600 MB.
+  expect_lt(resident_megabytes(collect = FALSE) - before, 900)
 })

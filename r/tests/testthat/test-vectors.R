@@ -92,7 +92,7 @@ test_that("bad input is refused by name, with a class", {
   refused(nearfit_xy(d$x, factor(d$y)), "y must hold numbers, but its class is factor", "data")
   refused(nearfit_xy(as.character(d$x), d$y), "x must hold numbers", "data")
   refused(nearfit_xy(d$x, as.list(d$y)), "y must hold numbers", "data")
-  refused(nearfit_xy(d$x, d$y, weights = cbind(d$w, d$w)), "weights must be a vector", "data")
+  refused(nearfit_xy(d$x, d$y, weights = cbind(d$w, d$w)), "weights must be one column", "data")
   refused(nearfit_xy(d$x, array(0, c(300, 2, 2))), "y must be a vector, or a matrix", "data")
   refused(nearfit_xy(replace(d$x, 9L, Inf), d$y), "x is infinite in row 9", "data")
   refused(nearfit_xy(numeric(), numeric()), "no rows", "data")

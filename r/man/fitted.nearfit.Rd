@@ -30,7 +30,7 @@
   The first three give a value for each row, padded as \code{na.action} asks, and \code{NaN} for a
   row of weight 0. \code{nobs} counts the rows that were used. \code{df.residual} is that less the
   sum of the leverages, and \code{sigma} is the residuals' standard deviation; both are \code{NA}
-  where a fit has no single such figure.
+  where a fit has no single such figure. With groups, those two have a value for each.
 }
 \examples{
 model <- nearfit(eruptions ~ waiting, faithful)

@@ -11,7 +11,7 @@
 }
 \usage{
 nearfit(formula, data, weights, subset, na.action = getOption("na.action"), ...,
-        trials, exposure, cluster, time)
+        by, trials, exposure, cluster, time)
 }
 \arguments{
   \item{formula}{a response and one to four predictors, as in \code{y ~ x} or
@@ -21,6 +21,7 @@ nearfit(formula, data, weights, subset, na.action = getOption("na.action"), ...,
   \item{weights}{relative prior weights. A row of weight 0 is dropped.}
   \item{...}{options such as \code{span}, \code{bandwidth}, \code{degree}, \code{deriv},
     \code{robust}, \code{family} and \code{quantile}: see \code{\link{nearfit_options}}.}
+  \item{by}{labels of groups, as in \code{by = ~sex} or \code{by = ~ sex + region}.}
   \item{trials}{for the binomial family, what the response counts out of.}
   \item{exposure}{for the Poisson family, what the response counts over.}
   \item{cluster}{labels of any type. Errors may be correlated within a cluster.}
@@ -47,6 +48,16 @@ nearfit(formula, data, weights, subset, na.action = getOption("na.action"), ...,
   \code{offset(log(e))}. Estimates, fitted values and residuals are per trial, or per unit of
   exposure.
 }
+\section{Groups}{
+  With \code{by}, each group is fitted on its own, in parallel, and gets the numbers that it would
+  alone. Labels may be of any type. Each table starts with them, under their own names, and has the
+  groups in the order in which they first appear. A label that has the name of a result's column
+  gets a suffix, as in \code{count.1}. \code{subset} and \code{na.action} apply to the labels too.
+
+  The data frame \code{groups} has a row for each group, with its facts and notices; \code{facts}
+  has those that all share, and the totals. A group that cannot be fitted is a notice, unless none
+  can. Each has 200 targets by default, so give very many groups a small \code{grid}.
+}
 \section{Dates and times}{
   With a predictor of class \code{Date}, \code{POSIXct} or \code{difftime}, \code{at} has the same
   class, and \code{bandwidth} is a \code{difftime} or a number in the units that \R would add to
@@ -55,9 +66,11 @@ nearfit(formula, data, weights, subset, na.action = getOption("na.action"), ...,
   days and a time as a number of seconds, in results too.
 }
 \value{
-  An object of class \code{"nearfit"}. It is plain data with its own copy of the rows, so it may be
-  saved, or sent to another process, and later changes to \code{data} do not reach it. Its component \code{curve} is the fit at the targets, as \code{\link{nearfit_xy}} gives
-  it, and \code{as.data.frame} makes a table of that. \code{facts}, \code{notices}, \code{x},
+  An object of class \code{"nearfit"}. It has its own copy of the rows, so later changes to
+  \code{data} do not reach it. It may be saved or sent to another process: it then holds just its
+  data and options, and is fitted once more at its first prediction. Its component \code{curve} is
+  the fit at the targets, as \code{\link{nearfit_xy}} gives it, and \code{as.data.frame} makes a
+  table of that. \code{facts}, \code{groups}, \code{notices}, \code{notice_codes}, \code{x},
   \code{y}, \code{weights}, \code{fitted} and \code{residuals} can be had with \code{$}.
 
   There are methods for \code{print}, \code{summary}, \code{\link[=plot.nearfit]{plot}},
@@ -88,6 +101,8 @@ slope <- update(model, deriv = 1)
 like_loess <- update(model, span = 0.75, degree = 2)
 quartiles <- update(model, quantile = c(0.25, 0.5, 0.75))
 chance <- update(model, eruptions > 3 ~ ., family = binomial)
+
+plot(nearfit(weight ~ Time, ChickWeight, by = ~Diet, span = 0.8))
 
 if (requireNamespace("ggplot2", quietly = TRUE)) {
   library(ggplot2)

@@ -12,16 +12,16 @@
 nearfit_rd(x, ...)
 \method{nearfit_rd}{default}(x, y, ...)
 \method{nearfit_rd}{formula}(formula, data, weights, subset,
-           na.action = getOption("na.action"), ..., treatment, cluster)
+           na.action = getOption("na.action"), ..., by, treatment, cluster)
 }
 \arguments{
   \item{x, y}{the running variable and the outcome.}
   \item{formula}{\code{outcome ~ running}. Any further terms are covariates. They may be factors,
     and may interact with each other but not with the running variable.}
-  \item{data, weights, subset, na.action, cluster}{as in \code{\link{nearfit}}.}
+  \item{data, weights, subset, na.action, by, cluster}{as in \code{\link{nearfit}}.}
   \item{treatment}{the treatment received, which makes the design fuzzy.}
   \item{...}{the options below. With \code{x} and \code{y}, also the vectors \code{weights},
-    \code{treatment} and \code{cluster}, and the matrix \code{covariates}.}
+    \code{treatment}, \code{cluster} and \code{by}, and the matrix \code{covariates}.}
 }
 \section{Options}{
   \describe{
@@ -46,7 +46,8 @@ nearfit_rd(x, ...)
   \code{z} and \code{p_value}, which rest on \code{corrected} and \code{robust_se}; the bandwidths;
   data frames such as \code{sides}; \code{facts} and \code{notices}. There are methods for
   \code{plot}, \code{coef}, \code{confint}, \code{nobs}, \code{tidy} and \code{glance}. They keep to the
-  \code{level} of the fit, and refuse another.
+  \code{level} of the fit, and refuse another. With \code{by}, each group has its own effect and
+  bandwidths.
 }
 \references{
   Calonico, S., Cattaneo, M. D. and Titiunik, R. (2014) Robust nonparametric confidence intervals

@@ -7,6 +7,7 @@
 \description{
   Draws the curve with a ribbon for each of its intervals, and a cross where the data are too thin
   or the target is past them. Two predictors give a contour map, which leaves such places blank.
+  Each group of \code{by} has a colour, and up to 12 have a legend; grouped surfaces are refused.
 }
 \usage{
 \method{plot}{nearfit}(x, points = TRUE, ..., intervals = TRUE)
@@ -18,7 +19,7 @@
   \item{x}{a result of \code{\link{nearfit}} or \code{\link{nearfit_xy}}.}
   \item{points}{whether to draw the rows: at most 20,000, evenly picked. The curve of a derivative
     has none.}
-  \item{col, lwd}{the colour of each curve, and the width of the lines.}
+  \item{col, lwd}{the colour of each curve or group, and the width of the lines.}
   \item{intervals}{whether to draw the ribbons.}
   \item{...}{graphical parameters of the axes and titles; \code{col}, \code{lwd} and \code{lty} for
     the curve; and \code{pch} and \code{cex} for the rows. One with nothing to change is refused.}

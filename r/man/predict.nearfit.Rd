@@ -2,8 +2,8 @@
 \alias{predict.nearfit}
 \title{Predictions from a Local Polynomial Fit}
 \description{
-  Fits the model exactly at new targets. Each call goes back to the data, so ask for many targets
-  at once.
+  Evaluates the model exactly at new targets. It keeps its sorted rows, windows and errors, so
+  nothing is selected again.
 }
 \usage{
 \method{predict}{nearfit}(object, newdata = NULL, se.fit = FALSE,
@@ -12,7 +12,8 @@
 }
 \arguments{
   \item{object}{a model from \code{\link{nearfit}}.}
-  \item{newdata}{a data frame with the predictors' variables, or a vector or matrix of them. The
+  \item{newdata}{a data frame with the predictors' variables, or a vector or matrix of them. With
+    groups, it also holds each target's labels; one that was not fitted gives \code{NA}. The
     default is the model's own rows.}
   \item{se.fit}{whether to give standard errors.}
   \item{interval}{the kind of interval. A \code{"band"} covers the whole curve at once.}
@@ -30,6 +31,9 @@
   A target past the data or in a thin part of it raises a warning. A Poisson prediction is a rate
   per unit of exposure.
 
+  It fits afresh for options in \code{...}, for prediction intervals that the model did not have,
+  for any interval if it had none, and for a group of under 4,096 rows.
+
   With \code{deriv = 1}, \code{type = "response"} gives the slope of the probability p or the rate:
   the link's slope times p(1 - p), or times the rate. It has no interval or standard error.
 }
@@ -37,7 +41,7 @@
   As for \code{\link{predict.lm}}: a vector; with an interval, a matrix with the columns
   \code{fit}, \code{lwr} and \code{upr}; and with \code{se.fit}, a list of \code{fit},
   \code{se.fit}, \code{df} and \code{residual.scale}. Several responses, quantiles or slopes add
-  a last dimension.
+  a last dimension. With groups, \code{df} and \code{residual.scale} have a value for each target.
 }
 \examples{
 model <- nearfit(eruptions ~ waiting, faithful)

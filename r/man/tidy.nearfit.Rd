@@ -33,7 +33,8 @@
 }
 \value{
   A tibble, or a data frame if \pkg{tibble} is not installed. \code{tidy} has a row for each target
-  and curve, and \code{glance} one row of the fit's facts. \code{augment} adds \code{.fitted}, any of
+  and curve, and \code{glance} one row of the fit's facts, or one for each group.
+  \code{augment} adds \code{.fitted}, any of
   \code{.lower}, \code{.upper} and \code{.se.fit}, and for the model's own rows \code{.resid} and
   \code{.hat}.
 }

@@ -6,13 +6,13 @@
 static const double LEAST_BYTES_TO_COLLECT = 512e6;
 static double bytes_held, bytes_after_collecting;
 
-/* Roughly: each column as it was given and sorted, and as much again for sums and errors. */
+/* Roughly: each column as it was given and sorted, and a dozen more for sums and errors. */
 static double bytes_of(const nf_data *data) {
-    enum { BYTES_PER_VALUE = 4 * sizeof(double), BYTES_PER_MODEL = 1 << 18 };
-    double values = 0;
+    enum { WORKING_COLUMNS = 12, BYTES_PER_MODEL = 1 << 16 };
+    size_t columns = WORKING_COLUMNS;
     for (size_t i = 0; nf_data_column_at(data, i).name; i++)
-        values += (double)(nf_data_column_at(data, i).width * data->rows);
-    return BYTES_PER_MODEL + BYTES_PER_VALUE * values;
+        columns += 2 * nf_data_column_at(data, i).width;
+    return BYTES_PER_MODEL + (double)(columns * data->rows * sizeof(double));
 }
 
 static void free_model(SEXP handle) {

@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import nearfit
+from nearfit import _core
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -27,8 +28,38 @@ def test_it_has_the_version_of_the_core():
     assert f"\nVersion: {nearfit.__version__}\n" in (ROOT / "r/DESCRIPTION").read_text()
 
 
+def from_r(code):
+    return set(output_of("Rscript", "-e", f"library(nearfit); writeLines({code})"))
+
+
+def help_page(pattern):
+    return "".join(page.read_text() for page in (ROOT / "r/man").glob(f"{pattern}.Rd"))
+
+
+def names_in(page):
+    return set(re.findall(r"\\(?:code|item)\{(\w+)\}", page))
+
+
+def test_it_has_every_option_of_the_computations_that_it_offers():
+    offered = {name for name, uses, _, _ in _core.options if set(uses) - {"loess"}}
+    assert from_r("nearfit:::option_names()") == offered
+
+
 def test_its_help_names_every_option():
-    code = "for (f in nearfit:::FUNCTIONS) writeLines(nearfit::nearfit_options(f)$option)"
-    pages = "".join(page.read_text() for page in (ROOT / "r/man").glob("*.Rd"))
-    named = set(re.findall(r"\\(?:code|item)\{(\w+)\}", pages))
-    assert set(output_of("Rscript", "-e", code)) - named == set()
+    listed = from_r("nearfit:::option_names(nearfit:::function_names())")
+    assert listed - names_in(help_page("*")) == set()
+
+
+def test_its_page_of_options_lists_just_those_of_a_fit_with_their_words():
+    page = help_page("nearfit_options")
+    items = set(re.findall(r"\\item\{\\code\{(\w+)\}\}", page))
+    assert items - {"per"} == from_r("nearfit_options()$option")
+    words = {word.rstrip(",") for word in from_r("nearfit_options()$words")}
+    quoted = set(re.findall(r'\\code\{"?(\w+)"?\}', page))
+    assert words - quoted <= {"hc1", "hc2", "true", "false"}  # a range, and R's own values
+
+
+def test_its_help_names_every_column():
+    usage = re.findall(r"\\usage\{(.*?)\n\}", help_page("nearfit") + help_page("nearfit_rd"), re.S)
+    named = set(re.findall(r"\w+", " ".join(usage))) | names_in(help_page("nearfit_rd"))
+    assert set(_core.columns) - named == set()

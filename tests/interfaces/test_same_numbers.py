@@ -11,11 +11,12 @@ import pandas as pd
 import pytest
 
 import nearfit
+from nearfit import _core
 
 ROOT = Path(__file__).resolve().parents[2]
 COMMAND = Path(os.environ.get("NEARFIT", ROOT / "build/release/nearfit")).resolve()
 
-COLUMNS = {"x", "y", "weights", "trials", "exposure", "cluster", "time", "treatment", "covariates"}
+COLUMNS = set(_core.columns)
 DAY = datetime.timedelta(days=1)
 SLOPES = {"deriv": 1, "at": "data", "intervals": "none"}
 
@@ -37,6 +38,8 @@ FITS = {
     "binomial": {"y": "k", "family": "binomial", "trials": "n"},
     "poisson": {"y": "k", "family": "poisson", "exposure": "w"},
     "quantiles": {"quantile": [0.1, 0.5], "grid": 20},
+    "groups": {"by": "part", "grid": 11},
+    "grouped_rows": {"by": "part", "y": "gappy", "span": 0.6, "at": "data"},
     "dates": {"x": "date", "bandwidth": 200 * DAY, "at": "data"},
     # Between two days: in weeks, rounding decides whether `count` has a row on the very edge.
     "weekly": {"x": "date", "bandwidth": 200.5 * DAY, "per": 7 * DAY, **SLOPES},
@@ -46,6 +49,7 @@ CASES = {
     **{name: ("fit", options) for name, options in FITS.items()},
     "bandwidth": ("bandwidth", {"method": "gcv", "kernel": "biweight"}),
     "rd": ("rd", {"cutoff": 0.5}),
+    "grouped_rd": ("rd", {"cutoff": 0.5, "by": "part"}),
     "fuzzy": ("rd", {"cutoff": 0.5, "treatment": "treated", "covariates": ["z", "w"]}),
 }
 CASES = {name: (kind, {"x": "x", "y": "y"} | options) for name, (kind, options) in CASES.items()}
@@ -61,6 +65,7 @@ def table(tmp_path_factory):
     frame["label"] = random.choice(list("abcdefghijklmnopqrstuvwxyz"), len(x))
     frame["n"] = random.integers(1, 20, len(x))
     frame["k"] = random.binomial(frame.n, 0.2 + 0.6 * x)
+    frame["part"] = np.where(frame.label < "m", "early", "late")
     frame["treated"] = ((x > 0.5) & (noise > 0.2)).astype(int)
     frame["date"] = pd.Timestamp("2020-01-01") + pd.to_timedelta(np.round(1000 * x), "D")
     frame["moment"] = pd.Timestamp("2020-01-01") + pd.to_timedelta(np.round(1e6 * x), "s")

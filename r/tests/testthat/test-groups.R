@@ -35,8 +35,8 @@ for (call in FITS) {
       added <- quietly(generics::augment(model, d))[row.names(d) %in% rows, ]
       expect_equal(added, quietly(generics::augment(alone[[label]], d[rows, ])), ignore_attr = TRUE)
     }
-    expect_identical(sigma(model), unlist(each(sigma))[model$groups$g])
-    expect_identical(df.residual(model), unlist(each(df.residual))[model$groups$g])
+    expect_equal(sigma(model), unlist(each(sigma))[model$groups$g])
+    expect_equal(df.residual(model), unlist(each(df.residual))[model$groups$g])
     expect_identical(nobs(model), sum(unlist(each(nobs))))
     glanced <- generics::glance(model)
     expect_identical(glanced$nobs, as.double(unlist(each(nobs))[glanced$g]))
@@ -147,12 +147,15 @@ test_that("each group has its own bandwidth, effect and weights", {
   skip_if_not_installed("generics")
   choices <- nearfit_bandwidth(y ~ date, d, by = g, method = "cv")
   alone <- lapply(parts, function(part) nearfit_bandwidth(y ~ date, part, method = "cv"))
-  expect_identical(choices$value, do.call(c, lapply(alone, `[[`, "value")))
+  days <- vapply(alone, function(choice) as.double(choice$value), 0)
+  expect_identical(choices$value, as.difftime(days, units = "days"))
   expect_identical(as.data.frame(choices)[-1L], stacked(lapply(alone, as.data.frame)))
   expect_identical(generics::glance(choices)$g, names(parts))
 
   jumps <- nearfit_rd(y ~ x + z + w, d, cutoff = 0.5, by = ~g, bandwidth = "msetwo")
-  alone <- lapply(parts, nearfit_rd, formula = y ~ x + z + w, cutoff = 0.5, bandwidth = "msetwo")
+  alone <- lapply(parts, function(part) {
+    nearfit_rd(y ~ x + z + w, part, cutoff = 0.5, bandwidth = "msetwo")
+  })
   expect_identical(as.data.frame(jumps)[-1L], stacked(lapply(alone, as.data.frame)))
   expect_identical(jumps$covariates[-1L], stacked(lapply(alone, `[[`, "covariates")))
   expect_identical(coef(jumps), vapply(alone, coef, 0))

@@ -17,7 +17,10 @@ curve_at <- function(object, targets, request, changes = list()) {
   arguments <- object$arguments
   # Version 0.1.0 saved no handle, and a bandwidth for each target makes no model.
   kept <- !is.null(object[["handle"]]) && !has_bandwidth_by_target(arguments)
-  if (kept && (!length(changes) || all(names_or_blanks(changes) %in% option_names("predict")))) {
+  if (kept && length(changes)) {
+    kept <- all(names_or_blanks(changes) %in% field_of(options_of("predict"), "name"))
+  }
+  if (kept) {
     return(ask_model(object[["handle"]], arguments, c(targets, request, changes)))
   }
   bare <- identical(request[["intervals"]], "none")

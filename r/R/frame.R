@@ -16,7 +16,10 @@ model_frame <- function(call, formula, data, columns, na.action, env, options,
   others <- if (dotted) as.list(data)[setdiff(names(data), names(by$labels))] else data
   terms <- checked_terms(formula, others, covariates, is_binomial(options))
   data <- decoded_for(c(as.vector(attr(terms, "variables"), "list")[-1L], beside), data, env)
-  frame <- decoded_frame(stats::model.frame(terms, data, na.action = NULL), covariates)
+  frame <- plain_frame(terms, data)
+  if (is.null(frame)) {
+    frame <- decoded_frame(stats::model.frame(terms, data, na.action = NULL), covariates)
+  }
   for (name in columns[columns %in% names(beside)]) {
     frame <- with_column(frame, name, look_up(beside[[name]], name, data, env))
   }
@@ -25,6 +28,24 @@ model_frame <- function(call, formula, data, columns, na.action, env, options,
   }
   rows <- if (!is.null(beside[["subset"]])) look_up(beside[["subset"]], "subset", data, env)
   without_missing(if (is.null(rows)) frame else frame[decoded(rows), , drop = FALSE], na.action)
+}
+
+# What model.frame() gives if each variable is a column of bare numbers, and else NULL. It would
+# take a third of a small fit's time to find that out.
+plain_frame <- function(terms, data) {
+  variables <- attr(terms, "variables")
+  names <- all.vars(variables)
+  if (!is.data.frame(data) || !identical(all.names(variables), c("list", names))) {
+    return(NULL)
+  }
+  frame <- .subset(data, names)
+  for (column in frame) {
+    if (!is.numeric(column) || !is.null(attributes(column))) return(NULL)
+  }
+  attr(terms, "predvars") <- variables
+  attr(terms, "dataClasses") <- `names<-`(rep("numeric", length(names)), names)
+  rows <- .row_names_info(data, 0L)
+  `attributes<-`(frame, list(names = names, terms = terms, row.names = rows, class = "data.frame"))
 }
 
 # What came through another function's dots shows in the call as ..1, which only that one can read.
@@ -37,8 +58,7 @@ FRAME_ARGUMENTS <- c("formula", "data", "subset", "na.action")
 
 # Before the options are evaluated: a stray one may name a column that only the data hold.
 check_call_names <- function(given, columns) {
-  given <- given[!given %in% c(FRAME_ARGUMENTS, columns, "by", "per", "", option_names("nearfit"))]
-  given <- if (length(given)) setdiff(given, option_names())
+  given <- given[!given %in% c(FRAME_ARGUMENTS, columns, "by", "per", "", option_names())]
   if (length(given)) {
     refuse_with_advice(given, c(offset = OFFSET_ADVICE, covariates = "name them in the formula"))
     fail(

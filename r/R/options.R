@@ -1,35 +1,37 @@
 # The library's options and units.
 
-option_forms <- local({
-  forms <- NULL
+# Calls `make` at the first use, by when the library is loaded.
+once <- function(make) {
+  made <- NULL
   function() {
-    if (is.null(forms)) {
-      table <- .Call(C_option_table)
-      uses <- unique(unlist(lapply(table, `[[`, "uses")))
-      forms <<- lapply(stats::setNames(uses, uses), function(use) {
-        taken <- Filter(function(form) use %in% form$uses, table)
-        list(
-          option = vapply(taken, `[[`, "", "name"), meaning = vapply(taken, `[[`, "", "help"),
-          words = vapply(taken, function(form) paste(form$words, collapse = ", "), "")
-        )
-      })
-    }
-    forms
+    if (is.null(made)) made <<- make()
+    made
   }
-})
+}
 
-option_names <- function(of = NULL) {
-  forms <- if (is.null(of)) option_forms() else option_forms()[of]
-  unlist(lapply(forms, `[[`, "option"), use.names = FALSE)
+option_table <- once(function() .Call(C_option_table))
+
+option_names <- once(function() unique(field_of(option_table(), "name")))
+
+options_of <- function(use) {
+  Filter(function(form) use %in% form$uses, option_table())
+}
+
+field_of <- function(forms, field) {
+  vapply(forms, function(form) paste(form[[field]], collapse = ", "), "")
 }
 
 # predict() has its own words for the options of a prediction.
 function_names <- function() {
-  setdiff(names(option_forms()), "predict")
+  setdiff(c("nearfit", unlist(lapply(option_table(), `[[`, "uses"))), "predict")
 }
 
 nearfit_options <- function(of = "nearfit") {
-  own_copy(frame_of(option_forms()[[one_of(of, function_names(), "of")]]))
+  forms <- options_of(one_of(of, function_names(), "of"))
+  data.frame(
+    option = field_of(forms, "name"), meaning = field_of(forms, "help"),
+    words = field_of(forms, "words")
+  )
 }
 
 # Of options, columns or facts: "x", "x_distance", "y", "estimate" or "none".

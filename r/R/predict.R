@@ -90,5 +90,6 @@ is_news <- function(curve, reported, bounded, changed) {
   codes <- curve$notice_codes
   repeated <- curve$notices %in% reported$notices |
     (!changed & codes != "no_interval" & codes %in% reported[["notice_codes"]])
-  ifelse(codes == "flagged", any(!curve$status %in% known & placed), (bounded | changed) & !repeated)
+  flagged <- any(!curve$status %in% known & placed)
+  ifelse(codes == "flagged", flagged, (bounded | changed) & !repeated)
 }

@@ -40,13 +40,15 @@ def names_in(page):
     return set(re.findall(r"\\(?:code|item)\{(\w+)\}", page))
 
 
-def test_it_has_every_option_of_the_computations_that_it_offers():
-    offered = {name for name, uses, _, _ in _core.options if set(uses) - {"loess"}}
-    assert from_r("nearfit:::option_names()") == offered
+def test_a_function_lists_the_options_of_its_computation():
+    for ours, its in {"nearfit": "fit", "nearfit_rd": "rd", "nearfit_simulate": "simulate"}.items():
+        expected = {name for name, uses, _, _ in _core.options if its in uses}
+        assert from_r(f"nearfit_options('{ours}')$option") == expected
 
 
 def test_its_help_names_every_option():
-    listed = from_r("nearfit:::option_names(nearfit:::function_names())")
+    tables = "lapply(nearfit:::function_names(), nearfit_options)"
+    listed = from_r(f"do.call(rbind, {tables})$option")
     assert listed - names_in(help_page("*")) == set()
 
 

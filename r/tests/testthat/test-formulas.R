@@ -109,3 +109,15 @@ test_that("the data may be a list, an environment, a series or the workspace", {
   expect_identical(quietly(with_absent_x(d))$curve, expected)
   expect_error(nearfit(y ~ x, as.matrix(d)), "data must be a data frame")
 })
+
+test_that("the frame of bare columns is the one that model.frame gives", {
+  d <- cbind(wave(), `a b` = 1:300)
+  z <- d$z
+  for (data in list(d, d[300:2, ], `row.names<-`(d, paste0("r", 1:300)))) {
+    for (formula in list(y ~ x, y ~ `a b` + z, y ~ . - w - z)) {
+      model <- quietly(nearfit(formula, data, span = 0.9, grid = 2))
+      expect_identical(model.frame(model), model.frame(formula, data))
+    }
+  }
+  expect_identical(model.frame(nearfit(z ~ x, d["x"])), model.frame(z ~ x, d["x"]))
+})

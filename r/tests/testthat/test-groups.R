@@ -1,5 +1,6 @@
 d <- transform(wave(900L), g = c("north", "east", "south"), half = z > 0.5)
-d <- transform(d, y = y + (g == "east") * (x >= 0.5), n = 5L, date = as.Date("2020-01-01") + 999 * x)
+d <- transform(d, y = y + (g == "east") * (x >= 0.5), date = as.Date("2020-01-01") + 999 * x)
+d$n <- 5L
 d$k <- stats::rbinom(nrow(d), d$n, stats::plogis(d$y))
 parts <- split(d, d$g)[unique(d$g)]
 
@@ -56,7 +57,7 @@ for (call in FITS) {
 test_that("labels come back as they were, under their own names", {
   id <- rep_len(c(3L, 1L, 2L), nrow(d))
   kinds <- list(
-    id, id / 7, id > 1L, c("é", "", "NA")[id], factor(id, 4:0), ordered(id, 3:1),
+    id, id / 7, id > 1L, c("\u00e9", "", "NA")[id], factor(id, 4:0), ordered(id, 3:1),
     addNA(factor(id, 1:2)), as.Date("2020-01-01") + id, as.difftime(id, units = "mins"),
     as.POSIXct("2020-01-01", tz = "Asia/Tokyo") + id / 2
   )

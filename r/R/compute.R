@@ -21,7 +21,7 @@ compute <- function(computation, arguments, warn = TRUE, row_names = NULL, funct
   threads <- getOption("nearfit.threads", CRAN_THREADS)
   answer <- .Call(C_compute, computation, arguments, threads, context)
   if (is.object(answer)) {
-    report_failure(answer, row_names)
+    report_failure(if (is.null(axis)) answer else in_own_times(answer, fitted_to), row_names)
   }
   if (warn && length(answer$notices)) {
     notify(answer)

@@ -95,3 +95,15 @@ restore_units <- function(items, axis) {
   }
   items
 }
+
+# The library would quote the range of x as numbers.
+in_own_times <- function(failure, arguments) {
+  if (failure$cause == "range") {
+    ends <- format(range(only_column(arguments[["x"]]), na.rm = TRUE))
+    failure$before <- sprintf(
+      "the cutoff %s needs rows on each side: x runs from %s to %s",
+      format(arguments[["cutoff"]]), ends[1L], ends[2L]
+    )
+  }
+  failure
+}

@@ -64,7 +64,12 @@ test_that("results survive a collection at every allocation", {
     x = x, y = cbind(x %% 3L, x), grid = 3L, span = 1, intervals = c("confidence", "band")
   )
   calls <- function() {
+    handle <- .Call(C_new_handle)
+    context <- list(handle = handle, with_units = TRUE, name_group = as.character)
     list(
+      .Call(C_compute, "model", c(arguments, list(by = x %/% 12L)), 1L, context),
+      .Call(C_compute, "predict", list(at = 2, at_by = 0), 1L, context),
+      .Call(C_copy, list(arguments, x), handle),
       .Call(C_compute, "fit", arguments, 1L, NULL),
       .Call(C_compute, "fit", list(x = x, y = 1), 1L, NULL)
     )

@@ -33,6 +33,15 @@ test_that("a saved model with a selected window predicts its old curve to well w
   expect_lt(mean(abs(predicted - table$estimate)), stored$default$facts$residual_sd / 2)
 })
 
+test_that("saved models give intervals at new targets", {
+  for (model in models) {
+    table <- as.data.frame(model)[2:3, ]
+    bounded <- quietly(predict(model, table, interval = "confidence"))
+    expect_equal(bounded[, "fit"], quietly(predict(model, table)))
+    expect_true(all(bounded[, "lwr"] < bounded[, "upr"]))
+  }
+})
+
 test_that("the other methods take saved models", {
   skip_if_not_installed("generics")
   for (model in models) {

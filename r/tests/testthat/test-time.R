@@ -54,4 +54,5 @@ test_that("a discontinuity in time needs its cutoff", {
   expect_equal(jump$estimate, nearfit_rd(as.double(d$date - cutoff), d$y)$estimate)
   expect_identical(jump$facts$cutoff, cutoff)
   expect_error(nearfit_rd(y ~ date, d), "needs a cutoff")
+  expect_error(nearfit_rd(y ~ date, d, cutoff = cutoff + 3653), "2031-06-02 .* from 2020-01")
 })

@@ -8,16 +8,14 @@ CRAN_THREADS <- 2L
 compute <- function(computation, arguments, warn = TRUE, row_names = NULL, functions = NULL,
                     handle = NULL, fitted_to = arguments) {
   axis <- groups <- NULL
-  if (!.Call(C_are_plain, fitted_to) || !.Call(C_are_plain, arguments) ||
-        !is.null(fitted_to[["per"]]) || !is.null(fitted_to[["by"]])) {
+  context <- list(handle = handle, functions = functions)
+  given <- if (missing(fitted_to)) arguments else c(fitted_to, arguments)
+  if (!.Call(C_are_plain, given) || !is.null(given[["per"]]) || !is.null(given[["by"]])) {
     axis <- time_axis(fitted_to)
     groups <- as_groups(fitted_to[["by"]])
     arguments <- make_plain(arguments, fitted_to, axis, groups)
+    context <- c(context, list(with_units = !is.null(axis), name_group = group_namer(groups)))
   }
-  context <- list(
-    handle = handle, functions = functions, with_units = !is.null(axis),
-    name_group = if (!is.null(groups)) group_namer(groups)
-  )
   threads <- getOption("nearfit.threads", CRAN_THREADS)
   answer <- .Call(C_compute, computation, arguments, threads, context)
   if (is.object(answer)) {
@@ -26,7 +24,9 @@ compute <- function(computation, arguments, warn = TRUE, row_names = NULL, funct
   if (warn && length(answer$notices)) {
     notify(answer)
   }
-  answer <- if (is.null(axis)) answer else lapply(answer, restore_units, axis)
+  if (!is.null(axis)) {
+    answer <- lapply(answer, restore_units, axis)
+  }
   if (is.null(groups)) answer else restore_labels(answer, groups)
 }
 

@@ -1,7 +1,8 @@
 # The fit, from vectors.
 
 nearfit_xy <- function(x, y, ...) {
-  fit_curve(list(x = x, y = y, ...))
+  arguments <- list(x = x, y = y, ...)
+  as_curve(compute("fit", arguments), arguments)
 }
 
 fit_curve <- function(arguments, ...) {

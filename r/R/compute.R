@@ -21,7 +21,7 @@ compute <- function(computation, arguments, warn = TRUE, row_names = NULL, funct
   if (is.object(answer)) {
     report_failure(if (is.null(axis)) answer else in_own_times(answer, fitted_to), row_names)
   }
-  if (warn && length(answer$notices)) {
+  if (warn && length(answer[["notices"]])) {
     notify(answer)
   }
   if (!is.null(axis)) {

@@ -14,13 +14,27 @@ as_groups <- function(by) {
     codes <- unclass(columns[[1L]])
     labels <- lapply(columns, function(f) `attributes<-`(seq_along(levels(f)), attributes(f[0L])))
   } else {
-    keys <- if (length(columns) == 1L) label_keys(columns[[1L]]) else match_labels(columns, columns)
+    keys <- if (length(columns) == 1L) label_keys(columns[[1L]]) else Reduce(paired, columns)
     first <- which(!duplicated(keys))
     first <- first[!is.na(keys[first])]
     codes <- match(keys, keys[first])
     labels <- lapply(columns, `[`, first)
   }
   `attributes<-`(as.double(codes), list(labels = labels, class = "nearfit_groups"))
+}
+
+# A number for each pair of labels.
+paired <- function(first, second) {
+  numbered <- function(labels) {
+    if (is.factor(labels)) {
+      return(as.integer(labels))
+    }
+    keys <- label_keys(labels)
+    values <- unique(keys)
+    match(keys, values[!is.na(values)])
+  }
+  second <- numbered(second)
+  numbered(first) * max(0, second, na.rm = TRUE) + second
 }
 
 # A named list of vectors. A lone vector gets this `name`.

@@ -1,9 +1,11 @@
 # A result is a list of tables, `facts` and `notices`. A main table comes first, column by column.
 
 new_result <- function(answer, class) {
-  result <- c(answer[[1L]], answer[-1L])
-  attr(result, "by") <- attr(answer, "by")
-  class(result) <- class
+  result <- c(unclass(answer[[1L]]), answer[-1L])
+  oldClass(result) <- class
+  if (!is.null(answer[["groups"]])) {
+    attr(result, "by") <- attr(answer, "by")
+  }
   result
 }
 

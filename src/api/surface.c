@@ -62,6 +62,16 @@ static nf_code describe_interpolation(nf_run *run, double tolerance, const nf_su
     return nf_add_number(run, result, "interpolation_error", fits->worst_error);
 }
 
+/* Before the intervals, which are then centred on what is kept. */
+static void keep_plausible(const nf_surface_study *study, const nf_kd_tree *targets, double *fits,
+                           double *column) {
+    nf_bounds plausible = study->errors.automatic.plausible;
+    for (size_t i = 0; i < targets->n; i++)
+        if (nf_is_in_box(targets, i, &study->job.rows.tree.root->box))
+            column[targets->source[i]] = fits[i] =
+                nf_clamp(fits[i], plausible.least, plausible.greatest);
+}
+
 /* Within the rows' range of each predictor. Auto's surface is kept within them too; another
  * window's estimate is as the user defined it. */
 static void keep_within_bounds(const nf_surface_study *study, const nf_kd_tree *targets,
@@ -70,15 +80,10 @@ static void keep_within_bounds(const nf_surface_study *study, const nf_kd_tree *
     nf_fit_columns kept = study->errors.bias == NF_BIAS_AUTO
                               ? *columns
                               : (nf_fit_columns){.estimate = columns->estimate};
-    for (size_t i = 0; i < targets->n; i++) {
-        bool inside = true;
-        for (int axis = 0; axis < targets->axes; axis++)
-            inside &=
-                box->low[axis] <= targets->x[axis][i] && targets->x[axis][i] <= box->high[axis];
-        if (inside)
+    for (size_t i = 0; i < targets->n; i++)
+        if (nf_is_in_box(targets, i, box))
             nf_keep_target_within(study->bounds, targets->source[i], study->errors.is_automatic,
                                   &kept);
-    }
 }
 
 nf_code nf_evaluate_surface(nf_run *run, const nf_surface_study *study, const nf_data *data,
@@ -98,11 +103,9 @@ nf_code nf_evaluate_surface(nf_run *run, const nf_surface_study *study, const nf
             errors->is_automatic ? study->bounds : (nf_bounds){-INFINITY, INFINITY}));
     if (at_once)
         NF_TRY(nf_want_variances(run, &job, targets.complete.tree.n, &fits));
-    bool restrained = errors->is_automatic && job.family == NF_NORMAL && !job.deriv;
-    NF_TRY(nf_want_fields(run, &fits, NF_LEVERAGE, restrained, targets.complete.tree.n));
     NF_TRY(nf_fill_surface_table(run, &job, &targets, &columns, &fits));
-    if (restrained)
-        nf_restrain_extrapolation(run, &errors->automatic, &targets.complete, &fits, &columns);
+    if (errors->is_automatic && !job.deriv)
+        keep_plausible(study, &targets.complete.tree, fits.field[NF_ESTIMATE], columns.estimate);
     nf_flag_distant(&job.rows.tree, study->near, &targets, &columns);
     if (uncertain)
         NF_TRY(nf_surface_intervals(run, &job, errors, &targets, &fits, options->level, &columns));

@@ -5,18 +5,15 @@
 
 #include <string.h>
 
-enum {
-    LEAST_KNOTS = 24,
-    MOST_KNOTS = 500,
-    ROWS_PER_KNOT = 6,
-    POINTS_PER_KNOT = 3,
-    SPACING_POINTS = 4
-};
+/* There is a knot more for each degree of freedom, and for every few rows. */
+enum { LEAST_KNOTS = 16, MOST_KNOTS = 500, ROWS_FOR_ONE = 10, MOST_FOR_ROWS = 60 };
+/* The candidates for each knot, and the neighbours that measure a spacing. */
+enum { ROWS_PER_KNOT = 6, POINTS_PER_KNOT = 3, SPACING_POINTS = 4 };
 
 /* A point without rows counts as this much farther from the knots, or gaps would get none. */
 static const double GAP_PRIORITY = 2;
 /* Of a knot's weight, in its distance from a few others. */
-static const double REACH = 0.9;
+static const double REACH = 1.3;
 
 static const double PINNING_LEVERAGE = 0.8;
 /* A pinned knot's weight is this much greater and sharper, so that it rules at its site alone. */
@@ -126,7 +123,8 @@ nf_code nf_place_knots(nf_run *run, const nf_spline *spline, const double unit[N
                        nf_field *field) {
     const nf_kd_tree *centres = &spline->centres;
     nf_kd_tree *knots = &field->knots;
-    size_t spread = (size_t)fmin(MOST_KNOTS, LEAST_KNOTS + spline->df), pins = 0;
+    double rows = (double)spline->data->rows.tree.n;
+    size_t spread = (size_t)fmin(MOST_KNOTS, LEAST_KNOTS + spline->df + fmin(MOST_FOR_ROWS, rows / ROWS_FOR_ONE)), pins = 0;
     for (size_t i = 0; i < centres->n; i++)
         pins += is_pin(&spline->cells[i], centres->axes);
     size_t count = spread + pins;

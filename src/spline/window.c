@@ -7,6 +7,7 @@
 #include "kernel/kernel.h"
 #include "spline/knots.h"
 #include "spline/loops.h"
+#include "spline/plausible.h"
 #include "surface/fitter.h"
 
 #include <float.h>
@@ -21,11 +22,12 @@ static const double WIDEST = 2;
 static const double HOPELESS = 2;
 /* The log radii are averaged, with weights that fall by e as the risk rises by this share. */
 static const double RISK_TOLERANCE = 0.05;
-/* The shares of the prior's squared bias in the risk and in the allowance. Real surfaces are
- * smoother than a typical draw from it. */
-static const double PRIOR_IN_RISK = 0.4, PRIOR_IN_ALLOWANCE = 0.3, HIDDEN_IN_ALLOWANCE = 1.4;
-/* The spline shows a faint feature at little over half its size. */
-static const double SEEN_IN_ALLOWANCE = 3;
+/* The share of the prior's squared bias that counts. Real surfaces are smoother than a typical draw
+ * from it. */
+static const double PRIOR_SHARE = 0.4;
+/* The allowance is a multiple of the bias. The fewer degrees of freedom show the roughness, the more
+ * of it can hide. */
+static const double LEAST_MULTIPLE = 0.55, HIDDEN_MULTIPLE = 2.9;
 /* In mean log risk. Between the knots, and beyond them, a quadratic is the wilder. */
 static const double PRICE_OF_DEGREE = 0.1;
 /* The least windows, as multiples of the ball that just holds enough rows, or enough cells. */
@@ -148,7 +150,7 @@ static nf_code try_window(prober *self, double radius, nf_point_fit *fit, fit_er
 static double log_risk_of(const fit_error *errors, int width) {
     double sum = 0;
     for (const fit_error *error = errors; error < errors + width; error++)
-        sum += log(error->variance + PRIOR_IN_RISK * error->expected + error->seen) / width;
+        sum += log(error->variance + PRIOR_SHARE * error->expected + error->seen) / width;
     return isnan(sum) ? INFINITY : sum;
 }
 
@@ -194,14 +196,12 @@ static nf_code allow_at_knot(nf_run *worker, void *context, size_t knot) {
     nf_point_fit fit;
     fit_error errors[NF_AXES];
     NF_TRY(try_window(self, fmax(exp(log_radius), all->least_radius[knot]), &fit, errors));
-    /* The fewer degrees of freedom show the roughness, the more of it can hide. */
-    double prior_share =
-        PRIOR_IN_ALLOWANCE +
-        HIDDEN_IN_ALLOWANCE / sqrt(fmax(all->spline->df - self->points.axes - 1, 1));
+    double bent_df = fmax(all->spline->df - self->points.axes - 1, 1);
+    double multiple = LEAST_MULTIPLE + HIDDEN_MULTIPLE / sqrt(bent_df);
     for (int part = 0; part < nf_surface_width(&self->job); part++) {
-        double ratio =
-            (prior_share * errors[part].expected + SEEN_IN_ALLOWANCE * errors[part].seen) /
-            errors[part].variance;
+        /* The spline shows a faint feature at less than its size. */
+        double bias = PRIOR_SHARE * errors[part].expected + 2 * errors[part].seen;
+        double ratio = multiple * bias / errors[part].variance;
         all->allowance[part][knot] = isfinite(ratio) ? log1p(ratio) : 0;
     }
     return NF_OK;
@@ -268,14 +268,17 @@ static nf_code for_each_knot(nf_run *run, search *all, nf_task task) {
     return nf_parallel(run, count, NANOSECONDS_PER_KNOT * (double)count, task, all);
 }
 
+/* A spline that spends less than one polynomial does has no use for it. */
+static bool supports_degree(const nf_spline *spline, int degree) {
+    return spline->df >= NF_TERM_COUNT(spline->centres.axes, degree);
+}
+
 /* By the lesser mean log risk. Leaves that degree's job and choices in the search. */
 static nf_code choose_degree(nf_run *run, nf_window_request request, search *all) {
     search best = *all;
     double least = INFINITY;
     for (int degree = request.lowest; degree <= request.highest; degree++) {
-        /* A spline that spends less than one polynomial does has no use for it. */
-        if (degree > request.lowest &&
-            all->spline->df < NF_TERM_COUNT(all->knots.knots.axes, degree))
+        if (degree > request.lowest && !supports_degree(all->spline, degree))
             break;
         all->job.degree = degree;
         NF_TRY(find_least_radii(run, all));
@@ -313,8 +316,7 @@ static nf_code set_rule(nf_run *run, const search *all, nf_surface_window *chose
                                   .degree = all->job.degree,
                                   .typical_radius = exp(nf_median(sorted, count)),
                                   .at_bound = 2 * bounded > count,
-                                  .least_y = all->spline->y_origin,
-                                  .greatest_y = all->spline->y_origin + all->spline->y_unit};
+                                  .plausible = nf_plausible_values(all->spline)};
     chosen->rule.log_radius = field;
     return NF_OK;
 }

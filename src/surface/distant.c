@@ -1,13 +1,12 @@
 #include "surface/distant.h"
 
-#include "infer/limits.h"
-#include "response/bounds.h"
-#include "surface/loops.h"
+#include <math.h>
+
 
 /* In the rows' ranges, and in the spacing that they would have on an even lattice. */
 static const double NEAR_SHARE = 0.035, NEAR_SPACINGS = 1.5;
-/* Among the rows, a target is also near one that lies within this share of its window. */
-static const double WINDOW_SHARE = 1.0 / 3;
+/* Inside the hull a gap may be this much wider, or reach this share of the target's window. */
+static const double INNER_FACTOR = 1.4, WINDOW_SHARE = 1.0 / 3;
 
 static bool is_point(const nf_box *box, int axes) {
     bool same = true;
@@ -61,31 +60,15 @@ void nf_flag_distant(const nf_kd_tree *rows, const double near[NF_AXES],
     const nf_surface_targets *complete = &targets->complete;
     for (size_t i = 0; complete->outside && i < complete->tree.n; i++) {
         size_t slot = complete->tree.source[i];
-        double at[NF_AXES], inner[NF_AXES];
+        double at[NF_AXES], reach[NF_AXES];
         nf_kd_point(&complete->tree, i, at);
-        for (int axis = 0; axis < rows->axes; axis++)
-            inner[axis] = WINDOW_SHARE * columns->bandwidth[(size_t)axis * targets->listed + slot];
-        if (!has_row_within(rows, at, near) &&
-            (complete->outside[i] || !has_row_within(rows, at, inner)))
+        for (int axis = 0; axis < rows->axes; axis++) {
+            double window = columns->bandwidth[(size_t)axis * targets->listed + slot];
+            reach[axis] = complete->outside[i]
+                              ? near[axis]
+                              : fmax(INNER_FACTOR * near[axis], WINDOW_SHARE * window);
+        }
+        if (!has_row_within(rows, at, reach))
             columns->status[slot] |= NF_DISTANT;
-    }
-}
-
-void nf_restrain_extrapolation(const nf_run *run, const nf_surface_window *window,
-                               const nf_surface_targets *targets, const nf_surface_fits *fits,
-                               const nf_fit_columns *columns) {
-    const nf_surface_loops *loops = nf_choose_surface_loops(run);
-    double *estimate = fits->field[NF_ESTIMATE];
-    for (size_t i = 0; targets->outside && i < targets->tree.n; i++) {
-        double within = nf_clamp(estimate[i], window->least_y, window->greatest_y), at[NF_AXES];
-        if (!targets->outside[i] || !(fabs(within - estimate[i]) > 0))
-            continue;
-        nf_kd_point(&targets->tree, i, at);
-        double variance = fits->field[NF_LEVERAGE][i] * loops->blend(&window->noise, at).mean;
-        double doubt = 2 * sqrt(variance * exp(loops->blend(window->allowance, at).mean));
-        /* A doubt that is small beside the range leaves a trend to go on. */
-        doubt = nf_strayed(doubt, (window->greatest_y - window->least_y) / 4);
-        estimate[i] = nf_clamp(within, estimate[i] - doubt, estimate[i] + doubt);
-        columns->estimate[targets->tree.source[i]] = estimate[i];
     }
 }

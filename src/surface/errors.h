@@ -2,6 +2,7 @@
 #ifndef NF_SURFACE_ERRORS_H
 #define NF_SURFACE_ERRORS_H
 
+#include "response/bounds.h"
 #include "response/working.h"
 #include "surface/surface.h"
 
@@ -11,7 +12,7 @@ typedef struct nf_surface_window {
     int degree;
     double typical_radius;
     bool at_bound;
-    double least_y, greatest_y;  /* outliers aside */
+    nf_bounds plausible; /* for an estimate within the rows' box */
     nf_field allowance[NF_AXES]; /* log(1 + A / V), for each component */
     nf_field noise;              /* the factor of the rows' variances */
     nf_field doubt;              /* one over that factor's degrees of freedom */

@@ -64,4 +64,11 @@ static inline void nf_kd_point(const nf_kd_tree *tree, size_t index, double poin
         point[axis] = axis < tree->axes ? tree->x[axis][index] : 0;
 }
 
+static inline bool nf_is_in_box(const nf_kd_tree *tree, size_t index, const nf_box *box) {
+    bool inside = true;
+    for (int axis = 0; axis < tree->axes; axis++)
+        inside &= box->low[axis] <= tree->x[axis][index] && tree->x[axis][index] <= box->high[axis];
+    return inside;
+}
+
 #endif

@@ -124,7 +124,9 @@ nf_code nf_place_knots(nf_run *run, const nf_spline *spline, const double unit[N
     const nf_kd_tree *centres = &spline->centres;
     nf_kd_tree *knots = &field->knots;
     double rows = (double)spline->data->rows.tree.n;
-    size_t spread = (size_t)fmin(MOST_KNOTS, LEAST_KNOTS + spline->df + fmin(MOST_FOR_ROWS, rows / ROWS_FOR_ONE)), pins = 0;
+    size_t spread = (size_t)fmin(MOST_KNOTS, LEAST_KNOTS + spline->df +
+                                                 fmin(MOST_FOR_ROWS, rows / ROWS_FOR_ONE)),
+           pins = 0;
     for (size_t i = 0; i < centres->n; i++)
         pins += is_pin(&spline->cells[i], centres->axes);
     size_t count = spread + pins;

@@ -5,8 +5,8 @@
 #include "response/bounds.h"
 #include "spline/spline.h"
 
-/* For the surface within the rows' box: a little beyond the range of y, or as far as a plane through
- * the rows goes. A family's link has no bounds. */
+/* For the surface within the rows' box: a little beyond the range of y, or as far as a plane
+ * through the rows goes. A family's link has no bounds. */
 nf_bounds nf_plausible_values(const nf_spline *spline);
 
 #endif

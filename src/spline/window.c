@@ -25,8 +25,8 @@ static const double RISK_TOLERANCE = 0.05;
 /* The share of the prior's squared bias that counts. Real surfaces are smoother than a typical draw
  * from it. */
 static const double PRIOR_SHARE = 0.4;
-/* The allowance is a multiple of the bias. The fewer degrees of freedom show the roughness, the more
- * of it can hide. */
+/* The allowance is a multiple of the bias. The fewer degrees of freedom show the roughness, the
+ * more of it can hide. */
 static const double LEAST_MULTIPLE = 0.55, HIDDEN_MULTIPLE = 2.9;
 /* In mean log risk. Between the knots, and beyond them, a quadratic is the wilder. */
 static const double PRICE_OF_DEGREE = 0.1;

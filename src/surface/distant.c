@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-
 /* In the rows' ranges, and in the spacing that they would have on an even lattice. */
 static const double NEAR_SHARE = 0.035, NEAR_SPACINGS = 1.5;
 /* Inside the hull a gap may be this much wider, or reach this share of the target's window. */

@@ -12,7 +12,7 @@ typedef struct nf_surface_window {
     int degree;
     double typical_radius;
     bool at_bound;
-    nf_bounds plausible; /* for an estimate within the rows' box */
+    nf_bounds plausible;         /* for an estimate within the rows' box */
     nf_field allowance[NF_AXES]; /* log(1 + A / V), for each component */
     nf_field noise;              /* the factor of the rows' variances */
     nf_field doubt;              /* one over that factor's degrees of freedom */

@@ -22,19 +22,19 @@ Floats = NDArray[np.float64]
 Surface = Callable[[Floats, Floats], Floats]
 
 SURFACES: dict[str, Surface] = {
-    "tilt": lambda a, b: 0.5 - a + 0.7 * b,
-    "bowl": lambda a, b: 3 * (a - 0.4) ** 2 + 2 * (b - 0.55) ** 2,
-    "growth": lambda a, b: np.exp(1.2 * a * b),
-    "dome": lambda a, b: np.sin(np.pi * a) * np.sin(np.pi * b),
-    "knoll": lambda a, b: 1.2 / (1 + 12 * ((a - 0.6) ** 2 + (b - 0.45) ** 2)),
+    "tilt": lambda a, b: 1.3 * a - 0.4 * b,
+    "bowl": lambda a, b: 2 * (a - 0.6) ** 2 + 3 * (b - 0.45) ** 2 - a * b,
+    "growth": lambda a, b: np.log1p(6 * a * b + a),
+    "dome": lambda a, b: 14 * a * (1 - a) * b * (1 - b),
+    "hill": lambda a, b: 1.1 * np.exp(-7 * (a - 0.55) ** 2 - 11 * (b - 0.5) ** 2),
     "two peaks": lambda a, b: (
-        np.exp(-20 * ((a - 0.25) ** 2 + (b - 0.3) ** 2))
-        - 0.8 * np.exp(-14 * ((a - 0.75) ** 2 + (b - 0.7) ** 2))
+        1 / (1 + 30 * ((a - 0.3) ** 2 + (b - 0.7) ** 2))
+        + 0.8 / (1 + 20 * ((a - 0.75) ** 2 + (b - 0.3) ** 2))
     ),
-    "swell": lambda a, b: 0.7 * np.cos(5 * a - 3 * b),
-    "ripple": lambda a, b: 0.6 * np.cos(9 * np.hypot(a - 0.2, b - 0.3)),
-    "terrace": lambda a, b: 1 / (1 + np.exp(-14 * (b - 0.5))) + 0.3 * a,
-    "furrows": lambda a, b: 0.6 * np.sin(13 * b) + 0 * a,
+    "swell": lambda a, b: 0.6 * np.sin(4 * a + 5 * b),
+    "ripple": lambda a, b: 0.5 * np.sin(8 * np.hypot(a - 0.9, b - 0.1)),
+    "terrace": lambda a, b: np.arctan(9 * (a - 0.4)) / 2 + 0.4 * b**2,
+    "furrows": lambda a, b: 0.5 * np.cos(11 * a) * (1 + 0.3 * b),
 }
 STEP = 1e-5  # of the differences that give the true gradient
 NOISE = 0.25
@@ -95,7 +95,9 @@ def draw(surface: Surface, setting: Setting, random: np.random.Generator) -> Sam
     mean, truth = surface(x[:, 0], x[:, 1]), surface(at[:, 0], at[:, 1])
     if "deriv" in options:
         steps = STEP * np.eye(2)
-        truth = np.transpose([surface(*(at + s).T) - surface(*(at - s).T) for s in steps]) / 2 / STEP
+        truth = (
+            np.transpose([surface(*(at + s).T) - surface(*(at - s).T) for s in steps]) / 2 / STEP
+        )
     if options.get("family") == "binomial":
         chance = 1 / (1 + np.exp(1 - 2 * mean))
         return Sample(x, 1.0 * random.binomial(1, chance), at, 1 / (1 + np.exp(1 - 2 * truth)))
@@ -136,7 +138,9 @@ def by_gam(samples: list[Sample]) -> Floats:
 
 def study(setting: Setting, count: int) -> str:
     random = np.random.default_rng(setting.rows)
-    samples = [draw(surface, setting, random) for surface in SURFACES.values() for _ in range(count)]
+    samples = [
+        draw(surface, setting, random) for surface in SURFACES.values() for _ in range(count)
+    ]
 
     def by_surface(figures: Floats) -> Floats:
         return np.asarray(figures.reshape(len(SURFACES), count, -1).mean(axis=1).T)
@@ -159,7 +163,10 @@ def study(setting: Setting, count: int) -> str:
 
 def main(count: int = 20) -> None:
     warnings.simplefilter("ignore", nearfit.NearfitWarning)
-    print("| rows | setting | coverage | band | width | over gam's | squared error over gam's | ", end="")
+    print(
+        "| rows | setting | coverage | band | width | over gam's | squared error over gam's | ",
+        end="",
+    )
     print("gam's coverage |\n|--:|---|--:|--:|--:|--:|--:|--:|")
     for setting in SETTINGS:
         print(study(setting, count), flush=True)

@@ -4,8 +4,8 @@
 
 enum { MOST_RUNS = 100, RUN_ROWS = 32 };
 
-/* Normal deviates that noise all but never reaches: as a sum, and as the greatest of the cells'. */
-static const double PLAIN_CORRELATION = 4, PLAIN_SURPRISE = 4.5;
+/* Normal deviates that noise seldom reaches: as a sum, and as the greatest of the cells'. */
+static const double PLAIN_CORRELATION = 3, PLAIN_SURPRISE = 4.5;
 
 /* Among rows begin to end - 1 of other clusters; `row` itself if there is none. */
 static size_t nearest_row(const nf_spline *spline, const double per_unit[NF_AXES], size_t row,

@@ -7,6 +7,9 @@
 #include "linalg/symmetric.h"
 #include "surface/surface.h"
 
+/* In units from the median. Cubed distances to a row beyond it would drown all the others. */
+#define NF_STRAY 100.0
+
 /* Columns are in the order of the rows' tree. */
 typedef struct nf_spline_data {
     nf_cloud rows; /* for a family, y is a count over its total */
@@ -49,7 +52,8 @@ typedef struct nf_spline_block {
 
 typedef struct nf_spline {
     const nf_spline_data *data;
-    double y_origin, y_unit;
+    double y_origin, y_unit; /* the least y and its range; 0 and 1 for a family */
+    bool known_noise;
     const double *w;        /* of each row; 0 for an outlier or a stray */
     const double *variance; /* of each row, at a noise of 1; NULL if all are 1 */
     uint32_t *cell_of;      /* each row */

@@ -321,7 +321,7 @@ static nf_code set_rule(nf_run *run, const search *all, nf_surface_window *chose
     return NF_OK;
 }
 
-/* The noise's own fields have a knot at every cell. */
+/* The noise's field has a knot at every cell. */
 static nf_code describe_noise(nf_run *run, const search *all, nf_surface_window *chosen) {
     const nf_spline *spline = all->spline;
     nf_field cells = {.knots = spline->centres};
@@ -329,9 +329,8 @@ static nf_code describe_noise(nf_run *run, const search *all, nf_surface_window 
     NF_TRY(nf_space_knots(run, all->job.window.unit, &cells));
     NF_TRY(new_field(run, &cells, &chosen->noise, &noise));
     NF_TRY(new_field(run, &all->knots, &chosen->doubt, &doubt));
-    for (size_t i = 0; i < spline->centres.n; i++) {
+    for (size_t i = 0; i < spline->centres.n; i++)
         noise[i] = spline->cells[i].noise * (1 + spline->shared) * spline->y_unit * spline->y_unit;
-    }
     for (size_t knot = 0; knot < all->knots.knots.n; knot++)
         doubt[knot] = 1 / spline->cells[all->knots.knots.source[knot]].noise_df;
     return NF_OK;

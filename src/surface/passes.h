@@ -32,9 +32,4 @@ nf_code nf_robust_surface(nf_run *run, nf_surface_job *job, int passes, double t
  * agree with this window's fit, and so favour this window in a selection. */
 nf_code nf_reject_outliers(nf_run *run, nf_surface_job *job, int passes);
 
-/* What robust passes have multiplied a row's weight by. */
-static inline double nf_robustness_of(const nf_cloud *rows, size_t row) {
-    return rows->misfit ? rows->w[row] / (rows->prior ? rows->prior[row] : 1) : 1;
-}
-
 #endif

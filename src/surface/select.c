@@ -1,4 +1,4 @@
-/* A ladder over the window's size, then a pattern search over its size and shape.
+/* A grid search over the window's size, then a pattern search over its size and shape.
  *
  * Many rows are first pooled into cells. A window that holds plenty of cells fits them much as it
  * fits their rows, so the cells are made finer only while the chosen window holds few. */
@@ -18,7 +18,7 @@ enum {
     MOST_SCORED = 2048,  /* rows or cells whose residuals make up a score */
     CELLS_PER_TERM = 20, /* in a window, for pooling to be harmless */
     ROWS_PER_TERM = 3,   /* in any selected window */
-    MOST_RUNGS = 24,
+    MOST_GRID_STEPS = 24,
     MOST_MOVES = 16,
     MOST_SWEEPS = 2,
     MOST_HALVINGS = 10
@@ -26,7 +26,7 @@ enum {
 
 /* In units, for the Epanechnikov kernel: so wide that the fit is all but global. */
 static const double WIDEST_BANDWIDTH = 24;
-static const double RUNG_RATIO = 1.5;
+static const double GRID_RATIO = 1.5;
 /* Steps keep halving while one raises the score this much, as it does beside tied rows. */
 static const double STEEP_RISE = 0.3;
 /* A window is widened until it holds this share of a typical window's rows. */
@@ -41,7 +41,7 @@ typedef struct candidate {
     double score, rows;        /* in a typical window */
 } candidate;
 
-typedef struct contest {
+typedef struct selection {
     nf_run *run;
     nf_selector criterion;
     nf_window_form form;
@@ -52,7 +52,7 @@ typedef struct contest {
     double y_range, least_square;
     candidate best;
     double rise; /* the most that a step from the best has raised the score */
-} contest;
+} selection;
 
 size_t nf_least_neighbors(const nf_surface_job *job) {
     size_t terms = (size_t)NF_TERM_COUNT(job->rows.tree.axes, job->degree);
@@ -71,7 +71,7 @@ static nf_code widen(nf_run *run, nf_surface_job *job, const double bandwidth[NF
     return NF_OK;
 }
 
-static nf_code set_window(contest *self, candidate *trial) {
+static nf_code set_window(selection *self, candidate *trial) {
     nf_surface_job *job = &self->job;
     const nf_ball_rule *asked = &self->asked->window;
     if (self->form == NF_BY_SPAN) {
@@ -86,7 +86,7 @@ static nf_code set_window(contest *self, candidate *trial) {
 }
 
 /* The logarithm of the criterion, from the scored rows' residuals and leverages. */
-static double log_criterion(const contest *self) {
+static double log_criterion(const selection *self) {
     const nf_cloud *rows = &self->job.rows;
     size_t count = self->scored.tree.n;
     double squares = 0, total = 0, leverage = 0, reduced = 0;
@@ -109,24 +109,24 @@ static double log_criterion(const contest *self) {
            REDUCED_PENALTY * reduced / (double)count;
 }
 
-static nf_code score(contest *self, candidate *trial) {
+static nf_code score(selection *self, candidate *trial) {
     NF_TRY(set_window(self, trial));
     NF_TRY(nf_surface_fit(self->run, &self->job, &self->scored, &self->fits));
     trial->score = log_criterion(self);
     return NF_OK;
 }
 
-static bool is_narrowest(const contest *self, const candidate *trial) {
+static bool is_narrowest(const selection *self, const candidate *trial) {
     return trial->rows <= (double)nf_least_neighbors(&self->job);
 }
 
-static nf_code climb_ladder(contest *self) {
-    for (int rung = 0; rung < MOST_RUNGS; rung++) {
+static nf_code search_grid(selection *self) {
+    for (int step = 0; step < MOST_GRID_STEPS; step++) {
         candidate trial = {0};
         for (int axis = 0; axis < NF_AXES; axis++)
-            trial.log_width[axis] = -rung * log(RUNG_RATIO);
+            trial.log_width[axis] = -step * log(GRID_RATIO);
         NF_TRY(score(self, &trial));
-        if (rung == 0 || trial.score < self->best.score)
+        if (step == 0 || trial.score < self->best.score)
             self->best = trial;
         if (is_narrowest(self, &trial))
             break;
@@ -136,7 +136,7 @@ static nf_code climb_ladder(contest *self) {
 
 /* Steps on while that lowers the score. `along` is the axis to stretch, or -1 for
  * all. A change of shape has to earn its keep, as a new parameter would. */
-static nf_code walk(contest *self, int along, double step, bool *moved) {
+static nf_code walk(selection *self, int along, double step, bool *moved) {
     int axes = self->job.rows.tree.axes;
     double margin = along < 0 ? 0 : 1 / (double)self->job.rows.tree.n;
     for (int move = 0; move < MOST_MOVES; move++) {
@@ -159,14 +159,14 @@ static nf_code walk(contest *self, int along, double step, bool *moved) {
     return NF_OK;
 }
 
-static nf_code search_line(contest *self, int along, double step, bool *moved) {
+static nf_code search_line(selection *self, int along, double step, bool *moved) {
     bool narrowed = false;
     NF_TRY(walk(self, along, -step, &narrowed));
     *moved |= narrowed;
     return narrowed ? NF_OK : walk(self, along, step, moved);
 }
 
-static nf_code search_around(contest *self, double step) {
+static nf_code search_around(selection *self, double step) {
     int axes = self->job.rows.tree.axes;
     bool moved = self->form == NF_BY_AXIS_BANDWIDTHS;
     for (int sweep = 0; moved && sweep < MOST_SWEEPS; sweep++) {
@@ -228,7 +228,7 @@ static nf_code pool_rows(nf_run *run, const nf_surface_job *job, size_t size, nf
     return NF_OK;
 }
 
-static void measure_response(contest *self) {
+static void measure_response(selection *self) {
     const nf_cloud *rows = &self->job.rows;
     double low = INFINITY, high = -INFINITY;
     for (size_t i = 0; i < rows->tree.n; i++)
@@ -239,7 +239,7 @@ static void measure_response(contest *self) {
     self->least_square = rounding * rounding;
 }
 
-static nf_code search_level(contest *self, size_t cell_size, bool first) {
+static nf_code search_level(selection *self, size_t cell_size, bool first) {
     nf_run *run = self->run;
     self->job.rows = self->asked->rows;
     if (cell_size > 1)
@@ -249,17 +249,17 @@ static nf_code search_level(contest *self, size_t cell_size, bool first) {
     NF_TRY(nf_want_fields(run, &self->fits, NF_LEVERAGE, 1, MOST_SCORED));
     NF_TRY(nf_want_fields(run, &self->fits, NF_ESTIMATE, 1, MOST_SCORED));
     NF_NEW(run, self->fits.status, MOST_SCORED);
-    NF_TRY(first ? climb_ladder(self) : score(self, &self->best));
+    NF_TRY(first ? search_grid(self) : score(self, &self->best));
     for (int round = 0; round < MOST_HALVINGS && (round < 2 || self->rise > STEEP_RISE); round++) {
         self->rise = 0;
-        NF_TRY(search_around(self, ldexp(log(RUNG_RATIO), -round)));
+        NF_TRY(search_around(self, ldexp(log(GRID_RATIO), -round)));
     }
     return NF_OK;
 }
 
 nf_code nf_select_surface(nf_run *run, const nf_surface_job *job, nf_selector criterion,
                           nf_window_form form, nf_surface_choice *choice) {
-    contest self = {.run = run, .criterion = criterion, .form = form, .asked = job, .job = *job};
+    selection self = {.run = run, .criterion = criterion, .form = form, .asked = job, .job = *job};
     self.job.deriv = 0, self.job.tolerance = 0;
     self.job.window.radius = 0, self.job.window.stretch = 1;
     size_t n = job->rows.tree.n;

@@ -35,7 +35,12 @@ def draw(case, random):
         return x, wave(x) + noise / np.sqrt(w), wave(GRID), {"weights": w}
     if case == "clusters":
         x = np.clip(x[CLUSTER] + random.normal(0, 0.03, x.shape), 0, 1)
-        return x, wave(x) + noise + random.normal(0, 0.2, 50)[CLUSTER], wave(GRID), {"cluster": CLUSTER}
+        return (
+            x,
+            wave(x) + noise + random.normal(0, 0.2, 50)[CLUSTER],
+            wave(GRID),
+            {"cluster": CLUSTER},
+        )
     if case == "binomial":
         chance, truth = (1 / (1 + np.exp(-wave(at))) for at in (x, GRID))
         return x, random.binomial(8, chance), truth, {"family": case, "trials": np.full(500, 8)}
@@ -132,7 +137,9 @@ def island(random):
 def test_a_map_stays_of_the_size_of_its_data():
     x, y = island(np.random.default_rng(6))
     fit = nearfit.fit(x, y, scale=False)
-    assert y.min() - np.ptp(y) / 4 < fit.estimate.min() < fit.estimate.max() < y.max() + np.ptp(y) / 4
+    assert (
+        y.min() - np.ptp(y) / 4 < fit.estimate.min() < fit.estimate.max() < y.max() + np.ptp(y) / 4
+    )
 
 
 @pytest.mark.parametrize("window", [{}, {"span": 0.05}])

@@ -29,7 +29,9 @@ def design(x, target, degree):
         for order in range(degree + 1)
         for axes in itertools.combinations_with_replacement(range(x.shape[1]), order)
     ]
-    return np.transpose(terms), np.maximum(0, 1 - (offset**2).sum(axis=1) / WINDOW["bandwidth"] ** 2)
+    return np.transpose(terms), np.maximum(
+        0, 1 - (offset**2).sum(axis=1) / WINDOW["bandwidth"] ** 2
+    )
 
 
 def smoother(x, at, degree, term=0):
@@ -59,7 +61,11 @@ def test_a_family_maximises_each_windows_likelihood(family, axes, degree):
     random, x, at, link = sample(axes)
     total, weights = random.integers(2, 9, ROWS), random.uniform(0.5, 2, ROWS)
     binomial = family == "binomial"
-    y = random.binomial(total, 1 / (1 + np.exp(-link))) if binomial else random.poisson(total * np.exp(link))
+    y = (
+        random.binomial(total, 1 / (1 + np.exp(-link)))
+        if binomial
+        else random.poisson(total * np.exp(link))
+    )
     options = {"trials" if binomial else "exposure": total, "weights": weights, **WINDOW}
     fit = nearfit.fit(x, y, at=at, degree=degree, family=family, **options)
     beta = np.array([maximise(x, y, total, weights, target, degree, family)[0] for target in at])
@@ -139,6 +145,8 @@ def test_a_bands_multiplier_is_that_of_the_greatest_error():
     options = {"degree": 1, "bias": "ignored", "variance": "constant", "grid": 20, **WINDOW}
     fit = nearfit.fit(x, random.standard_normal(ROWS), intervals="band", **options)
     weights = smoother(x, fit.x, 1)
-    errors = weights @ random.standard_normal((ROWS, 4000)) / np.linalg.norm(weights, axis=1)[:, None]
+    errors = (
+        weights @ random.standard_normal((ROWS, 4000)) / np.linalg.norm(weights, axis=1)[:, None]
+    )
     multiplier = np.quantile(np.abs(errors).max(axis=0), 0.95)
     assert_allclose((fit.band_upper - fit.estimate) / fit.se, multiplier, rtol=0.04)

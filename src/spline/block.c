@@ -104,14 +104,17 @@ static void invert_covariance(solver *self) {
         nf_add_multiple(p.values, self->spline->shared, self->block->shared.values,
                         p.size * p.stride);
     double *basis[PLANE_TERMS], *images[PLANE_TERMS], c = 0;
+    for (int k = 0; k < PLANE_TERMS; k++)
+        basis[k] = self->basis[k], images[k] = self->images[k];
     for (int k = 0; k < self->terms; k++) {
-        loops->multiply(p, basis[k] = self->basis[k], images[k] = self->images[k]);
+        loops->multiply(p, basis[k], images[k]);
         c = fmax(c, fabs(nf_dot(basis[k], images[k], p.size)));
     }
     for (int k = 0; k < self->terms; k++)
-        for (int j = 0; j < self->terms; j++)
-            nf_add_multiple(images[k], -(nf_dot(basis[j], images[k], p.size) + c * (j == k)) / 2,
-                            basis[j], p.size);
+        for (int j = 0; j < self->terms; j++) {
+            double share = nf_dot(self->basis[j], self->images[k], p.size) + c * (j == k);
+            nf_add_multiple(self->images[k], -share / 2, self->basis[j], p.size);
+        }
     loops->add_products(p, -1, basis, images, self->terms);
     loops->add_products(p, -1, images, basis, self->terms);
     for (size_t i = 0; i < p.size; i++)

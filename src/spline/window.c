@@ -223,7 +223,7 @@ static nf_code set_cell_job(nf_run *run, nf_window_request request, search *all)
     }
     for (size_t i = 0; i < count; i++)
         w[i] /= heaviest;
-    all->job = (nf_surface_job){.rows = {spline->centres, y, w},
+    all->job = (nf_surface_job){.rows = {.tree = spline->centres, .y = y, .w = w},
                                 .window.kernel = request.kernel,
                                 .deriv = request.deriv,
                                 .row_variance = variance};
@@ -270,7 +270,8 @@ static nf_code for_each_knot(nf_run *run, search *all, nf_task task) {
 
 /* A spline that spends less than one polynomial does has no use for it. */
 static bool supports_degree(const nf_spline *spline, int degree) {
-    return spline->df >= NF_TERM_COUNT(spline->centres.axes, degree);
+    int terms = NF_TERM_COUNT(spline->centres.axes, degree);
+    return spline->df >= terms;
 }
 
 /* By the lesser mean log risk. Leaves that degree's job and choices in the search. */

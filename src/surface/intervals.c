@@ -50,6 +50,16 @@ static nf_code at_targets(const interval_job *all, const nf_field *field, double
     return NF_OK;
 }
 
+static nf_code find_model_df(interval_job *all) {
+    size_t count = all->targets->tree.n;
+    double *doubt;
+    NF_TRY(at_targets(all, &all->errors->automatic.doubt, &doubt));
+    NF_NEW(all->run, all->model_df, count);
+    for (size_t i = 0; i < count; i++)
+        all->model_df[i] = 1 / doubt[i];
+    return NF_OK;
+}
+
 /* estimate ± t × se, as the fit's own variance has it. Puts se into a column. */
 static nf_code plain_law(const interval_job *all, const linear_fit *fit, int part, double *se,
                          nf_error_law *law) {
@@ -194,9 +204,7 @@ nf_code nf_surface_intervals(nf_run *run, const nf_surface_job *job,
         all.corrected.job.degree++, all.corrected.job.skips_terms = true;
         NF_TRY(fit_linearly(&all, &all.corrected));
     }
-    NF_TRY(at_targets(&all, &errors->automatic.doubt, &all.model_df));
-    for (size_t i = 0; i < all.targets->tree.n; i++)
-        all.model_df[i] = 1 / all.model_df[i];
+    NF_TRY(find_model_df(&all));
     for (int part = 0; part < nf_surface_width(job); part++) {
         nf_fit_columns own =
             nf_fit_columns_of(*columns, &(nf_targets){.listed = targets->listed}, (size_t)part);

@@ -206,6 +206,44 @@ TEST(targets_that_are_all_missing_or_far_away_do_no_harm) {
     free_surface(&made);
 }
 
+/* Over families, clusters, weights and each bias, from three rows to a few blocks of cells. */
+TEST(every_kind_of_surface_is_bounded_alike_on_any_threads) {
+    static const size_t ROWS[] = {3, 7, 40, 300, 1500};
+    static const char *const COLUMNS[] = {"estimate", "se", "lower", "band_upper"};
+    nf_random random = {12};
+    for (int round = 0; round < 90; round++) {
+        size_t rows = ROWS[round % 5], axes = 2 + (size_t)(round % 7 == 0) * (1 + round % 2);
+        surface made = random_surface(&random, rows, axes, round / 5 % LAYOUTS, 0.2);
+        uint64_t bits = nf_random_bits(&random);
+        nf_options options = nf_default_options();
+        options.grid = 3, options.intervals = NF_BAND, options.deriv = (bits & 3) == 0;
+        options.family = round % 3, options.bias = (int)((bits >> 2) % 3);
+        options.span = bits >> 8 & 1 ? 0.6 : NAN;
+        double cluster[1500], weights[1500];
+        for (size_t i = 0; i < rows; i++) {
+            cluster[i] = (double)(i % (2 + rows / 8)),
+            weights[i] = 0.1 + nf_random_uniform(&random);
+            made.y[i] = options.family == NF_NORMAL ? made.y[i] : made.y[i] > 0.3;
+        }
+        made.data.cluster = bits >> 9 & 1 ? cluster : NULL;
+        made.data.weights = bits >> 10 & 1 ? weights : NULL;
+        options.threads = 1;
+        nf_result *one = must(nf_fit, &made.data, &options);
+        options.threads = 3;
+        nf_result *three = must(nf_fit, &made.data, &options);
+        size_t count = one->tables->rows * nf_find_column(one->tables, "se")->width;
+        for (size_t k = 0; k < sizeof COLUMNS / sizeof *COLUMNS; k++)
+            assert_memory_equal(nf_reals(one, COLUMNS[k]), nf_reals(three, COLUMNS[k]),
+                                count * sizeof(double));
+        for (size_t i = 0; rows >= 300 && i < count; i++)
+            assert_true(isnan(nf_reals(one, "estimate")[i]) ||
+                        (nf_reals(one, "lower")[i] <= nf_reals(one, "upper")[i] &&
+                         nf_reals(one, "upper")[i] <= nf_reals(one, "band_upper")[i]));
+        nf_result_free(one), nf_result_free(three);
+        free_surface(&made);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_tolerance_holds_at_every_target),
@@ -217,6 +255,7 @@ int main(void) {
         cmocka_unit_test(intervals_cover_whatever_the_window),
         cmocka_unit_test(a_narrow_window_is_corrected_by_one_more_degree),
         cmocka_unit_test(targets_that_are_all_missing_or_far_away_do_no_harm),
+        cmocka_unit_test(every_kind_of_surface_is_bounded_alike_on_any_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

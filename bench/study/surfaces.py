@@ -100,9 +100,11 @@ def draw(surface: Surface, setting: Setting, random: np.random.Generator) -> Sam
         )
     if options.get("family") == "binomial":
         chance = 1 / (1 + np.exp(1 - 2 * mean))
-        return Sample(x, 1.0 * random.binomial(1, chance), at, 1 / (1 + np.exp(1 - 2 * truth)))
+        return Sample(
+            x, random.binomial(1, chance).astype(float), at, 1 / (1 + np.exp(1 - 2 * truth))
+        )
     if options.get("family") == "poisson":
-        return Sample(x, 1.0 * random.poisson(np.exp(mean)), at, np.exp(truth))
+        return Sample(x, np.array(random.poisson(np.exp(mean)), float), at, np.exp(truth))
     return Sample(x, mean + noise, at, truth)
 
 

@@ -272,6 +272,15 @@ static nf_code set_row_tolerance(const study_call *call) {
     return NF_OK;
 }
 
+/* Auto's windows are wide, so on many rows its passes take residuals as the variances do. */
+static nf_code weigh_robustly(const study_call *call) {
+    nf_surface_study *study = call->study;
+    double tolerance = study->row_tolerance;
+    if (study->errors.is_automatic && tolerance == 0)
+        NF_TRY(nf_residual_tolerance(call->run, &study->job, NF_EXACT_NANOSECONDS, &tolerance));
+    return nf_robust_surface(call->run, &study->job, call->options->robust, tolerance);
+}
+
 static nf_code study_errors(const study_call *call) {
     const nf_options *options = call->options;
     nf_surface_errors *errors = &call->study->errors;
@@ -316,7 +325,8 @@ nf_code nf_study_surface(nf_run *run, const nf_data *data, const nf_options *opt
 
     run->stage = "fitting";
     NF_TRY(set_row_tolerance(&call));
-    NF_TRY(nf_robust_surface(run, job, options->robust, study->row_tolerance));
+    if (options->robust)
+        NF_TRY(weigh_robustly(&call));
     if (study->has_errors)
         NF_TRY(study_errors(&call));
     const nf_kd_tree *tree = &job->rows.tree;

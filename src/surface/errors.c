@@ -7,9 +7,6 @@
 
 enum { SAMPLED_MEMBERS = 32 }; /* of a cluster, to count a row's companions */
 
-/* Residuals come from exact fits as long as those take no longer than this. */
-static const double EXACT_NANOSECONDS = 3e7;
-
 nf_surface_job nf_working_job(const nf_surface_job *job, const nf_surface_errors *errors) {
     nf_surface_job working = *job;
     working.rows = errors->working, working.family = NF_NORMAL;
@@ -41,7 +38,7 @@ static nf_code find_residuals(nf_run *run, const nf_surface_job *job, const nf_r
                               bool with_radii, nf_residuals *residuals) {
     double tolerance = 0;
     nf_surface_fits fits = {0};
-    NF_TRY(nf_residual_tolerance(run, job, EXACT_NANOSECONDS, &tolerance));
+    NF_TRY(nf_residual_tolerance(run, job, NF_EXACT_NANOSECONDS, &tolerance));
     NF_TRY(nf_want_fields(run, &fits, NF_LEVERAGE, 1, rows->n));
     NF_TRY(nf_want_fields(run, &fits, NF_RADIUS, with_radii, rows->n));
     NF_TRY(nf_fit_rows(run, job, tolerance, &fits));

@@ -6,6 +6,9 @@
 #include "response/working.h"
 #include "surface/surface.h"
 
+/* Residuals come from exact fits as long as those take no longer than this. */
+#define NF_EXACT_NANOSECONDS 3e7
+
 /* Auto's window, and what the spline says of a fit in it. */
 typedef struct nf_surface_window {
     nf_ball_rule rule;

@@ -64,6 +64,8 @@ typedef struct nf_error {
 #define NF_MAX_ROWS ((size_t)INT32_MAX - 64)
 #define NF_MAX_DEGREE 7
 #define NF_MAX_PREDICTORS 4
+#define NF_MAX_ABSORBED 8    /* sets of fixed effects */
+#define NF_MAX_CONTRASTED 64 /* groups */
 
 /* Borrowed columns of `rows` values each. NaN is a missing value and NULL an
  * absent column. Several columns lie one after another (column-major). */
@@ -79,9 +81,13 @@ typedef struct nf_data {
     const double *cluster;    /* equal numbers mark one cluster */
     const double *time;       /* serial order, when it is not x */
     const double *treatment;  /* nf_rd: makes the design fuzzy */
-    const double *covariates; /* nf_rd */
+    const double *covariates; /* linear controls */
     size_t covariate_count;
-    const double *by; /* equal numbers mark one group; see "Groups" below */
+    const double *by;     /* equal numbers mark one group; see "Groups" below */
+    const double *absorb; /* fixed effects: in each column, equal numbers mark one level */
+    size_t absorb_count;
+    size_t cluster_count;               /* columns in cluster, 1 or 2; 0 means 1 */
+    const char *const *covariate_names; /* for results and notices; NULL for their numbers */
 } nf_data;
 
 /* Sets a column by its public name, with `width` columns of data->rows values. */
@@ -150,6 +156,12 @@ typedef enum nf_variance {
 typedef enum nf_bias { NF_BIAS_AUTO, NF_BIAS_CORRECTED, NF_BIAS_IGNORED } nf_bias;
 
 typedef enum nf_family { NF_NORMAL, NF_BINOMIAL, NF_POISSON } nf_family;
+
+/* nf_contrast: how two values of a curve are compared. */
+typedef enum nf_measure { NF_DIFFERENCE, NF_RATIO, NF_ODDS_RATIO } nf_measure;
+
+/* nf_shape: the hypothesis that p_value tests. */
+typedef enum nf_null { NF_FLAT, NF_LINEAR, NF_INCREASING, NF_DECREASING } nf_null;
 
 /* The models of nf_simulate; docs/theory.md gives their formulas. */
 typedef enum nf_mean {
@@ -249,6 +261,11 @@ typedef struct nf_options {
     nf_list drop_square;  /* the same */
     int exact_statistics; /* by name, statistics = "exact" */
 
+    /* nf_contrast and nf_shape. */
+    double reference;
+    int measure; /* nf_measure */
+    int null;    /* nf_null */
+
     /* nf_rd. */
     double cutoff;
     int rd_selector;        /* nf_rd_selector; by name, bandwidth = "msetwo" */
@@ -303,7 +320,9 @@ enum {
     NF_FOR_TARGET = 64,
     NF_FOR_DESIGN = 128,
     NF_FOR_LOESS = 256,
-    NF_FOR_PREDICT = 512
+    NF_FOR_PREDICT = 512,
+    NF_FOR_CONTRAST = 4096,
+    NF_FOR_SHAPE = 8192
 };
 
 /* One form of an option. A name with several forms has an entry for each. */
@@ -351,7 +370,8 @@ typedef enum nf_role {
     NF_ROLE_STANDARD_ERROR,
     NF_ROLE_LOWER, /* of an interval or band; the next column is its upper limit */
     NF_ROLE_UPPER,
-    NF_ROLE_BANDWIDTH
+    NF_ROLE_BANDWIDTH,
+    NF_ROLE_TERM /* the name of a covariate */
 } nf_role;
 
 /* What a number is measured in, for callers that rescale x or y, or hold x as dates. */
@@ -360,7 +380,8 @@ typedef enum nf_unit {
     NF_UNIT_X,          /* a place along x */
     NF_UNIT_X_DISTANCE, /* a difference of two */
     NF_UNIT_Y,
-    NF_UNIT_ESTIMATE /* y, or with deriv y per x to that power */
+    NF_UNIT_ESTIMATE, /* y, or with deriv y per x to that power */
+    NF_UNIT_SLOPE     /* y per x */
 } nf_unit;
 
 /* Of the option, column or fact with this name. */
@@ -391,6 +412,7 @@ typedef struct nf_fact {
     double number;
     const char *text;
     nf_unit unit;
+    nf_role role;
 } nf_fact;
 
 /* What a notice is about. Its wording may change; these stay. */
@@ -457,6 +479,10 @@ NF_API void nf_result_free(nf_result *result);
  * status. Table "rows", on request, a row per input row: fitted, residual,
  * leverage. Facts: rows, dropped, degree, deriv, kernel, and the window.
  *
+ * With covariates or absorb it is the partially linear model, and the curve is at the controls'
+ * means. Table "coefficients": term, estimate, se, lower, upper, p_value. Table "bins", for a plot
+ * of one response: x, y, count of the adjusted rows. "rows" gains offset, the controls' part.
+ *
  * Time O((rows + targets) log rows), memory O(rows + targets). */
 NF_API nf_code nf_fit(const nf_data *data, const nf_options *options, nf_result **result,
                       nf_error *error);
@@ -487,6 +513,28 @@ NF_API nf_code nf_prediction_weights(const nf_data *data, const nf_options *opti
  *
  * Time and memory as nf_fit. */
 NF_API nf_code nf_loess(const nf_data *data, const nf_options *options, nf_result **result,
+                        nf_error *error);
+
+/* Each later group's curve against that of the group with the least label in `by`. Or, with a
+ * `reference`, a curve against its own value there, for each group on its own. docs/shape.md has
+ * the method of this and the next.
+ *
+ * Table "contrast", a row per compared group and target: [group,] x, estimate, se, lower, upper,
+ * band_lower, band_upper, status. Table "coefficients", as in nf_fit. Facts: p_value, of no
+ * difference anywhere; measure; baseline, that least label, or reference; rows, dropped, level.
+ *
+ * Time as nf_fit. */
+NF_API nf_code nf_contrast(const nf_data *data, const nf_options *options, nf_result **result,
+                           nf_error *error);
+
+/* Tests of a curve's shape, the place of its peak, and its slope averaged over the rows.
+ *
+ * Table "shape", a row per response: p_value, p_flat, p_linear, p_increasing, p_decreasing, peak,
+ * peak_lower, peak_upper, average_slope, average_slope_se, rows. Table "curve", for a plot of one
+ * response: x, estimate, lower, upper.
+ *
+ * Time as nf_fit. */
+NF_API nf_code nf_shape(const nf_data *data, const nf_options *options, nf_result **result,
                         nf_error *error);
 
 /* ---- Fitted models -----------------------------------------------------

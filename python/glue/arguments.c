@@ -31,6 +31,21 @@ static bool set_column(glue_call *call, const char *name, PyObject *value, size_
                       &call->error);
 }
 
+/* A tuple of text, one for each covariate. */
+static bool name_covariates(glue_call *call, PyObject *names) {
+    Py_ssize_t count = PyTuple_Size(names);
+    PyObject *room =
+        count < 0 ? NULL : PyByteArray_FromStringAndSize(NULL, count * (Py_ssize_t)sizeof(char *));
+    if (!glue_append(call->arrays, room) || PyList_Append(call->arrays, names) != 0)
+        return false;
+    const char **texts = (const char **)PyByteArray_AsString(room);
+    for (Py_ssize_t i = 0; i < count; i++)
+        if (!(texts[i] = PyUnicode_AsUTF8AndSize(PyTuple_GetItem(names, i), NULL)))
+            return false;
+    call->data.covariate_names = (size_t)count == call->data.covariate_count ? texts : NULL;
+    return true;
+}
+
 static bool set_option(glue_call *call, const char *name, PyObject *value, size_t position) {
     nf_options *options = &call->options;
     nf_error *error = &call->error;
@@ -38,6 +53,8 @@ static bool set_option(glue_call *call, const char *name, PyObject *value, size_
         call->name_group = value;
         return PyList_Append(call->arrays, value) == 0;
     }
+    if (strcmp(name, "covariate_names") == 0)
+        return name_covariates(call, value);
     if (PyBool_Check(value))
         return glue_check(nf_set_text(options, name, value == Py_True ? "true" : "false", error),
                           error);

@@ -16,6 +16,8 @@ static const struct {
     {"conditional_error", nf_conditional_error},
     {"simulate", nf_simulate},
     {"rd", nf_rd},
+    {"contrast", nf_contrast},
+    {"shape", nf_shape},
 };
 
 static computation find_computation(const char *name) {

@@ -7,10 +7,21 @@ static PyObject *column_at(size_t index) {
 }
 
 static PyObject *option_at(size_t index) {
-    static const char *const UNITS[] = {"", "x", "x_distance", "y", "estimate"};
-    static const char *const COMMANDS[] = {
-        "fit",      "bandwidth",         "prediction_weights", "rd",    "kernel_constants",
-        "simulate", "population_target", "conditional_error",  "loess", "predict"};
+    static const char *const UNITS[] = {"", "x", "x_distance", "y", "estimate", "slope"};
+    static const char *const COMMANDS[] = {"fit",
+                                           "bandwidth",
+                                           "prediction_weights",
+                                           "rd",
+                                           "kernel_constants",
+                                           "simulate",
+                                           "population_target",
+                                           "conditional_error",
+                                           "loess",
+                                           "predict",
+                                           "decompose",
+                                           "stl",
+                                           "contrast",
+                                           "shape"};
     const nf_option_info *option = nf_option_at(index);
     if (!option)
         return NULL;

@@ -6,10 +6,12 @@ from types import ModuleType
 from nearfit._accumulator import Accumulator
 from nearfit._bandwidth import Bandwidth, bandwidth
 from nearfit._call import NearfitWarning
+from nearfit._contrast import Contrast, contrast
 from nearfit._core import DataError, OptionError, version
 from nearfit._fit import Curve, Fit, fit
 from nearfit._rd import Discontinuity, rd
 from nearfit._result import Result, Status
+from nearfit._shape import Shape, shape
 from nearfit._weights import Weights, prediction_weights
 
 __version__ = version
@@ -17,6 +19,7 @@ __version__ = version
 __all__ = [
     "Accumulator",
     "Bandwidth",
+    "Contrast",
     "Curve",
     "DataError",
     "Discontinuity",
@@ -24,12 +27,15 @@ __all__ = [
     "NearfitWarning",
     "OptionError",
     "Result",
+    "Shape",
     "Status",
     "Weights",
     "bandwidth",
+    "contrast",
     "fit",
     "prediction_weights",
     "rd",
+    "shape",
 ]
 
 

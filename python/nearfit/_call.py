@@ -35,6 +35,7 @@ COLUMNS = frozenset(_core.columns)
 POSITIONS = frozenset(name for name, _, _, unit in _core.options if unit == "x")
 LENGTHS = frozenset(name for name, _, _, unit in _core.options if unit == "x_distance")
 MATRICES = frozenset({"x", "y", "covariates"})
+LABELS = frozenset({"by", "cluster", "absorb"})
 PLAIN_TYPES = frozenset({str, float, int, bool})
 # What `at` and `bandwidth` take as text, besides dates and durations.
 KEYWORDS = frozenset(word for _, _, words, unit in _core.options if unit for word in words)
@@ -59,7 +60,7 @@ class Request:
     row_index: RowIndex | None = None
     at_index: RowIndex | None = None
 
-    def __init__(self, arguments: dict[str, Any]) -> None:
+    def __init__(self, arguments: dict[str, Any], ordered_groups: bool = False) -> None:
         self.columns: Table = {}
         self.options: dict[str, Any] = {}
         self.names: dict[str, list[str]] = {}
@@ -71,7 +72,11 @@ class Request:
             if value is None:
                 continue
             if name == "by":
-                self.groups, self.columns[name] = find_groups(self.parts_of(name, value, data))
+                parts = self.parts_of(name, value, data)
+                self.groups, self.columns[name] = find_groups(parts, ordered_groups)
+            elif name in LABELS:
+                codes = [as_codes(part) for part in self.parts_of(name, value, data)]
+                self.columns[name] = codes[0] if len(codes) == 1 else side_by_side(codes, name)
             elif name in COLUMNS:
                 doubles = type(value) is ndarray and value.dtype is FLOAT64
                 if doubles and per is None and (value.ndim == 1 or name in MATRICES):
@@ -89,7 +94,7 @@ class Request:
         parts = self.parts_of(name, value, data)
         value = parts[0] if len(parts) == 1 else side_by_side(parts, name)
         axis = None
-        array = as_codes(value) if name == "cluster" else as_array(value, name)
+        array = as_array(value, name)
         if name not in MATRICES and array.shape[1:] == (1,):
             array = array[:, 0]
         if name == "x":
@@ -113,7 +118,7 @@ class Request:
             refuse_lazy(value, name)
             names = column_names(value)
             parts = list(columns_of(value).values()) if is_frame(value) else [value]
-        if len(parts) != 1 and name not in MATRICES and name != "by":
+        if len(parts) != 1 and name not in MATRICES | LABELS:
             raise DataError(f"{name} must be one column, not {names}")
         for part in parts:
             refuse_lazy(part, name)
@@ -198,8 +203,12 @@ class Request:
         return answer
 
     def with_names(self, options: dict[str, Any]) -> dict[str, Any]:
-        """These options, and what lets the core's notices name the groups."""
-        return options | {"name_group": self.groups.name} if self.groups else options
+        """These options, and what lets the core name the groups and the covariates."""
+        if self.groups:
+            options = options | {"name_group": self.groups.name}
+        if "covariates" in self.names:
+            options = options | {"covariate_names": tuple(self.names["covariates"])}
+        return options
 
     def present(self, answer: Answer, warn_from: int | None) -> None:
         """Restores the user's units and labels in place, and raises the notices as one warning."""
@@ -210,7 +219,10 @@ class Request:
             self._echo_targets(next(iter(tables.values()), {}))
         if self.groups:
             for table in tables.values():
-                table["group"] = self.groups.restore(table["group"])
+                if "group" in table:
+                    table["group"] = self.groups.restore(table["group"])
+            if "baseline" in facts:
+                facts["baseline"] = self.groups.restore(np.array([facts["baseline"]]))[0]
         if notices and warn_from:
             warnings.warn("; ".join(notices), NearfitWarning, stacklevel=warn_from + 1)
 
@@ -233,9 +245,9 @@ def _are_words(values: Any) -> bool:
 
 
 def _lists_names(value: Any, column: str, data: Any) -> bool:
-    """Several words for `cluster` are its labels, and so are those for `by` that data lacks."""
+    """Several words may also be the labels themselves."""
     if not isinstance(value, list | tuple) or not _are_words(value):
         return False
-    if column == "by" and len(value) > 1:
+    if column in LABELS and len(value) > 1:
         return len(set(value)) == len(value) and value[0] in labels_of(data)
-    return column != "cluster" or len(value) == 1
+    return True

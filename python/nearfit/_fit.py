@@ -171,7 +171,9 @@ class Fit(Curve):
         if not self._model:
             self._check_intact()
             options = {k: v for k, v in request.options.items() if k not in TARGETS} | {"grid": 1}
-            _, model, self._request.columns = _core.fit(request.columns, options, True)
+            _, model, self._request.columns = _core.fit(
+                request.columns, request.with_names(options), True
+            )
             self._model = model
         request.columns = self._request.columns
         asked = copy.copy(request)
@@ -201,6 +203,8 @@ def fit(
     span: float | Selector | None = None,
     neighbors: int | None = None,
     weights: Column | None = None,
+    covariates: Column | None = None,
+    absorb: Column | None = None,
     robust: int | None = None,
     family: Family | None = None,
     trials: Column | None = None,
@@ -257,6 +261,11 @@ def fit(
         Instead, the number of rows in each window.
     weights : array_like
         Relative prior weights.
+    covariates : array_like
+        Linear controls; a column of categories or words becomes dummies. The curve is at their
+        means, and `coefficients` has their estimates.
+    absorb : array_like
+        Labels of fixed effects, a column for each set. They are allowed for and not reported.
     robust : int
         The number of passes that weigh outliers down.
     family : {"gaussian", "binomial", "poisson"}
@@ -275,7 +284,7 @@ def fit(
         What the intervals are for: the true curve, by the fitted model (the default) or by robust
         bias correction; or the curve as this window smooths it.
     cluster : array_like
-        Labels of any type. Errors may be correlated within a cluster.
+        Labels of any type. Errors may be correlated within a cluster. Two columns cluster both ways.
     time : array_like
         The serial order, when it is not x.
     extras : str or list of str

@@ -42,8 +42,8 @@ class Groups:
     def codes_of(self, columns: Sequence[Any]) -> Floats:
         """Of other rows. A label that is not among these is NaN."""
         others, codes = find_groups(columns)
-        if len(others.labels or [0]) != len(self.labels or [0]):
-            raise DataError(f"by needs {len(self.labels or [0])} columns, as the fit had")
+        if len(columns) != (width := len(self.labels) if self.labels else 1):
+            raise DataError(f"by needs {width} columns, as the fit had")
         if self.labels is None:
             return np.asarray(others.restore(codes), np.float64)
         known = {key: code for code, key in enumerate(zip(*self.labels, strict=True))}
@@ -52,8 +52,8 @@ class Groups:
         return np.array([known.get(tuple(key), np.nan) for key in keys], np.float64)[places]
 
 
-def find_groups(columns: Sequence[Any]) -> tuple[Groups, Floats]:
-    """And the code of each row."""
+def find_groups(columns: Sequence[Any], ordered: bool = False) -> tuple[Groups, Floats]:
+    """And the code of each row. If `ordered`, codes rise with the labels or their categories."""
     dtype: Any = getattr(columns[0], "dtype", None)
     plain = isinstance(dtype, np.dtype) and dtype.kind in "iuf"
     if len(columns) == 1 and plain and not np.ma.isMaskedArray(columns[0]):
@@ -63,9 +63,13 @@ def find_groups(columns: Sequence[Any]) -> tuple[Groups, Floats]:
     each = [_flat(as_codes(column)) for column in columns]
     if len({len(codes) for codes in each}) > 1:
         raise DataError("the columns of by differ in length")
-    codes, rows = _numbered(each[0])
+    codes, rows = numbered(each[0])
     for more in each[1:]:
-        codes, rows = _numbered(codes * len(more) + _numbered(more)[0])
+        codes, rows = numbered(codes * len(more) + numbered(more)[0])
+    if ordered and len(rows):
+        ranks = np.lexsort([_ranks(column, rows) for column in reversed(columns)])
+        codes = Groups([np.argsort(ranks)]).restore(codes).astype(np.float64)
+        rows = rows[ranks]
     return Groups([_taken(column, rows) for column in columns]), codes
 
 
@@ -79,7 +83,7 @@ def _flat(codes: Floats) -> Floats:
     raise DataError("by must be one column of labels, or a list of names with data=")
 
 
-def _numbered(codes: Floats) -> tuple[Floats, NDArray[np.intp]]:
+def numbered(codes: Floats) -> tuple[Floats, NDArray[np.intp]]:
     """The codes from 0 with none left out, and a row of each."""
     rows = np.flatnonzero(codes == codes)
     present = codes[rows]
@@ -104,6 +108,17 @@ def _taken(column: Any, rows: NDArray[np.intp]) -> NDArray[Any]:
     if is_arrow(column := decoded(column)) or hasattr(column, "iloc"):
         return np.asarray(column.take(rows)).ravel()
     return np.asarray(column[rows] if hasattr(column, "gather") else np.ravel(column)[rows])
+
+
+def _ranks(column: Any, rows: NDArray[np.intp]) -> list[int]:
+    labels = list(_taken(column, rows))
+    declared: Any = getattr(getattr(column, "dtype", None), "categories", None)
+    try:
+        order = declared.to_list() if hasattr(declared, "to_list") else sorted(set(labels))
+    except TypeError:
+        raise DataError("the labels of by have no order, so none is the baseline") from None
+    places = {label: place for place, label in enumerate(order)}
+    return [places[label] for label in labels]
 
 
 def _as_objects(labels: NDArray[Any]) -> NDArray[np.object_]:

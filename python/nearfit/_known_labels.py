@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from nearfit._core import DataError
 from nearfit._frames import column_names, columns_of, is_frame, refuse_lazy
-from nearfit._groups import Groups, _numbered, find_groups
+from nearfit._groups import Groups, find_groups, numbered
 from nearfit._types import Floats
 
 Key = tuple[Any, ...]  # a label from each column
@@ -28,7 +28,7 @@ class KnownLabels:
         refuse_lazy(by, "by")
         groups, codes = find_groups(list(columns_of(by).values()) if is_frame(by) else [by])
         if (labels := groups.labels) is None:
-            values, (codes, rows) = codes, _numbered(codes)
+            values, (codes, rows) = codes, numbered(codes)
             labels = [groups.restore(values[rows])]
         names = column_names(by)
         own = self._number(zip(*labels, strict=True), {"by": names} if names else {})

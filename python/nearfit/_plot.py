@@ -61,8 +61,8 @@ def plot_criterion(choice: Result, ax: Axes | None) -> Axes:
     for colour, (group, table) in zip(
         itertools.cycle(COLOURS), by_group(choice.tables["criterion"]).items()
     ):
-        name, candidates = _on_axis(*next(iter(table.items())))
-        value = _on_axis(name, chosen[group]["value"])[1][0]
+        name, candidates = on_axis(*next(iter(table.items())))
+        value = on_axis(name, chosen[group]["value"])[1][0]
         order = np.argsort(candidates)
         ax.plot(candidates[order], table["score"][order], ".-", color=colour)
         label = f"{group or 'chosen'}: {value:.4g}"
@@ -76,8 +76,8 @@ def plot_criterion(choice: Result, ax: Axes | None) -> Axes:
 def _plot_profiles(choice: Result, ax: Axes) -> Axes:
     profiles = by_group(choice.tables["profile"])
     for colour, (group, profile) in zip(itertools.cycle(COLOURS), profiles.items()):
-        name, bandwidths = _on_axis("bandwidth", profile["bandwidth"])
-        x_label, x = _on_axis(choice._names.get("x", ["x"])[0], profile["x"])
+        name, bandwidths = on_axis("bandwidth", profile["bandwidth"])
+        x_label, x = on_axis(choice._names.get("x", ["x"])[0], profile["x"])
         ax.plot(x, bandwidths, color=colour, label=group)
     ax.set(xlabel=x_label, ylabel=name, ylim=(0, None))
     _shorten_dates(ax, profile["x"])
@@ -86,7 +86,7 @@ def _plot_profiles(choice: Result, ax: Axes) -> Axes:
     return ax
 
 
-def _on_axis(name: str, values: Any) -> tuple[str, Any]:
+def on_axis(name: str, values: Any) -> tuple[str, Any]:
     """matplotlib has no axis for durations, nor for cftime's dates, which it gets as years."""
     if values.dtype.kind == "O":
         return name, np.vectorize(fractional_year, otypes=[float])(values)
@@ -126,32 +126,49 @@ def by_group(table: Table) -> dict[str | None, Table]:
 
 def _along_x(table: Table) -> Table:
     """In ascending order of x, thinned to what a figure can show, with every column a matrix."""
-    x = _on_axis("", table["x"].ravel())[1]
+    x = on_axis("", table["x"].ravel())[1]
     order = np.argsort(x, kind="stable")[: np.count_nonzero(x == x)]
     order = np.append(order[:-1][:: 1 + len(order) // MOST_VERTICES], order[-1:])
     return {name: values.reshape(len(x), -1)[order] for name, values in (table | {"x": x}).items()}
 
 
 def _plot_curves(fit: "Curve", request: Request | None, ax: Axes) -> Axes:
-    tables = {group: _along_x(table) for group, table in by_group(fit._main()).items()}
-    width = fit.estimate.size // len(fit.x)
     if request and not fit.facts.get("deriv"):
-        _draw_rows(ax, request, list(tables), width)
+        if "bins" in fit.tables:
+            _draw_bins(ax, fit.tables["bins"])
+        elif not request.columns.keys() & {"covariates", "absorb"}:
+            groups = list(by_group(fit._main()))
+            _draw_rows(ax, request, groups, fit.estimate.size // len(fit.x))
+    draw_curves(fit, fit._main(), ax)
+    return ax
+
+
+def _draw_bins(ax: Axes, bins: Table) -> None:
+    """Rows that are not adjusted for the controls would not lie around the curve."""
+    for colour, (group, table) in zip(itertools.cycle(COLOURS), by_group(bins).items()):
+        style: dict[str, Any] = (
+            {"color": GREY, "label": "adjusted means"} if group is None else {"color": colour}
+        )
+        ax.scatter(on_axis("", table["x"])[1], table["y"], s=16, linewidths=0, **style)
+
+
+def draw_curves(result: Result, table: Table, ax: Axes) -> None:
+    """Of a table with x, estimate and any limits, for each group and each response."""
+    tables = {group: _along_x(part) for group, part in by_group(table).items()}
+    width = table["estimate"].size // len(table["x"])
     shown = list(ax.dataLim.intervaly)
-    parts = [None] if width == 1 else fit._part_names("estimate", width)
+    parts = [None] if width == 1 else result._part_names("estimate", width)
     curves = list(itertools.product(tables, enumerate(parts)))
     for number, (group, (i, part)) in enumerate(curves):
         columns = {key: values[:, i % values.shape[1]] for key, values in tables[group].items()}
         name = ": ".join(name for name in (group, part) if name is not None) or "fit"
-        _draw_curve(ax, columns, name, COLOURS[number % len(COLOURS)], fit.facts, number == 0)
-    ax.set(
-        xlabel=_on_axis(fit._names.get("x", ["x"])[0], fit.x[:1])[0], ylabel=_response_label(fit)
-    )
-    _keep_curves_readable(ax, fit._main(), shown)
-    _shorten_dates(ax, fit.x)
+        _draw_curve(ax, columns, name, COLOURS[number % len(COLOURS)], result.facts, number == 0)
+    x_label = on_axis(result._names.get("x", ["x"])[0], table["x"][:1])[0]
+    ax.set(xlabel=x_label, ylabel=_response_label(result))
+    _keep_curves_readable(ax, table, shown)
+    _shorten_dates(ax, table["x"])
     if len(curves) <= MOST_IN_LEGEND:
         ax.legend(frameon=False)
-    return ax
 
 
 def _draw_curve(
@@ -165,7 +182,7 @@ def _draw_curve(
             limits = table[f"{prefix}lower"], table[f"{prefix}upper"]
             label = level + kind if first else None
             ax.fill_between(x, *limits, color=colour, alpha=opacity, linewidth=0, label=label)
-    flagged = table["status"] != 0
+    flagged = table.get("status", np.zeros(1)) != 0
     if flagged.any():
         flags = Status(int(np.bitwise_or.reduce(table["status"]))).label.replace("+", ", ")
         # Along the bottom edge, since an empty window has no estimate to mark.
@@ -191,7 +208,7 @@ def _draw_rows(ax: Axes, request: Request, groups: list[str | None], curves: int
         y = np.where(columns["weights"][:, None] > 0, y, np.nan)
 
     def shown(x: NDArray[Any]) -> Any:
-        return _on_axis("", request.axis.restore_positions(x))[1] if request.axis else x
+        return on_axis("", request.axis.restore_positions(x))[1] if request.axis else x
 
     if y.size <= MOST_POINTS:
         rows = {"x": x, "y": y}
@@ -212,7 +229,7 @@ def _draw_rows(ax: Axes, request: Request, groups: list[str | None], curves: int
         )
 
 
-def _response_label(fit: "Curve") -> str:
+def _response_label(fit: Result) -> str:
     names = fit._names.get("y", [])
     name = names[0] if len(names) == 1 else "y"
     deriv = int(fit.facts.get("deriv", 0))

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 ROWS_SHOWN = 10
 COLUMNS_SHOWN = 14
+SIDE_TABLES = frozenset({"coefficients", "bins", "curve"})
 TABLES_OF_TARGETS = frozenset({"fit", "targets", "target", "error"})
 
 
@@ -66,7 +67,9 @@ class Result:
 
     def __getattr__(self, name: str) -> Any:
         if not name.startswith("_") and "tables" in self.__dict__:
-            for title, table in self.tables.items():
+            if name == "coefficients" and name in self.tables:
+                return self._only(name)
+            for title, table in self._own_tables().items():
                 if name in table and (title != "groups" or name not in self.facts):
                     return table[name]
             if name in self.facts:
@@ -81,8 +84,19 @@ class Result:
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self._items()]
 
+    def _own_tables(self) -> dict[str, Table]:
+        """Those whose columns are attributes. The rest would be mistaken for the curve's."""
+        first = next(iter(self.tables), None)
+        return {k: v for k, v in self.tables.items() if k == first or k not in SIDE_TABLES}
+
     def _items(self) -> dict[str, None]:
-        return dict.fromkeys(name for part in (*self.tables.values(), self.facts) for name in part)
+        parts = *self._own_tables().values(), self.facts, self.tables.keys() & {"coefficients"}
+        return dict.fromkeys(name for part in parts for name in part)
+
+    def _only(self, table: str) -> "Result":
+        part = Result(({table: self.tables[table]}, {}, [], ([], [], {})))
+        part._names = self._names
+        return part
 
     def to_pandas(self, table: str | None = None) -> "pandas.DataFrame":
         """A table, by default the first. A matrix becomes several columns, and `status` text.
@@ -141,7 +155,10 @@ class Result:
         return flat
 
     def _table_lines(self) -> list[str]:
-        return self._lines_of(self._main())
+        lines = self._lines_of(self._main())
+        if "coefficients" in self.tables and self._main() is not self.tables["coefficients"]:
+            lines += ["", *self._lines_of(self.tables["coefficients"])]
+        return lines
 
     def _lines_of(self, table: Table, most_columns: int = COLUMNS_SHOWN) -> list[str]:
         count = len(next(iter(table.values()), ()))
@@ -167,6 +184,7 @@ _COUNTS = frozenset(
     {
         "rows",
         "groups",
+        "absorbed",
         "dropped",
         "flagged",
         "degree",

@@ -35,4 +35,6 @@ Window: TypeAlias = ArrayLike | Duration | Sequence[Duration] | Selector
 Variance: TypeAlias = Literal["hc0", "hc1", "hc2", "hc3", "nn", "constant", "hac", "model"]
 Bias: TypeAlias = Literal["auto", "corrected", "ignored"]
 Family: TypeAlias = Literal["gaussian", "binomial", "poisson"]
+Measure: TypeAlias = Literal["difference", "ratio", "odds_ratio"]
+Null: TypeAlias = Literal["flat", "linear", "increasing", "decreasing"]
 Words: TypeAlias = str | Sequence[str]

@@ -20,6 +20,11 @@ static nf_code settle_data(nf_run *run, nf_data *data) {
     if (data->predictors > NF_MAX_PREDICTORS)
         return nf_fail(run, NF_BAD_DATA, "x has %zu columns; at most %d predictors can be fitted",
                        data->predictors, NF_MAX_PREDICTORS);
+    if (data->cluster_count > 2 || data->absorb_count > NF_MAX_ABSORBED)
+        return nf_fail(run, NF_BAD_DATA, "cluster takes at most 2 columns, and absorb %d",
+                       NF_MAX_ABSORBED);
+    data->cluster_count = data->cluster ? NF_MAX(data->cluster_count, 1) : 0;
+    data->absorb_count = data->absorb ? NF_MAX(data->absorb_count, 1) : 0;
     data->predictors = data->x ? NF_MAX(data->predictors, 1) : 0;
     data->responses = data->y ? NF_MAX(data->responses, 1) : 0;
     data->covariate_count = data->covariates ? NF_MAX(data->covariate_count, 1) : 0;
@@ -69,7 +74,9 @@ nf_code nf_call(unsigned command, nf_computation compute, const nf_data *data,
     *result = NULL;
     nf_code code = nf_begin_call(&run, command, &own_data, &own_options, result);
     if (code == NF_OK)
-        code = nf_compute(&run, compute, own_data, own_options, *result);
+        code = command & NF_KEEPS_GROUPS
+                   ? compute(&run, &own_data, &own_options, *result)
+                   : nf_compute(&run, compute, own_data, own_options, *result);
     return nf_end_call(&run, code, &own_options, result, error);
 }
 

@@ -9,6 +9,9 @@
 typedef nf_code (*nf_computation)(nf_run *run, nf_data *data, nf_options *options,
                                   nf_result *result);
 
+/* Beside the NF_FOR_ bits: the computation takes `by` itself. */
+enum { NF_KEEPS_GROUPS = 1 << 17 };
+
 /* Refuses options that are out of range or not for `command` (one NF_FOR_ bit),
  * runs the computation, and frees everything but a finished result. `data` may be NULL. */
 nf_code nf_call(unsigned command, nf_computation compute, const nf_data *data,
@@ -26,7 +29,8 @@ nf_code nf_end_call(nf_run *run, nf_code code, const nf_options *options, nf_res
 static const double NF_DEFAULT_LEVEL = 0.95;
 
 /* Each ends in NULL. */
-extern const char *const NF_VARIANCE_NAMES[], *const NF_BIAS_NAMES[];
+extern const char *const NF_VARIANCE_NAMES[], *const NF_BIAS_NAMES[], *const NF_MEASURE_NAMES[],
+                                                                          *const NF_NULL_NAMES[];
 
 nf_code nf_check_options(nf_run *run, const nf_options *options, unsigned command);
 

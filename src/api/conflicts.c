@@ -41,6 +41,8 @@ static bool find_conflict(unsigned command, const nf_data *d, const nf_options *
     bool alone = command & NF_FOR_BANDWIDTH, weights = command & NF_FOR_WEIGHTS;
     bool exact = command & NF_FOR_DESIGN, fit = command & NF_FOR_FIT;
     bool surface = d->predictors > 1, responses = d->responses > 1;
+    bool tests = command & (NF_FOR_CONTRAST | NF_FOR_SHAPE);
+    bool controls = d->covariates || d->absorb || d->cluster_count > 1;
     bool family = o->family > NF_NORMAL, quantile = o->quantile.count, robust = o->robust > 0;
     bool auto_degree = o->degree == NF_DEGREE_AUTO;
     bool bandwidth = !isnan(o->bandwidth) || o->bandwidths.count;
@@ -52,7 +54,7 @@ static bool find_conflict(unsigned command, const nf_data *d, const nf_options *
     bool prediction = has_bit(o->intervals, NF_PREDICTION), band = has_bit(o->intervals, NF_BAND);
     bool residuals = has_bit(o->extras, NF_RESIDUALS), corrected = has_bit(o->extras, NF_CORRECTED);
     bool no_intervals = o->intervals == NF_NO_INTERVALS || weights;
-    bool no_errors = no_intervals && !corrected;
+    bool no_errors = no_intervals && !corrected && !d->covariates; /* coefficients have theirs */
 
     /* clang-format off */
     const rule rules[] = {
@@ -74,8 +76,19 @@ static bool find_conflict(unsigned command, const nf_data *d, const nf_options *
          {{o->mass_points != NF_UNSET, "mass_points"}}},
         {rd && !bandwidth, "unless bandwidth is a number too", "the two are selected together",
          {{o->bias_bandwidth.count, "bias_bandwidth"}}},
-        {!rd, "outside rd", "only a discontinuity has them",
-         {{d->treatment, "treatment"}, {d->covariates, "covariates"}}},
+        {!rd, "outside rd", "only a discontinuity has one", {{d->treatment, "treatment"}}},
+        {rd, "with rd", "it fits only the rows near the cutoff, where few levels repeat",
+         {{d->absorb, "absorb"}, {d->cluster_count > 1, "two-way clusters"}}},
+        {in_pieces || !(rd || fit || tests), "outside rd, a fit in memory, a contrast and a test of shape", "only those adjust for controls",
+         {{d->covariates, "covariates"}, {d->absorb, "absorb"}, {d->cluster_count > 1, "two-way clusters"}}},
+
+        {fit && controls, "with covariates, absorb or two-way clusters", "they are estimated by least squares or likelihood along one x",
+         {{robust, "robust"}, {quantile, "quantile"}, {surface, "several predictors"}}},
+        {d->absorb, "with absorb", "the effect of a new row's level is not known", {{prediction, "prediction intervals"}}},
+        {tests, "in a contrast or a test of shape", "they are about curves along one x", {{surface, "several predictors"}}},
+        {command & NF_FOR_CONTRAST, "in a contrast", "each has its own table of targets", {{responses, "several responses"}}},
+        {o->family != NF_BINOMIAL, "unless the family is binomial", "only a probability has odds",
+         {{o->measure == NF_ODDS_RATIO, "measure=odds_ratio"}}},
 
         {loess, "in loess", "the classic method has no such setting",
          {{o->deriv != NF_UNSET, "deriv"}, {o->kernel != NF_UNSET, "kernel"}, {d->cluster, "cluster"},

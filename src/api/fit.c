@@ -1,5 +1,6 @@
 #include "api/fit.h"
 
+#include "api/adjusted.h"
 #include "api/curve_summary.h"
 #include "api/gaps.h"
 #include "api/units.h"
@@ -7,12 +8,16 @@
 #include "smooth/targets.h"
 #include "smooth/unsorted.h"
 
+nf_computation nf_fit_of_link(const nf_data *data) {
+    return data->predictors > 1    ? nf_fit_surface
+           : nf_has_controls(data) ? nf_fit_with_controls
+                                   : nf_fit_curve;
+}
+
 static nf_computation kind_of_fit(const nf_data *data, const nf_options *options) {
     if (options->family != NF_NORMAL)
         return nf_fit_likelihood;
-    if (data->predictors > 1)
-        return nf_fit_surface;
-    return options->quantile.count ? nf_fit_quantiles : nf_fit_curve;
+    return options->quantile.count ? nf_fit_quantiles : nf_fit_of_link(data);
 }
 
 static nf_code dispatch(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
@@ -33,7 +38,9 @@ nf_code nf_fit_any(nf_run *run, nf_data *data, nf_options *options, nf_result *r
         return nf_fail(run, NF_BAD_DATA, "y is missing");
     const nf_options given = *options;
     NF_TRY(nf_in_moderate_units(run, data, options, result, dispatch,
-                                nf_studies_rows(options) ? NF_UNITS_OF_X | NF_UNITS_OF_Y : 0));
+                                nf_has_controls(data)      ? NF_UNITS_OF_Y
+                                : nf_studies_rows(options) ? NF_UNITS_OF_X | NF_UNITS_OF_Y
+                                                           : 0));
     NF_TRY(nf_warn_of_aliasing(run, result, &given));
     return nf_account_for_gaps(run, result);
 }

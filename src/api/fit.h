@@ -13,6 +13,12 @@ nf_code nf_fit_curve(nf_run *run, nf_data *data, nf_options *options, nf_result 
 /* Two to four predictors; for a family, its link. */
 nf_code nf_fit_surface(nf_run *run, nf_data *data, nf_options *options, nf_result *result);
 
+/* The partially linear model; for a family, its link. */
+nf_code nf_fit_with_controls(nf_run *run, nf_data *data, nf_options *options, nf_result *result);
+
+/* The one of those three that suits the columns. */
+nf_computation nf_fit_of_link(const nf_data *data);
+
 /* A curve for each of options->quantile. */
 nf_code nf_fit_quantiles(nf_run *run, nf_data *data, nf_options *options, nf_result *result);
 

@@ -53,7 +53,7 @@ static nf_code explain_separation(nf_run *run, nf_result *result, const int32_t 
 nf_code nf_fit_likelihood(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
     nf_family family = (nf_family)options->family;
     bool binomial = family == NF_BINOMIAL;
-    NF_TRY((data->predictors > 1 ? nf_fit_surface : nf_fit_curve)(run, data, options, result));
+    NF_TRY(nf_fit_of_link(data)(run, data, options, result));
 
     const nf_table *fit = nf_find_table(result, "fit"), *rows = nf_find_table(result, "rows");
     if (rows)

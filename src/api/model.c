@@ -1,6 +1,8 @@
 /* A fitted model: nf_fit with a memo (base/memo.h) that lasts. */
 #include <stdlib.h>
+#include <string.h>
 
+#include "api/adjusted.h"
 #include "api/conflicts.h"
 #include "api/fit.h"
 #include "base/frame.h"
@@ -17,7 +19,8 @@ struct nf_model {
 bool nf_model_pays(const nf_data *data, const nf_options *options) {
     return !nf_window_is_given(options) || options->intervals != NF_NO_INTERVALS ||
            options->degree == NF_DEGREE_AUTO || options->extras > 0 || options->robust > 0 ||
-           options->family > NF_NORMAL || options->quantile.count || data->predictors > 1;
+           options->family > NF_NORMAL || options->quantile.count || data->predictors > 1 ||
+           nf_has_controls(data);
 }
 
 static nf_code keep_list(nf_run *run, nf_list *list) {
@@ -26,6 +29,20 @@ static nf_code keep_list(nf_run *run, nf_list *list) {
         NF_NEW(run, copy, list->count);
     NF_TRY(nf_gather(run, list->values, NULL, list->count, copy));
     list->values = copy;
+    return NF_OK;
+}
+
+static nf_code keep_names(nf_run *run, nf_data *data) {
+    const char **names = NULL;
+    if (data->covariate_names)
+        NF_NEW(run, names, data->covariate_count);
+    for (size_t j = 0; names && j < data->covariate_count; j++) {
+        size_t bytes = strlen(data->covariate_names[j]) + 1;
+        char *copy;
+        NF_NEW(run, copy, bytes);
+        names[j] = memcpy(copy, data->covariate_names[j], bytes);
+    }
+    data->covariate_names = names;
     return NF_OK;
 }
 
@@ -50,6 +67,7 @@ static nf_code learn(nf_run *run, nf_model *model, const nf_options *options, nf
     take_request(&model->options, &none);
     NF_TRY(keep_list(run, &model->options.bandwidths));
     NF_TRY(keep_list(run, &model->options.quantile));
+    NF_TRY(keep_names(run, &model->data));
     NF_TRY(nf_take_rows(run, &model->data, NULL, model->data.rows));
     nf_remember(run, NF_STAGE_COLUMNS, &model->data);
     nf_options own = model->options;

@@ -107,7 +107,7 @@ static nf_code share_grid(nf_run *run, split *all, double least, double greatest
 }
 
 static bool is_shared(const nf_column *column) {
-    return column->role == NF_ROLE_POSITION;
+    return column->role == NF_ROLE_POSITION || column->role == NF_ROLE_TERM;
 }
 
 static nf_code copy_layout(nf_run *run, const split *all, const nf_result *part,
@@ -120,6 +120,10 @@ static nf_code copy_layout(nf_run *run, const split *all, const nf_result *part,
             if (!is_shared(&column))
                 column.width = column.width / all->member_count * all->data->responses;
             NF_TRY(nf_add_column(run, result, table, column.name, column.type, column.width));
+            table->columns[i].unit = column.unit;
+            for (size_t row = 0; column.type == NF_TEXT && row < from->rows; row++)
+                NF_TRY(nf_keep_text(run, result, ((const char **)column.values)[row],
+                                    (const char **)table->columns[i].values + row));
         }
     }
     for (const nf_fact *fact = part->facts; fact < part->facts + part->fact_count; fact++)
@@ -130,6 +134,8 @@ static nf_code copy_layout(nf_run *run, const split *all, const nf_result *part,
 static void copy_columns(const split *all, const nf_table *from, const nf_table *to) {
     for (size_t i = 0; i < from->column_count; i++) {
         const nf_column *column = &from->columns[i];
+        if (column->type == NF_TEXT)
+            continue; /* it came with the layout */
         size_t parts = is_shared(column) ? 1 : all->member_count;
         size_t bytes = from->rows * column->width / parts * nf_type_size(column->type);
         for (size_t part = 0; part < parts; part++)
@@ -140,6 +146,8 @@ static void copy_columns(const split *all, const nf_table *from, const nf_table 
 }
 
 static nf_code take_part(nf_run *run, split *all, nf_result *part, nf_result *result) {
+    if (nf_find_table(part, "bins"))
+        part->table_count--; /* it is last, and only for a picture of one response */
     if (!result->table_count)
         NF_TRY(copy_layout(run, all, part, result));
     for (size_t i = 0; i < part->table_count; i++)

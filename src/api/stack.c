@@ -5,10 +5,6 @@
 
 static const char GROUPS[] = "groups";
 
-static nf_code out_of_memory(nf_run *run) {
-    return nf_fail(run, NF_NO_MEMORY, "out of memory for the result");
-}
-
 static nf_code add_label_column(nf_run *run, nf_result *result, nf_table *table, double label) {
     double *labels;
     NF_TRY(nf_add_reals(run, result, table, "group", 1, &labels));
@@ -30,8 +26,7 @@ static nf_code join_notices(nf_run *run, nf_result *result, const char **joined)
     for (size_t i = 0; i < result->notice_count; i++)
         length += (size_t)snprintf(text + length, size - length, "%s%s", i ? "; " : "",
                                    result->notices[i]);
-    *joined = nf_keep_text(result, text);
-    return *joined ? NF_OK : out_of_memory(run);
+    return nf_keep_text(run, result, text, joined);
 }
 
 nf_code nf_label_group(nf_run *run, nf_result *result, double label) {
@@ -123,10 +118,10 @@ static nf_code lay_out(nf_run *run, nf_result **parts, size_t count, nf_stack_or
 static nf_code copy_texts(nf_run *run, nf_result *stack, const char *const *from, size_t count,
                           const char **to, size_t start) {
     for (size_t i = 0, row = start; i < count; i++, row++) {
-        to[row] =
-            row && strcmp(to[row - 1], from[i]) == 0 ? to[row - 1] : nf_keep_text(stack, from[i]);
-        if (!to[row])
-            return out_of_memory(run);
+        if (row && strcmp(to[row - 1], from[i]) == 0)
+            to[row] = to[row - 1];
+        else
+            NF_TRY(nf_keep_text(run, stack, from[i], &to[row]));
     }
     return NF_OK;
 }
@@ -183,9 +178,8 @@ static nf_code take_facts_and_notices(nf_run *run, nf_result *part, bool *has_fa
     for (int code = 0; code <= NF_NOTICE_OMITTED; code++) {
         nf_notice_count more = nf_notice_counts(part)[code];
         if (more.groups && !counts[code].groups) {
-            counts[code] = (nf_notice_count){0, more.first, nf_keep_text(stack, more.text)};
-            if (!counts[code].text)
-                return out_of_memory(run);
+            counts[code].first = more.first;
+            NF_TRY(nf_keep_text(run, stack, more.text, &counts[code].text));
         }
         counts[code].groups += more.groups;
     }

@@ -127,6 +127,7 @@ static nf_code rescale(nf_run *run, const nf_data *data, const nf_options *optio
 static void restore(nf_unit unit, double *values, size_t count, int deriv, units used) {
     multiply(values, count,
              unit == NF_UNIT_NONE       ? 0
+             : unit == NF_UNIT_SLOPE    ? used.y - used.x
              : unit == NF_UNIT_Y        ? used.y
              : unit == NF_UNIT_ESTIMATE ? used.y - deriv * used.x
                                         : used.x);

@@ -95,3 +95,35 @@ double nf_t_quantile(double probability, double df) {
     }
     return copysign(isnan(t) ? INFINITY : t, z);
 }
+
+/* By Stirling's series. */
+static double log_gamma(double a) {
+    double factor = 1;
+    while (a < 20)
+        factor *= a++;
+    double r = 1 / (a * a);
+    return (a - 0.5) * log(a) - a + log(sqrt(2 * M_PI) / factor) +
+           (1.0 / 12 + r * (-1.0 / 360 + r / 1260)) / a;
+}
+
+/* The incomplete gamma function, by its series or its continued fraction (DLMF 8.11.4, 8.9.2). */
+double nf_chi_square_tail(double value, double df) {
+    enum { MOST_TERMS = 2000 };
+    double a = df / 2, x = value / 2;
+    if (!(x > 0) || isinf(x))
+        return isnan(x) ? NAN : x <= 0;
+    double front = exp(a * log(x) - x - log_gamma(a));
+    if (x < a + 1) {
+        double sum = 0, term = 1 / a;
+        for (int k = 1; k < MOST_TERMS && term > DBL_EPSILON * sum; k++)
+            sum += term, term *= x / (a + k);
+        return fmax(0, 1 - front * sum);
+    }
+    double lower = 1 / (x + 1 - a), upper = INFINITY, fraction = lower;
+    for (int k = 1; k < MOST_TERMS && fabs(upper * lower - 1) > DBL_EPSILON; k++) {
+        double above = k * (a - k), below = x + 1 - a + 2 * k;
+        lower = 1 / (below + above * lower), upper = below + above / upper;
+        fraction *= upper * lower;
+    }
+    return front * fraction;
+}

@@ -9,6 +9,9 @@ double nf_normal_quantile(double probability);
 double nf_t_tail(double t, double df);
 double nf_t_quantile(double probability, double df);
 
+/* For any df > 0. */
+double nf_chi_square_tail(double value, double df);
+
 static inline double nf_factorial(int n) {
     double value = 1;
     for (int i = 2; i <= n; i++)

@@ -16,10 +16,11 @@ static const struct column {
     {COLUMN(weights), 0},
     {COLUMN(trials), 0},
     {COLUMN(exposure), 0},
-    {COLUMN(cluster), 0},
+    {COLUMN(cluster), offsetof(nf_data, cluster_count)},
     {COLUMN(time), 0},
     {COLUMN(treatment), 0},
     {COLUMN(covariates), offsetof(nf_data, covariate_count)},
+    {COLUMN(absorb), offsetof(nf_data, absorb_count)},
     {COLUMN(by), 0},
 };
 

@@ -10,6 +10,7 @@ typedef enum nf_stage {
     NF_STAGE_COLUMNS, /* the model's copy of the data, or a group's rows */
     NF_STAGE_GROUPS,
     NF_STAGE_UNITS,
+    NF_STAGE_CONTROLS,
     NF_STAGE_STUDY,   /* the sorted rows, windows and errors */
     NF_STAGE_SUPPORT, /* of a discrete y */
     NF_STAGES

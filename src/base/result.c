@@ -37,10 +37,13 @@ static void *keep(nf_result *result, size_t count, size_t size) {
     return nf_allocate(&((owned_result *)result)->memory, count, size);
 }
 
-const char *nf_keep_text(nf_result *result, const char *text) {
+nf_code nf_keep_text(nf_run *run, nf_result *result, const char *text, const char **kept) {
     size_t bytes = strlen(text) + 1;
     char *copy = keep(result, bytes, 1);
-    return copy ? memcpy(copy, text, bytes) : NULL;
+    if (!copy)
+        return out_of_memory(run);
+    *kept = memcpy(copy, text, bytes);
+    return NF_OK;
 }
 
 nf_code nf_result_new(nf_run *run, const nf_options *options, nf_result **result) {
@@ -164,13 +167,13 @@ void nf_drop_fact(nf_result *result, const char *name) {
 }
 
 nf_code nf_add_number(nf_run *run, nf_result *result, const char *name, double number) {
-    return add_fact(run, result, (nf_fact){name, number, NULL, nf_unit_of(name)});
+    nf_term term = nf_term_for(name);
+    return add_fact(run, result, (nf_fact){name, number, NULL, term.unit, term.role});
 }
 
 nf_code nf_add_text(nf_run *run, nf_result *result, const char *name, const char *text) {
-    const char *copy = nf_keep_text(result, text);
-    return copy ? add_fact(run, result, (nf_fact){name, NAN, copy, NF_UNIT_NONE})
-                : out_of_memory(run);
+    NF_TRY(nf_keep_text(run, result, text, &text));
+    return add_fact(run, result, (nf_fact){name, NAN, text, NF_UNIT_NONE, NF_ROLE_OTHER});
 }
 
 nf_code nf_copy_fact(nf_run *run, nf_result *result, const nf_fact *fact) {
@@ -214,11 +217,10 @@ nf_code nf_add_notice(nf_run *run, nf_result *result, nf_notice_code code, const
     for (size_t i = 0; i < result->notice_count; i++)
         if (strcmp(result->notices[i], text) == 0)
             return NF_OK;
-    const char *copy = nf_keep_text(result, text);
-    if (!copy || result->notice_count == MOST_NOTICES)
+    if (result->notice_count == MOST_NOTICES)
         return out_of_memory(run);
-    result->notice_codes[result->notice_count] = code;
-    result->notices[result->notice_count++] = copy;
+    NF_TRY(nf_keep_text(run, result, text, &result->notices[result->notice_count]));
+    result->notice_codes[result->notice_count++] = code;
     return NF_OK;
 }
 

@@ -26,8 +26,8 @@ nf_code nf_add_status(nf_run *run, nf_result *result, nf_table *table, size_t wi
 nf_code nf_add_texts(nf_run *run, nf_result *result, nf_table *table, const char *name,
                      const char ***values);
 
-/* A copy that lasts as long as the result; NULL if memory runs out. */
-const char *nf_keep_text(nf_result *result, const char *text);
+/* A copy that lasts as long as the result. */
+nf_code nf_keep_text(nf_run *run, nf_result *result, const char *text, const char **kept);
 
 /* Each sets values to what stands for no result: NaN, 0, the status empty, or no text. */
 void nf_blank_values(const nf_column *column, size_t begin, size_t end);

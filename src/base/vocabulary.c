@@ -6,6 +6,15 @@
 
 static const nf_term TERMS[] = {
     {"group", NF_ROLE_GROUP, NF_UNIT_NONE},
+    {"baseline", NF_ROLE_GROUP, NF_UNIT_NONE},
+    {"term", NF_ROLE_TERM, NF_UNIT_NONE},
+    {"reference", NF_ROLE_OTHER, NF_UNIT_X},
+    {"peak", NF_ROLE_ESTIMATE, NF_UNIT_X},
+    {"peak_lower", NF_ROLE_LOWER, NF_UNIT_X},
+    {"peak_upper", NF_ROLE_UPPER, NF_UNIT_X},
+    {"average_slope", NF_ROLE_ESTIMATE, NF_UNIT_SLOPE},
+    {"average_slope_se", NF_ROLE_STANDARD_ERROR, NF_UNIT_SLOPE},
+    {"offset", NF_ROLE_OTHER, NF_UNIT_Y},
     {"x", NF_ROLE_POSITION, NF_UNIT_X},
     {"at", NF_ROLE_POSITION, NF_UNIT_X},
     {"cutoff", NF_ROLE_OTHER, NF_UNIT_X},

@@ -1,13 +1,45 @@
 #include "errors/groups.h"
 
+#include <string.h>
+
 #include "base/sort.h"
 #include "errors/sites.h"
+
+/* Labels are mostly small whole numbers, which need only be counted. Gives the number of groups, or
+ * 0 if they are not. */
+static size_t count_into_groups(const double *labels, size_t n, uint32_t *of, uint32_t *members,
+                                uint32_t *first) {
+    uint32_t *size = members, *number = members, greatest = 0;
+    for (size_t i = 0; i < n; i++) {
+        if (!(labels[i] >= 0 && labels[i] < (double)n) ||
+            (of[i] = (uint32_t)labels[i]) != labels[i])
+            return 0;
+        greatest = NF_MAX(greatest, of[i]);
+    }
+    memset(size, 0, (greatest + (size_t)1) * sizeof *size);
+    for (size_t i = 0; i < n; i++)
+        size[of[i]]++;
+    uint32_t count = 0, end = 0;
+    for (size_t label = 0; label <= greatest; label++)
+        if (size[label])
+            end += size[label], first[count] = end, number[label] = count++;
+    for (size_t i = 0; i < n; i++)
+        of[i] = number[of[i]];
+    for (size_t i = n; i-- > 0;)
+        members[--first[of[i]]] = (uint32_t)i;
+    first[count] = (uint32_t)n;
+    return count;
+}
 
 nf_code nf_groups_find(nf_run *run, const double *labels, size_t n, nf_groups *groups) {
     uint32_t *of, *members, *first;
     NF_NEW(run, of, n);
     NF_NEW(run, members, n);
     NF_NEW(run, first, n + 1);
+    *groups =
+        (nf_groups){n ? count_into_groups(labels, n, of, members, first) : 0, of, members, first};
+    if (groups->count)
+        return NF_OK;
     nf_block *mark = nf_mark(run);
     double *sorted;
     NF_NEW(run, sorted, n);
@@ -20,7 +52,7 @@ nf_code nf_groups_find(nf_run *run, const double *labels, size_t n, nf_groups *g
     }
     first[count] = (uint32_t)n;
     nf_release(run, mark);
-    *groups = (nf_groups){count, of, members, first};
+    groups->count = count;
     return NF_OK;
 }
 

@@ -2,10 +2,12 @@
 
 #include <string.h>
 
+#include "base/frame.h"
 #include "base/random.h"
 #include "base/sort.h"
 
-enum { MOST_KEYS = NF_MAX_PREDICTORS + 6 };
+/* Rows that tie in this many columns are as good as the same. */
+enum { MOST_KEYS = 24 };
 
 typedef struct ordering {
     const double *keys[MOST_KEYS]; /* each settles the ties of those before it */
@@ -13,13 +15,6 @@ typedef struct ordering {
     uint32_t *rows, *order; /* these and the next have a place for each row */
     double *values, *sorted;
 } ordering;
-
-static size_t end_of_ties(const double *key, const uint32_t *rows, size_t begin, size_t end) {
-    size_t next = begin + 1;
-    while (next < end && key[rows[next]] == key[rows[begin]])
-        next++;
-    return next;
-}
 
 static void shuffle(uint32_t *rows, size_t count, uint64_t seed) {
     nf_random random = {seed};
@@ -37,13 +32,17 @@ static nf_code sort_from_key(nf_run *run, const ordering *all, size_t key, size_
     if (count < 2 || key == all->key_count)
         return NF_OK;
     uint32_t *rows = all->rows + begin;
+    uint32_t *order = all->order + begin;
     NF_TRY(nf_gather(run, all->keys[key], rows, count, all->values));
-    NF_TRY(nf_sort(run, all->values, count, all->sorted, all->order));
+    NF_TRY(nf_sort(run, all->values, count, all->sorted + begin, order));
     for (size_t i = 0; i < count; i++)
-        all->order[i] = rows[all->order[i]];
-    memcpy(rows, all->order, count * sizeof *rows);
+        order[i] = rows[order[i]];
+    memcpy(rows, order, count * sizeof *rows);
     for (size_t next; begin < end; begin = next) {
-        next = end_of_ties(all->keys[key], all->rows, begin, end);
+        for (next = begin + 1; next < end && all->sorted[next] == all->sorted[begin];)
+            next++;
+        if (next == begin + 1)
+            continue;
         NF_TRY(sort_from_key(run, all, key + 1, begin, next));
         /* Left in the order of y, a block of tied rows would be no fair sample of them. */
         if (key == 0)
@@ -56,11 +55,20 @@ nf_code nf_order_rows(nf_run *run, const nf_data *data, const uint32_t **rows, s
     ordering all = {0};
     for (size_t axis = 0; axis < data->predictors; axis++)
         all.keys[all.key_count++] = data->x + axis * data->rows;
-    const double *others[] = {data->weights, data->trials, data->exposure,
-                              data->y,       data->time,   data->cluster};
+    const double *others[] = {data->weights, data->trials, data->exposure, data->y, data->time};
     for (size_t i = 0; i < NF_COUNT(others); i++)
         if (others[i])
             all.keys[all.key_count++] = others[i];
+    for (size_t index = 0; index < NF_DATA_COLUMNS; index++) {
+        nf_data_column column = nf_data_column_at(data, index);
+        for (size_t i = 0; i < column.width && all.key_count < MOST_KEYS; i++) {
+            size_t known = 0;
+            all.keys[all.key_count] = column.values + i * data->rows;
+            while (all.keys[known] != all.keys[all.key_count])
+                known++;
+            all.key_count += known == all.key_count;
+        }
+    }
     NF_NEW(run, all.rows, count);
     for (size_t i = 0; i < count; i++)
         all.rows[i] = *rows ? (*rows)[i] : (uint32_t)i;

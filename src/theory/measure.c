@@ -147,7 +147,7 @@ static nf_code refine(integration *job, const double size[INTEGRANDS]) {
     return NF_OK;
 }
 
-static nf_code collect(const integration *job, nf_measure *measure) {
+static nf_code collect(const integration *job, nf_discrete_measure *measure) {
     NF_NEW(job->run, measure->x, job->count * NODES);
     NF_NEW(job->run, measure->weight, job->count * NODES);
     NF_NEW(job->run, measure->mean, job->count * NODES);
@@ -163,7 +163,7 @@ static nf_code collect(const integration *job, nf_measure *measure) {
 }
 
 nf_code nf_measure_window(nf_run *run, const nf_population *population,
-                          const nf_population_window *window, nf_measure *measure) {
+                          const nf_population_window *window, nf_discrete_measure *measure) {
     integration job = {.run = run, .population = population, .window = window};
     double size[INTEGRANDS], error[INTEGRANDS];
     NF_NEW(run, job.panels, MOST_PANELS);
@@ -176,7 +176,7 @@ nf_code nf_measure_window(nf_run *run, const nf_population *population,
         NF_TRY(refine(&job, size));
     } while (job.count > before);
 
-    *measure = (nf_measure){.mass = size[DENSITY]};
+    *measure = (nf_discrete_measure){.mass = size[DENSITY]};
     for (size_t g = 0; g < INTEGRANDS; g++)
         if (size[g] > 0)
             measure->error += error[g] / size[g];

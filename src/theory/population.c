@@ -9,7 +9,7 @@
 static const double ACCURACY = 1e-10;
 
 /* Centres the mean, which keeps its level out of the rounding, and gives that level. */
-static double centre(nf_measure *measure) {
+static double centre(nf_discrete_measure *measure) {
     double level = 0;
     for (size_t i = 0; i < measure->count; i++)
         level += measure->weight[i] * measure->mean[i];
@@ -21,7 +21,7 @@ static double centre(nf_measure *measure) {
 static nf_code solve(nf_run *run, const nf_population *population, nf_function deviation,
                      const nf_population_window *window, int degree, int deriv,
                      nf_population_fit *fit) {
-    nf_measure measure;
+    nf_discrete_measure measure;
     NF_TRY(nf_measure_window(run, population, window, &measure));
     size_t count = measure.count;
     if (count <= (size_t)degree) {

@@ -284,7 +284,7 @@ def fit(
         What the intervals are for: the true curve, by the fitted model (the default) or by robust
         bias correction; or the curve as this window smooths it.
     cluster : array_like
-        Labels of any type. Errors may be correlated within a cluster. Two columns cluster both ways.
+        Labels of any type. Errors may be correlated within a cluster. Two columns give two ways.
     time : array_like
         The serial order, when it is not x.
     extras : str or list of str

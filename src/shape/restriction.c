@@ -57,7 +57,8 @@ static nf_code lay_directions(nf_run *run, const nf_partial *model, nf_restricti
     all->restricted = all->each.size;
     for (size_t wave = first_wave; wave < waves; wave++) {
         for (size_t curve = equal; curve < hats->curves; curve++) {
-            all->rank[all->each.size - all->restricted] = (double)(wave - first_wave + 1);
+            all->rank[all->each.size - all->restricted] =
+                (double)NF_MAX(1, wave + !equal - first_wave);
             add_wave(hats, wave, curve, 1, all);
         }
     }

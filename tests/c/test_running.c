@@ -137,6 +137,10 @@ static const job JOBS[] = {
     {predict,
      {XY, .responses = 2, .by = binary, .rows = LARGE / 4},
      "span=0.5 grid=3 intervals=none"},
+    {predict, {XY, .covariates = y + LARGE, .absorb = groups}, "grid=5 extras=residuals"},
+    {nf_fit, {.x = x, .y = binary, .covariates = x + LARGE}, "family=binomial span=0.5 grid=5"},
+    {nf_contrast, {XY, .by = binary, .cluster = groups}, "grid=5"},
+    {nf_shape, {XY, .responses = 2, .covariates = groups}, "null=linear"},
     {nf_kernel_constants, {0}, "degree=3"},
     {nf_simulate, {0}, "rows=100 replications=4 bandwidth=0.3 degree=1"},
 };

@@ -16,6 +16,8 @@ FUNCTIONS = {
     "bandwidth": nearfit.bandwidth,
     "prediction_weights": nearfit.prediction_weights,
     "rd": nearfit.rd,
+    "contrast": nearfit.contrast,
+    "shape": nearfit.shape,
     "kernel_constants": nearfit.theory.constants,
     "conditional_error": nearfit.theory.conditional_error,
     "simulate": nearfit.theory.simulate,
@@ -58,6 +60,8 @@ def test_a_function_has_the_options_of_its_computation(computation):
         (_types.Variance, "variance", "fit"),
         (_types.Bias, "bias", "fit"),
         (_types.Family, "family", "fit"),
+        (_types.Measure, "measure", "contrast"),
+        (_types.Null, "null", "shape"),
     ],
 )
 def test_a_type_has_the_words_of_its_option(literal, option, computation):

@@ -67,7 +67,7 @@ static void take_facts(const nf_table *groups, size_t row, nf_result *result) {
     NEW(result->facts, groups->column_count);
     for (size_t i = 1; i + 1 < groups->column_count; i++) {
         const nf_column *column = &groups->columns[i];
-        nf_fact fact = {column->name, NAN, NULL, column->unit};
+        nf_fact fact = {column->name, NAN, NULL, column->unit, column->role};
         if (column->type == NF_TEXT)
             fact.text = ((const char **)column->values)[row];
         else

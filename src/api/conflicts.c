@@ -143,6 +143,17 @@ static bool find_conflict(unsigned command, const nf_data *d, const nf_options *
          {{d->time, "time"}, {variance, "variance"}}},
         {variance && !hac, "unless the variance is hac", "the others take the errors as independent", {{d->time, "time"}}},
 
+        {surface, "with several predictors", "it takes the rows in the order of one x",
+         {{quantile, "quantile"}, {d->time, "time"}, {o->variance == NF_NN, "variance=nn"}, {hac, "variance=hac"}}},
+        {surface, "with several predictors", "its formula is for one",
+         {{selector == NF_ROT, "the selector rot"}, {selector == NF_PLUGIN, "the selector plugin"}}},
+        {surface, "with several predictors", "the model of a surface has no second derivative, and so no bias for one",
+         {{o->deriv > 1, "a deriv above 1"}}},
+        {surface, "with several predictors", "a cubic has up to 35 terms, and is kept for bias=corrected",
+         {{o->degree > 2, "a degree above 2"}}},
+        {surface && !auto_window, "with several predictors, unless bandwidth is auto", "the degree is chosen together with that window",
+         {{auto_degree, "degree=auto"}}},
+        {surface && bandwidth, "with a given bandwidth", "that is in the units of x", {{o->scale == 1, "scale"}}},
         {fit && !surface, "with one predictor", "it is for surfaces",
          {{!isnan(o->tolerance), "tolerance"}, {o->scale != NF_UNSET, "scale"}}},
     };

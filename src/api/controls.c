@@ -160,6 +160,9 @@ static void widen(const nf_table *fit, size_t row, double se, double t) {
         double more =
             hypot(half, t * se * (values == band_lower && usual > 0 ? 2 * half / usual : 1)) - half;
         values[row] -= more, above[row] += more;
+        if (lower && values != lower &&
+            !isnan(more)) /* a lopsided prediction interval still holds the other */
+            values[row] = fmin(values[row], lower[row]), above[row] = fmax(above[row], upper[row]);
     }
 }
 

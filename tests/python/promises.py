@@ -17,10 +17,10 @@ NO_ESTIMATE = Status.EMPTY | Status.REDUCED
 
 def accumulate(columns, options):
     handle = _core.accumulator_open(options)
-    _core.accumulator_add(handle, columns)
-    while _core.accumulator_end_pass(handle):
-        _core.accumulator_add(handle, columns)
-    return _core.accumulator_finish(handle)
+    _core.accumulator_add(handle, columns, {})
+    while _core.accumulator_end_pass(handle, {}):
+        _core.accumulator_add(handle, columns, {})
+    return _core.accumulator_finish(handle, {})
 
 
 def outcome(computation, arguments):

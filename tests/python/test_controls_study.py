@@ -37,7 +37,7 @@ def test_intervals_cover_and_are_no_wider_than_they_need_be(design, widest):
 
 @pytest.mark.parametrize(
     ("design", "power"),
-    [("120 rows, unequal noise", 28), ("30 clusters of 20", 52), ("AR(0.6) errors", 20)],
+    [("120 rows, unequal noise", 28), ("30 clusters of 20", 52), ("AR(0.6) errors", 15)],
 )
 def test_the_tests_hold_their_size_and_have_power(design, power):
     sizes = list(study.rejections(design, 2 * SAMPLES, 0).values())

@@ -89,7 +89,7 @@ JOBS = {
     "quantile": ("fit", {**XY, "quantile": 0.7, "grid": 12}),
     "surface": ("fit", {**SURFACE, "grid": 4}),
     "contrast": ("contrast", {"x": X, "y": Y + 5, "by": 1.0 * (TIME > 99), "grid": 6}),
-    "shape": ("shape", XY),
+    "shape": ("shape", {"x": X, "y": Y - 0.7 * SIGNAL}),
     "bandwidth": ("bandwidth", XY),
     "weights": ("prediction_weights", XY),
     "loess": ("loess", SURFACE),

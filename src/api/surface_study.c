@@ -35,36 +35,7 @@ static bool is_automatic(const nf_options *options) {
     return !nf_window_is_given(options) && nf_selector_of(options) == NF_AUTO;
 }
 
-static nf_code refuse_options(nf_run *run, const nf_data *data, const nf_options *options) {
-    const struct {
-        bool asked;
-        const char *what;
-    } refused[] = {
-        /* The quantile solver pivots along one sorted x, and serial errors are modelled along it.
-         */
-        {options->quantile.count, "quantile"},
-        {data->time, "time"},
-        /* The spline is too rough to have a second derivative, and so to give its bias. */
-        {options->deriv > 1, "a deriv above 1"},
-        /* The sums stop at cubics, which bias=corrected needs for a quadratic. */
-        {options->degree > MOST_DEGREE, "a degree above 2"},
-        /* The degree is chosen together with auto's window. */
-        {options->degree == NF_DEGREE_AUTO && !is_automatic(options),
-         "degree=auto without bandwidth=auto"},
-        /* Both take the rows in the order of one x. */
-        {options->variance == NF_NN, "variance=nn"},
-        {options->variance == NF_HAC, "variance=hac"},
-        /* Their formulas are for one predictor. */
-        {nf_selector_of(options) == NF_ROT, "the selector rot"},
-        {nf_selector_of(options) == NF_PLUGIN, "the selector plugin"},
-    };
-    for (size_t i = 0; i < NF_COUNT(refused); i++)
-        if (refused[i].asked)
-            return nf_fail_as(run, NF_BAD_OPTION, NF_CAUSE_CONFLICT,
-                              "%s cannot be used with several predictors", refused[i].what);
-    if (has_bandwidths(options) && options->scale == 1)
-        return nf_fail(run, NF_BAD_OPTION,
-                       "scale cannot be used with a given bandwidth, which is in the units of x");
+static nf_code check_bandwidths(nf_run *run, const nf_data *data, const nf_options *options) {
     if (options->bandwidths.count > 1 && options->bandwidths.count != data->predictors)
         return nf_fail(run, NF_BAD_OPTION, "there are %zu bandwidths for %zu predictors",
                        options->bandwidths.count, data->predictors);
@@ -299,7 +270,7 @@ static nf_code study_errors(const study_call *call) {
 
 nf_code nf_study_surface(nf_run *run, const nf_data *data, const nf_options *options,
                          nf_surface_study *study) {
-    NF_TRY(refuse_options(run, data, options));
+    NF_TRY(check_bandwidths(run, data, options));
     *study =
         (nf_surface_study){.job = {.degree = options->degree,
                                    .deriv = options->deriv,

@@ -4,6 +4,7 @@
 # `request` has the targets, and any other options that a prediction may change.
 ask_model <- function(handle, arguments, request) {
   if (!.Call(C_is_built, handle)) {
+    attr(handle, "facts") <- NULL
     compute("model", change(arguments, list(at = NULL, grid = 1L)), warn = FALSE, handle = handle)
   }
   request <- c(request, arguments[setdiff("threads", names(request))])
@@ -30,6 +31,19 @@ curve_at <- function(object, targets, request, changes = list()) {
     return(fit_curve(arguments, warn = FALSE))
   }
   ask_model(.Call(C_new_handle), arguments, targets)
+}
+
+# all_facts() may fit at every row, which only the first prediction should pay for. A handle is
+# never copied, so the model keeps an attribute that is set on it.
+remembered_facts <- function(object) {
+  handle <- object[["handle"]]
+  if (is.null(handle)) {
+    return(all_facts(object))
+  }
+  if (is.null(attr(handle, "facts"))) {
+    attr(handle, "facts") <- all_facts(object)
+  }
+  own_copy(attr(handle, "facts"))
 }
 
 ESTIMATES_ALONE <- list(intervals = "none", extras = "none")

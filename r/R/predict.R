@@ -46,7 +46,7 @@ predict.nearfit <- function(object, newdata = NULL, se.fit = FALSE,
 spread_facts <- function(object, changes, curve) {
   # A surface's intervals do not go through its residuals.
   source <- if (is.matrix(curve$x)) revised(object, changes, curve) else list(curve = curve)
-  facts <- if (is.matrix(curve$x)) all_facts(source) else facts_of(curve)
+  facts <- if (is.matrix(curve$x)) remembered_facts(source) else facts_of(curve)
   if (is_grouped(curve)) lapply(facts, `[`, groups_in(curve, source$curve)) else facts
 }
 

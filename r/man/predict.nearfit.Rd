@@ -32,7 +32,8 @@
   per unit of exposure.
 
   It fits afresh for options in \code{...}, for prediction intervals that the model did not have,
-  for any interval if it had none, and for a group of under 4,096 rows.
+  for any interval if it had none, and for a group of under 4,096 rows. The first
+  \code{se.fit} of a surface fits at every row, for \code{df} and \code{residual.scale}.
 
   With \code{deriv = 1}, \code{type = "response"} gives the slope of the probability p or the rate:
   the link's slope times p(1 - p), or times the rate. It has no interval or standard error.

@@ -73,6 +73,15 @@ test_that("a surface takes a grid for each axis", {
   expect_gt(length(picture(plot(model))), length(picture(graphics::plot.new())))
 })
 
+test_that("a surface's degrees of freedom are found once, and follow changed options", {
+  model <- quietly(nearfit(y ~ x + z, wave(), span = 0.6, grid = 2))
+  df <- function(...) predict(model, cbind(0.5, 0.5), se.fit = TRUE, ...)$df
+  expect_identical(df(), df.residual(model))
+  expect_false(is.null(attr(model$handle, "facts")))
+  expect_identical(df(span = 0.9), df.residual(quietly(update(model, span = 0.9))))
+  expect_identical(df(), df.residual(model))
+})
+
 test_that("conditions carry the library's codes", {
   d <- wave()
   warning <- expect_warning(model <- nearfit(y ~ x, d, bandwidth = 0.2, at = 3))

@@ -34,7 +34,7 @@ nearfit_options <- function(of = "nearfit") {
   )
 }
 
-# Of options, columns or facts: "x", "x_distance", "y", "estimate" or "none".
+# Of options, columns or facts: "x", "x_distance", "y", "estimate", "slope" or "none".
 units_of <- function(names) {
   .Call(C_units_of, as.character(names))
 }

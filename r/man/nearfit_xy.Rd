@@ -14,7 +14,9 @@ nearfit_xy(x, y, ...)
   \item{y}{the response, or a matrix or data frame with a column for each.}
   \item{...}{any \link[=nearfit_options]{options}, and the vectors \code{weights}, \code{trials},
     \code{exposure}, \code{cluster} and \code{time} of \code{\link{nearfit}}. \code{by} is a vector of
-    labels, which come back as \code{group}, or a list or data frame of them, which keep their names.}
+    labels, which come back as \code{group}, or a list or data frame of them, which keep their names.
+    \code{covariates} is a numeric matrix of linear controls, and \code{absorb} one of the codes of
+    fixed effects.}
 }
 \details{
   A row with a missing value is dropped and counted. With \code{at = "data"} it keeps its place.

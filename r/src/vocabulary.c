@@ -63,6 +63,8 @@ SEXP glue_unit_name(nf_unit unit) {
         return Rf_mkChar("y");
     case NF_UNIT_ESTIMATE:
         return Rf_mkChar("estimate");
+    case NF_UNIT_SLOPE:
+        return Rf_mkChar("slope");
     case NF_UNIT_NONE:
         break;
     }

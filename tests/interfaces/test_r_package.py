@@ -63,5 +63,5 @@ def test_its_page_of_options_lists_just_those_of_a_fit_with_their_words():
 
 def test_its_help_names_every_column():
     usage = re.findall(r"\\usage\{(.*?)\n\}", help_page("nearfit") + help_page("nearfit_rd"), re.S)
-    named = set(re.findall(r"\w+", " ".join(usage))) | names_in(help_page("nearfit_rd"))
+    named = set(re.findall(r"\w+", " ".join(usage))) | names_in(help_page("nearfit_[rx]?"))
     assert set(_core.columns) - named == set()

@@ -124,6 +124,13 @@ def test_a_family_solves_speckmans_score_equations(family):
     assert_allclose(fit.estimate, mean(link - CENTRED @ beta), rtol=1e-5)
 
 
+def test_a_control_within_one_stretch_of_time_keeps_its_error():
+    time = np.arange(ROWS)
+    columns = {"x": X, "y": SIGNAL + WEIGHTS, "covariates": np.column_stack([Z, time < 20])}
+    plain, serial = nearfit.fit(**columns), nearfit.fit(**columns, time=time)
+    assert serial.coefficients.se[2] == pytest.approx(plain.coefficients.se[2])
+
+
 def test_the_curves_error_includes_that_of_the_coefficients():
     near_x = X + 0.06 * random.standard_normal(ROWS)
     y = np.sin(6 * X) + near_x + 0.3 * random.standard_normal(ROWS)

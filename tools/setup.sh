@@ -8,7 +8,7 @@ packages_for() {
     build) echo gcc g++ libc6-dev cmake ninja-build pkg-config zlib1g-dev libfast-float-dev \
         libjansson-dev libglib2.0-dev libreadstat-dev libcairo2-dev libpango1.0-dev \
         fonts-dejavu-core libcmocka-dev ;;
-    test) echo python3-dev python3-venv git r-base-dev r-cran-testthat r-cran-ggplot2 r-cran-broom \
+    test) echo python3-dev python3-venv git r-base-dev r-cran-testthat r-cran-ggplot2 r-cran-broom r-cran-cardata \
         r-cran-mass r-cran-haven r-cran-data.table r-cran-bit64 r-cran-survival unzip xz-utils \
         bzip2 ;;
     cran) echo r-cran-knitr r-cran-rmarkdown r-cran-remotes pandoc qpdf ;;

@@ -29,10 +29,17 @@ def groups(number: int) -> Case:
         f"groups-{number}",
         f"{number:,} groups of {SIZE} rows, span 0.3, every row",
         data,
-        Python("nearfit", lambda d: nearfit.fit(d.x, d.y, by=d.g, span=0.3, at="data", intervals="none")),
+        Python(
+            "nearfit",
+            lambda d: nearfit.fit(d.x, d.y, by=d.g, span=0.3, at="data", intervals="none"),
+        ),
         [
             Python("fastlowess, in a loop", loop),
-            R("data.table with lowess", "d[, lowess(x, y, 0.3, 0), g]", setup="d <- data.table::data.table(x, y, g)"),
+            R(
+                "data.table with lowess",
+                "d[, lowess(x, y, 0.3, 0), g]",
+                setup="d <- data.table::data.table(x, y, g)",
+            ),
         ],
     )
 

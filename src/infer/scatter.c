@@ -1,6 +1,7 @@
 #include "infer/scatter.h"
 
 #include "base/distributions.h"
+#include "base/memo.h"
 #include "base/sort.h"
 
 #include <math.h>
@@ -29,8 +30,16 @@ static void scatter_quantiles(double *values, size_t count, double level, double
     *up = fmax(reach, order_statistic(values, count, n - 1 - place));
 }
 
-nf_code nf_residual_quantiles(nf_run *run, const nf_working *working, const double *observed,
-                              double spent, double level, double *down, double *up) {
+typedef struct request {
+    const nf_working *working;
+    const double *observed;
+    double spent, level;
+} request;
+
+static nf_code find_quantiles(nf_run *run, const void *context, void *down_and_up) {
+    const request *asked = context;
+    const nf_working *working = asked->working;
+    double *reach = down_and_up;
     size_t n = working->rows.n;
     nf_block *mark = nf_mark(run);
     double *residual;
@@ -40,10 +49,22 @@ nf_code nf_residual_quantiles(nf_run *run, const nf_working *working, const doub
     for (size_t i = 0; i < n; i++)
         squares += pow(working->rows.y[i] - working->fitted[i], 2) / working->variance[i];
     double kept = fmin(1, fmax(squares, 1 - 1 / (double)n) / (double)n);
-    kept = fmax(kept, 1 - 2 * spent / (double)n);
+    kept = fmax(kept, 1 - 2 * asked->spent / (double)n);
     for (size_t i = 0; i < n; i++)
-        residual[i] = (observed[i] - working->fitted[i]) / sqrt(kept * working->variance[i]);
-    scatter_quantiles(residual, n, level, down, up);
+        residual[i] = (asked->observed[i] - working->fitted[i]) / sqrt(kept * working->variance[i]);
+    scatter_quantiles(residual, n, asked->level, &reach[0], &reach[1]);
     nf_release(run, mark);
+    return NF_OK;
+}
+
+nf_code nf_residual_quantiles(nf_run *run, const nf_working *working, const double *observed,
+                              double spent, double level, double *down, double *up) {
+    double reach[2];
+    nf_derivation how = {find_quantiles,
+                         &(request){working, observed, spent, level},
+                         {working->rows.y, working->fitted, working->variance, observed},
+                         {spent, level}};
+    NF_TRY(nf_derive(run, &how, reach, sizeof reach));
+    *down = reach[0], *up = reach[1];
     return NF_OK;
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/memo.h"
 #include "errors/clusters.h"
 #include "errors/sites.h"
 #include "kernel/kernel.h"
@@ -79,6 +80,19 @@ nf_code nf_window_df(nf_run *run, const nf_local_job *job, double most, double *
     return NF_OK;
 }
 
+typedef struct squaring {
+    const nf_errors *errors;
+    nf_variance kind;
+} squaring;
+
+static nf_code square_residuals(nf_run *run, const void *context, void *column) {
+    const squaring *asked = context;
+    double **squares = (double **)column;
+    NF_NEW(run, *squares, asked->errors->working.rows.n);
+    return nf_row_variances(run, &asked->errors->working.rows, &asked->errors->residuals,
+                            asked->kind, *squares);
+}
+
 static nf_code from_residuals(nf_run *run, const nf_errors *errors, nf_local_job job,
                               nf_variance kind, nf_variances *found) {
     double residual_df = (double)job.rows.n - errors->residuals.trace, *squares;
@@ -88,8 +102,11 @@ static nf_code from_residuals(nf_run *run, const nf_errors *errors, nf_local_job
     NF_NEW(run, found->variance, job.targets);
     found->safe = found->variance;
     nf_block *mark = nf_mark(run);
-    NF_NEW(run, squares, job.rows.n);
-    NF_TRY(nf_row_variances(run, &job.rows, &errors->residuals, kind, squares));
+    nf_derivation how = {square_residuals,
+                         &(squaring){errors, kind},
+                         {errors->residuals.residual, job.rows.y},
+                         {kind}};
+    NF_TRY(nf_derive(run, &how, (void *)&squares, sizeof squares));
     job.rows.responses = 0;
     job.row_variance[0] = squares;
     NF_TRY(nf_local_fit(run, &job, &(nf_local_fits){.variance = {found->variance}}));
@@ -98,8 +115,12 @@ static nf_code from_residuals(nf_run *run, const nf_errors *errors, nf_local_job
 }
 
 /* Tied rows have ℓ in proportion to w, so this variance makes Σ ℓ² v that of one shared error. */
-static void pool_ties(const nf_working *working, double *shared) {
+static nf_code pool_ties(nf_run *run, const void *of_working, void *column) {
+    const nf_working *working = of_working;
     const nf_rows *rows = &working->rows;
+    double *shared;
+    NF_NEW(run, shared, rows->n);
+    *(double **)column = shared;
     for (size_t begin = 0, end = 0; begin < rows->n; begin = end) {
         double sum = 0, squares = 0, first = nf_weight_of(rows, begin);
         for (; end < rows->n && rows->x[end] == rows->x[begin]; end++) {
@@ -109,6 +130,7 @@ static void pool_ties(const nf_working *working, double *shared) {
         for (size_t i = begin; i < end; i++)
             shared[i] = working->variance[i] * (sum * sum / squares);
     }
+    return NF_OK;
 }
 
 /* The sites that the fit of the level averages, in effect, tell how far the correlation reaches. */
@@ -116,10 +138,10 @@ static nf_code add_shared_part(nf_run *run, const nf_errors *errors, nf_local_jo
                                double *variance) {
     const nf_roughness *model = errors->model;
     double *tied, *shared, *squares;
-    NF_NEW(run, tied, job.rows.n);
     NF_NEW(run, shared, job.targets);
     NF_NEW(run, squares, job.targets);
-    pool_ties(&errors->working, tied);
+    nf_derivation how = {pool_ties, &errors->working, .sources = {errors->working.variance}};
+    NF_TRY(nf_derive(run, &how, (void *)&tied, sizeof tied));
     job.rows.responses = 0;
     job.row_variance[0] = tied;
     NF_TRY(nf_local_fit(run, &job, &(nf_local_fits){.variance = {shared}}));

@@ -91,8 +91,9 @@ nf_code nf_second_stage(nf_run *run, const nf_partial *model, const nf_options *
     return NF_OK;
 }
 
-static nf_code find_variances(nf_run *run, const nf_partial *model, const nf_regression *stage, nf_matrix factors,
-                              const double *residual, const nf_units *units, double *variance, double *df) {
+static nf_code find_variances(nf_run *run, const nf_partial *model, const nf_regression *stage,
+                              nf_matrix factors, const double *residual, const nf_units *units,
+                              double *variance, double *df) {
     nf_scores scores;
     nf_matrix covariance;
     size_t rank = model->rank + nf_count_effects(model->regression.effects, units);
@@ -125,7 +126,8 @@ nf_code nf_find_coefficients(nf_run *run, const nf_partial *model, const nf_opti
     NF_NEW(run, residual, stage.n);
     NF_TRY(nf_combine(run, &stage, combination, residual));
     double *by_rows = NULL, df;
-    NF_TRY(find_variances(run, model, &stage, factors, residual, &model->units, found->se, &found->df));
+    NF_TRY(find_variances(run, model, &stage, factors, residual, &model->units, found->se,
+                          &found->df));
     /* A stretch of a series cannot show the error of a control that lies within it. */
     if (model->units.sets && !model->given.cluster) {
         NF_NEW(run, by_rows, controls);

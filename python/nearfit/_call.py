@@ -11,6 +11,7 @@ from nearfit import _core
 from nearfit._axis import Axis, IntegerAxis, axis_for
 from nearfit._columns import FLOAT64, as_array, as_numbers, side_by_side, unrounded
 from nearfit._core import DataError, OptionError
+from nearfit._factors import with_dummies
 from nearfit._frames import (
     column_names,
     columns_of,
@@ -23,7 +24,7 @@ from nearfit._frames import (
 )
 from nearfit._groups import Groups, find_groups
 from nearfit._index import RowIndex, index_of
-from nearfit._labels import as_codes, with_dummies
+from nearfit._labels import as_codes
 
 Table = dict[str, NDArray[Any]]
 # The notices' codes; the tables that have a row for each input row; and for each column or fact

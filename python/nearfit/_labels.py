@@ -1,4 +1,4 @@
-"""Columns of labels as numbers: a code for each cluster, and dummies for a category."""
+"""Columns of labels as numbers."""
 
 from typing import Any
 
@@ -34,49 +34,3 @@ def as_codes(labels: Any) -> NDArray[np.float64]:
         codes = np.where(array != array, np.nan, inverse.reshape(array.shape))
     codes = codes.reshape(array.shape)
     return np.where(labels.mask, np.nan, codes) if np.ma.is_masked(labels) else codes
-
-
-def with_dummies(names: list[str], columns: list[Any]) -> tuple[list[str], list[Any]]:
-    """Each column of categories becomes a column of 0 and 1 for every level but its first."""
-    pairs = []
-    for name, column in zip(names or [""], columns, strict=False):
-        pairs += _dummies(name, column) if _holds_categories(column) else [(name, column)]
-    return [name for name, _ in pairs if name], [column for _, column in pairs]
-
-
-def _dummies(name: str, column: Any) -> list[tuple[str, Any]]:
-    labels = _as_list(column)
-    present = {label for label in set(labels) if not is_missing(label)}
-    declared: Any = getattr(getattr(column, "dtype", None), "categories", None)
-    order = declared.to_list() if hasattr(declared, "to_list") else sorted(present)
-    levels = [level for level in order if level in present] or [""]
-    places = {level: place for place, level in enumerate(levels)}
-    codes = np.array([places.get(label, np.nan) for label in labels], np.float64)
-    # A lone level stays, so that its missing values still drop their rows.
-    return [
-        (f"{name}[{level}]", np.where(np.isnan(codes), np.nan, codes == places[level]))
-        for level in levels[1:] or levels
-    ]
-
-
-def _holds_categories(column: Any) -> bool:
-    """Declared ones, or text. Text with a number in it is more likely a column of numbers."""
-    kind = str(column.type if is_arrow(column) else getattr(column, "dtype", "object")).lower()
-    if kind.startswith(("categor", "enum", "dictionary")):
-        return True
-    if not kind.startswith(("object", "str", "large_str", "<u")) or np.ndim(column) != 1:
-        return False
-    present = {label for label in _as_list(column) if not is_missing(label)}
-    return bool(present) and all(isinstance(v, str) and not _reads_as_number(v) for v in present)
-
-
-def _as_list(column: Any) -> list[Any]:
-    return list(column.to_pylist() if is_arrow(column := decoded(column)) else column)
-
-
-def _reads_as_number(text: str) -> bool:
-    try:
-        float(text)
-    except ValueError:
-        return False
-    return True

@@ -123,6 +123,12 @@ def test_data_without_noise_do_not_reject_their_own_shape():
     assert nearfit.shape(X, 0 * X + 0.1).p_flat == nearfit.shape(X, 1e3 + 3 * X).p_linear == 1
 
 
+def test_too_few_rows_give_no_error_and_say_so():
+    assert np.isnan(nearfit.shape([0, 1, 2], [1, 3, 2]).average_slope_se)
+    with pytest.warns(nearfit.NearfitWarning, match="have no interval"):
+        nearfit.contrast([0, 1, 2, 3], [1, 3, 2, 5], by=[0, 1, 0, 1])
+
+
 def test_the_peak_and_the_average_slope():
     found = nearfit.shape(X, np.sin(5 * X) + NOISE)
     assert np.pi / 10 - 0.08 < found.peak_lower < np.pi / 10 < found.peak_upper < np.pi / 10 + 0.08

@@ -5,6 +5,7 @@ python -m bench.study.controls [samples] [file]
 With a file, it writes samples there for controls.R, which gives mgcv's size and power.
 """
 
+import math
 import sys
 import warnings
 from collections.abc import Iterator
@@ -18,7 +19,11 @@ import nearfit
 
 AT = np.linspace(0.05, 0.95, 10)
 BETA = np.array([0.5, -0.4])
-LINKS = {"gaussian": lambda v: v, "poisson": np.exp, "binomial": lambda v: 1 / (1 + np.exp(-v))}
+LINKS: dict[str, Any] = {
+    "gaussian": lambda v: v,
+    "poisson": np.exp,
+    "binomial": lambda v: 1 / (1 + np.exp(-v)),
+}
 
 
 @dataclass(frozen=True)
@@ -136,7 +141,7 @@ def intervals(name: str, count: int) -> dict[str, Any]:
     return {kind: np.mean(values, axis=0) for kind, values in found.items()}
 
 
-def hypotheses(size: float) -> dict[str, tuple[Any, Any]]:
+def hypotheses(size: float) -> dict[Any, tuple[Any, Any]]:
     """For each test, the curve and the gap. Its hypothesis holds at a size of 0."""
     return {
         "flat": (lambda x: 0.3 + size * hill(x), None),
@@ -165,7 +170,7 @@ def departure(name: str) -> float:
     design = DESIGNS[name]
     return (
         3 if design.family == "gaussian" else 7 if design.family == "binomial" else 4
-    ) / np.sqrt(design.rows)
+    ) / math.sqrt(design.rows)
 
 
 def write_samples(path: str, count: int) -> None:

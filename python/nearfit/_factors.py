@@ -28,7 +28,9 @@ def _dummies(name: str, column: Any) -> list[tuple[str, Any]]:
             "a fit takes any number in absorb"
         )
     # A lone level stays, so that its missing values still drop their rows.
-    return [(f"{name}[{level}]", (codes == code) + 0 * codes) for code, level in levels[1:] or levels]
+    return [
+        (f"{name}[{level}]", (codes == code) + 0 * codes) for code, level in levels[1:] or levels
+    ]
 
 
 def _holds_categories(column: Any) -> bool:

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 
 from nearfit._contrast import Contrast
 from nearfit._plot import COLOURS, GREY, MOST_IN_LEGEND, by_group, draw_curves, new_axes, on_axis
+from nearfit._result import as_text
 from nearfit._shape import Shape
 
 
@@ -16,8 +17,10 @@ def plot_contrast(result: Contrast, ax: Axes | None) -> Axes:
     is_ratio = result.measure != "difference"
     ax.axhline(float(is_ratio), color=GREY, linewidth=0.8)
     draw_curves(result, result.tables["contrast"], ax)
-    against = result.facts.get("baseline", result.facts.get("reference"))
-    against = ", ".join(map(str, np.ravel(against)))
+    if "reference" in result.facts:
+        against = as_text(result.facts["reference"])
+    else:
+        against = ", ".join(map(str, np.ravel(result.facts["baseline"])))
     response = result._names.get("y", ["y"])[0]
     ax.set_ylabel(f"{response}: {result.measure.replace('_', ' ')} against {against}")
     if is_ratio:

@@ -114,7 +114,7 @@ class Result:
         return frame
 
     def __repr__(self) -> str:
-        facts = ", ".join(f"{name}={_text(value)}" for name, value in self.facts.items())
+        facts = ", ".join(f"{name}={as_text(value)}" for name, value in self.facts.items())
         heading = textwrap.fill(f"{type(self).__name__}({facts})", 100, subsequent_indent="    ")
         lines = [heading, *self._table_lines()]
         return "\n".join([*lines, *(f"Note: {notice}" for notice in self.notices)])
@@ -131,7 +131,7 @@ class Result:
         return names if len(names) == width else [str(i) for i in range(width)]
 
     def _flat(self, table: Table, rows: NDArray[Any] | None) -> Table:
-        flat = {}
+        flat: Table = {}
         for name, values in table.items():
             if rows is not None:
                 values = values[rows]
@@ -168,7 +168,7 @@ class Result:
         cut = count > ROWS_SHOWN
         rows = np.r_[:half, count - half : count] if cut else np.arange(count)
         flat = self._flat(table, rows)
-        columns = [[name, *map(_text, flat[name])] for name in list(flat)[:most_columns]]
+        columns = [[name, *map(as_text, flat[name])] for name in list(flat)[:most_columns]]
         widths = [max(map(len, column)) for column in columns]
         lines = ["  ".join(map(str.rjust, row, widths)) for row in zip(*columns, strict=True)]
         if cut:
@@ -204,7 +204,8 @@ def _typed(name: str, value: Any) -> Any:
     return int(value) if name in _COUNTS and is_whole else value
 
 
-def _text(value: Any) -> str:
+def as_text(value: Any) -> str:
+    """A number, a date or a duration, briefly."""
     if isinstance(value, float):
         return f"{value:.0f}" if value.is_integer() and abs(value) < 1e15 else f"{value:.6g}"
     if isinstance(value, np.datetime64):

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "api/adjusted.h"
+#include "api/gaps.h"
 #include "api/stack.h"
 #include "base/distributions.h"
 #include "infer/band.h"
@@ -103,9 +104,10 @@ static void fill_row(const contrast *all, const side sides[2], double band_t,
     double own[2];
     for (size_t i = 0; i < 2; i++)
         own[i] = sides[i].spread * sides[i].spread - sides[i].se * sides[i].se;
-    /* Two groups' curves mostly bend alike, so that their biases partly cancel. */
-    double allowance = fmin(1, ratio) * (sides[0].start == sides[1].start ? own[0] + own[1]
-                                                                          : NF_MAX(own[0], own[1]));
+    /* Two groups' curves mostly bend alike, so that their biases partly cancel. Along one curve,
+     * bias changes faster than the fit's noise does. */
+    double allowance = sides[0].start == sides[1].start ? fmin(1, 2 * ratio) * (own[0] + own[1])
+                                                        : fmin(1, ratio) * NF_MAX(own[0], own[1]);
     double difference = sides[0].value - sides[1].value;
     double reach = all->t * sqrt(ratio * variance + allowance),
            band = band_t * sqrt(ratio * variance + 2 * allowance);
@@ -238,6 +240,7 @@ static nf_code compute_contrast(nf_run *run, nf_data *data, nf_options *options,
     NF_TRY(nf_find_hat_covariance(run, model, NF_IF_KNOWN, &all->covariance));
     all->t = nf_t_quantile((1 + options->level) / 2, all->covariance.df);
     NF_TRY(add_table(run, all, result));
+    NF_TRY(nf_account_for_gaps(run, result));
     NF_TRY(add_facts(run, data, all, result));
     nf_coefficients coefficients;
     if (model->given.controls)

@@ -118,8 +118,8 @@ static nf_code find_average_slope(nf_run *run, const nf_options *options, shape 
                                                : nf_link_mean(family, link));
         weight *= family == NF_NORMAL ? 1 : nf_link_variance(family, link);
         nf_add_multiple(on_heights, weight, curve->smoothed + point * knots, knots);
-        allowance +=
-            weight * weight * fmax(0, pow(curve->reach[point] / t, 2) - pow(curve->se[point], 2));
+        double own = pow(curve->reach[point] / t, 2) - pow(curve->se[point], 2);
+        allowance += weight * weight * NF_MAX(0, own); /* an unknown error stays NaN */
     }
     found->values[SLOPE] = slope;
     found->values[SLOPE_SE] =

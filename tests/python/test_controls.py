@@ -236,7 +236,10 @@ def test_a_cycle_finer_than_the_first_spline_does_not_bias_the_coefficient():
             "separates the outcomes",
         ),
         ({"y": 0 * Y, "covariates": Z, "family": "poisson"}, "never vary"),
-        ({"x": np.arange(2000), "covariates": np.char.add("id", np.arange(2000).astype(str))}, "2,000 categories"),
+        (
+            {"x": np.arange(2000), "covariates": np.char.add("id", np.arange(2000).astype(str))},
+            "2,000 categories",
+        ),
         ({"covariates": Z, "neighbors": 3}, "so narrow"),
         ({"covariates": Z, "robust": 1}, "robust cannot be used with covariates"),
     ],

@@ -3,13 +3,23 @@
 #include "support/memory.h"
 
 static const command COMMANDS[] = {
-    {"fit", NF_FOR_FIT, nf_fit, plot_fit, " rows ",
+    {"fit", NF_FOR_FIT, nf_fit, plot_fit, " rows bins ",
      "Fit a curve or a surface, or its derivative, with intervals",
      "  nearfit fit engel.csv -x income -y foodexp --plot engel.png\n"
      "  nearfit fit co2.csv --bandwidth 5y --degree 1 --deriv 1 --per year\n"
      "  nearfit fit d.csv --span 0.3 --degree 2 --at data --intervals none\n"
      "  nearfit fit d.csv --bandwidth 0.5 --kernel gaussian --at=-1,0,2.5\n"
+     "  nearfit fit pay.csv -x age -y wage --covariates sex,region --absorb firm --cluster firm\n"
      "  nearfit fit sales.csv -x date -y units --by shop --append -o fitted.csv\n"},
+    {"contrast", NF_FOR_CONTRAST, nf_contrast, plot_contrast, "",
+     "Compare the curves of groups, or a curve with its value at a reference x",
+     "  nearfit contrast pay.csv -x age -y wage --by sex --covariates region --plot gap.png\n"
+     "  nearfit contrast d.csv -x heat -y deaths --family poisson --reference 20 --measure "
+     "ratio\n"},
+    {"shape", NF_FOR_SHAPE, nf_shape, plot_shape, " curve ",
+     "Test whether a curve is flat, linear or monotone, and find its peak",
+     "  nearfit shape engel.csv -x income -y foodexp --null linear --plot shape.png\n"
+     "  nearfit shape genes.csv -x hour -y gene1:gene20000 -o tests.csv\n"},
     {"bandwidth", NF_FOR_BANDWIDTH, nf_bandwidth, plot_bandwidth, " profile ",
      "Select a bandwidth or a span, and show the criterion",
      "  nearfit bandwidth engel.csv --method cv --plot criterion.png\n"

@@ -1,5 +1,7 @@
 #include "grouping.h"
 
+#include <math.h>
+
 grouping *new_grouping(const frame *rows, role by) {
     grouping *groups = allocate(1, sizeof *groups);
     *groups = (grouping){by.first,
@@ -31,6 +33,27 @@ void number_groups(grouping *groups, const frame *rows, size_t first) {
     const field_values *values = &rows->values[groups->first_field];
     for (size_t row = first; groups->field_count > 1 && row < rows->rows; row++)
         values->numbers[row] = (double)number_of_combination(groups, values, row);
+}
+
+void sort_groups(grouping *groups, const frame *rows, const file_options *options) {
+    size_t count = group_count(groups), *order = sorted_order(groups->texts, groups->field_count);
+    double *places = allocate(count, sizeof *places);
+    for (size_t place = 0; place < count; place++)
+        places[order[place]] = (double)place;
+    for (size_t i = 0; i < groups->field_count; i++) {
+        GPtrArray *sorted = g_ptr_array_new();
+        for (size_t place = 0; place < count; place++) {
+            g_ptr_array_add(sorted, groups->texts[i]->pdata[order[place]]);
+            if (is_missing_in(options, span_of(sorted->pdata[place])))
+                places[order[place]] = NAN;
+        }
+        groups->texts[i] = sorted;
+    }
+    double *numbers = rows->values[groups->first_field].numbers;
+    for (size_t row = 0; row < rows->rows; row++)
+        numbers[row] = places[(size_t)numbers[row]];
+    g_free(places);
+    g_free(order);
 }
 
 const char *name_group(void *context, double number) {

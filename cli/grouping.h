@@ -18,6 +18,9 @@ grouping *new_grouping(const frame *rows, role by);
 /* From this row on, puts each one's group in place of its first label. */
 void number_groups(grouping *groups, const frame *rows, size_t first);
 
+/* Numbers the groups anew, in the order of their labels. A row with a missing label gets NaN. */
+void sort_groups(grouping *groups, const frame *rows, const file_options *options);
+
 static inline size_t group_count(const grouping *groups) {
     return groups->texts[0]->len;
 }

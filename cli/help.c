@@ -80,7 +80,8 @@ static void add_command_help(GString *text, const command *chosen) {
         g_string_append(text, "Without FILE, or for -, it reads standard input. If x holds dates, "
                               "so do targets,\nand a bandwidth has a unit, as in 90d or 5y.\n");
     g_string_append_printf(text, "\nExamples:\n%s", chosen->examples);
-    add_own_options(text, chosen, "\nColumns, by name or number, joined by commas:\n", OPTION_X,
+    add_own_options(text, chosen,
+                    "\nColumns, by name or number, joined by commas, or FIRST:LAST:\n", OPTION_X,
                     OPTION_BY);
     g_string_append(text, "\nMethod:\n");
     const nf_option_info *option;

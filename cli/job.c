@@ -1,5 +1,13 @@
 #include "job.h"
 
+const char **names_of(const job *work, option_id id) {
+    size_t count = count_of(work, id);
+    const char **names = count ? allocate(count, sizeof *names) : NULL;
+    for (size_t i = 0; i < count; i++)
+        names[i] = fields_of(work, id)[i].name;
+    return names;
+}
+
 void begin_groups(job *work, const frame *rows) {
     if (!count_of(work, OPTION_BY))
         return;

@@ -13,10 +13,11 @@ typedef struct job {
     nf_options options;
     const tick *target_ticks; /* of --at, on an axis with an origin; or NULL */
     double deriv_scale;       /* turns a derivative per unit of x into one per `per` */
-    const char *per;          /* NULL unless a derivative in time is fitted */
+    const char *per;          /* NULL unless a derivative in time is estimated */
     frame rows;               /* empty if they were streamed */
     nf_data data;             /* the same rows, as the library takes them */
     grouping *groups;         /* NULL without --by */
+    bool compares_groups;     /* in one result, which then has no table "groups" */
     nf_result *result;
     GPtrArray *notices;
 } job;
@@ -27,6 +28,14 @@ static inline size_t count_of(const job *work, option_id id) {
 
 static inline field *fields_of(const job *work, option_id id) {
     return count_of(work, id) ? &work->input->fields[work->roles[id].first] : NULL;
+}
+
+/* Of an option's columns; NULL if it has none. */
+const char **names_of(const job *work, option_id id);
+
+/* Whether the result stacks those of the groups. */
+static inline bool is_stacked(const job *work) {
+    return work->groups && !work->compares_groups;
 }
 
 /* With --by, prepares to number the groups of this frame, and of those that share its labels. */

@@ -29,7 +29,7 @@ _nearfit() {
         if [[ $arguments == COLUMN* ]]; then
             offers=$(_nearfit_columns)
         elif [[ -n $arguments ]]; then
-            offers=$(tr '|[]' '\n' <<<"$arguments" | LC_ALL=C grep -x '[a-z][a-z0-9]*')
+            offers=$(tr '|[]' '\n' <<<"$arguments" | LC_ALL=C grep -x '[a-z][a-z0-9_]*')
         elif [[ $current == -* ]]; then
             offers=$(sed -n -E 's/^  (-., )?(--[a-z-]+).*/\2/p' <<<"$help" | sort -u)
         fi

@@ -2,7 +2,7 @@
 
 #include "support/text.h"
 
-enum { FOR_CURVES = NF_FOR_FIT | NF_FOR_BANDWIDTH };
+enum { FOR_CURVES = NF_FOR_FIT | NF_FOR_BANDWIDTH | FOR_TESTS };
 
 const own_option OWN_OPTIONS[OPTION_COUNT] = {
     [OPTION_X] = {"x", "COLUMNS", FOR_FILES, 'x',
@@ -14,20 +14,22 @@ const own_option OWN_OPTIONS[OPTION_COUNT] = {
                        .help = "binomial: y counts successes in these"},
     [OPTION_EXPOSURE] = {"exposure", "COLUMN", FOR_CURVES, 0,
                          .help = "poisson: y counts events in this"},
-    [OPTION_CLUSTER] = {"cluster", "COLUMN", FOR_FILES, 0,
-                        "labels of rows whose errors may be correlated", FIELD_LABEL},
+    [OPTION_CLUSTER] = {"cluster", "COLUMNS", FOR_FILES, 0,
+                        "labels of rows whose errors may be correlated, in one or two ways",
+                        FIELD_LABEL},
     [OPTION_TIME] = {"time", "COLUMN", FOR_CURVES, 0, "the serial order, when it is not x",
                      FIELD_AXIS},
     [OPTION_TREATMENT] = {"treatment", "COLUMN", NF_FOR_RD, 0, .help = "makes the design fuzzy"},
-    [OPTION_COVARIATES] = {"covariates", "COLUMNS", NF_FOR_FIT | NF_FOR_RD, 0,
-                           .help = "to adjust for"},
-    [OPTION_ABSORB] = {"absorb", "COLUMNS", NF_FOR_FIT, 0, "labels of fixed effects", FIELD_LABEL},
-    [OPTION_BY] = {"by", "COLUMNS", FOR_FILES, 0, "treat each group of rows on its own",
+    [OPTION_COVARIATES] = {"covariates", "COLUMNS", NF_FOR_FIT | NF_FOR_RD | FOR_TESTS, 0,
+                           .help = "to adjust for; one of text is a factor"},
+    [OPTION_ABSORB] = {"absorb", "COLUMNS", NF_FOR_FIT | FOR_TESTS, 0, "labels of fixed effects",
+                       FIELD_LABEL},
+    [OPTION_BY] = {"by", "COLUMNS", FOR_FILES, 0, "labels of groups, each with a curve of its own",
                    FIELD_LABEL},
     [OPTION_APPEND] = {"append", NULL, NF_FOR_FIT, 0,
                        "write the input's own columns, then each row's fit and residual",
                        FIELD_TEXT},
-    [OPTION_PER] = {"per", "UNIT", NF_FOR_FIT, 0,
+    [OPTION_PER] = {"per", "UNIT", NF_FOR_SHAPE | NF_FOR_FIT, 0,
                     .help =
                         "the time that a derivative is per, such as year or 10min; by default day"},
     [OPTION_STREAM] = {"stream", NULL, NF_FOR_FIT, 0,

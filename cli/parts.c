@@ -32,7 +32,7 @@ static void *gather(const void *values, size_t width, size_t size, partition par
 }
 
 nf_data part_of_data(const nf_data *data, partition parts, size_t part) {
-    nf_data copy = {.rows = rows_in(parts, part)};
+    nf_data copy = {.rows = rows_in(parts, part), .covariate_names = data->covariate_names};
     nf_data_column column;
     for (size_t i = 0; (column = nf_data_column_at(data, i)).name; i++)
         if (column.values)
@@ -62,23 +62,34 @@ static nf_table part_of_table(const nf_table *table, partition parts, size_t par
     return copy;
 }
 
+static nf_fact fact_at(const nf_column *column, size_t row) {
+    nf_fact fact = {column->name, NAN, NULL, column->unit, column->role};
+    if (column->type == NF_TEXT)
+        fact.text = ((const char **)column->values)[row];
+    else
+        fact.number = ((const double *)column->values)[row];
+    return fact;
+}
+
+static bool is_known(nf_fact fact) {
+    return fact.text ? *fact.text : !isnan(fact.number);
+}
+
 /* They lie between the label and the notices. */
 static void take_facts(const nf_table *groups, size_t row, nf_result *result) {
     NEW(result->facts, groups->column_count);
     for (size_t i = 1; i + 1 < groups->column_count; i++) {
-        const nf_column *column = &groups->columns[i];
-        nf_fact fact = {column->name, NAN, NULL, column->unit, column->role};
-        if (column->type == NF_TEXT)
-            fact.text = ((const char **)column->values)[row];
-        else
-            fact.number = ((const double *)column->values)[row];
-        if (fact.text ? *fact.text : !isnan(fact.number))
+        nf_fact fact = fact_at(&groups->columns[i], row);
+        if (is_known(fact))
             result->facts[result->fact_count++] = fact;
     }
 }
 
 bool has_result(const nf_table *groups, size_t group) {
-    return !isnan(((const double *)nf_find_column(groups, "rows")->values)[group]);
+    for (size_t i = 1; i + 1 < groups->column_count; i++)
+        if (is_known(fact_at(&groups->columns[i], group)))
+            return true;
+    return false;
 }
 
 nf_result *unstack(const nf_result *stack) {

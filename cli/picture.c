@@ -28,21 +28,12 @@ static const nf_result *result_to_draw(const job *work, const plot_group *part) 
     return finer;
 }
 
-/* NULL if there is no response. */
-static const char **response_names(const job *work) {
-    size_t count = count_of(work, OPTION_Y);
-    const char **names = count ? allocate(count, sizeof *names) : NULL;
-    for (size_t i = 0; i < count; i++)
-        names[i] = fields_of(work, OPTION_Y)[i].name;
-    return names;
-}
-
 /* Those that have a result. */
 static plot_group *groups_to_draw(const job *work, size_t *count) {
     *count = 0;
-    size_t all = work->groups ? group_count(work->groups) : 1;
+    size_t all = is_stacked(work) ? group_count(work->groups) : 1;
     plot_group *groups = allocate(all, sizeof *groups);
-    if (!work->groups) {
+    if (!is_stacked(work)) {
         groups[(*count)++] = (plot_group){NULL, work->input ? &work->data : NULL, work->result};
         return groups;
     }
@@ -70,7 +61,7 @@ void draw_picture(job *work, destination *out) {
                             &work->options,
                             groups,
                             count,
-                            .responses = response_names(work),
+                            .responses = names_of(work, OPTION_Y),
                             .per = work->per,
                             .deriv_scale = work->deriv_scale};
     for (size_t i = 0; i < MIN(count_of(work, OPTION_X), G_N_ELEMENTS(picture.x)); i++)

@@ -8,7 +8,7 @@
 #include "write/formats.h"
 
 /* More would scroll the rest out of sight. */
-enum { MOST_GROUPS_SHOWN = 20, MOST_NOTICES_SHOWN = 20 };
+enum { MOST_GROUPS_SHOWN = 20, MOST_NOTICES_SHOWN = 20, MOST_COEFFICIENTS_SHOWN = 50 };
 
 typedef struct report {
     sheet summary;
@@ -19,7 +19,7 @@ typedef struct report {
 
 /* The library's last table is the summary of groups. */
 static size_t tables_in(const job *work) {
-    return work->result->table_count - (work->groups != NULL);
+    return work->result->table_count - is_stacked(work);
 }
 
 static _Noreturn void stop_for_table(const job *work, const char *name) {
@@ -94,7 +94,7 @@ static void write_for_reading(destination *out, const sheet *table, int threads)
 static void write_tables(const job *work, const report *all, destination *out) {
     const sheet *first = all->table_count ? all->tables : &all->summary;
     if (work->asked->format == FORMAT_JSON) {
-        write_json(out, &all->summary, work->groups, gather_notices(work), all->tables,
+        write_json(out, &all->summary, is_stacked(work), gather_notices(work), all->tables,
                    all->table_count, work->threads);
     } else if (is_delimited(work->asked->format)) {
         write_csv(out, first, separator_in(work->asked->format), work->threads);
@@ -110,23 +110,35 @@ static void write_tables(const job *work, const report *all, destination *out) {
 }
 
 void show_totals(size_t groups, double rows, double dropped) {
-    say("%zu groups, with %.0f rows and %.0f dropped; --table summary describes each", groups, rows,
-        dropped);
+    say("%zu groups%s; --table summary describes each", groups,
+        isnan(rows) ? "" : formatted(", with %.0f rows and %.0f dropped", rows, dropped));
 }
 
 static void show_summary(const job *work, sheet summary) {
     destination errors = {.stream = stderr, .name = "standard error"};
     if (work->asked->format == FORMAT_TABLE && !work->asked->given[OPTION_OUTPUT])
         say("%s", "");
-    if (!work->groups) {
+    if (!is_stacked(work)) {
         write_upright(&errors, &summary, isatty(STDERR_FILENO));
     } else if (summary.rows <= MOST_GROUPS_SHOWN) {
         summary.column_count--; /* the notices, which follow */
         write_aligned(&errors, &summary, 1);
     } else {
-        show_totals(summary.rows, fmax(nf_number(work->result, "rows"), 0),
+        show_totals(summary.rows, nf_number(work->result, "rows"),
                     fmax(nf_number(work->result, "dropped"), 0));
     }
+}
+
+static void show_coefficients(const job *work, const report *all) {
+    const nf_table *table = nf_find_table(work->result, "coefficients");
+    for (size_t i = 0; table && i < all->table_count; i++)
+        if (same(all->tables[i].name, table->name))
+            return;
+    if (!table || table->rows > MOST_COEFFICIENTS_SHOWN)
+        return;
+    sheet coefficients = table_sheet(work, table);
+    say("%s", "");
+    write_aligned(&(destination){.stream = stderr, .name = "standard error"}, &coefficients, 1);
 }
 
 void show_notices(const job *work) {
@@ -147,8 +159,10 @@ void write_report(const job *work, destination *out) {
     if (out->closed)
         return;
 
-    if (!work->asked->given[OPTION_QUIET] && all.table_count)
+    if (!work->asked->given[OPTION_QUIET] && all.table_count) {
         show_summary(work, all.summary);
+        show_coefficients(work, &all);
+    }
     if (!work->asked->given[OPTION_QUIET] && all.other_tables->len)
         say("more with --table: %s", all.other_tables->str);
     show_notices(work);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "factors.h"
 #include "settings.h"
 #include "stream.h"
 #include "write/sheet.h"
@@ -29,6 +30,7 @@ static void open_input(job *work) {
             .names = id == OPTION_APPEND ? NULL : asked->given[id]};
     work->roles[OPTION_X].by_default = true;
     work->roles[OPTION_Y].by_default = needs_response(asked);
+    work->roles[OPTION_COVARIATES].takes_factors = true;
     work->roles[OPTION_APPEND].every_column = asked->given[OPTION_APPEND];
 
     work->input =
@@ -51,20 +53,9 @@ job begin_job(const request *asked) {
         work.input->threads = work.threads;
     }
     apply_settings_in_x(&work);
+    work.compares_groups = asked->command->bit == NF_FOR_CONTRAST && count_of(&work, OPTION_BY) &&
+                           isnan(work.options.reference);
     return work;
-}
-
-/* The library refuses a row without a cluster, or drops it. */
-static void clear_missing_clusters(job *work) {
-    size_t index = work->roles[OPTION_CLUSTER].first;
-    const labels *names = &work->rows.labels[index];
-    double *numbers = work->rows.values[index].numbers;
-    bool *missing = allocate(label_count(names), sizeof *missing);
-    for (size_t i = 0; i < label_count(names); i++)
-        missing[i] = is_missing_in(&work->asked->files, span_of(label_at(names, i)));
-    for (size_t row = 0; row < work->rows.rows; row++)
-        numbers[row] = missing[(size_t)numbers[row]] ? NAN : numbers[row];
-    g_free(missing);
 }
 
 void load_input(job *work) {
@@ -80,9 +71,12 @@ void load_input(job *work) {
         if (work->groups)
             number_groups(work->groups, &work->rows, 0);
     }
-    if (count_of(work, OPTION_CLUSTER))
-        clear_missing_clusters(work);
+    if (work->compares_groups)
+        sort_groups(work->groups, &work->rows, &work->asked->files);
+    clear_missing_labels(work);
     work->data = data_in(work, &work->rows);
+    if (count_of(work, OPTION_COVARIATES))
+        expand_covariates(work);
 }
 
 /* The library's message gives x as it was handed over. */

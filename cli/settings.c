@@ -134,17 +134,18 @@ static void apply_per(job *work) {
     const char *per = work->asked->given[OPTION_PER];
     const axis *scale = &fields_of(work, OPTION_X)->axis;
     bool in_time = count_of(work, OPTION_X) == 1 && is_temporal(scale);
+    int deriv = work->asked->command->bit == NF_FOR_FIT ? work->options.deriv : 1;
     if (per && !in_time)
         stop(BAD_USAGE, "--per needs one predictor that holds dates or times");
-    if (per && work->options.deriv < 1)
+    if (per && deriv < 1)
         stop(BAD_USAGE, "--per applies to a derivative: give --deriv 1");
-    if (!in_time || work->options.deriv < 1)
+    if (!in_time || deriv < 1)
         return;
     work->per = per ? per : "day";
     double seconds;
     if (!read_duration(work->per, &seconds) || !(seconds > 0 && isfinite(seconds)))
         stop(BAD_USAGE, "--per must be a length of time, such as year or 10min, not \"%s\"", per);
-    work->deriv_scale = pow(seconds / seconds_per_unit(scale), work->options.deriv);
+    work->deriv_scale = pow(seconds / seconds_per_unit(scale), deriv);
 }
 
 static void apply_row_options(job *work) {
@@ -180,7 +181,7 @@ void apply_settings_in_x(job *work) {
     if (work->asked->command->bit == NF_FOR_RD && x->axis.kind != AXIS_NUMBER &&
         isnan(work->options.cutoff))
         stop(BAD_USAGE, "0 is not among the values of \"%s\": give --cutoff", x->name);
-    if (work->asked->command->bit == NF_FOR_FIT)
+    if (work->asked->command->bit & OWN_OPTIONS[OPTION_PER].commands)
         apply_per(work);
     apply_row_options(work);
 }

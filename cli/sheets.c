@@ -1,7 +1,12 @@
 #include "sheets.h"
 
+#include <math.h>
+
 #include "parts.h"
 #include "support/decimal.h"
+
+/* A longer list of columns is cut short in the summary. */
+enum { MOST_NAMES = 20 };
 
 static void add_column(sheet *out, sheet_column column) {
     choose_resolution(&column, out->rows, 0);
@@ -70,6 +75,24 @@ static sheet_column predictor_column(const job *work, const nf_table *table, siz
     return column;
 }
 
+/* A peak among years of dates is a day, and no time of that day. */
+static void add_estimated_places(sheet *out, const job *work, sheet_column column) {
+    static const double NEGLIGIBLE_SHARE = 1e-3; /* of the range of x */
+    double least = INFINITY, greatest = -INFINITY;
+    for (size_t row = 0; row < work->data.rows; row++)
+        least = fmin(least, work->data.x[row]), greatest = fmax(greatest, work->data.x[row]);
+    place_on_axis(work, &column, 0);
+    add_column(out, column);
+    choose_resolution(&out->columns[out->column_count - 1], out->rows,
+                      NEGLIGIBLE_SHARE * fmax(greatest - least, 0) * ticks_per_unit(column.axis));
+}
+
+/* The curve of `shape` is no derivative, though its average slope is. */
+static bool is_per_time(const job *work, nf_unit unit) {
+    return work->per && (unit == NF_UNIT_SLOPE ||
+                         (unit == NF_UNIT_ESTIMATE && work->asked->command->bit != NF_FOR_SHAPE));
+}
+
 static void add_result_column(sheet *out, const job *work, const nf_table *table,
                               const nf_column *column) {
     static const cell_kind KINDS[] = {[NF_REAL] = CELL_REAL,
@@ -82,14 +105,26 @@ static void add_result_column(sheet *out, const job *work, const nf_table *table
             add_column(out, predictor_column(work, table, index, values));
             continue;
         }
-        if (work->per && column->unit == NF_UNIT_ESTIMATE)
+        if (is_per_time(work, column->unit))
             for (size_t row = 0; row < table->rows; row++)
                 ((double *)values)[row] *= work->deriv_scale;
         const char *name = column->width == 1
                                ? column->name
                                : formatted("%s_%s", column->name, suffix_of(work, column, index));
-        add_column(out, (sheet_column){name, KINDS[column->type], .values = values});
+        sheet_column shown = {name, KINDS[column->type], .values = values};
+        if (count_of(work, OPTION_X) && column->unit == NF_UNIT_X)
+            add_estimated_places(out, work, shown);
+        else
+            add_column(out, shown);
     }
+}
+
+/* For a table that has a row for each of `count` things, in each group. */
+static void add_row_names(sheet *out, const char *title, const char *const *names, size_t count) {
+    const char **texts = allocate(out->rows, sizeof *texts);
+    for (size_t row = 0; row < out->rows; row++)
+        texts[row] = names[row % count];
+    add_column(out, (sheet_column){title, CELL_TEXT, .values = (void *)texts});
 }
 
 /* Of two equal names, the one that comes later in this direction gets the suffix. */
@@ -107,13 +142,15 @@ static void make_names_unique(sheet *out, bool backwards, const char *suffix) {
 
 sheet table_sheet(const job *work, const nf_table *table) {
     sheet out = {.name = table->name, .rows = table->rows};
-    for (const nf_column *column = table->columns; column < table->columns + table->column_count;
-         column++) {
-        if (column->role == NF_ROLE_GROUP)
-            add_labels(&out, work, column);
-        else
-            add_result_column(&out, work, table, column);
-    }
+    const nf_column *column = table->columns, *end = column + table->column_count;
+    if (column < end && column->role == NF_ROLE_GROUP)
+        add_labels(&out, work, column++);
+    if (same(table->name, "shape"))
+        add_row_names(&out, "response", names_of(work, OPTION_Y), count_of(work, OPTION_Y));
+    for (; column < end; column++)
+        add_result_column(&out, work, table, column);
+    if (same(table->name, "covariates"))
+        add_row_names(&out, "term", work->data.covariate_names, work->data.covariate_count);
     make_names_unique(&out, true, "input");
     return out;
 }
@@ -140,6 +177,8 @@ sheet appended_sheet(const job *work) {
         if (column->role != NF_ROLE_GROUP && column->role != NF_ROLE_POSITION)
             add_result_column(&out, work, fit, column);
         if (column->role == NF_ROLE_ESTIMATE && rows) {
+            if (work->data.covariates || work->data.absorb)
+                add_result_column(&out, work, rows, nf_find_column(rows, "offset"));
             add_result_column(&out, work, rows, nf_find_column(rows, "residual"));
             rows = NULL;
         }
@@ -161,16 +200,18 @@ static void add_fact(sheet *out, const job *work, nf_column fact) {
 }
 
 static void add_constant(sheet *out, const char *name, const char *text) {
-    const char **texts = allocate(out->rows, sizeof *texts);
-    for (size_t i = 0; i < out->rows; i++)
-        texts[i] = text;
-    add_column(out, (sheet_column){name, CELL_TEXT, .values = (void *)texts});
+    add_row_names(out, name, &text, 1);
 }
 
 static void add_names(sheet *out, const job *work, option_id id) {
     GString *names = g_string_new(NULL);
-    for (size_t i = 0; i < count_of(work, id); i++)
-        append_item(names, fields_of(work, id)[i].name);
+    const field *fields = fields_of(work, id);
+    size_t count = count_of(work, id);
+    for (size_t i = 0; i < count && count <= MOST_NAMES; i++)
+        append_item(names, fields[i].name);
+    if (count > MOST_NAMES)
+        g_string_printf(names, "%s, ..., %s (%zu columns)", fields->name, fields[count - 1].name,
+                        count);
     if (count_of(work, id))
         add_constant(out, OWN_OPTIONS[id].name, names->str);
 }
@@ -178,7 +219,7 @@ static void add_names(sheet *out, const job *work, option_id id) {
 static void add_units(sheet *out, const job *work) {
     for (size_t i = 0; i < count_of(work, OPTION_X); i++) {
         const field *x = &fields_of(work, OPTION_X)[i];
-        if (is_temporal(&x->axis))
+        if (is_temporal(&x->axis) && !(work->asked->command->bit & FOR_TESTS))
             add_constant(out,
                          count_of(work, OPTION_X) > 1 ? formatted("unit_%s", x->name)
                                                       : "bandwidth_unit",
@@ -204,15 +245,21 @@ sheet summary_of_groups(const job *work, const nf_table *groups) {
 
 sheet summary_sheet(const job *work) {
     const nf_result *result = work->result;
-    if (work->groups)
+    if (is_stacked(work))
         return summary_of_groups(work, nf_find_table(result, "groups"));
     sheet out = {.name = "summary", .rows = 1};
     add_names(&out, work, OPTION_X);
     add_names(&out, work, OPTION_Y);
-    for (nf_fact *fact = result->facts; fact < result->facts + result->fact_count; fact++)
-        add_fact(&out, work,
-                 (nf_column){fact->name, fact->text ? NF_TEXT : NF_REAL, 1,
-                             fact->text ? (void *)&fact->text : &fact->number, .unit = fact->unit});
+    for (nf_fact *fact = result->facts; fact < result->facts + result->fact_count; fact++) {
+        if (fact->role == NF_ROLE_GROUP)
+            add_constant(&out, fact->name,
+                         copy_of(span_of(name_group(work->groups, fact->number))));
+        else
+            add_fact(&out, work,
+                     (nf_column){fact->name, fact->text ? NF_TEXT : NF_REAL, 1,
+                                 fact->text ? (void *)&fact->text : &fact->number,
+                                 .unit = fact->unit});
+    }
     add_units(&out, work);
     make_names_unique(&out, true, "input");
     return out;

@@ -18,12 +18,13 @@ typedef struct traced {
 } traced;
 
 static bool has_flag(const traced *line, size_t i, int32_t flags) {
-    return line->status[line->path.rows[i]] & flags;
+    return line->status && line->status[line->path.rows[i]] & flags;
 }
 
 /* Where no rows set the range, it reaches as far as a typical interval does. False if that would
  * flatten the curve. */
-static bool make_room(figure *picture, panel *frame, const traced *line, layer interval) {
+static bool make_room(figure *picture, panel *frame, const curve *fit, const traced *line,
+                      layer interval) {
     span estimates = NO_SPAN, limits = NO_SPAN;
     double log_widths = 0, count = 0;
     for (size_t i = 0; i < interval.count; i++) {
@@ -39,7 +40,7 @@ static bool make_room(figure *picture, panel *frame, const traced *line, layer i
     double typical = interval.count < LEAST_LINE_TARGETS ? INFINITY : exp(log_widths / count);
     double size = fmax(-estimates.least, estimates.greatest);
     double height = fmax(estimates.greatest - estimates.least, size / 2);
-    if (isfinite(typical) && typical > FLATTENING_WIDTH * height)
+    if (!fit->is_test && isfinite(typical) && typical > FLATTENING_WIDTH * height)
         return false;
     panel_add(frame,
               (layer){MARK_NONE, 1,
@@ -73,7 +74,7 @@ static void add_intervals(figure *picture, panel *frame, const curve *fit, const
             .label = figure_text(picture, "%.10g%% %s", 100 * fit->level, KINDS[k].name),
             .neutral_key = fit->count > 1,
         };
-        if (!fit->over_rows && !make_room(picture, frame, line, interval)) {
+        if (!fit->over_rows && !make_room(picture, frame, fit, line, interval)) {
             interval =
                 (layer){.mark = MARK_NONE,
                         .label = figure_text(picture, "%s%s%s: too wide to draw, see the table",

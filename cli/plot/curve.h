@@ -5,12 +5,13 @@
 #include "plot/figure.h"
 
 typedef struct curve {
-    const nf_table *table; /* "fit" */
+    const nf_table *table; /* with the columns of "fit"; it may lack status */
     size_t part;           /* of its wide columns */
     double scale, level;
     colour colour;
     const char *label;
-    bool over_rows;      /* the panel shows the data too */
+    bool over_rows; /* the panel shows the data too */
+    bool is_test;   /* an interval is drawn even if it flattens the curve: that is the finding */
     size_t index, count; /* among the panel's curves */
     int32_t flags;       /* of all the figure's curves, for the legend */
 } curve;

@@ -28,12 +28,8 @@ static int32_t all_flags(const plot_request *request) {
 static const char *estimate_name(const fit_plot *plot, size_t response, size_t predictor) {
     static const char *const POWERS[NF_MAX_DEGREE + 1] = {"", "", "²", "³", "⁴", "⁵", "⁶", "⁷"};
     const plot_request *request = plot->request;
-    const nf_data *data = request->groups->data;
     const plot_axis *along = &request->x[predictor];
-    const char *name = figure_text(plot->picture, "%s%s", response_name(request, response),
-                                   data->trials     ? " per trial"
-                                   : data->exposure ? " per unit of exposure"
-                                                    : "");
+    const char *name = mean_name(plot->picture, request, response);
     const char *power = POWERS[plot->deriv];
     if (!plot->deriv)
         return name;
@@ -64,11 +60,18 @@ static panel *add_curves(const fit_plot *plot, const plot_group *groups, size_t 
     const plot_request *request = plot->request;
     panel *frame = figure_add_panel(plot->picture, request->x[0], estimate_name(plot, response, 0));
     curve fit = {.scale = request->deriv_scale ? request->deriv_scale : 1,
-                 .over_rows = !plot->deriv,
+                 .over_rows = !plot->deriv && !is_adjusted(groups->data),
                  .count = overlaid * plot->parts,
                  .flags = plot->flags};
     for (const plot_group *group = groups; group < groups + overlaid; group++) {
-        if (!plot->deriv) {
+        const nf_table *bins = nf_find_table(group->result, "bins");
+        if (bins && !plot->deriv)
+            panel_add(frame,
+                      (layer){MARK_DOT, bins->rows, column_part(bins, "x", response),
+                              column_part(bins, "y", response),
+                              .colour = overlaid > 1 ? series_colour(fit.index, fit.count) : GREY,
+                              .label = "adjusted binned means", .neutral_key = overlaid > 1});
+        if (fit.over_rows) {
             layer rows = data_cloud(group->data, response);
             rows.colour = overlaid > 1 ? series_colour(fit.index, fit.count) : GREY;
             rows.label = overlaid > 1 ? NULL : "data";

@@ -49,4 +49,7 @@ typedef bool plot_function(const plot_request *request, FILE *out, nf_error *err
  * nf_prediction_weights, nf_rd, nf_kernel_constants and nf_simulate. */
 plot_function plot_fit, plot_bandwidth, plot_weights, plot_rd, plot_kernel, plot_simulation;
 
+/* Of nf_contrast, and of nf_shape for one response. */
+plot_function plot_contrast, plot_shape;
+
 #endif

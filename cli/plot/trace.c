@@ -89,3 +89,12 @@ layer data_cloud(const nf_data *data, size_t response) {
 const char *response_name(const plot_request *request, size_t response) {
     return request->responses ? request->responses[response] : "y";
 }
+
+const char *mean_name(figure *picture, const plot_request *request, size_t response) {
+    const nf_data *data = request->groups->data;
+    return figure_text(picture, "%s%s%s", response_name(request, response),
+                       data->trials     ? " per trial"
+                       : data->exposure ? " per unit of exposure"
+                                        : "",
+                       is_adjusted(data) ? ", adjusted" : "");
+}

@@ -24,9 +24,17 @@ double *trace_values(figure *picture, trace path, const double *column, double s
 /* The flags' names, joined by commas. */
 const char *flag_names(figure *picture, int32_t flags);
 
+/* Then the rows do not lie about the curve, which is at the controls' means. */
+static inline bool is_adjusted(const nf_data *data) {
+    return data->covariates || data->absorb;
+}
+
 /* The rows' x, with y[response] on the scale of the fitted mean. */
 layer data_cloud(const nf_data *data, size_t response);
 
 const char *response_name(const plot_request *request, size_t response);
+
+/* The same, with what its mean is counted in. */
+const char *mean_name(figure *picture, const plot_request *request, size_t response);
 
 #endif

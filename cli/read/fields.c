@@ -40,19 +40,42 @@ static _Noreturn void stop_for_name(exit_status status, const char *option, cons
          utf8 ? "" : ", which are not UTF-8: give --encoding");
 }
 
-static size_t column_asked_for(const char *name, const char *option, const layout *table,
-                               const char *file) {
+/* By name, or else by number; the width if there is none. */
+static size_t find_column(const char *name, const layout *table, const char *file) {
     size_t column = column_named(name, table, file);
     tick number;
-    if (column < table->width)
-        return column;
-    if (read_whole_number(span_of(name), &number) && number >= 1 && number <= (tick)table->width)
+    if (column == table->width && read_whole_number(span_of(name), &number) && number >= 1 &&
+        number <= (tick)table->width)
         return (size_t)number - 1;
-    stop_for_name(BAD_USAGE, option, name, table, file);
+    return column;
+}
+
+typedef struct column_range {
+    size_t first, last;
+} column_range;
+
+/* A range without an end runs to the last column. */
+static column_range columns_asked_for(const char *name, const char *option, const layout *table,
+                                      const char *file) {
+    size_t column = find_column(name, table, file);
+    column_range found = {column, column};
+    for (const char *colon = strchr(name, ':');
+         colon && colon > name && MAX(found.first, found.last) == table->width;
+         colon = strchr(colon + 1, ':')) {
+        found.first = find_column(copy_of((span){name, colon}), table, file);
+        found.last = colon[1] ? find_column(colon + 1, table, file) : table->width - 1;
+    }
+    if (MAX(found.first, found.last) == table->width)
+        stop_for_name(BAD_USAGE, option, name, table, file);
+    if (found.first > found.last)
+        stop(BAD_USAGE, "%s %s runs backwards, from column %zu of %s to column %zu", option, name,
+             found.first + 1, file, found.last + 1);
+    return found;
 }
 
 static field field_at(size_t column, const role *owner, const layout *table, const char *file) {
     field found = {.kind = owner->kind, .option = owner->option, .column = column};
+    found.may_be_factor = owner->takes_factors;
     found.named = table->names && table->names[column][0];
     found.name = found.named ? table->names[column] : formatted("column%zu", column + 1);
     if (owner->by_default && !owner->names && !table->names)
@@ -67,15 +90,24 @@ static field field_at(size_t column, const role *owner, const layout *table, con
 
 static size_t *columns_of(role *owner, const layout *table, const char *file) {
     const char *const *names = &owner->names;
-    owner->count = owner->every_column ? table->width : owner->names != NULL;
+    size_t count = owner->every_column || owner->names;
     if (!owner->every_column && owner->names &&
         column_named(owner->names, table, file) == table->width)
-        names = (const char *const *)split_list(owner->names, &owner->count);
+        names = (const char *const *)split_list(owner->names, &count);
+    column_range *ranges = allocate(count, sizeof *ranges);
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++) {
+        ranges[i] = owner->every_column ? (column_range){0, table->width - 1}
+                                        : columns_asked_for(names[i], owner->option, table, file);
+        total += ranges[i].last - ranges[i].first + 1;
+    }
     /* With room for the default. */
-    size_t *columns = allocate(owner->count + 1, sizeof *columns);
-    for (size_t i = 0; i < owner->count; i++)
-        columns[i] =
-            owner->every_column ? i : column_asked_for(names[i], owner->option, table, file);
+    size_t *columns = allocate(total + 1, sizeof *columns);
+    owner->count = 0;
+    for (size_t i = 0; i < count; i++)
+        for (size_t column = ranges[i].first; column <= ranges[i].last; column++)
+            columns[owner->count++] = column;
+    g_free(ranges);
     return columns;
 }
 

@@ -19,18 +19,20 @@ typedef struct field {
     const char *unit; /* that its numbers carry in some file, or NULL */
     size_t column;    /* in the first file */
     field_kind kind;
-    bool named;    /* by a header, so that later files are searched for the name */
-    bool has_axis; /* the axis is settled */
-    bool exact;    /* keep the ticks of an axis that has them */
+    bool named;         /* by a header, so that later files are searched for the name */
+    bool has_axis;      /* the axis is settled */
+    bool may_be_factor; /* it becomes a FIELD_LABEL if the first file has only words in it */
+    bool exact;         /* keep the ticks of an axis that has them */
 } field;
 
 /* The columns of one option. */
 typedef struct role {
     const char *option;
-    const char *names; /* joined by commas; a number counts columns from 1 */
+    const char *names; /* joined by commas; a number counts from 1, and a:b is a range */
     field_kind kind;
     bool by_default; /* without names, the first column that nothing else uses */
     bool every_column;
+    bool takes_factors;
     size_t first, count; /* its fields, once they are chosen */
 } role;
 

@@ -17,6 +17,10 @@ size_t number_of_label(labels *set, const char *label);
 /* Frees the hash table, which is most of the memory. No label can be numbered afterwards. */
 void finish_labels(labels *set);
 
+/* The numbers of some labels, each of which has a part in each of `count` lists, in ascending
+ * order: numbers by value, and then text by code point. */
+size_t *sorted_order(GPtrArray *const *parts, size_t count);
+
 static inline size_t label_count(const labels *set) {
     return set->in_order->len;
 }

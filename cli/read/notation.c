@@ -101,9 +101,14 @@ static bool is_format_unused(const survey *all, const field *fields, const size_
 void settle_notations(const survey *all, field *fields, const size_t *columns, size_t count,
                       notation *notations) {
     bool format_is_unused = is_format_unused(all, fields, columns, count);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        const column_survey *column = &all->columns[columns[i]];
+        /* Words beside numbers are more likely faults among them. */
+        if (fields[i].may_be_factor && !fields[i].has_axis && column->has_words && !column->values)
+            fields[i].kind = FIELD_LABEL;
         if (fields[i].kind <= FIELD_AXIS)
-            notations[i] = settle_field(all, &all->columns[columns[i]], &fields[i]);
+            notations[i] = settle_field(all, column, &fields[i]);
+    }
     if (format_is_unused) {
         fields->axis = (axis){AXIS_DATE, 0, false};
         notations->date_format = all->file.options->date_format;

@@ -1,6 +1,7 @@
 #include "read/survey.h"
 
 #include "read/affixes.h"
+#include "read/dates.h"
 
 /* Near 2^53, from where a double cannot hold every whole number. */
 static const double HUGE_WHOLE = 1e15;
@@ -113,6 +114,8 @@ static void survey_cell(survey *all, column_survey *column, cell next, size_t li
     read = read || (!column->dates && survey_number(all, column, seen));
     if (read && column->values++ == 0)
         column->first = kept(seen);
+    if (column->kind == FIELD_NUMBER && !column->values && !column->has_words)
+        column->has_words = !read_truth(seen.text, &(double){0}) && !date_format_of(seen.text);
 }
 
 static void survey_row(survey *all, cursor *text) {

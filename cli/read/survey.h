@@ -25,6 +25,7 @@ typedef struct sighting {
 typedef struct column_survey {
     field_kind kind; /* FIELD_TEXT unless it is read as a number or an axis */
     bool has_cells;
+    bool has_words; /* that are no number, date or truth value, before any value */
     size_t values;
     sighting first;
     sighting doubt; /* the first cell that can be read in two ways */

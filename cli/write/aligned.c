@@ -79,6 +79,7 @@ static column_style style_of(const sheet_column *column, size_t rows) {
         choose_resolution(&style.column, rows,
                           (all.greatest - all.least) * ticks_per_unit(column->axis) / 20 /
                               (double)rows);
+    style.column.resolution = MAX(style.column.resolution, column->resolution);
     return style;
 }
 

@@ -157,7 +157,7 @@ def test_a_picture_resolves_what_the_table_aliases(cli):
     ("words", "part"),
     [
         ("", "--help"),
-        ("smooth", "fit, bandwidth"),
+        ("smooth", "fit, contrast"),
         ("fit engel.csv --colour red", "--colour"),
         ("fit engel.csv --degree", "needs a value"),
         ("fit engel.csv --degree 9", "degree"),

@@ -9,6 +9,8 @@ from nearfit import _core
 
 COMMANDS = {
     "fit": "fit",
+    "contrast": "contrast",
+    "shape": "shape",
     "bandwidth": "bandwidth",
     "weights": "prediction_weights",
     "rd": "rd",

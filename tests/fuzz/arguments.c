@@ -42,6 +42,8 @@ static void check_result(const nf_data *data, const nf_options *options, const n
     require(!column, column, "is not finite");
     column = find_disorder(options, result);
     require(!column, column, "is too high");
+    column = find_bad_p_value(result);
+    require(!column, column, "is no probability");
     column = find_inexact(data, options, result);
     require(!column, column, "is not exact");
 }
@@ -103,6 +105,50 @@ static nf_code accumulate(const nf_data *data, const nf_options *options, nf_res
     return code;
 }
 
+/* The defaults are many times the work, for no new paths. */
+static void keep_short(unsigned command, const nf_data *data, nf_options *options) {
+    if (data->predictors > 1 && !options->at.count && options->at_data < 0 && options->grid < 0)
+        options->grid = SMALL_GRID;
+    if (command == NF_FOR_SIMULATE && options->replications == NF_UNSET)
+        options->replications = 2;
+    options->progress = has_run_long;
+    reports = 0;
+}
+
+/* At its own targets a model repeats its fit, and at any others it is as sound. */
+static void check_predictions(const nf_model *model, const nf_options *options,
+                              const nf_result *fit) {
+    const nf_data *data = nf_model_data(model);
+    nf_options request = nf_default_options();
+    request.at = options->at, request.at_data = options->at_data;
+    request.grid = options->grid, request.grids = options->grids;
+    nf_result *result = NULL;
+    if (nf_model_predict(model, &request, &result, NULL) == NF_OK) {
+        const char *column = find_difference(fit->tables, result->tables);
+        require(!column, column, "differs between a model's fit and its prediction");
+    }
+    nf_result_free(result);
+
+    tell(&input, " predict");
+    request = choose_options(&input, NF_FOR_PREDICT, data);
+    keep_short(NF_FOR_PREDICT, data, &request);
+    nf_error error = {0};
+    if (nf_model_predict(model, &request, &result, &error) == NF_OK)
+        check_result(data, options, result);
+    else
+        require(!result && error.message[0], "a failed prediction", "is unclear");
+    nf_result_free(result);
+}
+
+static nf_code fit_model(const nf_data *data, const nf_options *options, nf_result **result,
+                         nf_error *error) {
+    nf_model *model;
+    NF_TRY(nf_model_new(data, options, &model, result, error));
+    check_predictions(model, options, *result);
+    nf_model_free(model);
+    return NF_OK;
+}
+
 static double broken_wave(void *context, double x) {
     (void)context;
     return 2 + sin(x) + (x > 0.5);
@@ -128,7 +174,10 @@ static const struct computation {
                     {"error", nf_conditional_error, NF_FOR_DESIGN},
                     {"kernel", nf_kernel_constants, NF_FOR_KERNEL},
                     {"simulate", nf_simulate, NF_FOR_SIMULATE},
-                    {"target", find_target, NF_FOR_TARGET}};
+                    {"target", find_target, NF_FOR_TARGET},
+                    {"model", fit_model, NF_FOR_FIT},
+                    {"contrast", nf_contrast, NF_FOR_CONTRAST},
+                    {"shape", nf_shape, NF_FOR_SHAPE}};
 
 static size_t choose_rows(const struct computation *job) {
     static const size_t ROWS[] = {40, 1, 2, 3, 4, 5, 7, 9, 12, 17, 25, 0, 64, 65, 130, 300};
@@ -136,16 +185,6 @@ static size_t choose_rows(const struct computation *job) {
     if (choice == 255)
         return job->compute == accumulate ? BINNED_ROWS : BINNED_ROWS / 10;
     return ROWS[choice % NF_COUNT(ROWS)];
-}
-
-/* The defaults are many times the work, for no new paths. */
-static void keep_short(unsigned command, const nf_data *data, nf_options *options) {
-    if (data->predictors > 1 && !options->at.count && options->at_data < 0 && options->grid < 0)
-        options->grid = SMALL_GRID;
-    if (command == NF_FOR_SIMULATE && options->replications == NF_UNSET)
-        options->replications = 2;
-    options->progress = has_run_long;
-    reports = 0;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
@@ -157,7 +196,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     nf_data data = takes_data ? choose_data(&input, choose_rows(job)) : (nf_data){0};
     if (job->compute == accumulate && choose(&input, 2))
         data.by = choose_columns(&input, "by", data.rows, 1);
+    if (job->command & (NF_FOR_CONTRAST | NF_FOR_SHAPE) ||
+        (job->command == NF_FOR_FIT && job->compute != accumulate && choose(&input, 2)))
+        choose_controls(&input, job->compute == nf_contrast && choose(&input, 4), &data);
     nf_options options = choose_options(&input, job->command, &data);
+    if (job->compute == nf_contrast && !data.by && data.rows && isnan(options.reference))
+        tell(&input, " reference=%g", options.reference = data.x[0]);
     keep_short(job->command, &data, &options);
     if (getenv("FUZZ_TELL"))
         (void)fprintf(stderr, "call:%s\n", input.story);

@@ -46,20 +46,50 @@ const char *find_gap(const nf_result *result) {
 }
 
 const char *find_disorder(const nf_options *options, const nf_result *result) {
-    static const char *const PAIRS[][2] = {{"lower", "upper"},      {"lower", "estimate"},
-                                           {"estimate", "upper"},   {"pred_lower", "lower"},
-                                           {"upper", "pred_upper"}, {"band_lower", "lower"},
-                                           {"upper", "band_upper"}};
+    static const char *const PAIRS[][2] = {
+        {"lower", "upper"},      {"lower", "estimate"},   {"estimate", "upper"},
+        {"pred_lower", "lower"}, {"upper", "pred_upper"}, {"band_lower", "lower"},
+        {"upper", "band_upper"}, {"peak_lower", "peak"},  {"peak", "peak_upper"}};
     const nf_table *table = result->tables;
     /* A corrected interval, as that of a discontinuity, is not stretched to hold the estimate. */
-    size_t pairs =
-        strcmp(table->name, "fit") == 0 && options->bias != NF_BIAS_CORRECTED ? NF_COUNT(PAIRS) : 1;
+    size_t pairs = strcmp(table->name, "effect") != 0 && options->bias != NF_BIAS_CORRECTED
+                       ? NF_COUNT(PAIRS)
+                       : 1;
     for (size_t pair = 0; pair < pairs; pair++) {
         const nf_column *low = nf_find_column(table, PAIRS[pair][0]);
         const nf_column *high = nf_find_column(table, PAIRS[pair][1]);
         for (size_t i = 0; low && high && i < table->rows * low->width; i++)
             if (((double *)low->values)[i] > ((double *)high->values)[i])
                 return low->name;
+    }
+    return NULL;
+}
+
+const char *find_bad_p_value(const nf_result *result) {
+    if (nf_number(result, "p_value") < 0 || nf_number(result, "p_value") > 1)
+        return "p_value";
+    for (const nf_table *table = result->tables; table < result->tables + result->table_count;
+         table++)
+        for (const nf_column *column = table->columns;
+             column < table->columns + table->column_count; column++) {
+            const double *values = column->values;
+            size_t count = strncmp(column->name, "p_", 2) == 0 ? table->rows * column->width : 0;
+            for (size_t i = 0; i < count; i++)
+                if (values[i] < 0 || values[i] > 1)
+                    return column->name;
+        }
+    return NULL;
+}
+
+const char *find_difference(const nf_table *first, const nf_table *second) {
+    if (first->rows != second->rows || first->column_count != second->column_count)
+        return first->name;
+    for (size_t k = 0; k < first->column_count; k++) {
+        const nf_column *column = &first->columns[k];
+        const double *a = column->values, *b = second->columns[k].values;
+        for (size_t i = 0; column->type == NF_REAL && i < first->rows * column->width; i++)
+            if (a[i] != b[i] && !(isnan(a[i]) && isnan(b[i])))
+                return column->name;
     }
     return NULL;
 }
@@ -111,8 +141,8 @@ const char *find_inexact(const nf_data *data, const nf_options *options, const n
     const double *at = nf_reals(result, "x"), *bandwidth = nf_reals(result, "bandwidth");
     if (strcmp(result->tables->name, "fit") != 0 || !at || data->predictors > 1 ||
         data->responses > 1 || options->robust > 0 || options->family > NF_NORMAL ||
-        options->quantile.count || data->cluster || data->time || !nf_find_fact(result, "degree") ||
-        !nf_find_fact(result, "kernel"))
+        options->quantile.count || data->cluster || data->time || data->covariates ||
+        data->absorb || !nf_find_fact(result, "degree") || !nf_find_fact(result, "kernel"))
         return NULL;
     double *columns = malloc(3 * data->rows * sizeof *columns);
     size_t targets = result->tables->rows;

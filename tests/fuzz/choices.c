@@ -110,13 +110,47 @@ nf_data choose_data(choices *from, size_t rows) {
     } others[] = {
         {"weights", &data.weights},       {"trials", &data.trials}, {"exposure", &data.exposure},
         {"cluster", &data.cluster},       {"time", &data.time},     {"treatment", &data.treatment},
-        {"covariates", &data.covariates}, {"by", &data.by}};
+        {"covariates", &data.covariates}, {"by", &data.by},         {"absorb", &data.absorb}};
     for (size_t turn = 0; turn < 2; turn++) {
         size_t other = choose(from, 4 * NF_COUNT(others)) - 1;
         if (other < NF_COUNT(others))
             *others[other].values = choose_columns(from, others[other].name, rows, 1);
     }
     return data;
+}
+
+/* Labels that repeat get further than most columns would. */
+static const double *choose_labels(choices *from, const char *name, size_t rows, size_t width) {
+    static const size_t LEVELS[] = {2, 3, 2, 5, 12, 70, 1, 0};
+    size_t levels = ONE_OF(from, LEVELS);
+    if (!levels)
+        return choose_columns(from, name, rows, width);
+    double *block = new_block(from, rows * width);
+    bool in_runs = choose(from, 4) == 3;
+    nf_random random = {from->left};
+    for (size_t i = 0; i < rows * width; i++)
+        block[i] = floor((double)levels * (in_runs ? (double)(i % rows) / (double)rows
+                                                   : nf_random_uniform(&random)));
+    tell(from, " %s=%zux%zu %s", name, width, levels, in_runs ? "runs" : "labels");
+    return block;
+}
+
+void choose_controls(choices *from, bool needs_groups, nf_data *data) {
+    size_t wanted = choose(from, 16);
+    if (wanted & 1) {
+        data->covariate_count = 1 + choose(from, 3);
+        data->covariates = choose_columns(from, "covariates", data->rows, data->covariate_count);
+    }
+    if (wanted & 2) {
+        data->absorb_count = 1 + choose(from, 3);
+        data->absorb = choose_labels(from, "absorb", data->rows, data->absorb_count);
+    }
+    if (wanted & 4) {
+        data->cluster_count = 1 + choose(from, 2);
+        data->cluster = choose_labels(from, "cluster", data->rows, data->cluster_count);
+    }
+    if (needs_groups || (wanted & 8 && choose(from, 2)))
+        data->by = choose_labels(from, "by", data->rows, 1);
 }
 
 /* Positions and lengths matter most when they come from the data. */

@@ -22,6 +22,9 @@ void tell(choices *from, const char *format, ...) __attribute__((format(printf, 
 const double *choose_columns(choices *from, const char *name, size_t rows, size_t width);
 nf_data choose_data(choices *from, size_t rows);
 
+/* Adds any of covariates, fixed effects, clusters in one or two ways, and groups. */
+void choose_controls(choices *from, bool needs_groups, nf_data *data);
+
 /* `command` is one NF_FOR_ bit. */
 nf_options choose_options(choices *from, unsigned command, const nf_data *data);
 

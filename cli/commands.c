@@ -31,6 +31,10 @@ static const command COMMANDS[] = {
     {"rd", NF_FOR_RD, nf_rd, plot_rd, " bins curves ", "Estimate a regression discontinuity",
      "  nearfit rd votes.csv -x margin -y share --cutoff 0 --plot jump.png\n"
      "  nearfit rd d.csv -x score -y wage --cutoff 60 --treatment admitted --cluster school\n"},
+    {"decompose", NF_FOR_DECOMPOSE, nf_decompose, plot_decompose, "",
+     "Split a series into trend, seasons and remainder",
+     "  nearfit decompose co2.csv --period 1y --per year --plot parts.png\n"
+     "  nearfit decompose load.csv --period 1d,7d --multiplicative --robust 3\n"},
     {"kernel", NF_FOR_KERNEL, nf_kernel_constants, plot_kernel, " equivalent ",
      "Show a kernel's moments, equivalent kernel and constants",
      "  nearfit kernel --kernel tricube --degree 2\n"

@@ -14,7 +14,7 @@ const own_option OWN_OPTIONS[OPTION_COUNT] = {
                        .help = "binomial: y counts successes in these"},
     [OPTION_EXPOSURE] = {"exposure", "COLUMN", FOR_CURVES, 0,
                          .help = "poisson: y counts events in this"},
-    [OPTION_CLUSTER] = {"cluster", "COLUMNS", FOR_FILES, 0,
+    [OPTION_CLUSTER] = {"cluster", "COLUMNS", FOR_FILES & ~NF_FOR_DECOMPOSE, 0,
                         "labels of rows whose errors may be correlated, in one or two ways",
                         FIELD_LABEL},
     [OPTION_TIME] = {"time", "COLUMN", FOR_CURVES, 0, "the serial order, when it is not x",
@@ -29,7 +29,7 @@ const own_option OWN_OPTIONS[OPTION_COUNT] = {
     [OPTION_APPEND] = {"append", NULL, NF_FOR_FIT, 0,
                        "write the input's own columns, then each row's fit and residual",
                        FIELD_TEXT},
-    [OPTION_PER] = {"per", "UNIT", NF_FOR_SHAPE | NF_FOR_FIT, 0,
+    [OPTION_PER] = {"per", "UNIT", NF_FOR_SHAPE | NF_FOR_FIT | NF_FOR_DECOMPOSE, 0,
                     .help =
                         "the time that a derivative is per, such as year or 10min; by default day"},
     [OPTION_STREAM] = {"stream", NULL, NF_FOR_FIT, 0,

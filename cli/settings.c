@@ -163,7 +163,8 @@ static void apply_row_options(job *work) {
     for (size_t i = 0; i < count_of(work, OPTION_X); i++)
         fields_of(work, OPTION_X)[i].exact =
             !asked->given[OPTION_APPEND] &&
-            (work->options.at_data == 1 || (table && !is_summary(table)));
+            (work->options.at_data == 1 || asked->command->bit == NF_FOR_DECOMPOSE ||
+             (table && !is_summary(table)));
 }
 
 void apply_settings_in_x(job *work) {

@@ -36,6 +36,8 @@ static const char *suffix_of(const job *work, const nf_column *column, size_t in
         return formatted("%zu", index); /* an order */
     if (work->asked->command->bit == NF_FOR_RD && width == 2)
         return index ? "right" : "left";
+    if (width == work->options.periods.count)
+        return number_text(work->options.periods.values[index]);
     if (work->asked->command->bit != NF_FOR_WEIGHTS) {
         if (width == axes && (of_window || responses == 1))
             return x[index].name;

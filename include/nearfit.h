@@ -275,6 +275,17 @@ typedef struct nf_options {
     int sensitivity; /* 1 adds the table "sensitivity" */
     int bins;        /* on each side, in the table "bins" */
 
+    /* Seasons. */
+    double period;              /* nf_fit: x wraps around */
+    nf_list periods;            /* by name, period = a list */
+    nf_list seasonal_bandwidth; /* one, or one for each period */
+    int fixed_seasons;          /* 1: they do not drift; by name, seasonal_bandwidth = "fixed" */
+    int multiplicative;
+    nf_list windows;     /* nf_stl: seasonal, trend and low-pass, for each period in turn */
+    nf_list stl_degrees; /* of those three; by name, degrees */
+    nf_list jumps;       /* the same */
+    int inner, rounds;
+
     /* Theory and simulation. */
     double boundary;
     nf_list support;
@@ -321,6 +332,8 @@ enum {
     NF_FOR_DESIGN = 128,
     NF_FOR_LOESS = 256,
     NF_FOR_PREDICT = 512,
+    NF_FOR_DECOMPOSE = 1024,
+    NF_FOR_STL = 2048,
     NF_FOR_CONTRAST = 4096,
     NF_FOR_SHAPE = 8192
 };
@@ -431,6 +444,7 @@ typedef enum nf_notice_code {
     NF_NOTICE_WEAK_TREATMENT,
     NF_NOTICE_UNUSED_COVARIATES,
     NF_NOTICE_UNFINISHED, /* an accumulator needed another pass */
+    NF_NOTICE_CYCLE,      /* the curve follows one */
     NF_NOTICE_OMITTED     /* there were more notices than are listed */
 } nf_notice_code;
 
@@ -590,6 +604,28 @@ NF_API void nf_model_free(nf_model *model);
  * Time and memory O(rows). */
 NF_API nf_code nf_rd(const nf_data *data, const nf_options *options, nf_result **result,
                      nf_error *error);
+
+/* ---- Seasons ----------------------------------------------------------- */
+
+/* Splits y into a trend, a season for each `period` and a remainder, at any x. See docs/seasons.md.
+ *
+ * Table "rows": x, y, trend, [trend_lower, trend_upper,] seasonal with a column for each period,
+ * remainder, slope, [slope_lower, slope_upper,] [weight,] and the trend's bandwidth and status.
+ * Table "seasons": period, harmonics, seasonal_bandwidth. Facts: rows, dropped, form, [period].
+ *
+ * Time O(rows × harmonics) after a sort, and memory O(rows). */
+NF_API nf_code nf_decompose(const nf_data *data, const nf_options *options, nf_result **result,
+                            nf_error *error);
+
+/* The classic STL (Cleveland, Cleveland, McRae and Terpenning 1990) of y alone, in even steps with
+ * none missing, and MSTL if there are several periods. It needs `period` and `windows`, in rows; an
+ * even window counts as the next odd one. Unless `jumps` are given, nothing is interpolated.
+ *
+ * Table "rows": trend, seasonal with a column for each period, remainder, weight.
+ *
+ * Time and memory O(rows), whatever the windows. */
+NF_API nf_code nf_stl(const nf_data *data, const nf_options *options, nf_result **result,
+                      nf_error *error);
 
 /* ---- Theory ------------------------------------------------------------
  * docs/theory.md defines each table and column. */

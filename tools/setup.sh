@@ -16,7 +16,7 @@ packages_for() {
     deb) echo dpkg-dev file ;;
     aarch64) echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross libcmocka-dev:arm64 qemu-user ;;
     bench) echo time r-cran-kernsmooth r-cran-mgcv r-cran-locfit r-cran-quantreg \
-        r-cran-data.table r-cran-nlme r-cran-cardata r-cran-rpart r-cran-lattice ;;
+        r-cran-data.table r-cran-nlme r-cran-cardata r-cran-rpart r-cran-lattice r-cran-forecast ;;
     *) echo "tools/setup.sh: no part is called $1" >&2 && exit 2 ;;
     esac
 }

@@ -62,6 +62,7 @@ enum { MOST_PANELS = 64 };
 typedef struct figure {
     size_t columns;     /* 0 leaves the grid's shape open */
     bool shares_ranges; /* between all panels */
+    bool stacked;       /* the panels are low, and only the last names x */
     size_t panel_count;
     panel panels[MOST_PANELS];
     GPtrArray *owned;

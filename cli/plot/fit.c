@@ -55,6 +55,17 @@ static const char *curve_label(const fit_plot *plot, const plot_group *group, si
     return plot->deriv ? "estimate" : "fit";
 }
 
+static const double *in_first_turn(figure *picture, const layer *rows, double period) {
+    if (isnan(period))
+        return rows->x;
+    double least = INFINITY, *x = figure_numbers(picture, rows->count);
+    for (size_t i = 0; i < rows->count; i++)
+        least = fmin(least, rows->x[i]);
+    for (size_t i = 0; i < rows->count; i++)
+        x[i] = least + fmod(rows->x[i] - least, period);
+    return x;
+}
+
 static panel *add_curves(const fit_plot *plot, const plot_group *groups, size_t overlaid,
                          size_t response) {
     const plot_request *request = plot->request;
@@ -73,6 +84,7 @@ static panel *add_curves(const fit_plot *plot, const plot_group *groups, size_t 
                               .label = "adjusted binned means", .neutral_key = overlaid > 1});
         if (fit.over_rows) {
             layer rows = data_cloud(group->data, response);
+            rows.x = in_first_turn(plot->picture, &rows, request->options->period);
             rows.colour = overlaid > 1 ? series_colour(fit.index, fit.count) : GREY;
             rows.label = overlaid > 1 ? NULL : "data";
             panel_add(frame, rows);

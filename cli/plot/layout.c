@@ -237,6 +237,8 @@ static canvas draw_figure(const figure *picture, plot_format format, FILE *out) 
     double cell_width = width / (double)columns, cell_height = 75 + 0.45 * cell_width;
     if (picture->panels[0].z_name)
         cell_height = 0.75 * cell_width;
+    if (picture->stacked)
+        cell_height = 0.25 * cell_width;
 
     /* The page's height depends on its text, which is measured on a page of no size. */
     canvas draft = canvas_open(PLOT_PNG, 0, 0, NULL);
@@ -251,7 +253,7 @@ static canvas draw_figure(const figure *picture, plot_format format, FILE *out) 
     for (size_t p = 0; p < count; p++) {
         size_t row = p / columns, column = p % columns;
         double x = cell_width * (double)column, y = top + cell_height * (double)row;
-        placed[p].names_x = !picture->shares_ranges || p + columns >= count;
+        placed[p].names_x = !(picture->shares_ranges || picture->stacked) || p + columns >= count;
         placed[p].names_y = !picture->shares_ranges || column == 0;
         draw_panel(&page, &placed[p], (box){x, y, x + cell_width, y + cell_height}, margins);
     }

@@ -46,8 +46,9 @@ typedef struct plot_request {
 typedef bool plot_function(const plot_request *request, FILE *out, nf_error *error);
 
 /* Of nf_fit (contours for two predictors, and a failure for more), nf_bandwidth,
- * nf_prediction_weights, nf_rd, nf_kernel_constants and nf_simulate. */
-plot_function plot_fit, plot_bandwidth, plot_weights, plot_rd, plot_kernel, plot_simulation;
+ * nf_prediction_weights, nf_rd, nf_decompose, nf_kernel_constants and nf_simulate. */
+plot_function plot_fit, plot_bandwidth, plot_weights, plot_rd, plot_decompose, plot_kernel,
+    plot_simulation;
 
 /* Of nf_contrast, and of nf_shape for one response. */
 plot_function plot_contrast, plot_shape;

@@ -18,6 +18,8 @@ static const struct {
     {"rd", nf_rd},
     {"contrast", nf_contrast},
     {"shape", nf_shape},
+    {"stl", nf_stl},
+    {"decompose", nf_decompose},
 };
 
 static computation find_computation(const char *name) {

@@ -8,6 +8,7 @@ from nearfit._bandwidth import Bandwidth, bandwidth
 from nearfit._call import NearfitWarning
 from nearfit._contrast import Contrast, contrast
 from nearfit._core import DataError, OptionError, version
+from nearfit._decompose import Decomposition, decompose
 from nearfit._fit import Curve, Fit, fit
 from nearfit._rd import Discontinuity, rd
 from nearfit._result import Result, Status
@@ -22,6 +23,7 @@ __all__ = [
     "Contrast",
     "Curve",
     "DataError",
+    "Decomposition",
     "Discontinuity",
     "Fit",
     "NearfitWarning",
@@ -32,6 +34,7 @@ __all__ = [
     "Weights",
     "bandwidth",
     "contrast",
+    "decompose",
     "fit",
     "prediction_weights",
     "rd",

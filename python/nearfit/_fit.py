@@ -214,6 +214,7 @@ def fit(
     level: float | None = None,
     variance: Variance | None = None,
     bias: Bias | None = None,
+    period: float | Duration | None = None,
     cluster: Column | None = None,
     time: Column | None = None,
     extras: Words | None = None,
@@ -280,6 +281,8 @@ def fit(
         The intervals' coverage. The default is 0.95.
     variance : str
         "model", "hc0" to "hc3", "nn", "constant" or "hac".
+    period : float or duration
+        x wraps around with this period, as hours of the day or degrees of the compass do.
     bias : {"auto", "corrected", "ignored"}
         What the intervals are for: the true curve, by the fitted model (the default) or by robust
         bias correction; or the curve as this window smooths it.

@@ -200,6 +200,8 @@ def _draw_rows(ax: Axes, request: Request, groups: list[str | None], curves: int
     """Each in the colour of its group's or its response's curve."""
     columns = request.columns
     x = columns["x"].ravel()
+    if "period" in request.options:
+        x = np.nanmin(x) + (x - np.nanmin(x)) % request.options["period"]
     y = columns["y"].reshape(len(x), -1)
     out_of = columns.get("trials", columns.get("exposure"))
     if out_of is not None:

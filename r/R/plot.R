@@ -71,11 +71,19 @@ plot.nearfit_curve <- function(x, ..., intervals = TRUE) {
   invisible(x)
 }
 
+in_first_turn <- function(x, period) {
+  x <- only_column(x)
+  period <- if (inherits(period, "difftime")) as.double(period, units = time_units(x)) else period
+  least <- min(x, na.rm = TRUE)
+  least + (as.double(x) - as.double(least)) %% period
+}
+
 observed_rows <- function(arguments) {
   y <- observed(arguments)
   shown <- thinned(nrow(y))
   x <- arguments[["x"]]
   groups <- arguments[["by"]]
+  x <- if (is.null(arguments[["period"]])) x else in_first_turn(x, arguments[["period"]])
   list(
     x = if (is.data.frame(x)) x[shown, ] else x[shown], y = y[shown, , drop = FALSE],
     labels = lapply(attr(groups, "labels"), `[`, .subset(groups, shown))

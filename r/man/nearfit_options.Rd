@@ -35,6 +35,7 @@ nearfit_options(of = "nearfit")
       \code{"auto"} if the window and the kernel are not given either.}
     \item{\code{deriv}}{the derivative to estimate; 0 by default.}
     \item{\code{per}}{a \code{difftime}: what a derivative in time is per. By default a day.}
+    \item{\code{period}}{x wraps around with this period, as hours of the day do.}
     \item{\code{robust}}{the number of passes that discount outliers; 0 by default.}
     \item{\code{family}}{\code{gaussian}, \code{binomial} or \code{poisson}, as a name or as in
       \code{\link{glm}}, with the usual link.}

@@ -62,7 +62,7 @@ static const double *doubles_of(glue_call *call, SEXP value) {
                                             : glue_keep(call, Rf_coerceVector(value, REALSXP)));
 }
 
-/* x comes first, and sets the number of rows. */
+/* x comes first, and sets the number of rows; or y does, for a series that has no x. */
 static nf_code set_column(glue_call *call, const char *name, SEXP value) {
     if (!holds_numbers(value))
         return FAIL(call, NF_BAD_DATA, "%s must hold numbers", name);
@@ -70,7 +70,7 @@ static nf_code set_column(glue_call *call, const char *name, SEXP value) {
     size_t width = Rf_isMatrix(value) ? (size_t)Rf_ncols(value) : 1;
     if (rows * width != (size_t)XLENGTH(value))
         return FAIL(call, NF_BAD_DATA, "%s must be a vector, or a matrix", name);
-    if (strcmp(name, column_name(0)) == 0)
+    if (!call->data.x && !call->data.y && (strcmp(name, "x") == 0 || strcmp(name, "y") == 0))
         call->data.rows = rows;
     else if (!call->data.x)
         return FAIL(call, NF_BAD_DATA, "%s cannot be used without x", name);

@@ -15,6 +15,8 @@ static const struct {
     {"bandwidth", nf_bandwidth},
     {"weights", nf_prediction_weights},
     {"rd", nf_rd},
+    {"decompose", nf_decompose},
+    {"stl", nf_stl},
     {"kernel", nf_kernel_constants},
     {"conditional_error", nf_conditional_error},
     {"simulate", nf_simulate},
@@ -73,7 +75,7 @@ static nf_code run(glue_call *call, const char *name, SEXP context) {
         return nf_population_target(&(nf_population){mean_at, density_at, &asked}, &call->options,
                                     &call->result, &call->error);
     }
-    const nf_data *data = call->data.x ? &call->data : NULL;
+    const nf_data *data = call->data.x || call->data.y ? &call->data : NULL;
     for (size_t i = 0; i < GLUE_COUNT(COMPUTATIONS); i++)
         if (strcmp(COMPUTATIONS[i].name, name) == 0)
             return COMPUTATIONS[i].compute(data, &call->options, &call->result, &call->error);

@@ -10,6 +10,7 @@ static const struct {
     {NF_FOR_BANDWIDTH, "nearfit_bandwidth"},
     {NF_FOR_WEIGHTS, "nearfit_weights"},
     {NF_FOR_RD, "nearfit_rd"},
+    {NF_FOR_DECOMPOSE, "nearfit_decompose"},
     {NF_FOR_KERNEL, "nearfit_kernel"},
     {NF_FOR_SIMULATE, "nearfit_simulate"},
     {NF_FOR_TARGET, "nearfit_population_target"},

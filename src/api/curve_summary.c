@@ -21,6 +21,8 @@ void nf_summarise_noise(const nf_observations *observed, const nf_roughness *mod
     const nf_rows *rows = &observed->rows;
     double n = (double)rows->n, squares = 0;
     about->dispersion = model->dispersion;
+    if (model->mesh.cycle.period > 0)
+        about->cycle_turns = (rows->x[rows->n - 1] - rows->x[0]) / model->mesh.cycle.period;
     if (!residuals->residual) {
         about->residual_sd =
             model->y_unit * sqrt(model->dispersion / (observed->variance ? mean_weight(rows) : 1));
@@ -87,6 +89,12 @@ static nf_code describe_variance(nf_run *run, nf_result *result, const nf_curve_
     return nf_add_number(run, result, "variance_inflation", about->inflation);
 }
 
+/* Whoever picks the targets has seen the curve already. */
+static bool is_default_fit(const nf_options *options, const nf_curve_summary *about) {
+    return about->selected && about->selection.method == NF_AUTO && !options->at.count &&
+           options->grid <= 0 && options->family == NF_NORMAL && !options->quantile.count;
+}
+
 nf_code nf_describe_curve(nf_run *run, nf_result *result, const nf_options *options,
                           const nf_curve_summary *about) {
     if (about->selected)
@@ -105,6 +113,12 @@ nf_code nf_describe_curve(nf_run *run, nf_result *result, const nf_options *opti
                              "features away; the intervals are for the curve with them, unless "
                              "bias=ignored",
                              about->excess_width));
+    if (about->cycle_turns > 0 && is_default_fit(options, about))
+        NF_TRY(
+            nf_add_notice(run, result, NF_NOTICE_CYCLE,
+                          "the curve follows a cycle of about %.0f turns; decompose can separate "
+                          "a cycle from the trend",
+                          about->cycle_turns));
     return nf_describe_relation(run, result, options, about);
 }
 

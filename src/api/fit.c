@@ -3,6 +3,7 @@
 #include "api/adjusted.h"
 #include "api/curve_summary.h"
 #include "api/gaps.h"
+#include "api/period.h"
 #include "api/units.h"
 #include "smooth/robust.h"
 #include "smooth/targets.h"
@@ -36,6 +37,10 @@ nf_code nf_fit_any(nf_run *run, nf_data *data, nf_options *options, nf_result *r
         NF_TRY(nf_check_robust(run, data, options->robust));
     if (!data->y)
         return nf_fail(run, NF_BAD_DATA, "y is missing");
+    if (!isnan(options->period)) {
+        NF_TRY(nf_fit_periodic(run, data, options, result));
+        return nf_account_for_gaps(run, result);
+    }
     const nf_options given = *options;
     NF_TRY(nf_in_moderate_units(run, data, options, result, dispatch,
                                 nf_has_controls(data)      ? NF_UNITS_OF_Y

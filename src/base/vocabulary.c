@@ -20,6 +20,13 @@ static const nf_term TERMS[] = {
     {"cutoff", NF_ROLE_OTHER, NF_UNIT_X},
     {"bandwidth", NF_ROLE_BANDWIDTH, NF_UNIT_X_DISTANCE},
     {"bias_bandwidth", NF_ROLE_BANDWIDTH, NF_UNIT_X_DISTANCE},
+    {"period", NF_ROLE_OTHER, NF_UNIT_X_DISTANCE},
+    {"seasonal_bandwidth", NF_ROLE_OTHER, NF_UNIT_X_DISTANCE},
+    {"trend", NF_ROLE_ESTIMATE, NF_UNIT_Y},
+    {"trend_lower", NF_ROLE_LOWER, NF_UNIT_Y},
+    {"trend_upper", NF_ROLE_UPPER, NF_UNIT_Y},
+    {"slope_lower", NF_ROLE_LOWER, NF_UNIT_SLOPE},
+    {"slope_upper", NF_ROLE_UPPER, NF_UNIT_SLOPE},
     {"estimate", NF_ROLE_ESTIMATE, NF_UNIT_ESTIMATE},
     {"corrected", NF_ROLE_ESTIMATE, NF_UNIT_ESTIMATE},
     {"se", NF_ROLE_STANDARD_ERROR, NF_UNIT_ESTIMATE},
@@ -55,8 +62,9 @@ nf_unit nf_unit_of(const char *name) {
 
 const char *nf_notice_name(int code) {
     static const char *const NAMES[NF_NOTICE_OMITTED + 1] = {
-        "flagged",     "no_result",      "no_interval",       "thin_data",  "correlated",
-        "at_bound",    "oversmoothed",   "coarse_grid",       "separated",  "crossing",
-        "mass_points", "weak_treatment", "unused_covariates", "unfinished", "omitted"};
+        "flagged",           "no_result",  "no_interval",  "thin_data",
+        "correlated",        "at_bound",   "oversmoothed", "coarse_grid",
+        "separated",         "crossing",   "mass_points",  "weak_treatment",
+        "unused_covariates", "unfinished", "cycle",        "omitted"};
     return code >= 0 && code <= NF_NOTICE_OMITTED ? NAMES[code] : NULL;
 }

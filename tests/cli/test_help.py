@@ -14,6 +14,7 @@ COMMANDS = {
     "bandwidth": "bandwidth",
     "weights": "prediction_weights",
     "rd": "rd",
+    "decompose": "decompose",
     "kernel": "kernel_constants",
     "simulate": "simulate",
 }

@@ -27,6 +27,7 @@ FITS = {
     "slope": {"bandwidth": 0.2, "kernel": "gaussian", "deriv": 1, "at": [0.9, 0.0, 0.5]},
     "intervals": {"intervals": ["prediction", "band"], "level": 0.9, "extras": "corrected"},
     "selected": {"bandwidth": "cv", "weights": "w", "variance": "hc1", "grid": 31},
+    "period": {"period": 1.25, "grid": 31},
     "robust": {"neighbors": 60, "robust": 2},
     "clusters": {"cluster": "label"},
     "corrected": {"bandwidth": 0.2, "bias": "corrected", "grid": 31},
@@ -48,6 +49,7 @@ FITS = {
 CASES = {
     **{name: ("fit", options) for name, options in FITS.items()},
     "bandwidth": ("bandwidth", {"method": "gcv", "kernel": "biweight"}),
+    "seasons": ("decompose", {"period": 0.1, "y": "gappy", "weights": "w", "robust": 1}),
     "rd": ("rd", {"cutoff": 0.5}),
     "grouped_rd": ("rd", {"cutoff": 0.5, "by": "part"}),
     "fuzzy": ("rd", {"cutoff": 0.5, "treatment": "treated", "covariates": ["z", "w"]}),

@@ -46,6 +46,7 @@ SETTINGS = [
     ("bandwidth", np.array([0.4, 0.5, 0.6, 0.7])),
     *(("span", span) for span in (0.4, "cv", "auto")),
     ("neighbors", 70),
+    ("period", 2.05),
     ("robust", 1),
     *(("family", family) for family in ("binomial", "poisson")),
     ("quantile", 0.3),

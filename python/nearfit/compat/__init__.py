@@ -1,14 +1,17 @@
-"""Drop-in replacements for statsmodels' `lowess` and scikit-misc's `loess`.
+"""Drop-in replacements for statsmodels' `lowess`, `STL` and `MSTL`, and scikit-misc's `loess`.
 
-Both always give the exact fit. docs/coming-from.md lists where they differ from the originals.
+All give the exact fit. docs/coming-from.md lists where they differ from the originals.
 """
 
 from nearfit.compat._loess import loess
 from nearfit.compat._lowess import lowess
 from nearfit.compat._results import loess_confidence_intervals, loess_outputs, loess_prediction
 from nearfit.compat._settings import loess_control, loess_inputs, loess_model
+from nearfit.compat._stl import MSTL, STL
 
 __all__ = [
+    "MSTL",
+    "STL",
     "loess",
     "loess_confidence_intervals",
     "loess_control",

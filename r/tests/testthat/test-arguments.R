@@ -30,7 +30,7 @@ VALUES <- list(
   se.fit = TRUE, se = TRUE, se_fit = TRUE, interval = "prediction", type = "link",
   type.predict = "link", type.residuals = "pearson", conf.int = FALSE, conf.level = 0.8,
   exponentiate = TRUE, parm = "slope", digits = 2, row.names = letters[1:9], optional = TRUE,
-  stringsAsFactors = TRUE, points = FALSE
+  stringsAsFactors = TRUE, points = FALSE, period = 0.7
 )
 
 GRAPHICAL <- list(
@@ -54,6 +54,12 @@ drawn <- function(x, values = list(), idle = NULL) {
   case(x = x, main = "Title", sub = "Note", values = c(values, GRAPHICAL), idle = c(idle, "bg"))
 }
 
+SEASONAL <- list(period = 0.3, seasonal_bandwidth = 0.7, multiplicative = TRUE)
+CLASSIC <- list(
+  x = nottem, s.window = 9, s.degree = 1, t.window = 21, t.degree = 0, l.window = 21, l.degree = 0,
+  robust = TRUE, inner = 3
+)
+
 CASES <- list(
   nearfit = list(case(formula = y ~ x, data = d, span = 0.6)),
   nearfit_xy = list(case(x = d$x, y = d$y, span = 0.6)),
@@ -69,6 +75,19 @@ CASES <- list(
   nearfit_rd.formula = list(
     case(formula = y ~ round(x, 2L), data = d, cutoff = 0.5, values = list(na.action = na.pass))
   ),
+  nearfit_decompose = list(case(x = d$x, y = d$y + 9 + sin(31 * d$x), period = 0.2, values = SEASONAL)),
+  nearfit_decompose.formula = list(
+    case(
+      formula = I(y + 9 + sin(31 * x)) ~ x, data = d, period = 0.2,
+      values = c(SEASONAL, na.action = na.omit)
+    )
+  ),
+  nearfit_decompose.ts = list(
+    case(x = UKgas, values = list(x = nottem, period = 2, seasonal_bandwidth = 3))
+  ),
+  # A series without gaps leaves na.action nothing to do.
+  nearfit_stl = list(case(x = UKgas, s.window = 7, values = CLASSIC, idle = "na.action")),
+  plot.nearfit_decomposition = list(case(x = nearfit_decompose(UKgas), values = GRAPHICAL)),
   nearfit_kernel = list(case()),
   nearfit_population_target = list(
     case(mean = exp, density = stats::dnorm, at = 0.6, bandwidth = 0.3, values = list(mean = sin))
@@ -152,6 +171,7 @@ WITH_GROUPS <- list(
 CASES[names(WITH_GROUPS)] <- Map(c, CASES[names(WITH_GROUPS)], lapply(WITH_GROUPS, list))
 CASES[paste0(c("nearfit_bandwidth", "nearfit_weights", "nearfit_rd"), ".default")] <-
   CASES[c("nearfit_bandwidth", "nearfit_weights", "nearfit_rd")]
+CASES$nearfit_decompose.default <- CASES$nearfit_decompose
 
 # What R's own functions pass to whatever object they are given.
 PASSED_ALONG <- list(
@@ -232,7 +252,7 @@ for (name in names(CASES)) {
 }
 
 test_that("an argument without a name is refused once the named ones are used up", {
-  for (name in setdiff(names(CASES), c("nearfit_options", "$.nearfit"))) {
+  for (name in setdiff(names(CASES), c("nearfit_options", "nearfit_stl", "$.nearfit"))) {
     own <- formals(get(name, asNamespace("nearfit")))
     own <- as.list(own)[seq_len(match("...", names(own)) - 1L)]
     arguments <- CASES[[name]][[1L]]$arguments

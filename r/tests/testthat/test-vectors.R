@@ -96,7 +96,7 @@ test_that("bad input is refused by name, with a class", {
   refused(nearfit_xy(d$x, array(0, c(300, 2, 2))), "y must be a vector, or a matrix", "data")
   refused(nearfit_xy(replace(d$x, 9L, Inf), d$y), "x is infinite in row 9", "data")
   refused(nearfit_xy(numeric(), numeric()), "no rows", "data")
-  refused(nearfit_xy(NULL, d$y), "without x", "data")
+  refused(nearfit_xy(NULL, d$y), "x is missing", "data")
   refused(nearfit_xy(d$x, d$y, 0.3), "must have a name", "option")
   refused(nearfit_xy(d$x, d$y, spam = 0.3), "no option called \"spam\"", "option")
   refused(nearfit_xy(d$x, d$y, span = 0.3, span = 0.4), "span is given twice", "option")

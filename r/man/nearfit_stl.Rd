@@ -2,8 +2,8 @@
 \alias{nearfit_stl}
 \title{Exact STL}
 \description{
-  Stands in for \code{\link[stats]{stl}}. It interpolates nothing, and its time does not grow with the
-  windows.
+  Stands in for \code{\link[stats]{stl}}. It interpolates nothing, and takes linear time whatever
+  the windows.
 }
 \usage{
 nearfit_stl(x, s.window, s.degree = 0, t.window = NULL, t.degree = 1,

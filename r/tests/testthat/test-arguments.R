@@ -75,7 +75,9 @@ CASES <- list(
   nearfit_rd.formula = list(
     case(formula = y ~ round(x, 2L), data = d, cutoff = 0.5, values = list(na.action = na.pass))
   ),
-  nearfit_decompose = list(case(x = d$x, y = d$y + 9 + sin(31 * d$x), period = 0.2, values = SEASONAL)),
+  nearfit_decompose = list(
+    case(x = d$x, y = d$y + 9 + sin(31 * d$x), period = 0.2, values = SEASONAL)
+  ),
   nearfit_decompose.formula = list(
     case(
       formula = I(y + 9 + sin(31 * x)) ~ x, data = d, period = 0.2,

@@ -122,8 +122,8 @@ static nf_code find_average_slope(nf_run *run, const nf_options *options, shape 
         allowance += weight * weight * NF_MAX(0, own); /* an unknown error stays NaN */
     }
     found->values[SLOPE] = slope;
-    found->values[SLOPE_SE] =
-        sqrt(fmax(0, nf_greater_variance(&found->covariance, on_heights)) + allowance) + 0 * slope;
+    double variance = nf_greater_variance(&found->covariance, on_heights);
+    found->values[SLOPE_SE] = isnan(slope + variance) ? NAN : sqrt(fmax(0, variance) + allowance);
     return NF_OK;
 }
 
@@ -229,6 +229,23 @@ static nf_code shape_many(nf_run *run, responses *all, nf_result *result) {
     return NF_OK;
 }
 
+/* Responses with no result at all have a notice of their own. */
+static nf_code explain_gaps(nf_run *run, const responses *all, nf_result *result) {
+    size_t count = all->data->responses, incomplete = 0;
+    for (size_t r = 0; r < count; r++) {
+        bool has_gap = false;
+        for (size_t k = 0; k < ROWS; k++)
+            has_gap |= isnan(all->columns[k][r]);
+        incomplete += has_gap && !isnan(all->columns[ROWS][r]);
+    }
+    if (!incomplete)
+        return NF_OK;
+    return nf_add_notice(run, result, NF_NOTICE_NO_INTERVAL,
+                         "some values are missing for %zu of the %zu responses: they have no "
+                         "noise, or too few rows to show it or to fill each window",
+                         incomplete, count);
+}
+
 static nf_code compute_shape(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
     NF_TRY(nf_settle_smoothing(run, data, options));
     if (!data->y)
@@ -243,7 +260,8 @@ static nf_code compute_shape(nf_run *run, nf_data *data, nf_options *options, nf
     NF_TRY(nf_add_number(run, result, "level", options->level));
     if (options->family != NF_NORMAL)
         NF_TRY(nf_add_text(run, result, "family", NF_FAMILY_NAMES[options->family]));
-    return data->responses == 1 ? shape_one(run, &all, result) : shape_many(run, &all, result);
+    NF_TRY(data->responses == 1 ? shape_one(run, &all, result) : shape_many(run, &all, result));
+    return explain_gaps(run, &all, result);
 }
 
 nf_code nf_shape(const nf_data *data, const nf_options *options, nf_result **result,

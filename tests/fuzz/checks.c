@@ -32,7 +32,19 @@ static bool has_gap(const nf_table *table, const nf_column *column, bool may_be_
     return false;
 }
 
+static const char *find_gap_in_shape(const nf_result *result) {
+    const nf_table *table = result->tables;
+    bool explained =
+        has_notice(result, NF_NOTICE_NO_INTERVAL) || has_notice(result, NF_NOTICE_NO_RESULT);
+    for (size_t k = 0; k < table->column_count; k++)
+        if (has_gap(table, &table->columns[k], explained))
+            return table->columns[k].name;
+    return NULL;
+}
+
 const char *find_gap(const nf_result *result) {
+    if (strcmp(result->tables->name, "shape") == 0)
+        return find_gap_in_shape(result);
     static const char *const NAMES[] = {"estimate",   "se",         "lower",      "upper",
                                         "pred_lower", "pred_upper", "band_lower", "band_upper",
                                         "corrected",  "robust_se",  "expected",   "target"};

@@ -171,3 +171,15 @@ def test_plots():
     for found in [nearfit.shape(X, Y), nearfit.shape(X, Y, by=ARM)]:
         assert found.plot().lines[-1].get_xdata()[1] == np.ravel(found.peak)[-1]
     matplotlib.pyplot.close("all")
+
+
+def test_a_contrast_without_intervals_says_so():
+    with pytest.warns(nearfit.NearfitWarning, match="3 of the 3 estimates have no interval"):
+        found = nearfit.contrast([1, 2, 3], [2, 1, 5], reference=2, grid=3)
+    assert np.all(np.isnan(found.se))
+
+
+def test_an_average_slope_of_unknown_error_is_not_called_exact():
+    with pytest.warns(nearfit.NearfitWarning, match="missing for 1 of the 1 responses"):
+        found = nearfit.shape([1, 2, 3], [2, 1, 5])
+    assert np.isnan(found.average_slope_se)

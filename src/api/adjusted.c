@@ -148,6 +148,10 @@ static nf_code read_curve(nf_run *run, const nf_partial *model, size_t curve,
     return NF_OK;
 }
 
+double nf_plain_reach(const nf_options *options, double df) {
+    return fmax(nf_t_quantile((1 + options->level) / 2, df), DBL_EPSILON);
+}
+
 nf_code nf_fit_adjusted_curve(nf_run *run, const nf_partial *model, size_t curve,
                               nf_options options, nf_list points, nf_adjusted_curve *found) {
     NF_NEW(run, found->estimate, (3 + model->hats.knots) * points.count);

@@ -26,6 +26,9 @@ typedef struct nf_adjusted_curve {
     double *smoothed; /* for each point, what its fit makes of each hat */
 } nf_adjusted_curve;
 
+/* The multiple of se in a plain interval. Reaches are divided by it, so it is never 0. */
+double nf_plain_reach(const nf_options *options, double df);
+
 /* With the options' window. None of the points is missing. */
 nf_code nf_fit_adjusted_curve(nf_run *run, const nf_partial *model, size_t curve,
                               nf_options options, nf_list points, nf_adjusted_curve *found);

@@ -238,7 +238,7 @@ static nf_code compute_contrast(nf_run *run, nf_data *data, nf_options *options,
         NF_TRY(code);
     }
     NF_TRY(nf_find_hat_covariance(run, model, NF_IF_KNOWN, &all->covariance));
-    all->t = nf_t_quantile((1 + options->level) / 2, all->covariance.df);
+    all->t = nf_plain_reach(options, all->covariance.df);
     NF_TRY(add_table(run, all, result));
     NF_TRY(nf_account_for_gaps(run, result));
     NF_TRY(add_facts(run, data, all, result));

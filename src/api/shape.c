@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "api/adjusted.h"
-#include "base/distributions.h"
 #include "base/parallel.h"
 #include "errors/sites.h"
 #include "linalg/products.h"
@@ -103,6 +102,17 @@ static void weigh_chords(const nf_partial *model, double *weight) {
     }
 }
 
+/* So that their squares stay in range in any units of x. Gives the power of 2 taken out. */
+static int bring_near_one(double *weights, size_t count) {
+    double largest = 0;
+    for (size_t k = 0; k < count; k++)
+        largest = fmax(largest, fabs(weights[k]));
+    int power = isnormal(largest) ? ilogb(largest) : 0;
+    for (size_t k = 0; k < count; k++)
+        weights[k] = ldexp(weights[k], -power);
+    return power;
+}
+
 static nf_code find_average_slope(nf_run *run, const nf_options *options, shape *found) {
     size_t knots = found->model.hats.knots;
     nf_family family = (nf_family)options->family;
@@ -110,8 +120,9 @@ static nf_code find_average_slope(nf_run *run, const nf_options *options, shape 
     nf_matrix weights; /* on the values at the knots, and on the heights */
     NF_TRY(nf_new_matrix(run, 2, knots, &weights));
     double *on_heights = nf_matrix_row(weights, 1), slope = 0, allowance = 0;
-    double t = nf_t_quantile((1 + options->level) / 2, found->covariance.df);
+    double t = nf_plain_reach(options, found->covariance.df);
     weigh_chords(&found->model, weights.values);
+    int power = bring_near_one(weights.values, knots);
     for (size_t k = 0, point = found->grid; k < knots; k++, point++) {
         double link = curve->estimate[point], weight = weights.values[k];
         slope += weight * (family == NF_NORMAL ? link - curve->estimate[found->grid]
@@ -121,9 +132,12 @@ static nf_code find_average_slope(nf_run *run, const nf_options *options, shape 
         double own = pow(curve->reach[point] / t, 2) - pow(curve->se[point], 2);
         allowance += weight * weight * NF_MAX(0, own); /* an unknown error stays NaN */
     }
-    found->values[SLOPE] = slope;
     double variance = nf_greater_variance(&found->covariance, on_heights);
-    found->values[SLOPE_SE] = isnan(slope + variance) ? NAN : sqrt(fmax(0, variance) + allowance);
+    double se = isnan(slope + variance) ? NAN : sqrt(fmax(0, variance) + allowance);
+    found->values[SLOPE] = ldexp(slope, power), found->values[SLOPE_SE] = ldexp(se, power);
+    if (isinf(found->values[SLOPE]) || isinf(found->values[SLOPE_SE]))
+        return nf_fail(run, NF_BAD_DATA,
+                       "the average slope overflows a double: change the units of x or y");
     return NF_OK;
 }
 

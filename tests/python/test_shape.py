@@ -183,3 +183,15 @@ def test_an_average_slope_of_unknown_error_is_not_called_exact():
     with pytest.warns(nearfit.NearfitWarning, match="missing for 1 of the 1 responses"):
         found = nearfit.shape([1, 2, 3], [2, 1, 5])
     assert np.isnan(found.average_slope_se)
+
+
+@pytest.mark.parametrize("power", [-300, 300])
+def test_the_average_slope_follows_extreme_units(power):
+    plain, scaled = nearfit.shape(X, Y), nearfit.shape(np.ldexp(X, -power), np.ldexp(Y, power))
+    assert_allclose(np.ldexp(scaled.average_slope, -2 * power), plain.average_slope, 1e-6)
+    assert_allclose(np.ldexp(scaled.average_slope_se, -2 * power), plain.average_slope_se, 1e-6)
+
+
+def test_a_level_of_all_but_zero_leaves_results_finite():
+    assert np.isfinite(nearfit.shape(X, Y, level=1e-150).average_slope_se)
+    assert np.all(np.isfinite(nearfit.contrast(X, Y, by=ARM, level=1e-150).band_lower))

@@ -7,6 +7,9 @@
 #include "surface/loops.h"
 #include "surface/tube.h"
 
+/* Of auto's window: the one that a band looks through for peaks. */
+static const double NARROWER = 2.0 / 3;
+
 /* Least squares on the working rows, and its fields at the targets. */
 typedef struct linear_fit {
     nf_surface_job job;
@@ -18,7 +21,7 @@ typedef struct interval_job {
     const nf_surface_errors *errors;
     const nf_surface_targets *targets;
     const nf_surface_fits *estimates;
-    linear_fit own, automatic, corrected; /* the last two only where they are needed */
+    linear_fit own, automatic, narrower, corrected; /* the last three only where they are needed */
     double *model_df;
     double level;
 } interval_job;
@@ -130,7 +133,26 @@ static nf_code corrected_law(const interval_job *all, int part, const nf_fit_col
     return NF_OK;
 }
 
-static nf_code add_band(const interval_job *all, int part, const nf_error_law *law,
+static nf_code fit_narrower(interval_job *all) {
+    linear_fit *fit = &all->narrower;
+    *fit = (linear_fit){.job = all->automatic.job};
+    for (int axis = 0; axis < NF_AXES; axis++)
+        fit->job.window.unit[axis] *= NARROWER;
+    NF_TRY(nf_want_fields(all->run, &fit->fits, NF_ESTIMATE, nf_surface_width(&fit->job),
+                          all->targets->tree.n));
+    return nf_surface_fit(all->run, &fit->job, all->targets, &fit->fits);
+}
+
+/* The spline is as rough at the tip of a peak as around it, and blunts it as the fit does. A band
+ * has to hold there too, and a narrower window shows where. */
+static void allow_for_peaks(const interval_job *all, int part, nf_error_law *law) {
+    const double *narrow = all->narrower.fits.field[NF_ESTIMATE + part];
+    const double *wide = all->automatic.fits.field[NF_ESTIMATE + part];
+    for (size_t i = 0; i < law->count; i++)
+        law->allowance[i] += isnan(narrow[i]) ? 0 : pow(narrow[i] - wide[i], 2);
+}
+
+static nf_code add_band(const interval_job *all, int part, nf_error_law *law,
                         const nf_fit_columns *columns) {
     const nf_surface_errors *errors = all->errors;
     const linear_fit *fit = errors->bias == NF_BIAS_CORRECTED ? &all->corrected : &all->own;
@@ -138,6 +160,8 @@ static nf_code add_band(const interval_job *all, int part, const nf_error_law *l
     NF_TRY(nf_tube_lengths(all->run, &fit->job, part, lengths));
     if (errors->bias == NF_BIAS_AUTO && !errors->is_automatic)
         NF_TRY(nf_tube_lengths(all->run, &all->automatic.job, part, of_auto));
+    if (errors->bias == NF_BIAS_AUTO)
+        allow_for_peaks(all, part, law);
     for (int axis = 0; axis < NF_AXES; axis++)
         lengths[axis] = fmax(lengths[axis], of_auto[axis]);
     return nf_set_band(all->run, law, nf_band_tail(lengths, all->targets->tree.axes, all->level),
@@ -200,6 +224,8 @@ nf_code nf_surface_intervals(nf_run *run, const nf_surface_job *job,
         pilot->row_variance = errors->modelled;
         NF_TRY(fit_linearly(&all, &all.automatic));
     }
+    if (columns->band_lower && errors->bias == NF_BIAS_AUTO)
+        NF_TRY(fit_narrower(&all));
     if (columns->corrected || errors->bias == NF_BIAS_CORRECTED) {
         all.corrected.job.degree++, all.corrected.job.skips_terms = true;
         NF_TRY(fit_linearly(&all, &all.corrected));

@@ -184,6 +184,7 @@ static nf_code fit_model(const study_call *call) {
     nf_surface_errors *errors = &call->study->errors;
     nf_groups clusters;
     nf_spline_data data = {.rows = errors->working,
+                           .tree_unit = call->study->job.window.unit,
                            .isotropic = options->scale == 0,
                            .family = call->study->job.family,
                            .total = call->total,

@@ -3,12 +3,16 @@
 #include <math.h>
 #include <string.h>
 
+static size_t row_at(const nf_kd_tree *parted, size_t place) {
+    return parted->source ? parted->source[place] : place;
+}
+
 /* Measured from a corner of the leaf, so that ties give their own x exactly. */
 static void find_centre(const nf_spline *spline, const nf_kd_tree *parted, const nf_kd_node *leaf,
                         nf_spline_cell *cell) {
     double weighted = 0, squares = 0;
     for (size_t i = leaf->begin; i < leaf->end; i++) {
-        size_t row = parted->source[i];
+        size_t row = row_at(parted, i);
         if (spline->w[row] == 0)
             continue;
         cell->weight += spline->w[row];
@@ -35,7 +39,7 @@ static void sum_scatter(const nf_spline *spline, const nf_kd_tree *parted, const
     for (int axis = 0; axis < NF_AXES; axis++)
         per_x[axis] = 1 / data->unit[axis];
     for (size_t i = leaf->begin; i < leaf->end; i++) {
-        size_t row = parted->source[i];
+        size_t row = row_at(parted, i);
         if (spline->w[row] == 0)
             continue;
         double y = nf_spline_y(spline, row) - cell->mean;
@@ -49,12 +53,14 @@ static void sum_scatter(const nf_spline *spline, const nf_kd_tree *parted, const
     }
 }
 
-/* A leaf of no weight joins the cell before it. */
-static nf_code pool_leaves(nf_run *run, size_t size, const double unit[NF_AXES], nf_spline *spline,
-                           size_t *count) {
+/* The rows' own tree serves as long as it is fine enough and of about the right shape. */
+static nf_code part_rows(nf_run *run, size_t size, const double unit[NF_AXES], nf_spline *spline) {
     const nf_kd_tree *rows = &spline->data->rows.tree;
     nf_kd_tree *parted = &spline->parted;
-    if (!parted->n) {
+    if (!parted->source) {
+        *parted = *rows, parted->source = NULL;
+        if (size >= rows->leaf_size && !nf_shapes_differ(spline->data->tree_unit, unit, rows->axes))
+            return NF_OK;
         NF_TRY(nf_kd_allocate(run, rows->axes, rows->n, parted));
         for (int axis = 0; axis < rows->axes; axis++)
             memcpy(parted->x[axis], rows->x[axis], rows->n * sizeof(double));
@@ -62,10 +68,15 @@ static nf_code pool_leaves(nf_run *run, size_t size, const double unit[NF_AXES],
             parted->source[i] = (uint32_t)i;
     }
     parted->leaf_size = size;
-    NF_TRY(nf_kd_build(run, unit, parted));
+    return nf_kd_build(run, unit, parted);
+}
+
+/* A leaf of no weight joins the cell before it. */
+static nf_code pool_leaves(nf_run *run, size_t size, nf_spline *spline, size_t *count) {
+    const nf_kd_tree *parted = &spline->parted;
     const nf_kd_node **leaves;
     size_t leaf_count = 0;
-    NF_TRY(nf_kd_cut(run, parted, 0, &leaves, &leaf_count));
+    NF_TRY(nf_kd_cut(run, parted, size, &leaves, &leaf_count));
     NF_NEW(run, spline->cells, leaf_count);
     *count = 0;
     for (const nf_kd_node **leaf = leaves; leaf < leaves + leaf_count; leaf++) {
@@ -76,7 +87,7 @@ static nf_code pool_leaves(nf_run *run, size_t size, const double unit[NF_AXES],
             spline->cells[(*count)++] = cell;
         }
         for (size_t i = (*leaf)->begin; i < (*leaf)->end; i++)
-            spline->cell_of[parted->source[i]] = (uint32_t)(NF_MAX(*count, 1) - 1);
+            spline->cell_of[row_at(parted, i)] = (uint32_t)(NF_MAX(*count, 1) - 1);
     }
     return NF_OK;
 }
@@ -171,7 +182,8 @@ static nf_code relate_clusters(nf_run *run, nf_spline *spline) {
 nf_code nf_pool_spline(nf_run *run, size_t size, const double unit[NF_AXES], nf_spline *spline) {
     size_t count = 0;
     NF_NEW(run, spline->cell_of, spline->data->rows.tree.n);
-    NF_TRY(pool_leaves(run, size, unit, spline, &count));
+    NF_TRY(part_rows(run, size, unit, spline));
+    NF_TRY(pool_leaves(run, size, spline, &count));
     NF_TRY(order_cells(run, count, unit, spline));
     NF_TRY(cut_blocks(run, spline));
     return spline->data->clusters ? relate_clusters(run, spline) : NF_OK;

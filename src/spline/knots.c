@@ -5,15 +5,10 @@
 
 #include <string.h>
 
-/* There is a knot more for each degree of freedom, and for every few rows. */
-enum { LEAST_KNOTS = 16, MOST_KNOTS = 500, ROWS_FOR_ONE = 10, MOST_FOR_ROWS = 60 };
+/* There is a knot more for every few rows, or for each degree of freedom if those are more. */
+enum { LEAST_KNOTS = 16, MOST_KNOTS = 500, ROWS_FOR_ONE = 3, MOST_FOR_ROWS = 200 };
 /* The candidates for each knot, and the neighbours that measure a spacing. */
-enum { ROWS_PER_KNOT = 6, POINTS_PER_KNOT = 3, SPACING_POINTS = 4 };
-
-/* A point without rows counts as this much farther from the knots, or gaps would get none. */
-static const double GAP_PRIORITY = 2;
-/* Of a knot's weight, in its distance from a few others. */
-static const double REACH = 1.3;
+enum { ROWS_PER_KNOT = 3, POINTS_PER_KNOT = 2, SPACING_POINTS = 4 };
 
 static const double PINNING_LEVERAGE = 0.8;
 /* A pinned knot's weight is this much greater and sharper, so that it rules at its site alone. */
@@ -35,18 +30,22 @@ nf_code nf_space_knots(nf_run *run, const double unit[NF_AXES], nf_field *field)
     NF_TRY(nf_padded_column(run, field->knots.n, &mass));
     NF_TRY(measure_spacing(run, &field->knots, &field->knots, unit, &sharpness));
     for (size_t i = 0; i < field->knots.n; i++)
-        sharpness[i] = pow(REACH * sharpness[i], -2), mass[i] = sharpness[i];
+        sharpness[i] = pow(sharpness[i], -2), mass[i] = sharpness[i];
     memcpy(field->unit, unit, sizeof field->unit);
     field->mass = mass, field->sharpness = sharpness;
     return NF_OK;
 }
 
-static double squared_distance(const nf_kd_tree *one, size_t i, const nf_kd_tree *other, size_t j,
-                               const double unit[NF_AXES]) {
-    double sum = 0;
-    for (int axis = 0; axis < one->axes; axis++)
-        sum += pow((one->x[axis][i] - other->x[axis][j]) / unit[axis], 2);
-    return sum;
+/* Of each of the points from one knot. */
+static void measure_squared_distances(const nf_kd_tree *points, const nf_kd_tree *knots,
+                                      size_t knot, const double unit[NF_AXES],
+                                      double *restrict squared) {
+    memset(squared, 0, points->n * sizeof *squared);
+    for (int axis = 0; axis < points->axes; axis++) {
+        const double *x = points->x[axis], at = knots->x[axis][knot], per_unit = 1 / unit[axis];
+        for (size_t i = 0; i < points->n; i++)
+            squared[i] += pow((x[i] - at) * per_unit, 2);
+    }
 }
 
 /* Rows, and then points in their box: its corners, and others at random. */
@@ -67,14 +66,14 @@ static nf_code list_candidates(nf_run *run, const nf_kd_tree *rows, size_t from_
     return NF_OK;
 }
 
-static uint32_t nearest_cell(const nf_spline *spline, const nf_field *field, size_t knot) {
+static uint32_t nearest_cell(const nf_spline *spline, const nf_field *field, size_t knot,
+                             double *squared) {
+    measure_squared_distances(&spline->centres, &field->knots, knot, field->unit, squared);
     uint32_t nearest = 0;
     double least = INFINITY;
-    for (uint32_t cell = 0; cell < spline->centres.n; cell++) {
-        double squared = squared_distance(&spline->centres, cell, &field->knots, knot, field->unit);
-        if (squared < least)
-            least = squared, nearest = cell;
-    }
+    for (uint32_t cell = 0; cell < spline->centres.n; cell++)
+        if (squared[cell] < least)
+            least = squared[cell], nearest = cell;
     return nearest;
 }
 
@@ -86,34 +85,36 @@ static bool is_pin(const nf_spline_cell *cell, int axes) {
 }
 
 bool nf_is_pinned(const nf_spline *spline, const nf_kd_tree *knots, size_t knot) {
-    size_t cell = knots->source[knot];
-    return is_pin(&spline->cells[cell], knots->axes) &&
-           squared_distance(&spline->centres, cell, knots, knot, spline->data->unit) == 0;
+    const nf_spline_cell *cell = &spline->cells[knots->source[knot]];
+    bool pinned = is_pin(cell, knots->axes);
+    for (int axis = 0; axis < knots->axes; axis++)
+        pinned &= knots->x[axis][knot] == cell->x[axis];
+    return pinned;
 }
 
 /* Each knot is the candidate that is farthest from the earlier ones, in the spacing of the cells
- * around it. So knots follow the density of the rows, and reach their edges and their gaps. At most
- * half are in the gaps. */
+ * around it. So knots follow the density of the rows, and reach their edges and their gaps. */
 static nf_code spread_knots(nf_run *run, const nf_spline *spline, const double unit[NF_AXES],
                             size_t count, bool from_box, nf_kd_tree *knots) {
     const nf_kd_tree *rows = &spline->data->rows.tree;
     size_t from_rows = from_box ? 0 : NF_MIN(rows->n, ROWS_PER_KNOT * count);
     nf_kd_tree candidates;
-    double *spacing, *gap;
+    double *spacing, *gap, *squared;
     NF_TRY(list_candidates(run, rows, from_rows, POINTS_PER_KNOT * count, &candidates));
     NF_TRY(measure_spacing(run, &candidates, &spline->centres, unit, &spacing));
     NF_NEW(run, gap, candidates.n);
+    NF_NEW(run, squared, candidates.n);
     for (size_t i = 0; i < candidates.n; i++)
-        spacing[i] = pow((i < from_rows ? 1 : GAP_PRIORITY) / spacing[i], 2), gap[i] = INFINITY;
-    for (size_t knot = 0, next = 0, in_gaps = 0; knot < count; knot++) {
+        spacing[i] = pow(spacing[i], -2), gap[i] = INFINITY;
+    for (size_t knot = 0, next = 0; knot < count; knot++) {
         for (int axis = 0; axis < rows->axes; axis++)
             knots->x[axis][knot] = candidates.x[axis][next];
-        in_gaps += next >= from_rows;
-        size_t open = from_box || 2 * in_gaps < count ? candidates.n : from_rows;
-        for (size_t i = next = 0; i < open; i++) {
-            double squared = spacing[i] * squared_distance(&candidates, i, knots, knot, unit);
-            gap[i] = NF_MIN(gap[i], squared);
-            next = gap[i] > gap[next] ? i : next;
+        measure_squared_distances(&candidates, knots, knot, unit, squared);
+        double widest = 0;
+        for (size_t i = next = 0; i < candidates.n; i++) {
+            gap[i] = NF_MIN(gap[i], spacing[i] * squared[i]);
+            if (gap[i] > widest)
+                widest = gap[i], next = i;
         }
     }
     return NF_OK;
@@ -124,8 +125,9 @@ nf_code nf_place_knots(nf_run *run, const nf_spline *spline, const double unit[N
     const nf_kd_tree *centres = &spline->centres;
     nf_kd_tree *knots = &field->knots;
     double rows = (double)spline->data->rows.tree.n;
-    size_t spread = (size_t)fmin(MOST_KNOTS, LEAST_KNOTS + spline->df +
-                                                 fmin(MOST_FOR_ROWS, rows / ROWS_FOR_ONE)),
+    size_t spread = (size_t)fmin(MOST_KNOTS,
+                                 LEAST_KNOTS +
+                                     fmax(spline->df, fmin(MOST_FOR_ROWS, rows / ROWS_FOR_ONE))),
            pins = 0;
     for (size_t i = 0; i < centres->n; i++)
         pins += is_pin(&spline->cells[i], centres->axes);
@@ -142,8 +144,10 @@ nf_code nf_place_knots(nf_run *run, const nf_spline *spline, const double unit[N
     memset(knots->source, 0, count * sizeof *knots->source);
     NF_TRY(nf_kd_build(run, unit, knots));
     NF_TRY(nf_space_knots(run, unit, field));
+    double *squared;
+    NF_NEW(run, squared, centres->n);
     for (size_t knot = 0; knot < count; knot++) {
-        knots->source[knot] = nearest_cell(spline, field, knot);
+        knots->source[knot] = nearest_cell(spline, field, knot, squared);
         if (nf_is_pinned(spline, knots, knot))
             field->sharpness[knot] *= PIN_WEIGHT, field->mass[knot] *= PIN_WEIGHT;
     }

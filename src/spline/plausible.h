@@ -6,7 +6,7 @@
 #include "spline/spline.h"
 
 /* For the surface within the rows' box: a little beyond the range of y, or as far as a plane
- * through the rows goes. A family's link has no bounds. */
-nf_bounds nf_plausible_values(const nf_spline *spline);
+ * that explains the rows goes. A family's link has no bounds. */
+nf_code nf_find_plausible_values(nf_run *run, const nf_spline *spline, nf_bounds *bounds);
 
 #endif

@@ -14,7 +14,8 @@
 typedef struct nf_spline_data {
     nf_cloud rows; /* for a family, y is a count over its total */
     double unit[NF_AXES];
-    bool isotropic; /* all axes are equally rough, in those units */
+    const double *tree_unit; /* those that the rows' tree was built in */
+    bool isotropic;          /* all axes are equally rough, in those units */
     nf_family family;
     const double *total;       /* trials or exposure; NULL if all are 1 */
     const nf_groups *clusters; /* or NULL */
@@ -57,7 +58,7 @@ typedef struct nf_spline {
     const double *w;        /* of each row; 0 for an outlier or a stray */
     const double *variance; /* of each row, at a noise of 1; NULL if all are 1 */
     uint32_t *cell_of;      /* each row */
-    nf_kd_tree parted;      /* the rows again, with the cells as its leaves */
+    nf_kd_tree parted;      /* whose nodes are the cells; with no source if it is the rows' own */
     nf_kd_tree centres;
     nf_spline_cell *cells; /* in that tree's order */
     nf_spline_block *blocks;

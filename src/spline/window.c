@@ -14,6 +14,8 @@
 #include <string.h>
 
 enum { MOST_RADII = 24, MOST_WINDOW_CELLS = 400 };
+/* So many of the knots, or up to twice that, choose the degree. */
+enum { VOTING_KNOTS = 32 };
 
 static const double RADIUS_RATIO = 1.4;
 /* In diameters of the cells: so wide that the fit is all but global. */
@@ -22,14 +24,14 @@ static const double WIDEST = 2;
 static const double HOPELESS = 2;
 /* The log radii are averaged, with weights that fall by e as the risk rises by this share. */
 static const double RISK_TOLERANCE = 0.05;
-/* The share of the prior's squared bias that counts. Real surfaces are smoother than a typical draw
- * from it. */
-static const double PRIOR_SHARE = 0.4;
+/* What counts of two squared biases. Real surfaces are smoother than a typical draw from the prior,
+ * and the spline shows a faint feature at less than its size. */
+static const double PRIOR_SHARE = 0.25, SEEN_MULTIPLE = 2;
 /* The allowance is a multiple of the bias. The fewer degrees of freedom show the roughness, the
  * more of it can hide. */
-static const double LEAST_MULTIPLE = 0.55, HIDDEN_MULTIPLE = 2.9;
+static const double LEAST_MULTIPLE = 0.2, HIDDEN_MULTIPLE = 6;
 /* In mean log risk. Between the knots, and beyond them, a quadratic is the wilder. */
-static const double PRICE_OF_DEGREE = 0.1;
+static const double PRICE_OF_DEGREE = 0.15;
 /* The least windows, as multiples of the ball that just holds enough rows, or enough cells. */
 static const double ROW_FLOOR = 4, CELL_FLOOR = 1.5;
 /* A pinned knot goes this many times below that. */
@@ -37,9 +39,7 @@ static const double PINNED_FLOOR = 20;
 
 /* Of one component of a fit, in the spline's unit of y. */
 typedef struct fit_error {
-    double variance;
-    double expected; /* its squared bias, under the spline's prior */
-    double seen;     /* its squared distance from the spline */
+    double variance, squared_bias;
 } fit_error;
 
 typedef struct knot_choice {
@@ -53,6 +53,7 @@ typedef struct search {
     nf_field knots;               /* the sources are cells */
     double widest, *least_radius; /* at each knot */
     knot_choice *choices;
+    size_t stride; /* between the knots that choose the degree */
     const nf_surface_window *chosen;
     double *allowance[NF_AXES];
 } search;
@@ -136,11 +137,11 @@ static nf_code try_window(prober *self, double radius, nf_point_fit *fit, fit_er
         const double *weights = nf_prediction_weights_of(self->fitter, part);
         double factor = self->job.deriv ? pow(self->fitter->ball.per_radius[part], 2) : 1;
         double truth = self->job.deriv ? self->slope[part] : self->value;
-        errors[part] = (fit_error){fit->field[NF_VARIANCE + part], NAN,
-                                   pow(fit->field[NF_ESTIMATE + part] - truth, 2)};
+        errors[part] = (fit_error){fit->field[NF_VARIANCE + part],
+                                   SEEN_MULTIPLE * pow(fit->field[NF_ESTIMATE + part] - truth, 2)};
         if (isnan(errors[part].variance))
             continue;
-        errors[part].expected = factor * expected_bias(self, weights, part);
+        errors[part].squared_bias += PRIOR_SHARE * factor * expected_bias(self, weights, part);
         if (spline->data->clusters)
             errors[part].variance += factor * shared_variance(self, weights);
     }
@@ -150,7 +151,7 @@ static nf_code try_window(prober *self, double radius, nf_point_fit *fit, fit_er
 static double log_risk_of(const fit_error *errors, int width) {
     double sum = 0;
     for (const fit_error *error = errors; error < errors + width; error++)
-        sum += log(error->variance + PRIOR_SHARE * error->expected + error->seen) / width;
+        sum += log(error->variance + error->squared_bias) / width;
     return isnan(sum) ? INFINITY : sum;
 }
 
@@ -188,6 +189,14 @@ static nf_code choose_at_knot(nf_run *worker, void *context, size_t knot) {
     return NF_OK;
 }
 
+static nf_code choose_if_voting(nf_run *worker, void *context, size_t knot) {
+    return knot % ((const search *)context)->stride ? NF_OK : choose_at_knot(worker, context, knot);
+}
+
+static nf_code choose_unless_voting(nf_run *worker, void *context, size_t knot) {
+    return knot % ((const search *)context)->stride ? choose_at_knot(worker, context, knot) : NF_OK;
+}
+
 static nf_code allow_at_knot(nf_run *worker, void *context, size_t knot) {
     const search *all = context;
     prober *self;
@@ -199,9 +208,7 @@ static nf_code allow_at_knot(nf_run *worker, void *context, size_t knot) {
     double bent_df = fmax(all->spline->df - self->points.axes - 1, 1);
     double multiple = LEAST_MULTIPLE + HIDDEN_MULTIPLE / sqrt(bent_df);
     for (int part = 0; part < nf_surface_width(&self->job); part++) {
-        /* The spline shows a faint feature at less than its size. */
-        double bias = PRIOR_SHARE * errors[part].expected + 2 * errors[part].seen;
-        double ratio = multiple * bias / errors[part].variance;
+        double ratio = multiple * errors[part].squared_bias / errors[part].variance;
         all->allowance[part][knot] = isfinite(ratio) ? log1p(ratio) : 0;
     }
     return NF_OK;
@@ -268,31 +275,28 @@ static nf_code for_each_knot(nf_run *run, search *all, nf_task task) {
     return nf_parallel(run, count, NANOSECONDS_PER_KNOT * (double)count, task, all);
 }
 
-/* A spline that spends less than one polynomial does has no use for it. */
-static bool supports_degree(const nf_spline *spline, int degree) {
-    int terms = NF_TERM_COUNT(spline->centres.axes, degree);
-    return spline->df >= terms;
-}
-
 /* By the lesser mean log risk. Leaves that degree's job and choices in the search. */
 static nf_code choose_degree(nf_run *run, nf_window_request request, search *all) {
+    all->stride = NF_MAX(1, all->knots.knots.n / VOTING_KNOTS);
     search best = *all;
     double least = INFINITY;
     for (int degree = request.lowest; degree <= request.highest; degree++) {
-        if (degree > request.lowest && !supports_degree(all->spline, degree))
+        /* A spline that spends less than one polynomial does has no use for it. */
+        if (degree > request.lowest &&
+            all->spline->df < NF_TERM_COUNT(all->knots.knots.axes, degree))
             break;
         all->job.degree = degree;
         NF_TRY(find_least_radii(run, all));
         NF_NEW(run, all->choices, all->knots.knots.n);
-        NF_TRY(for_each_knot(run, all, choose_at_knot));
+        NF_TRY(for_each_knot(run, all, choose_if_voting));
         double sum = 0;
-        for (size_t knot = 0; knot < all->knots.knots.n; knot++)
+        for (size_t knot = 0; knot < all->knots.knots.n; knot += all->stride)
             sum += all->choices[knot].log_risk + degree * PRICE_OF_DEGREE;
         if (degree == request.lowest || sum < least)
             least = sum, best = *all;
     }
     *all = best;
-    return NF_OK;
+    return for_each_knot(run, all, choose_unless_voting);
 }
 
 static nf_code new_field(nf_run *run, const nf_field *like, nf_field *field, double **values) {
@@ -316,10 +320,9 @@ static nf_code set_rule(nf_run *run, const search *all, nf_surface_window *chose
     *chosen = (nf_surface_window){.rule = floor_rule(all, &all->spline->data->rows.tree, ROW_FLOOR),
                                   .degree = all->job.degree,
                                   .typical_radius = exp(nf_median(sorted, count)),
-                                  .at_bound = 2 * bounded > count,
-                                  .plausible = nf_plausible_values(all->spline)};
+                                  .at_bound = 2 * bounded > count};
     chosen->rule.log_radius = field;
-    return NF_OK;
+    return nf_find_plausible_values(run, all->spline, &chosen->plausible);
 }
 
 /* The noise's field has a knot at every cell. */

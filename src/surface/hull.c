@@ -62,12 +62,16 @@ static double box_floor(const search *self, const nf_kd_node *node, point normal
 /* Looks under a node for a row lower along the normal than *lowest. */
 static void find_lowest(const search *self, const nf_kd_node *node, point normal, point *lowest) {
     if (!node->children) {
-        for (size_t row = node->begin; row < node->end; row++) {
-            point candidate = row_at(self, row);
-            if (dot(normal, candidate) < dot(normal, *lowest))
-                *lowest = candidate;
-            if (!memcmp(node->box.low, node->box.high, sizeof node->box.low)) // NOLINT: all tied
-                break;
+        const nf_kd_tree *rows = self->rows;
+        bool tied = !memcmp(node->box.low, node->box.high, sizeof node->box.low); // NOLINT
+        double least = dot(normal, *lowest);
+        for (size_t row = node->begin; row < (tied ? node->begin + 1 : node->end); row++) {
+            double height = 0;
+            for (int axis = 0; axis < rows->axes; axis++)
+                height += normal.x[axis] * ((rows->x[axis][row] - rows->root->box.low[axis]) *
+                                            self->per_range[axis]);
+            if (height < least)
+                least = height, *lowest = row_at(self, row);
         }
         return;
     }

@@ -132,6 +132,15 @@ double nf_least_radius(const nf_fitter *self, const double at[NF_AXES]) {
     return rule->log_radius ? exp(self->loops->blend(rule->log_radius, at).mean) : rule->radius;
 }
 
+/* Where the last window was wide, a walk down the tree is likely to settle it without a count. */
+static bool holds_neighbors(nf_fitter *self, double distance) {
+    enum { WIDE_ROWS = 512 };
+    size_t k = self->job->window.neighbors;
+    if (self->ball.cover.rows > WIDE_ROWS && enclosing_distance(&self->ball.centre, k) < distance)
+        return true;
+    return distance > 0 && nf_rows_within(self, distance) >= k;
+}
+
 void nf_find_window(nf_fitter *self, const double at[NF_AXES], nf_point_fit *fit) {
     const nf_ball_rule *rule = &self->job->window;
     nf_centre *centre = &self->ball.centre;
@@ -143,8 +152,7 @@ void nf_find_window(nf_fitter *self, const double at[NF_AXES], nf_point_fit *fit
 
     double radius = nf_least_radius(self, at), distance = NAN;
     nf_kernel kernel = rule->kernel;
-    if (rule->neighbors &&
-        !(radius > 0 && nf_rows_within(self, radius / rule->stretch) >= rule->neighbors)) {
+    if (rule->neighbors && !holds_neighbors(self, radius / rule->stretch)) {
         bool none_nearer = false;
         double step = sqrt(squared_length(centre, moved));
         distance = sqrt(kth_squared_distance(self, step, &none_nearer));

@@ -79,10 +79,30 @@ def test_intervals_cover_from_corner_to_corner_and_are_narrow(case, most_error, 
         errors.append(np.square(fit.estimate - truth))
         widths.append(fit.upper - fit.lower)
     assert np.mean(covered) > 0.94
-    assert np.mean(banded) >= 0.85
+    assert np.mean(banded) >= 0.9
     assert np.sqrt(np.mean(errors)) < most_error
     assert np.mean(widths) < most_width
     assert np.max(widths) < 12 * np.mean(widths)
+
+
+@pytest.mark.parametrize(
+    "surface",
+    [
+        lambda x: -2 * np.linalg.norm(x - 0.375, axis=1),
+        lambda x: x[:, 0] + np.exp(-45 * ((x - 0.625) ** 2).sum(axis=1)),
+    ],
+    ids=["cone", "peak"],
+)
+def test_bands_hold_at_the_tip_of_a_peak(surface):
+    random, truth = np.random.default_rng(10), surface(GRID)
+    held, widths = [], []
+    for _ in range(60):
+        x = random.random((800, 2))
+        fit = nearfit.fit(x, surface(x) + random.normal(0, 0.25, 800), at=GRID, intervals="band")
+        held.append(np.all((fit.band_lower <= truth) & (truth <= fit.band_upper)))
+        widths.append(np.mean(fit.band_upper - fit.band_lower) / np.mean(fit.upper - fit.lower))
+    assert np.mean(held) >= 0.9
+    assert np.mean(widths) < 2.6
 
 
 def test_the_estimate_is_the_local_polynomial_that_the_result_describes():
@@ -140,6 +160,19 @@ def test_a_map_stays_of_the_size_of_its_data():
     assert (
         y.min() - np.ptp(y) / 4 < fit.estimate.min() < fit.estimate.max() < y.max() + np.ptp(y) / 4
     )
+
+
+def test_a_map_keeps_near_a_level_at_which_its_values_crowd():
+    random = np.random.default_rng(11)
+    x = random.random((1500, 2))
+    x = x[np.linalg.norm(x - 0.5, axis=1) < 0.5]
+    altitude = (
+        5000
+        * np.exp(-30 * ((x - (0.3, 0.3)) ** 2).sum(axis=1))
+        * np.sqrt(1 - 2 * np.linalg.norm(x - 0.5, axis=1))
+    )
+    y = altitude + random.normal(0, 10, len(x))
+    assert nearfit.fit(x, y, scale=False).estimate.min() > y.min() - np.ptp(y) / 20
 
 
 @pytest.mark.parametrize("window", [{}, {"span": 0.05}])

@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* Each level costs a column of memory, and the time grows with their square. */
-enum { MOST_LEVELS = 200 };
+enum { MOST_LEVELS = 1000 };
 
 static bool is_missing_label(const job *work, size_t index, size_t label) {
     return is_missing_in(&work->asked->files, span_of(label_at(&work->rows.labels[index], label)));

@@ -30,12 +30,13 @@ static void add_contrasts(figure *picture, panel *frame, const nf_options *optio
     const int32_t *status = column_part(table, "status", 0);
     curve line = {
         .scale = 1, .level = nf_number(result, "level"), .label = "estimate", .is_test = true};
-    size_t targets = 0;
+    line.count = 1;
     for (size_t row = 0; row < table->rows; row++) {
-        targets += !labels || labels[row] == labels[0];
+        line.count += labels && row && labels[row] != labels[row - 1];
         line.flags |= status[row];
     }
-    for (line.count = table->rows / targets; line.index < line.count; line.index++) {
+    size_t targets = table->rows / line.count;
+    for (; line.index < line.count; line.index++) {
         line.table = slice_of(picture, table, line.index * targets, targets);
         line.colour = series_colour(line.index, line.count);
         /* Along a ramp of colours, the ends explain the rest. */

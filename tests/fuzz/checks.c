@@ -153,8 +153,9 @@ const char *find_inexact(const nf_data *data, const nf_options *options, const n
     const double *at = nf_reals(result, "x"), *bandwidth = nf_reals(result, "bandwidth");
     if (strcmp(result->tables->name, "fit") != 0 || !at || data->predictors > 1 ||
         data->responses > 1 || options->robust > 0 || options->family > NF_NORMAL ||
-        options->quantile.count || data->cluster || data->time || data->covariates ||
-        data->absorb || !nf_find_fact(result, "degree") || !nf_find_fact(result, "kernel"))
+        options->quantile.count || !isnan(options->period) || data->cluster || data->time ||
+        data->covariates || data->absorb || !nf_find_fact(result, "degree") ||
+        !nf_find_fact(result, "kernel"))
         return NULL;
     double *columns = malloc(3 * data->rows * sizeof *columns);
     size_t targets = result->tables->rows;

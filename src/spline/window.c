@@ -14,8 +14,7 @@
 #include <string.h>
 
 enum { MOST_RADII = 24, MOST_WINDOW_CELLS = 400 };
-/* So many of the knots, or up to twice that, choose the degree. */
-enum { VOTING_KNOTS = 32 };
+enum { MOST_VOTING_KNOTS = 40 }; /* that choose the degree */
 
 static const double RADIUS_RATIO = 1.4;
 /* In diameters of the cells: so wide that the fit is all but global. */
@@ -277,13 +276,13 @@ static nf_code for_each_knot(nf_run *run, search *all, nf_task task) {
 
 /* By the lesser mean log risk. Leaves that degree's job and choices in the search. */
 static nf_code choose_degree(nf_run *run, nf_window_request request, search *all) {
-    all->stride = NF_MAX(1, all->knots.knots.n / VOTING_KNOTS);
+    all->stride = 1 + all->knots.knots.n / MOST_VOTING_KNOTS;
     search best = *all;
     double least = INFINITY;
     for (int degree = request.lowest; degree <= request.highest; degree++) {
         /* A spline that spends less than one polynomial does has no use for it. */
-        if (degree > request.lowest &&
-            all->spline->df < NF_TERM_COUNT(all->knots.knots.axes, degree))
+        int terms = NF_TERM_COUNT(all->knots.knots.axes, degree);
+        if (degree > request.lowest && all->spline->df < terms)
             break;
         all->job.degree = degree;
         NF_TRY(find_least_radii(run, all));

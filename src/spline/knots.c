@@ -95,9 +95,9 @@ bool nf_is_pinned(const nf_spline *spline, const nf_kd_tree *knots, size_t knot)
 /* Each knot is the candidate that is farthest from the earlier ones, in the spacing of the cells
  * around it. So knots follow the density of the rows, and reach their edges and their gaps. */
 static nf_code spread_knots(nf_run *run, const nf_spline *spline, const double unit[NF_AXES],
-                            size_t count, bool from_box, nf_kd_tree *knots) {
+                            size_t count, nf_kd_tree *knots) {
     const nf_kd_tree *rows = &spline->data->rows.tree;
-    size_t from_rows = from_box ? 0 : NF_MIN(rows->n, ROWS_PER_KNOT * count);
+    size_t from_rows = NF_MIN(rows->n, ROWS_PER_KNOT * count);
     nf_kd_tree candidates;
     double *spacing, *gap, *squared;
     NF_TRY(list_candidates(run, rows, from_rows, POINTS_PER_KNOT * count, &candidates));
@@ -133,7 +133,7 @@ nf_code nf_place_knots(nf_run *run, const nf_spline *spline, const double unit[N
         pins += is_pin(&spline->cells[i], centres->axes);
     size_t count = spread + pins;
     NF_TRY(nf_kd_allocate(run, centres->axes, count, knots));
-    NF_TRY(spread_knots(run, spline, unit, spread, 2 * pins > centres->n, knots));
+    NF_TRY(spread_knots(run, spline, unit, spread, knots));
     for (size_t i = 0, knot = spread; i < centres->n; i++) {
         if (!is_pin(&spline->cells[i], centres->axes))
             continue;

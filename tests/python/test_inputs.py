@@ -186,11 +186,11 @@ def test_an_arrow_null_is_no_cluster(kind, groups):
     assert_allclose(fit.se, expected.se, rtol=1e-10)
 
 
-def test_a_cluster_is_one_column():
+def test_a_cluster_is_one_column_or_two():
     data = pd.DataFrame({"x": X, "y": Y, "g": X % 20})
     fits = [nearfit.fit("x", "y", data=data, span=0.5, cluster=g) for g in ["g", ["g"]]]
     assert_array_equal(fits[0].se, fits[1].se)
-    with pytest.raises(nearfit.DataError, match="cluster must be one column"):
+    with pytest.raises(nearfit.DataError, match="cluster takes at most 2 columns"):
         nearfit.fit(X, Y, cluster=data)
 
 

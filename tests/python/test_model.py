@@ -60,7 +60,7 @@ def test_a_prediction_is_the_fit_at_its_targets(job):
     assert model.predict(at).facts == direct.facts
 
 
-@pytest.mark.parametrize("job", ["default", "given", "plain", "robust", "large groups"])
+@pytest.mark.parametrize("job", ["default", "given", "plain", "robust", "large groups", "surface"])
 @pytest.mark.parametrize(
     "changes",
     [

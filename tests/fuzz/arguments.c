@@ -177,7 +177,9 @@ static const struct computation {
                     {"target", find_target, NF_FOR_TARGET},
                     {"model", fit_model, NF_FOR_FIT},
                     {"contrast", nf_contrast, NF_FOR_CONTRAST},
-                    {"shape", nf_shape, NF_FOR_SHAPE}};
+                    {"shape", nf_shape, NF_FOR_SHAPE},
+                    {"decompose", nf_decompose, NF_FOR_DECOMPOSE},
+                    {"stl", nf_stl, NF_FOR_STL}};
 
 static size_t choose_rows(const struct computation *job) {
     static const size_t ROWS[] = {40, 1, 2, 3, 4, 5, 7, 9, 12, 17, 25, 0, 64, 65, 130, 300};
@@ -185,6 +187,18 @@ static size_t choose_rows(const struct computation *job) {
     if (choice == 255)
         return job->compute == accumulate ? BINNED_ROWS : BINNED_ROWS / 10;
     return ROWS[choice % NF_COUNT(ROWS)];
+}
+
+/* Few of the periods that are chosen blindly fit the rows. */
+static void give_period(unsigned command, nf_data *data, nf_options *options) {
+    static double period;
+    period = 2 + (double)choose(&input, 6);
+    if (command == NF_FOR_STL)
+        data->x = NULL;
+    else
+        period *= fabs(data->x[data->rows - 1] - data->x[0]) / 20;
+    tell(&input, " period=%g", period);
+    (void)nf_set_numbers(options, "period", &period, 1, NULL);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
@@ -202,6 +216,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     nf_options options = choose_options(&input, job->command, &data);
     if (job->compute == nf_contrast && !data.by && data.rows && isnan(options.reference))
         tell(&input, " reference=%g", options.reference = data.x[0]);
+    if (job->command & (NF_FOR_DECOMPOSE | NF_FOR_STL) && data.rows && choose(&input, 4))
+        give_period(job->command, &data, &options);
     keep_short(job->command, &data, &options);
     if (getenv("FUZZ_TELL"))
         (void)fprintf(stderr, "call:%s\n", input.story);

@@ -28,11 +28,18 @@ stack_curves <- function(table, result) {
   with_key(frame_of(columns[names(table)]), lapply(keys, rep, each = nrow(table)), result)
 }
 
-tidy.nearfit_result <- function(x, conf.level = NULL, ..., conf.int = NULL, exponentiate = FALSE) {
+INTERVAL_COLUMNS <- c("lower", "upper", "peak_lower", "peak_upper")
+
+tidy.nearfit_result <- function(x, conf.level = NULL, ..., conf.int = NULL, exponentiate = FALSE,
+                                parametric = FALSE) {
   refuse_others(dot_names(...), "tidy")
+  if (check_flag(parametric, "parametric")) {
+    if (!is.null(conf.level)) check_level(conf.level, x, "conf.level")
+    return(tidy_coefficients(x, conf.int, exponentiate))
+  }
   table <- as.data.frame(x)
   if (wants_limits(conf.int, conf.level, exponentiate)) {
-    if (is.null(table[["lower"]])) {
+    if (!any(INTERVAL_COLUMNS %in% names(table))) {
       fail("option", "conf.int and conf.level need a result that was fitted with intervals")
     }
     check_level(c(conf.level, x$facts$level)[1L], x, "conf.level")
@@ -40,8 +47,12 @@ tidy.nearfit_result <- function(x, conf.level = NULL, ..., conf.int = NULL, expo
   tidy_table(stack_curves(table, x), conf.int)
 }
 
-tidy.nearfit <- function(x, conf.level = NULL, ..., conf.int = NULL, exponentiate = FALSE) {
+tidy.nearfit <- function(x, conf.level = NULL, ..., conf.int = NULL, exponentiate = FALSE,
+                         parametric = FALSE) {
   refuse_others(dot_names(...), "tidy")
+  if (check_flag(parametric, "parametric")) {
+    return(tidy_coefficients(curve_at_level(x, conf.level), conf.int, exponentiate))
+  }
   curve <- x$curve
   wanted <- wants_limits(conf.int, conf.level, exponentiate)
   if (wanted && (!is.null(conf.level) || is.null(curve[["lower"]]))) {
@@ -66,7 +77,7 @@ wants_limits <- function(conf.int, conf.level, exponentiate) {
 
 tidy_table <- function(table, conf.int) {
   if (!is.null(conf.int) && !conf.int) {
-    table[LIMITS$confidence] <- NULL
+    table[INTERVAL_COLUMNS] <- NULL
   }
   as_broom(table, TIDY_NAMES)
 }
@@ -110,6 +121,7 @@ augment.nearfit <- function(x, data = NULL, newdata = NULL, se_fit = FALSE,
   added <- lapply(wanted, function(name) utils::head(curve[[name]], length(targets$names)))
   if (is.null(newdata)) {
     rows <- optional_rows(revised(x, list(...), curve))[["rows"]]
+    added <- c(added, .offset = list(if (has_controls(x$arguments)) rows[["offset"]]))
     added <- c(added, .resid = list(rows[["residual"]]), .hat = list(rows[["leverage"]]))
     added <- frame_of(Filter(Negate(is.null), added))
     places <- if (is.null(data)) seq_len(nrow(added)) else places_in_model(data, x)

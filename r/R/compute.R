@@ -10,8 +10,8 @@ compute <- function(computation, arguments, warn = TRUE, row_names = NULL, funct
   axis <- groups <- NULL
   context <- list(handle = handle, functions = functions)
   given <- if (missing(fitted_to)) arguments else c(fitted_to, arguments)
-  if (!.Call(C_are_plain, given) || !is.null(given[["per"]]) || !is.null(given[["by"]])) {
-    axis <- time_axis(fitted_to)
+  if (!.Call(C_are_plain, given) || any(c("per", "by", "covariates") %in% names(given))) {
+    axis <- time_axis(fitted_to, computation == "shape" || isTRUE(fitted_to[["deriv"]] > 0))
     groups <- as_groups(fitted_to[["by"]])
     arguments <- make_plain(arguments, fitted_to, axis, groups)
     context <- c(context, list(with_units = !is.null(axis), name_group = group_namer(groups)))

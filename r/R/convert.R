@@ -20,7 +20,9 @@ plain_column <- function(value, name, arguments, axis) {
   switch(name,
     x = if (is.null(axis)) as_numbers(value, "x", times = TRUE) else to_position(value, axis, "x"),
     y = as_numbers(if (is_binomial(arguments)) as_successes(value) else value, name),
-    cluster = as_codes(value),
+    absorb = ,
+    cluster = as_code_columns(value, name),
+    covariates = as_covariates(value),
     time = as_numbers(value, name, times = TRUE),
     as_numbers(value, name)
   )
@@ -58,9 +60,9 @@ as_numbers <- function(value, name, kind = "data", times = FALSE) {
   structure(as.double(decoded(value)), dim = dim(value))
 }
 
-as_codes <- function(labels) {
+as_codes <- function(labels, name) {
   if (NCOL(labels) != 1L || is.function(labels) || is.language(labels)) {
-    fail("data", "cluster must be a vector of labels")
+    fail("data", name, " must be a vector of labels, or a data frame of such vectors")
   }
   labels <- decoded(only_column(labels), exactly = TRUE)
   if (is.factor(labels)) {

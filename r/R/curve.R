@@ -47,8 +47,8 @@ name_columns <- function(curve, arguments) {
     table
   }
   curve <- label(curve)
-  if (!is.null(curve[["rows"]])) {
-    curve[["rows"]] <- label(curve[["rows"]])
+  for (name in intersect(c("rows", "coefficients"), names(curve))) {
+    curve[[name]] <- label(curve[[name]])
   }
   if (!is.null(curve[["responses"]])) {
     key <- list(response = column_names(arguments[["y"]], "y"))

@@ -5,7 +5,7 @@
 model_frame <- function(call, formula, data, columns, na.action, env, options,
                         covariates = FALSE) {
   formula <- as_formula(formula, env)
-  check_call_names(names(call)[-1L], columns)
+  check_call_names(names(call)[-1L], columns, covariates)
   data <- if (!missing(data)) as_data(data)
   call <- as.vector(call, "list")
   beside <- lapply(call[names(call) %in% c("subset", "by", columns)], from_wrapper, env)
@@ -20,8 +20,15 @@ model_frame <- function(call, formula, data, columns, na.action, env, options,
   if (is.null(frame)) {
     frame <- decoded_frame(stats::model.frame(terms, data, na.action = NULL), covariates)
   }
-  for (name in columns[columns %in% names(beside)]) {
-    frame <- with_column(frame, name, look_up(beside[[name]], name, data, env))
+  for (name in columns[columns %in% names(beside) & columns != "covariates"]) {
+    find <- if (name %in% LABEL_COLUMNS) look_up_levels else look_up
+    frame <- with_column(frame, name, find(beside[[name]], name, data, env))
+  }
+  if (!is.null(beside[["covariates"]])) {
+    elsewhere <- c(formula, beside[!names(beside) %in% c("covariates", "subset")])
+    taken <- c(all.vars(as.expression(elsewhere)), names(by$labels))
+    variables <- look_up_covariates(beside[["covariates"]], data, env, taken)
+    frame <- if (is.null(variables)) frame else with_covariates(frame, variables)
   }
   if (!is.null(by)) {
     frame <- with_labels(frame, by)
@@ -57,10 +64,11 @@ from_wrapper <- function(expression, env) {
 FRAME_ARGUMENTS <- c("formula", "data", "subset", "na.action")
 
 # Before the options are evaluated: a stray one may name a column that only the data hold.
-check_call_names <- function(given, columns) {
+check_call_names <- function(given, columns, covariates) {
   given <- given[!given %in% c(FRAME_ARGUMENTS, columns, "by", "per", "", option_names())]
   if (length(given)) {
-    refuse_with_advice(given, c(offset = OFFSET_ADVICE, covariates = "name them in the formula"))
+    advice <- c(offset = OFFSET_ADVICE, covariates = if (covariates) "name them in the formula")
+    refuse_with_advice(given, advice)
     fail(
       "option", "there is no option called \"", given[1L], "\" to go with this formula",
       cause = "unknown"
@@ -99,7 +107,7 @@ decoded_frame <- function(frame, covariates = FALSE) {
   frame
 }
 
-# An argument such as cluster = state, or cluster = ~state.
+# An argument such as weights = w, or weights = ~w.
 look_up <- function(expression, name, data, env) {
   value <- eval(expression, data, env)
   if (!inherits(value, "formula")) {
@@ -110,7 +118,7 @@ look_up <- function(expression, name, data, env) {
   if (length(value) != 2L || combines) {
     fail(
       "option", name, " takes one variable, as in ~a, not ", deparse1(value),
-      "; to compute it, use ", if (name == "cluster") "interaction()" else "I()"
+      "; to compute it, use I()"
     )
   }
   eval(variable, decoded_for(list(variable), data, environment(value)), environment(value))
@@ -125,7 +133,7 @@ look_up_labels <- function(expression, data, env) {
   }
   if (inherits(value, "formula")) {
     env <- environment(value)
-    expressions <- label_terms(value[[length(value)]], value)
+    expressions <- label_terms(value[[length(value)]], value, "by")
     names(expressions) <- vapply(expressions, deparse1, "")
     labels <- label_columns(evaluated(expressions, data, env))
     return(list(labels = labels, expressions = expressions, env = env))
@@ -140,33 +148,44 @@ look_up_labels <- function(expression, data, env) {
   list(labels = labels, expressions = expressions, env = env)
 }
 
-label_terms <- function(term, formula) {
+# Groups cross their variables anyway, so only the other labels take a:b.
+label_terms <- function(term, formula, name) {
   if (operator_of(term) == "+" && length(formula) == 2L) {
-    return(unique(do.call(c, lapply(as.list(term)[-1L], label_terms, formula))))
+    return(unique(do.call(c, lapply(as.list(term)[-1L], label_terms, formula, name))))
   }
-  named <- is.language(term) && !identical(term, quote(.))
-  if (length(formula) != 2L || !named || operator_of(term) %in% c(OPERATORS, "|")) {
+  is_variable <- function(part) {
+    is.language(part) && !identical(part, quote(.)) && !operator_of(part) %in% c(OPERATORS, "|")
+  }
+  parts <- if (name == "by") list(term) else crossed_in(term)
+  if (length(formula) != 2L || !all(vapply(parts, is_variable, NA))) {
     fail(
-      "option", "by takes variables joined by +, as in ~ a + b, not ", deparse1(formula),
-      "; to compute one, use I()"
+      "option", name, " takes variables joined by +", if (name != "by") " or crossed by :",
+      ", as in ~ a + b, not ", deparse1(formula), "; to compute one, use I()"
     )
   }
   list(term)
 }
 
-# The labels join the frame under their own names, which its terms keep.
-with_labels <- function(frame, by) {
-  terms <- attr(frame, "terms")
-  names <- names(by$labels)
+# The `frame` with the variables of the argument `name`, and the `names` that they have there:
+# their own, unless another variable has taken one.
+with_variables <- function(frame, variables, name) {
+  names <- names(variables)
   for (j in seq_along(names)) {
-    check_rows(by$labels[[j]], "by", frame)
-    if (!identical(frame[[names[j]]], by$labels[[j]])) {
-      names[j] <- names(named_apart(by$labels[j], names(frame)))
-      frame[[names[j]]] <- by$labels[[j]]
+    check_rows(variables[[j]], name, frame)
+    if (!identical(frame[[names[j]]], variables[[j]])) {
+      names[j] <- names(named_apart(variables[j], names(frame)))
+      frame[[names[j]]] <- variables[[j]]
     }
   }
-  attr(terms, "by") <- list(expressions = stats::setNames(by$expressions, names), env = by$env)
-  `attr<-`(frame, "terms", terms)
+  list(frame = frame, names = names)
+}
+
+with_labels <- function(frame, by) {
+  terms <- attr(frame, "terms")
+  joined <- with_variables(frame, by$labels, "by")
+  expressions <- stats::setNames(by$expressions, joined$names)
+  attr(terms, "by") <- list(expressions = expressions, env = by$env)
+  `attr<-`(joined$frame, "terms", terms)
 }
 
 label_names <- function(terms) {
@@ -188,7 +207,7 @@ with_column <- function(frame, name, value) {
   }
   check_rows(value, name, frame)
   refuse_compound(value, name)
-  value <- decoded(value, exactly = name == "cluster")
+  value <- decoded(value, exactly = name %in% LABEL_COLUMNS)
   frame[[sprintf("(%s)", name)]] <- if (inherits(value, "integer64")) as.character(value) else value
   frame
 }
@@ -220,6 +239,11 @@ predictor_positions <- function(terms) {
   which(.rowSums(uses, nrow(uses), ncol(uses)) > 0)
 }
 
+# Of the first predictor and the response.
+axis_names <- function(frame) {
+  names(frame)[c(predictor_positions(attr(frame, "terms"))[1L], 1L)]
+}
+
 # One predictor keeps its class. Several make a data frame, with a column for each.
 as_predictors <- function(variables) {
   columns <- list()
@@ -238,11 +262,12 @@ as_predictors <- function(variables) {
   if (length(columns) == 1L) columns[[1L]] else frame_of(columns)
 }
 
-# The columns that were looked up beside the formula, which model.frame() puts in brackets, and
-# the groups.
+# The columns that were looked up beside the formula, which model.frame() puts in brackets, the
+# covariates and the groups.
 extra_columns <- function(frame, columns) {
   places <- match(sprintf("(%s)", columns), names(frame), 0L)
   found <- `names<-`(.subset(frame, places), columns[places > 0L])
+  found$covariates <- covariates_in(frame)
   by <- label_names(attr(frame, "terms"))
   if (is.null(by)) found else c(found, list(by = as_groups(.subset(frame, by))))
 }

@@ -97,6 +97,8 @@ restore_labels <- function(answer, groups) {
   reserved <- c(names(answer), "rows", names(labels)[units_of(names(labels)) == "estimate"])
   for (i in which(vapply(answer, is.data.frame, NA))) {
     table <- unclass(answer[[i]])
+    # Groups that are compared share their coefficients.
+    if (names(table)[1L] != "group") next
     columns <- lapply(labels, `[`, as.integer(table[[1L]]))
     answer[[i]] <- frame_of(c(named_apart(columns, c(names(table)[-1L], reserved)), table[-1L]))
   }

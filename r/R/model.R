@@ -1,12 +1,13 @@
 # The fit as a model. It is plain data and options, and a handle that can be made again of those.
 
 MODEL_COLUMNS <- c("weights", "trials", "exposure", "cluster", "time")
+FIT_COLUMNS <- c(MODEL_COLUMNS, CONTROL_COLUMNS)
 
 nearfit <- function(formula, data, weights, subset, na.action = getOption("na.action"), ...,
-                    by, trials, exposure, cluster, time) {
+                    by, covariates, absorb, trials, exposure, cluster, time) {
   call <- match.call()
-  frame <- model_frame(call, formula, data, MODEL_COLUMNS, na.action, parent.frame(), list(...))
-  arguments <- frame_arguments(frame, MODEL_COLUMNS, list(...))
+  frame <- model_frame(call, formula, data, FIT_COLUMNS, na.action, parent.frame(), list(...))
+  arguments <- frame_arguments(frame, FIT_COLUMNS, list(...))
   handle <- .Call(C_new_handle)
   curve <- fit_curve(arguments, row_names = row.names(frame), handle = handle)
   own <- own_copy(list(arguments, frame), handle)
@@ -36,6 +37,8 @@ model.frame.nearfit <- function(formula, data = NULL, ...) {
     x = ,
     y = ,
     weights = own_copy(x[["arguments"]][[name]]),
+    bins = ,
+    coefficients = ,
     facts = ,
     groups = ,
     notice_codes = ,
@@ -46,6 +49,28 @@ model.frame.nearfit <- function(formula, data = NULL, ...) {
 
 change <- function(arguments, changes) {
   c(arguments[setdiff(names(arguments), names(changes))], Filter(Negate(is.null), changes))
+}
+
+# What says only how a model is reported, and the values that ask nothing of it.
+REPORTING <- c("at", "grid", "intervals", "extras")
+NEUTRAL <- list(deriv = 0, robust = 0, bias = "auto")
+
+# The model's columns and window for the function `use`, with any options changed.
+model_arguments <- function(object, changes, use) {
+  own <- Filter(Negate(is.null), object$arguments)
+  idle <- Filter(function(name) isTRUE(own[[name]] == NEUTRAL[[name]]), names(NEUTRAL))
+  own[c(REPORTING, idle)] <- NULL
+  taken <- c(field_of(options_of(use), "name"), .Call(C_column_names), "per")
+  taken <- setdiff(taken, c(
+    "variance"[!identical(own[["variance"]], "hac")], "bandwidth"[has_bandwidth_by_target(own)]
+  ))
+  for (name in setdiff(names(own), c(taken, names(changes)))) {
+    fail(
+      "option", use, "() cannot honour the model's ", name, "; give ", name,
+      " = NULL to do without it", cause = "conflict"
+    )
+  }
+  with_options(own, changes)
 }
 
 interval_words <- function(arguments) {
@@ -77,7 +102,7 @@ with_rows <- function(object, leverages = TRUE) {
 # Whether the model's estimates at the rows are their fitted values.
 fits_own_rows <- function(object) {
   identical(object$facts[c("deriv", "dropped")], list(deriv = 0, dropped = 0)) &&
-    !has_bandwidth_by_target(object$arguments)
+    !has_bandwidth_by_target(object$arguments) && !has_controls(object$arguments)
 }
 
 # A quantile has no leverages, so this is its only way.

@@ -59,15 +59,20 @@ plot.nearfit <- function(x, points = TRUE, ..., intervals = TRUE) {
   if (check_flag(points, "points") && !missing(points) && !drawable) {
     fail("option", "points cannot be drawn on the scale of a derivative")
   }
-  rows <- if (points && drawable) observed_rows(x$arguments)
+  adjusted <- has_controls(x$arguments)
+  if (points && !missing(points) && adjusted && is.null(x$bins)) {
+    fail("option", "points cannot be drawn for several responses with controls")
+  }
+  rows <- if (points && drawable) if (adjusted) binned_rows(x$curve) else observed_rows(x$arguments)
   style <- plot_style(x$curve, rows, dot_names(...), list(...))
   plot_curve(resolved_curve(x), predictor_names(x), names(x$model)[1L], rows, intervals, style)
   invisible(x)
 }
 
 plot.nearfit_curve <- function(x, ..., intervals = TRUE) {
-  style <- plot_style(x, NULL, dot_names(...), list(...))
-  plot_curve(x, column_names(x$x, "x"), "y", NULL, intervals, style)
+  rows <- if (x$facts$deriv == 0) binned_rows(x)
+  style <- plot_style(x, rows, dot_names(...), list(...))
+  plot_curve(x, column_names(x$x, "x"), "y", rows, intervals, style)
   invisible(x)
 }
 
@@ -78,6 +83,14 @@ in_first_turn <- function(x, period) {
   least + (as.double(x) - as.double(least)) %% period
 }
 
+# The rows themselves would not scatter around an adjusted curve, but its binned means do.
+binned_rows <- function(curve) {
+  bins <- curve[["bins"]]
+  if (!is.null(bins)) {
+    list(x = bins$x, y = as.matrix(bins$y), labels = labels_in(bins, curve), size = 1)
+  }
+}
+
 observed_rows <- function(arguments) {
   y <- observed(arguments)
   shown <- thinned(nrow(y))
@@ -86,7 +99,8 @@ observed_rows <- function(arguments) {
   x <- if (is.null(arguments[["period"]])) x else in_first_turn(x, arguments[["period"]])
   list(
     x = if (is.data.frame(x)) x[shown, ] else x[shown], y = y[shown, , drop = FALSE],
-    labels = lapply(attr(groups, "labels"), `[`, .subset(groups, shown))
+    labels = lapply(attr(groups, "labels"), `[`, .subset(groups, shown)),
+    size = if (length(shown) > 1000L) 0.25 else 0.7
   )
 }
 
@@ -118,7 +132,7 @@ plot_curve <- function(curve, predictors, response, rows, intervals, style) {
   draw(graphics::plot, frame, style, FRAME_PARAMETERS)
   if (!is.null(rows)) {
     scatter <- list(
-      x = as.double(rows$x), y = rows$y, pch = 16L, cex = if (nrow(rows$y) > 1000L) 0.25 else 0.7,
+      x = as.double(rows$x), y = rows$y, pch = 16L, cex = rows$size,
       col = if (ncol(rows$y) > 1L) grDevices::adjustcolor(COLOURS, 0.4) else POINT_COLOUR
     )
     if (is_grouped(curve)) {

@@ -30,31 +30,25 @@ covariates_of <- function(frame) {
   if (length(attr(terms, "term.labels")) == 1L) {
     return(NULL)
   }
-  attr(terms, "intercept") <- 1L
-  design <- stats::model.matrix(terms, droplevels(frame))
-  design[, attr(design, "assign") > 1L, drop = FALSE]
+  design_matrix(terms, frame, skipped = 1L)
 }
 
 estimate_jump <- function(arguments, labels, ...) {
   if (is_time(only_column(arguments[["x"]])) && is.null(arguments[["cutoff"]])) {
     fail("option", "x holds dates or times, so it needs a cutoff")
   }
+  if (!is.null(arguments[["covariates"]])) {
+    arguments[["covariates"]] <- as_covariates(arguments[["covariates"]])
+  }
   answer <- compute("rd", arguments, ...)
   if (!is.null(answer$covariates)) {
-    key <- list(covariate = column_names(arguments[["covariates"]], "covariate"))
+    key <- list(covariate = colnames(arguments[["covariates"]]))
     answer$covariates <- with_key(answer$covariates, key, answer)
   }
   for (name in names(Filter(is.matrix, answer$effect))) {
     colnames(answer$effect[[name]]) <- unique(answer$sides$side)
   }
   structure(new_result(answer, c("nearfit_rd", "nearfit_result")), labels = labels)
-}
-
-print.nearfit_rd <- function(x, ...) {
-  shown <- x
-  shown[c("bins", "curves")] <- NULL
-  print.nearfit_result(shown, ...)
-  invisible(x)
 }
 
 coef.nearfit_rd <- function(object, ...) {
@@ -65,16 +59,8 @@ coef.nearfit_rd <- function(object, ...) {
 confint.nearfit_rd <- function(object, parm, level = object$facts$level, ...) {
   refuse_others(dot_names(...), "confint")
   check_level(level, object, "level")
-  effects <- names(coef(object))
-  chosen <- if (missing(parm) || is.null(parm)) seq_along(effects) else parm
-  chosen <- match(chosen, if (is.numeric(chosen)) seq_along(effects) else effects)
-  if (anyNA(chosen)) {
-    known <- if (is_grouped(object)) "groups that have an effect" else "\"effect\""
-    fail("option", "parm must be ", known, ", by name or number", cause = "value")
-  }
-  tails <- paste(format(50 * c(1 - level, 1 + level), trim = TRUE, digits = 3L), "%")
-  limits <- matrix(c(object$lower, object$upper), ncol = 2L, dimnames = list(effects, tails))
-  limits[chosen, , drop = FALSE]
+  known <- if (is_grouped(object)) "groups that have an effect" else "\"effect\""
+  chosen_limits(object, names(coef(object)), if (!missing(parm)) parm, level, known)
 }
 
 nobs.nearfit_rd <- function(object, ...) {

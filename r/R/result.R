@@ -48,6 +48,8 @@ exported_table <- function(table, row.names, as_factors) {
   own_copy(table)
 }
 
+TABLES_FOR_PLOTS <- c("bins", "curve", "curves")
+
 print.nearfit_result <- function(x, digits = NULL, rows = 10L, ...) {
   refuse_others(dot_names(...), "print", PRINT_ARGUMENTS)
   digits <- digits_to_print(digits)
@@ -56,6 +58,7 @@ print.nearfit_result <- function(x, digits = NULL, rows = 10L, ...) {
   }
   print_facts(x$facts, digits)
   tables <- c(list(main_table(x)), Filter(is.data.frame, unclass(x)))
+  tables[TABLES_FOR_PLOTS] <- NULL
   if (is_grouped(x)) {
     tables$groups <- group_differences(x)
   }

@@ -19,6 +19,7 @@ print.nearfit <- function(x, digits = NULL, ...) {
   digits <- digits_to_print(digits)
   groups <- if (is_grouped(x$curve)) group_differences(x$curve)
   print_heading(x$call, x$facts, groups, x$na.action, digits)
+  print_coefficients(shown_coefficients(x), digits, COEFFICIENTS_TO_PRINT)
   print_notices(x$notices)
   invisible(x)
 }
@@ -33,6 +34,7 @@ summary.nearfit <- function(object, ...) {
     residuals = rows[["rows"]][["residual"]], targets = table[shown, , drop = FALSE],
     status = table(object$curve$status, dnn = NULL), notices = object$notices
   )
+  summary$coefficients <- shown_coefficients(object)
   if (is_grouped(object$curve)) {
     summary$groups <- group_differences(object$curve, summary$facts)
     summary$facts <- object$facts
@@ -50,6 +52,7 @@ print.summary.nearfit <- function(x, digits = NULL, ...) {
     colnames(quartiles) <- c("Min", "1Q", "Median", "3Q", "Max")
     print(drop(quartiles), digits = digits)
   }
+  print_coefficients(x[["coefficients"]], digits, Inf)
   cat("\nSome of the targets:\n")
   print(x$targets, digits = digits, row.names = FALSE)
   cat("\nStatus of all the targets:\n")

@@ -15,11 +15,10 @@ time_units <- function(value) {
   switch(time_class(value), Date = "days", POSIXt = "secs", difftime = units(value))
 }
 
-# NULL unless there is one predictor and it is a time.
-time_axis <- function(arguments) {
+# NULL unless there is one predictor and it is a time. `derivative` says whether results hold one.
+time_axis <- function(arguments, derivative) {
   x <- only_column(arguments[["x"]])
   per <- arguments[["per"]]
-  derivative <- isTRUE(arguments[["deriv"]] > 0)
   if (!is.null(per) && !(is_time(x) && derivative)) {
     fail("option", "per applies only to a derivative along dates or times")
   }

@@ -25,6 +25,8 @@
 \details{
   These describe the curve itself even if the model estimates a derivative. A model made with
   \code{extras = "residuals"} stores them. A quantile fit has no leverages.
+
+  With controls, fitted values and residuals are the whole model's, and leverages are the curve's.
 }
 \value{
   The first three give a value for each row, padded as \code{na.action} asks, and \code{NaN} for a

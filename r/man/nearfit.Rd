@@ -11,7 +11,7 @@
 }
 \usage{
 nearfit(formula, data, weights, subset, na.action = getOption("na.action"), ...,
-        by, trials, exposure, cluster, time)
+        by, covariates, absorb, trials, exposure, cluster, time)
 }
 \arguments{
   \item{formula}{a response and one to four predictors, as in \code{y ~ x} or
@@ -22,15 +22,19 @@ nearfit(formula, data, weights, subset, na.action = getOption("na.action"), ...,
   \item{...}{options such as \code{span}, \code{bandwidth}, \code{degree}, \code{deriv},
     \code{robust}, \code{family} and \code{quantile}: see \code{\link{nearfit_options}}.}
   \item{by}{labels of groups, as in \code{by = ~sex} or \code{by = ~ sex + region}.}
+  \item{covariates}{linear controls, as in \code{~ school + region}; or a vector, matrix or data
+    frame of them.}
+  \item{absorb}{labels of fixed effects, as in \code{~ state + year}; \code{a:b} crosses two.}
   \item{trials}{for the binomial family, what the response counts out of.}
   \item{exposure}{for the Poisson family, what the response counts over.}
-  \item{cluster}{labels of any type. Errors may be correlated within a cluster.}
+  \item{cluster}{labels of any type. Errors may be correlated within a cluster.
+    \code{~ a + b} clusters two ways, and \code{~ a:b} by their crossing.}
   \item{time}{the serial order of the rows, when it is not the predictor.}
 }
 \details{
-  \code{weights}, \code{trials}, \code{exposure}, \code{cluster} and \code{time} are looked up in
-  \code{data}, as the formula's variables are. Each may also be a formula of one variable, as in
-  \code{cluster = ~state}.
+  \code{weights} and the arguments from \code{by} on are looked up in \code{data}, as the formula's
+  variables are. Each may also be a formula, as in \code{cluster = ~state}. \code{subset} and
+  \code{na.action} apply to them all.
 
   The predictors of a surface always interact, so \code{x1 + x2} and \code{x1 * x2} are the same.
   Arithmetic goes inside \code{I()}. A term that cannot be honoured is refused: \code{x^2},
@@ -47,6 +51,17 @@ nearfit(formula, data, weights, subset, na.action = getOption("na.action"), ...,
   trials as \code{weights}. For the Poisson family, give \code{exposure = e} in place of
   \code{offset(log(e))}. Estimates, fitted values and residuals are per trial, or per unit of
   exposure.
+}
+\section{Controls}{
+  With \code{covariates} or \code{absorb}, the model is partially linear: a curve in one predictor,
+  plus linear terms, plus an effect for each level. Covariates are expanded and named as in
+  \code{\link{lm}}, so factors, interactions, \code{poly} and \code{splines::ns} all work, and a dot
+  stands for the variables that no other argument uses. Effects are not reported, and need no dummies.
+
+  The curve and its predictions are at the controls' means; with \code{by}, at each group's own.
+  Fitted values and residuals are the whole model's. \code{print}, \code{summary} and
+  \code{\link[=coef.nearfit]{coef}} give the coefficients. \code{plot} shows binned means of the
+  adjusted response, which are the table \code{bins}.
 }
 \section{Groups}{
   With \code{by}, each group is fitted on its own, in parallel, and gets the numbers that it would
@@ -70,8 +85,8 @@ nearfit(formula, data, weights, subset, na.action = getOption("na.action"), ...,
   \code{data} do not reach it. It may be saved or sent to another process: it then holds just its
   data and options, and is fitted once more at its first prediction. Its component \code{curve} is
   the fit at the targets, as \code{\link{nearfit_xy}} gives it, and \code{as.data.frame} makes a
-  table of that. \code{facts}, \code{groups}, \code{notices}, \code{notice_codes}, \code{x},
-  \code{y}, \code{weights}, \code{fitted} and \code{residuals} can be had with \code{$}.
+  table of that. \code{facts}, \code{groups}, \code{coefficients}, \code{bins}, \code{notices},
+  \code{notice_codes}, \code{x}, \code{y}, \code{weights}, \code{fitted} and \code{residuals} can be had with \code{$}.
 
   There are methods for \code{print}, \code{summary}, \code{\link[=plot.nearfit]{plot}},
   \code{\link[=predict.nearfit]{predict}}, \code{\link[=fitted.nearfit]{fitted}} and its
@@ -82,6 +97,8 @@ nearfit(formula, data, weights, subset, na.action = getOption("na.action"), ...,
 \section{ggplot2}{
   Give \code{geom_smooth} the options in \code{method.args}. There, \code{level} and one kind of
   \code{intervals} set the ribbon. A layer draws one curve, so each quantile needs its own.
+  Controls are looked up among the plot's aesthetics. The raw rows do not scatter around an adjusted
+  curve, so give \code{geom_point} the model's \code{bins}.
 }
 \references{
   Fan, J. and Gijbels, I. (1996) \emph{Local Polynomial Modelling and Its Applications}.
@@ -89,6 +106,7 @@ nearfit(formula, data, weights, subset, na.action = getOption("na.action"), ...,
 }
 \seealso{
   \code{\link{nearfit_xy}} for vectors, \code{\link{nearfit_bandwidth}},
+  \code{\link{nearfit_contrast}}, \code{\link{nearfit_shape}},
   \code{\link{nearfit_weights}}, \code{\link{nearfit_rd}} and \code{\link{nearfit_kernel}}.
 }
 \examples{
@@ -103,6 +121,7 @@ quartiles <- update(model, quantile = c(0.25, 0.5, 0.75))
 chance <- update(model, eruptions > 3 ~ ., family = binomial)
 
 plot(nearfit(weight ~ Time, ChickWeight, by = ~Diet, span = 0.8))
+plot(nearfit(Ozone ~ Temp, airquality, covariates = ~ Wind + Solar.R, absorb = ~Month))
 
 if (requireNamespace("ggplot2", quietly = TRUE)) {
   library(ggplot2)

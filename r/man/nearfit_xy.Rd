@@ -15,8 +15,8 @@ nearfit_xy(x, y, ...)
   \item{...}{any \link[=nearfit_options]{options}, and the vectors \code{weights}, \code{trials},
     \code{exposure}, \code{cluster} and \code{time} of \code{\link{nearfit}}. \code{by} is a vector of
     labels, which come back as \code{group}, or a list or data frame of them, which keep their names.
-    \code{covariates} is a numeric matrix of linear controls, and \code{absorb} one of the codes of
-    fixed effects.}
+    \code{covariates} is a matrix, or a data frame whose factors are expanded. \code{absorb} and a
+    two-way \code{cluster} have a column of labels for each set.}
 }
 \details{
   A row with a missing value is dropped and counted. With \code{at = "data"} it keeps its place.
@@ -36,6 +36,7 @@ nearfit_xy(x, y, ...)
     \code{unconverged} and, for a surface, \code{distant} (far from every row).}
   It also has the list \code{facts}, which describes the whole fit; the \code{notices}, which are
   raised as one warning, and their \code{notice_codes}; with \code{by} the data frame \code{groups};
+  with controls \code{coefficients} and \code{bins};
   and with \code{extras = "residuals"} the data frame \code{rows}.
 }
 \section{Conditions}{

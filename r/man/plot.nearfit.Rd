@@ -18,7 +18,7 @@
 \arguments{
   \item{x}{a result of \code{\link{nearfit}} or \code{\link{nearfit_xy}}.}
   \item{points}{whether to draw the rows: at most 20,000, evenly picked. The curve of a derivative
-    has none.}
+    has none. With controls, binned means of the adjusted response take their place.}
   \item{col, lwd}{the colour of each curve or group, and the width of the lines.}
   \item{intervals}{whether to draw the ribbons.}
   \item{...}{graphical parameters of the axes and titles; \code{col}, \code{lwd} and \code{lty} for

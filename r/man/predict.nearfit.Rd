@@ -31,6 +31,9 @@
   A target past the data or in a thin part of it raises a warning. A Poisson prediction is a rate
   per unit of exposure.
 
+  With \code{covariates} or \code{absorb}, a prediction is the curve at the controls' means, whatever
+  values of theirs \code{newdata} holds. \code{\link[=fitted.nearfit]{fitted}} includes each row's own.
+
   It fits afresh for options in \code{...}, for prediction intervals that the model did not have,
   for any interval if it had none, and for a group of under 4,096 rows. The first
   \code{se.fit} of a surface fits at every row, for \code{df} and \code{residual.scale}.

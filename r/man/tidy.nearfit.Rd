@@ -10,7 +10,8 @@
   \code{\link{nearfit_xy}}, \code{\link{nearfit_rd}} and the other functions.
 }
 \usage{
-\method{tidy}{nearfit}(x, conf.level = NULL, ..., conf.int = NULL, exponentiate = FALSE)
+\method{tidy}{nearfit}(x, conf.level = NULL, ..., conf.int = NULL, exponentiate = FALSE,
+        parametric = FALSE)
 \method{glance}{nearfit}(x, ...)
 \method{augment}{nearfit}(x, data = NULL, newdata = NULL, se_fit = FALSE,
         interval = c("none", "confidence", "prediction", "band"),
@@ -23,7 +24,9 @@
     data to fit again, so they refuse any level but their own.}
   \item{conf.int}{whether to give the confidence limits. The default is to give them if the fit
     has them.}
-  \item{exponentiate}{only \code{FALSE}: probabilities and rates are not on a log scale.}
+  \item{exponentiate}{whether to give binomial or Poisson coefficients and their limits as ratios.
+    A curve refuses it: probabilities and rates are not on a log scale.}
+  \item{parametric}{whether to give the covariates' coefficients in place of the curve.}
   \item{data}{the data that the model was fitted to, in the same order or with the same row names.
     The default is its model frame.}
   \item{type.predict}{the \code{type} of \code{\link{predict.nearfit}}.}
@@ -36,7 +39,8 @@
   and curve, and \code{glance} one row of the fit's facts, or one for each group.
   \code{augment} adds \code{.fitted}, any of
   \code{.lower}, \code{.upper} and \code{.se.fit}, and for the model's own rows \code{.resid} and
-  \code{.hat}.
+  \code{.hat}. With controls, \code{.fitted} is the curve at their means, as its limits are, and
+  \code{.offset} is what a row's own controls add to it on the link's scale.
 }
 \examples{
 if (requireNamespace("generics", quietly = TRUE)) {

@@ -62,6 +62,17 @@ static const double *doubles_of(glue_call *call, SEXP value) {
                                             : glue_keep(call, Rf_coerceVector(value, REALSXP)));
 }
 
+/* In UTF-8, until the call returns to R; NULL if the matrix has none. */
+static const char *const *column_names_of(SEXP matrix) {
+    SEXP names = Rf_GetColNames(Rf_getAttrib(matrix, R_DimNamesSymbol));
+    if (!Rf_isString(names))
+        return NULL;
+    const char **texts = (const char **)R_alloc((size_t)XLENGTH(names), sizeof *texts);
+    for (R_xlen_t j = 0; j < XLENGTH(names); j++)
+        texts[j] = Rf_translateCharUTF8(STRING_ELT(names, j));
+    return texts;
+}
+
 /* x comes first, and sets the number of rows; or y does, for a series that has no x. */
 static nf_code set_column(glue_call *call, const char *name, SEXP value) {
     if (!holds_numbers(value))
@@ -77,6 +88,8 @@ static nf_code set_column(glue_call *call, const char *name, SEXP value) {
     else if (rows != call->data.rows)
         return FAIL(call, NF_BAD_DATA, "x has %zu rows, but %s has %zu", call->data.rows, name,
                     rows);
+    if (strcmp(name, "covariates") == 0)
+        call->data.covariate_names = column_names_of(value);
     return nf_set_column(&call->data, name, doubles_of(call, value), width, &call->error);
 }
 

@@ -14,6 +14,8 @@ static const struct {
     {"fit", nf_fit},
     {"bandwidth", nf_bandwidth},
     {"weights", nf_prediction_weights},
+    {"contrast", nf_contrast},
+    {"shape", nf_shape},
     {"rd", nf_rd},
     {"decompose", nf_decompose},
     {"stl", nf_stl},

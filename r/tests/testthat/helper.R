@@ -46,6 +46,17 @@ picture <- function(code) {
   grep("Date", readLines(file, warn = FALSE), value = TRUE, invert = TRUE, useBytes = TRUE)
 }
 
+# The limits of the plot, and the names of the graphics routines that drew it.
+drawing <- function(code) {
+  grDevices::pdf(NULL)
+  on.exit(grDevices::dev.off())
+  grDevices::dev.control("enable")
+  force(code)
+  recorded <- grDevices::recordPlot()[[1L]]
+  steps <- vapply(recorded, function(step) c(step[[2L]][[1L]]$name, "")[1L], "")
+  list(limits = graphics::par("usr"), steps = steps)
+}
+
 # The value of each expression, in a session of its own in which `d` has only been read from a file.
 after_reading <- function(d, calls) {
   file <- tempfile(fileext = ".rds")

@@ -13,12 +13,17 @@ choice <- quietly(nearfit_bandwidth(y ~ x, d, method = "gcv"))
 apart <- quietly(update(model, by = ~ I(z > 0.5), grid = 5))
 jumps <- quietly(nearfit_rd(y ~ x, d, cutoff = 0.5, bandwidth = 0.4, by = z > 0.5))
 choices <- quietly(nearfit_bandwidth(y ~ x, d, method = "gcv", by = z > 0.5))
+adjusted <- quietly(update(model, covariates = ~ z + w, absorb = ~g))
+odds <- quietly(update(chance, covariates = ~ z + w))
+contrast <- quietly(nearfit_contrast(model, reference = 0.5, grid = 9))
+shape <- quietly(nearfit_shape(model))
 
 # No value is a default. An argument that is not listed gets 2, which has to be refused.
 VALUES <- list(
   x = d$z, y = d$w, formula = z ~ x, data = d[-1L, ], subset = d$z < 0.8, na.action = na.exclude,
   weights = d$w, trials = d$w + 1, exposure = d$w, cluster = floor(12 * d$x), time = d$z,
-  treatment = d$x > 0.5 & d$z > 0.2, covariates = d$z, by = d$w > 1,
+  treatment = d$x > 0.5 & d$z > 0.2, covariates = d$z, absorb = d$g, by = d$w > 1,
+  reference = 0.3, measure = "ratio", null = "linear", parametric = TRUE,
   at = c(0.2, 0.4), grid = 4, degree = 4, deriv = 1, kernel = "uniform", bandwidth = 0.37,
   method = "rot", span = 0.45, neighbors = 50, robust = 2, family = "poisson", quantile = 0.3,
   intervals = "band", level = 0.8, variance = "constant", extras = "corrected", tolerance = 0.1,
@@ -90,6 +95,16 @@ CASES <- list(
   # A series without gaps leaves na.action nothing to do.
   nearfit_stl = list(case(x = UKgas, s.window = 7, values = CLASSIC, idle = "na.action")),
   plot.nearfit_decomposition = list(case(x = nearfit_decompose(UKgas), values = GRAPHICAL)),
+  nearfit_contrast = list(case(x = d$x, y = d$y, span = 0.6, reference = 0.5)),
+  nearfit_contrast.formula = list(case(
+    formula = y ~ x, data = d, span = 0.6, by = ~ I(z > 0.5), values = list(na.action = na.pass)
+  )),
+  nearfit_contrast.nearfit = list(case(x = apart), case(x = adjusted, reference = 0.5)),
+  nearfit_shape = list(case(x = d$x, y = d$y, span = 0.6)),
+  nearfit_shape.formula = list(
+    case(formula = y ~ x, data = d, span = 0.6, values = list(na.action = na.pass))
+  ),
+  nearfit_shape.nearfit = list(case(x = adjusted)),
   nearfit_kernel = list(case()),
   nearfit_population_target = list(
     case(mean = exp, density = stats::dnorm, at = 0.6, bandwidth = 0.3, values = list(mean = sin))
@@ -121,16 +136,21 @@ CASES <- list(
   summary.nearfit = list(case(object = model)),
   print.nearfit = list(case(x = model)),
   print.summary.nearfit = list(case(x = summary(model))),
-  print.nearfit_result = list(case(x = curve)),
-  print.nearfit_rd = list(case(x = jump, values = list(rows = 1))),
+  print.nearfit_result = list(case(x = curve), case(x = jump, values = list(rows = 1))),
   augment.nearfit = list(
     case(x = chance, values = list(data = d)),
     case(x = chance, newdata = new, interval = "confidence")
   ),
   glance.nearfit = list(case(x = model)),
   glance.nearfit_result = list(case(x = jump)),
-  tidy.nearfit = list(case(x = model)),
-  tidy.nearfit_result = list(case(x = curve), case(x = jump)),
+  tidy.nearfit = list(case(x = model), case(x = odds, parametric = TRUE, idle = "parametric")),
+  tidy.nearfit_result = list(
+    case(x = curve), case(x = jump), case(x = contrast), case(x = shape),
+    case(x = odds$curve, parametric = TRUE, idle = "parametric")
+  ),
+  coef.nearfit = list(case(object = adjusted)),
+  coef.nearfit_result = list(case(object = adjusted$curve)),
+  confint.nearfit = list(case(object = adjusted)),
   coef.nearfit_rd = list(case(object = jump)),
   confint.nearfit_rd = list(case(object = jump)),
   # A map has no ribbons, and its axes are tight already.
@@ -139,6 +159,8 @@ CASES <- list(
   # R gives a logarithmic axis no aspect ratio.
   plot.nearfit_bandwidth = list(drawn(choice, list(log = "y"), "asp")),
   plot.nearfit_rd = list(drawn(jump)),
+  plot.nearfit_contrast = list(drawn(contrast)),
+  plot.nearfit_shape = list(drawn(shape)),
   lines.nearfit = list(case(x = model, values = GRAPHICAL)),
   lines.nearfit_curve = list(case(x = curve, values = GRAPHICAL))
 )
@@ -161,7 +183,7 @@ WITH_GROUPS <- list(
   fitted.nearfit = case(object = apart),
   summary.nearfit = case(object = apart),
   print.nearfit = case(x = apart),
-  print.nearfit_rd = case(x = jumps, values = list(rows = 1)),
+  print.nearfit_result = case(x = jumps, values = list(rows = 1)),
   tidy.nearfit = case(x = apart),
   glance.nearfit = case(x = apart),
   confint.nearfit_rd = case(object = jumps, values = list(parm = 2)),
@@ -171,9 +193,20 @@ WITH_GROUPS <- list(
   lines.nearfit = case(x = apart, values = GRAPHICAL)
 )
 CASES[names(WITH_GROUPS)] <- Map(c, CASES[names(WITH_GROUPS)], lapply(WITH_GROUPS, list))
-CASES[paste0(c("nearfit_bandwidth", "nearfit_weights", "nearfit_rd"), ".default")] <-
-  CASES[c("nearfit_bandwidth", "nearfit_weights", "nearfit_rd")]
-CASES$nearfit_decompose.default <- CASES$nearfit_decompose
+
+WITH_CONTROLS <- list(
+  nearfit = case(formula = y ~ x, data = d, span = 0.6, covariates = ~w),
+  predict.nearfit = case(
+    object = adjusted, interval = "confidence", values = list(type = "terms", interval = "band")
+  ),
+  fitted.nearfit = case(object = adjusted),
+  print.nearfit = case(x = adjusted),
+  plot.nearfit = drawn(adjusted)
+)
+CASES[names(WITH_CONTROLS)] <- Map(c, CASES[names(WITH_CONTROLS)], lapply(WITH_CONTROLS, list))
+
+GENERICS <- paste0("nearfit_", c("bandwidth", "weights", "rd", "contrast", "shape", "decompose"))
+CASES[paste0(GENERICS, ".default")] <- CASES[GENERICS]
 
 # What R's own functions pass to whatever object they are given.
 PASSED_ALONG <- list(

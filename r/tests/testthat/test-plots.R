@@ -1,14 +1,3 @@
-# The limits of the plot, and the names of the graphics routines that drew it.
-drawing <- function(code) {
-  grDevices::pdf(NULL)
-  on.exit(grDevices::dev.off())
-  grDevices::dev.control("enable")
-  force(code)
-  recorded <- grDevices::recordPlot()[[1L]]
-  steps <- vapply(recorded, function(step) c(step[[2L]][[1L]]$name, "")[1L], "")
-  list(limits = graphics::par("usr"), steps = steps)
-}
-
 test_that("a plot shows the rows, and a ribbon for each interval", {
   d <- wave()
   model <- nearfit(y ~ x, d, intervals = c("confidence", "prediction"))

@@ -100,7 +100,7 @@ CASES <- list(
     formula = y ~ x, data = d, span = 0.6, by = ~ I(z > 0.5), values = list(na.action = na.pass)
   )),
   nearfit_contrast.nearfit = list(case(x = apart), case(x = adjusted, reference = 0.5)),
-  nearfit_shape = list(case(x = d$x, y = d$y, span = 0.6)),
+  nearfit_shape = list(case(x = d$x, y = d$y, null = "flat", span = 0.6)),
   nearfit_shape.formula = list(
     case(formula = y ~ x, data = d, span = 0.6, values = list(na.action = na.pass))
   ),

@@ -108,7 +108,7 @@ test_that("coefficients are printed and tidied, for groups and responses too", {
 test_that("an adjusted curve is drawn among its binned means, and not the rows", {
   d <- panel()
   model <- nearfit(y ~ x, d, covariates = ~z, absorb = ~state)
-  expect_identical(picture(plot(model)), picture(plot(model$curve)))
+  expect_identical(picture(plot(model)), picture(plot(model$curve, xlab = "x")))
   expect_false(identical(picture(plot(model)), picture(plot(model, points = FALSE))))
   expect_error(plot(update(model, cbind(y, w) ~ .), points = TRUE), "several responses")
   skip_if_not_installed("ggplot2")

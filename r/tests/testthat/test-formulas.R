@@ -88,8 +88,8 @@ test_that("a column may be named by a formula of one variable", {
   expect_identical(
     nearfit_bandwidth(y ~ x, d, cluster = ~state), nearfit_bandwidth(y ~ x, d, cluster = state)
   )
-  for (cluster in c(~ state + g, ~ state:g, ~ state^g, y ~ state)) {
-    expect_error(nearfit(y ~ x, d, cluster = cluster), "one variable.*interaction")
+  for (cluster in c(~ state * g, ~ state^g, y ~ state)) {
+    expect_error(nearfit(y ~ x, d, cluster = cluster), "cluster takes variables joined by")
   }
   expect_error(nearfit(y ~ x, d, cluster = "state"), "without quotes")
   expect_error(nearfit(y ~ x, d, weights = 1:3), "weights must have a value for each of the 300")

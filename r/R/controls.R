@@ -3,6 +3,9 @@
 CONTROL_COLUMNS <- c("covariates", "absorb")
 LABEL_COLUMNS <- c("absorb", "cluster")
 
+# Of a factor among the covariates, each of which takes a column.
+MOST_LEVELS <- 1000L
+
 has_controls <- function(arguments) {
   any(lengths(arguments[CONTROL_COLUMNS]) > 0L)
 }
@@ -65,21 +68,33 @@ covariates_in <- function(frame) {
 
 # The columns that lm() would make of these terms, less the intercept and the first `skipped` terms.
 design_matrix <- function(terms, variables, skipped = 0L) {
+  wanted <- labels(terms)[seq_along(labels(terms)) > skipped]
+  # model.matrix() would add a quarter to the time of a fit, only to copy bare numbers twice.
+  is_bare <- function(name) is.vector(variables[[name]], "numeric")
+  if (all(vapply(wanted, is_bare, NA))) {
+    return(do.call(cbind, lapply(.subset(variables, wanted), unname)))
+  }
   attr(terms, "intercept") <- 1L
-  frame <- `attr<-`(frame_of(lapply(variables, with_used_levels)), "terms", terms)
-  design <- stats::model.matrix(terms, frame)
+  frame <- frame_of(Map(with_used_levels, variables, names(variables)))
+  design <- stats::model.matrix(terms, `attr<-`(frame, "terms", terms))
   kept <- attr(design, "assign") > skipped
   rownames(design) <- NULL
   design[, kept, drop = FALSE]
 }
 
 # A lone level has no contrasts. As a constant, it gets the library's notice.
-with_used_levels <- function(variable) {
+with_used_levels <- function(variable, name) {
   variable <- if (is.character(variable)) factor(variable) else variable
   if (!is.factor(variable)) {
     return(variable)
   }
   used <- tabulate(variable, nlevels(variable)) > 0L
+  if (sum(used) > MOST_LEVELS) {
+    fail(
+      "data", "the covariate ", name, " has ", sum(used), " levels, and may have ", MOST_LEVELS,
+      "; a fit takes any number in absorb"
+    )
+  }
   if (sum(used) < 2L) as.integer(variable) else if (all(used)) variable else droplevels(variable)
 }
 

@@ -30,6 +30,24 @@ grouped <- function() {
   d
 }
 
+panel <- function(rows = 600L) {
+  d <- wave(rows)
+  d$kind <- factor(sample(c("a", "b", "c"), rows, TRUE))
+  d$state <- sample(month.name, rows, TRUE)
+  d$year <- as.Date("2000-01-01") + 365 * sample(10L, rows, TRUE)
+  d$z <- d$z + d$x
+  d$y <- d$y + 2 * d$z + (d$kind == "b") + nchar(d$state)
+  d
+}
+
+arms <- function() {
+  d <- wave(600L)
+  d$arm <- rep_len(c("treated", "placebo", "active"), nrow(d))
+  d$y <- d$y + d$z + (d$arm == "treated")
+  d$date <- as.Date("2020-01-01") + round(1000 * d$x)
+  d
+}
+
 in_new_session <- function(code) {
   script <- tempfile(fileext = ".R")
   on.exit(unlink(script))

@@ -1,13 +1,3 @@
-panel <- function(rows = 600L) {
-  d <- wave(rows)
-  d$kind <- factor(sample(c("a", "b", "c"), rows, TRUE))
-  d$state <- sample(month.name, rows, TRUE)
-  d$year <- as.Date("2000-01-01") + 365 * sample(10L, rows, TRUE)
-  d$z <- d$z + d$x
-  d$y <- d$y + 2 * d$z + (d$kind == "b") + nchar(d$state)
-  d
-}
-
 codes <- function(...) as.integer(interaction(...))
 
 test_that("covariates are expanded and named as lm's are", {
@@ -38,7 +28,9 @@ test_that("covariates may be values, or all the other variables", {
 
 test_that("absorb and cluster take labels of any type, and their crossings", {
   d <- panel()
-  model <- nearfit(y ~ x, d, covariates = ~z, absorb = ~ kind:state + year, cluster = ~ state + year)
+  model <- nearfit(y ~ x, d,
+    covariates = ~z, absorb = ~ kind:state + year, cluster = ~ state + year
+  )
   by_codes <- nearfit_xy(d$x, d$y,
     covariates = d["z"], absorb = cbind(codes(d$kind, d$state), codes(d$year)),
     cluster = d[c("state", "year")]
@@ -79,7 +71,7 @@ test_that("fitted values are the whole model's, and predictions are at the contr
 test_that("a saved model with controls predicts in another session", {
   d <- panel()
   model <- nearfit(y ~ x, d, covariates = ~ poly(z, 2) + kind, absorb = ~ state + year)
-  calls <- expression(predict(d, c(0.2, 0.7), interval = "confidence"), fitted(d), confint(d, , 0.8))
+  calls <- expression(predict(d, 1:2 / 3, interval = "confidence"), fitted(d), confint(d, , 0.8))
   expect_identical(after_reading(model, calls), lapply(calls, eval, list(d = model)))
 })
 
@@ -92,7 +84,8 @@ test_that("coefficients are printed and tidied, for groups and responses too", {
   expect_identical(confint(update(model, intervals = "none")), confint(model))
   expect_error(confint(nearfit(y ~ x, d)), "only a fit with covariates")
   apart <- update(model, covariates = ~z, by = ~kind)
-  expect_identical(coef(apart)[["b: z"]], coef(update(apart, by = NULL, subset = kind == "b"))[[1L]])
+  alone <- update(apart, by = NULL, subset = kind == "b")
+  expect_identical(coef(apart)[["b: z"]], coef(alone)[["z"]])
   both <- update(model, cbind(y, w) ~ .)
   expect_equal(coef(both)[, "y"], coef(model))
   expect_equal(confint(both)["y: z", ], confint(model)["z", ])
@@ -134,6 +127,7 @@ test_that("what controls cannot mean is refused", {
   refused("without quotes", absorb = "state")
   refused("absorb takes variables", absorb = ~ state * year)
   refused("cluster", cluster = ~ state + year + kind)
+  expect_error(nearfit(y ~ x, wave(1001L), covariates = ~ factor(z)), "1001 levels.*absorb")
   refused("robust", covariates = ~z, robust = 2)
   expect_error(nearfit_xy(d$x, d$y, covariates = ~z), "covariates must be")
   expect_error(nearfit_xy(d$x, d$y, absorb = list(1:3, 1:4)), "absorb needs columns of one length")

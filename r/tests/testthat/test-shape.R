@@ -1,11 +1,3 @@
-arms <- function() {
-  d <- wave(600L)
-  d$arm <- rep_len(c("treated", "placebo", "active"), nrow(d))
-  d$y <- d$y + d$z + (d$arm == "treated")
-  d$date <- as.Date("2020-01-01") + round(1000 * d$x)
-  d
-}
-
 test_that("a model, a formula and vectors give the same contrast and shape", {
   d <- arms()
   model <- nearfit(y ~ x, d, w, by = ~arm, covariates = ~z, span = 0.5, level = 0.9, grid = 3)
@@ -18,7 +10,8 @@ test_that("a model, a formula and vectors give the same contrast and shape", {
       weights = d$w, by = d["arm"], covariates = d["z"], span = 0.5, level = 0.9
     )
     expect_identical(vectors, expected)
-    expect_identical(test(model, bandwidth = 0.2), test(update(model, span = NULL, bandwidth = 0.2)))
+    narrower <- update(model, span = NULL, bandwidth = 0.2)
+    expect_identical(test(model, bandwidth = 0.2), test(narrower))
   }
 })
 

@@ -7,6 +7,9 @@
 
 enum { PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20 };
 
+/* From here on, finding a vector in the model costs less than fresh memory for a copy. */
+enum { LONG_BYTES = 1 << 18 };
+
 /* R's long vectors are fresh from the system, and small pages would cost more than the fit. */
 void *glue_in_huge_pages(void *values, size_t bytes) {
 #ifdef MADV_HUGEPAGE
@@ -97,8 +100,8 @@ static SEXP copy_once(SEXP value, SEXP handle, SEXP made) {
     for (SEXP cell = CDR(made); !Rf_isNull(cell); cell = CDR(cell))
         if (CAAR(cell) == value)
             return CDAR(cell);
-    SEXP copy = bytes_of_numbers(value) < HUGE_PAGE_BYTES ? Rf_duplicate(value)
-                                                          : copy_long_numbers(value, handle);
+    SEXP copy = bytes_of_numbers(value) < LONG_BYTES ? Rf_duplicate(value)
+                                                     : copy_long_numbers(value, handle);
     SETCDR(made, Rf_cons(Rf_cons(value, copy), CDR(made)));
     return copy;
 }

@@ -42,7 +42,7 @@ FITS = {
     "groups": {"by": "part", "grid": 11},
     "grouped_rows": {"by": "part", "y": "gappy", "span": 0.6, "at": "data"},
     "controls": {"covariates": ["z", "part"], "absorb": "label", "weights": "w", "grid": 11},
-    "two_way": {"covariates": ["z"], "cluster": ["label", "n"], "grid": 11},
+    "two_way": {"covariates": ["z"], "cluster": ["label", "batch"], "grid": 11},
     "dates": {"x": "date", "bandwidth": 200 * DAY, "at": "data"},
     # Between two days: in weeks, rounding decides whether `count` has a row on the very edge.
     "weekly": {"x": "date", "bandwidth": 200.5 * DAY, "per": 7 * DAY, **SLOPES},
@@ -74,6 +74,7 @@ def table(tmp_path_factory):
     frame["n"] = random.integers(1, 20, len(x))
     frame["k"] = random.binomial(frame.n, 0.2 + 0.6 * x)
     frame["part"] = np.where(frame.label < "m", "early", "late")
+    frame["batch"] = "b" + frame.n.astype(str)
     frame["treated"] = ((x > 0.5) & (noise > 0.2)).astype(int)
     frame["date"] = pd.Timestamp("2020-01-01") + pd.to_timedelta(np.round(1000 * x), "D")
     frame["moment"] = pd.Timestamp("2020-01-01") + pd.to_timedelta(np.round(1e6 * x), "s")

@@ -324,7 +324,8 @@ static nf_code survey_curves(nf_run *run, const nf_partial *model, const nf_opti
         double df = fitted.order;
         for (size_t i = 0; i < fitted.mesh.count; i++)
             df += fitted.smoothed[i].spent;
-        const nf_correlation *errors = &fitted.correlation;
+        /* A curve that is free to follow a cycle cannot rule out errors with any long memory. */
+        const nf_correlation *errors = fitted.mesh.cycle.period > 0 ? &fitted.assumed : &fitted.correlation;
         found->df = fmax(found->df, df),
         found->relation = NF_MAX(found->relation, errors->relation);
         double shared = errors->shared[NF_SCALES - 1] * fitted.mesh.rows / fitted.mesh.sites;

@@ -1,16 +1,18 @@
 /* The residuals of the restricted fit are projected on waves of rising frequency. A weighted sum of
  * the squared projections is compared with what flipping the signs of independent units would give,
- * which allows for any pattern of variances. Three such sums, from smooth to wiggly, are combined.
+ * which allows for any pattern of variances. Several such sums, from smooth to wiggly, are combined.
  */
 #include "shape/tests.h"
 
 #include "base/distributions.h"
 #include "linalg/products.h"
 
-enum { MOST_WAVES = 16, MOST_DIRECTIONS = 128 };
+enum { MOST_DIRECTIONS = 128, USUAL_SUMS = 3 };
 
-/* The ranks at which each sum's weights have fallen to a half. */
-static const double CUTOFFS[] = {1.5, 4, 10};
+/* The ranks at which each sum's weights have fallen to a half. The last two are for a spline with
+ * so many knots, as a cycle gives it, that it holds their waves. */
+static const double CUTOFFS[] = {1.5, 4, 10, 30, 80};
+static const double WAVES_PER_CUTOFF = 1.6;
 
 /* A direction is spanned by those before it once this share of its squares is left. */
 static const double SPANNED = 1e-7;
@@ -18,7 +20,7 @@ static const double SPANNED = 1e-7;
 /* Combinations of the hats and controls: those of the restricted fit, and then the departures. */
 typedef struct directions {
     nf_matrix each; /* a row for each */
-    size_t restricted;
+    size_t restricted, sums;
     double *rank; /* of each departure among the waves, from 1 */
 } directions;
 
@@ -39,7 +41,11 @@ static nf_code lay_directions(nf_run *run, const nf_partial *model, nf_restricti
                               directions *all) {
     const nf_hats *hats = &model->hats;
     size_t size = model->regression.width - 1, compared = NF_MAX(hats->curves - 1, 1);
-    size_t waves = NF_MIN(hats->knots, NF_MAX(3, NF_MIN(MOST_WAVES, MOST_DIRECTIONS / compared)));
+    size_t waves = NF_MIN(hats->knots, NF_MAX(3, MOST_DIRECTIONS / compared));
+    all->sums = USUAL_SUMS;
+    while (all->sums < NF_COUNT(CUTOFFS) && WAVES_PER_CUTOFF * CUTOFFS[all->sums] <= (double)waves)
+        all->sums++;
+    waves = NF_MIN(waves, (size_t)(WAVES_PER_CUTOFF * CUTOFFS[all->sums - 1]));
     size_t most = hats->knots + model->given.controls + waves * compared;
     NF_TRY(nf_new_matrix(run, most, size, &all->each));
     NF_NEW(run, all->rank, most);
@@ -135,17 +141,15 @@ static nf_code find_tail(nf_run *run, nf_matrix scores, const double *factor, co
 }
 
 /* By their mean as Cauchy variables, which holds for dependent tests (Liu and Xie 2020). */
-static nf_code combine_tails(nf_run *run, nf_matrix scores, const double *factor,
-                             const double *rank, double *p_value) {
+static nf_code combine_tails(nf_run *run, nf_matrix scores, const double *factor, const directions *all, double *p_value) {
     static const double GREATEST = 0.99; /* one test near 1 would cancel another near 0 */
     double mean = 0;
-    for (size_t i = 0; i < NF_COUNT(CUTOFFS); i++) {
+    for (size_t i = 0; i < all->sums; i++) {
         double tail;
-        NF_TRY(find_tail(run, scores, factor, rank, CUTOFFS[i], &tail));
+        NF_TRY(find_tail(run, scores, factor, all->rank, CUTOFFS[i], &tail));
         mean += 1 / tan(M_PI * NF_MIN(GREATEST, tail));
     }
-    size_t count = NF_COUNT(CUTOFFS);
-    *p_value = atan2(1, mean / (double)count) / M_PI;
+    *p_value = atan2(1, mean / (double)all->sums) / M_PI;
     return NF_OK;
 }
 
@@ -204,7 +208,7 @@ static nf_code test(nf_run *run, const nf_partial *model, nf_restriction restric
         if (u < scores.first_set)
             nf_add_multiple(departures.values, 1, own, departures.stride);
     }
-    return combine_tails(run, departures, scores.factor, all.rank, p_value);
+    return combine_tails(run, departures, scores.factor, &all, p_value);
 }
 
 nf_code nf_test_restriction(nf_run *run, const nf_partial *model, nf_restriction restriction,

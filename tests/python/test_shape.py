@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.signal import lfilter
 
 import nearfit
 
@@ -117,6 +118,14 @@ def test_just_the_false_shapes_are_rejected(curve, rejected):
     p_values = {null: nearfit.shape(X, curve + NOISE, null=null).p_value for null in nulls}
     assert {null for null in nulls if p_values[null] < 0.01} == rejected
     assert p_values["linear"] == nearfit.shape(X, curve + NOISE).p_linear
+
+
+def test_a_cycle_is_not_flat():
+    days = np.arange(3650)
+    noise = lfilter([1], [1, -0.8], np.random.default_rng(1).standard_normal((2, len(days))))
+    y = 2 * np.cos(2 * np.pi * days / 365) + 0.4 * noise[0] + np.diff(noise[1], prepend=0)
+    found = nearfit.shape(days, y)
+    assert max(found.p_flat, found.p_linear, found.p_increasing) < 1e-6
 
 
 def test_data_without_noise_do_not_reject_their_own_shape():

@@ -1,7 +1,9 @@
 """The drop-ins for STL and MSTL, against statsmodels."""
 
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -101,11 +103,14 @@ def test_a_missing_value_is_refused_by_its_row():
         STL(np.r_[1, 2, np.nan, np.arange(30)], 4).fit()
 
 
+ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(__file__).resolve().parents[2] / "python")}
+
+
 def test_the_result_needs_no_statsmodels():
     program = """import sys; sys.modules["statsmodels"] = None
 from nearfit.compat import STL
 assert STL(range(40), 4).fit().trend.shape == (40,)"""
-    subprocess.run([sys.executable, "-c", program], check=True)
+    subprocess.run([sys.executable, "-c", program], env=ENVIRONMENT, check=True)
 
 
 def test_the_originals_own_tests_pass(tmp_path):
@@ -113,7 +118,7 @@ def test_the_originals_own_tests_pass(tmp_path):
 module.STL, module.MSTL = ours.STL, ours.MSTL
 sys.exit(pytest.main(["-q", "-p", "no:cacheprovider", "--pyargs", "statsmodels.tsa.stl.tests"]))"""
     run = subprocess.run(
-        [sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True, check=False
+        [sys.executable, "-c", program], env=ENVIRONMENT, cwd=tmp_path, capture_output=True, text=True, check=False
     )
     assert run.returncode == 0, run.stdout
     assert "skipped" not in run.stdout

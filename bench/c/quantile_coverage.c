@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { TARGETS = 41, MOST_ROWS = 5000, LADDER = 12 };
+enum { TARGETS = 41, MOST_ROWS = 5000, BANDWIDTH_GRID = 12 };
 
 typedef enum noise { NORMAL, GROWING, SKEWED, CAUCHY, FAINT, CLUSTERED, NOISES } noise;
 static const char *const NOISE_NAMES[] = {"normal", "growing", "skewed",
@@ -59,7 +59,8 @@ static void count_coverage(const nf_result *result, const double *truth, tally *
 static void study_curve(const scenario *s, noise kind, double tau, int samples, nf_random *random,
                         tally *sum) {
     static double x[MOST_ROWS], y[MOST_ROWS], cluster[MOST_ROWS];
-    double at[TARGETS], truth[TARGETS], error = 0, fixed_error[LADDER] = {0}, before = sum->covered;
+    double at[TARGETS], truth[TARGETS], error = 0, fixed_error[BANDWIDTH_GRID] = {0},
+                                        before = sum->covered;
     for (int sample = 0; sample < samples; sample++) {
         draw_sample(s, random, x, y, cluster);
         for (size_t i = 0; (kind == CAUCHY || kind == FAINT) && i < s->rows; i++)
@@ -83,7 +84,7 @@ static void study_curve(const scenario *s, noise kind, double tau, int samples, 
 
         data.cluster = NULL;
         options.intervals = NF_NO_INTERVALS;
-        for (int step = 0; step < LADDER; step++) {
+        for (int step = 0; step < BANDWIDTH_GRID; step++) {
             options.bandwidth = pow(1.6, -step);
             result = fit(&data, &options);
             fixed_error[step] += total_error(result, truth);
@@ -91,7 +92,7 @@ static void study_curve(const scenario *s, noise kind, double tau, int samples, 
         }
     }
     double best = INFINITY;
-    for (int step = 0; step < LADDER; step++)
+    for (int step = 0; step < BANDWIDTH_GRID; step++)
         best = fmin(best, fixed_error[step]);
     sum->log_error_ratio += log(error / best);
     sum->worst_curve = fmin(sum->worst_curve, (sum->covered - before) / samples);

@@ -53,7 +53,7 @@ static nf_code choose(nf_run *run, nf_data *data, nf_options *options, nf_result
     NF_TRY(nf_describe_selection(run, result, selection, "value"));
     nf_fact *value = result->facts + (nf_find_fact(result, "value") - result->facts);
     value->unit = selection->smoother.neighbors ? NF_UNIT_NONE : NF_UNIT_X_DISTANCE;
-    nf_curve_summary about = {true, *selection, choice.model.correlation.relation,
+    nf_curve_summary about = {true, *selection, choice.model.correlation.dependence,
                               .clustered = choice.cluster != NULL};
     nf_summarise_correlation(&choice.model.correlation, &about);
     NF_TRY(nf_describe_relation(run, result, options, &about));

@@ -39,15 +39,15 @@ static nf_code read_labels(nf_run *run, const nf_data *data, const nf_options *o
     const double *time;
     NF_TRY(nf_sample_column(run, sample, data->cluster, &choice->cluster));
     NF_TRY(nf_sample_column(run, sample, data->time, &time));
-    nf_suspicion related = time || choice->cluster       ? NF_IF_LIKELIER
-                           : options->variance == NF_HAC ? NF_CERTAINLY
-                                                         : NF_IF_PLAIN;
+    nf_correlation_prior correlated = time || choice->cluster       ? NF_CORRELATED_IF_LIKELIER
+                                      : options->variance == NF_HAC ? NF_ALWAYS_CORRELATED
+                                                                    : NF_CORRELATED_IF_EVIDENT;
     if (time)
         NF_TRY(nf_groups_find(run, time, sample->rows.n, &choice->periods));
     if (choice->periods.count > 1 && nf_groups_follow_x(&choice->periods, sample->rows.n))
-        related = NF_CERTAINLY, choice->periods.count = 0;
+        correlated = NF_ALWAYS_CORRELATED, choice->periods.count = 0;
     choice->request =
-        (nf_roughness_request){.order = NF_MAX(options->deriv + 1, 2), .related = related};
+        (nf_roughness_request){.order = NF_MAX(options->deriv + 1, 2), .correlated = correlated};
     return NF_OK;
 }
 

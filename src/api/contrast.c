@@ -37,53 +37,53 @@ typedef struct side {
     double slope;           /* of that scale against the link's */
 } side;
 
-static side side_of(const contrast *all, size_t curve, size_t point) {
-    const nf_adjusted_curve *own = &all->curves[curve];
-    nf_family family = (nf_family)all->options->family;
+static side side_of(const contrast *self, size_t curve, size_t point) {
+    const nf_adjusted_curve *own = &self->curves[curve];
+    nf_family family = (nf_family)self->options->family;
     double link = own->estimate[point], value = link, slope = 1;
-    if (family != NF_NORMAL && all->options->measure != NF_ODDS_RATIO)
+    if (family != NF_NORMAL && self->options->measure != NF_ODDS_RATIO)
         value = nf_link_mean(family, link), slope = nf_link_variance(family, link);
-    if (all->options->measure == NF_RATIO)
+    if (self->options->measure == NF_RATIO)
         slope /= value, value = value > 0 ? log(value) : NAN;
-    size_t knots = all->model.hats.knots;
+    size_t knots = self->model.hats.knots;
     return (side){value,
                   slope * own->se[point],
-                  slope * fmax(own->reach[point] / all->t, own->se[point]),
+                  slope * fmax(own->reach[point] / self->t, own->se[point]),
                   own->status[point],
                   curve * knots,
                   own->smoothed + point * knots,
                   slope};
 }
 
-static void find_sides(const contrast *all, size_t curve, size_t point, side sides[2]) {
-    sides[0] = side_of(all, curve, point);
-    sides[1] = side_of(all, 0, curve ? point : all->points.count - 1);
+static void find_sides(const contrast *self, size_t curve, size_t point, side sides[2]) {
+    sides[0] = side_of(self, curve, point);
+    sides[1] = side_of(self, 0, curve ? point : self->points.count - 1);
 }
 
-static double covariance_of(const contrast *all, nf_matrix matrix, side a, side b) {
+static double covariance_of(const contrast *self, nf_matrix matrix, side a, side b) {
     return a.slope * b.slope *
-           nf_bilinear(matrix, a.smoothed, a.start, b.smoothed, b.start, all->model.hats.knots);
+           nf_bilinear(matrix, a.smoothed, a.start, b.smoothed, b.start, self->model.hats.knots);
 }
 
-static double covariance_of_differences(const contrast *all, const side a[2], const side b[2]) {
+static double covariance_of_differences(const contrast *self, const side a[2], const side b[2]) {
     double sum = 0;
     for (size_t i = 0; i < 4; i++)
         sum += (i / 2 == i % 2 ? 1 : -1) *
-               covariance_of(all, all->covariance.full, a[i / 2], b[i % 2]);
+               covariance_of(self, self->covariance.full, a[i / 2], b[i % 2]);
     return sum;
 }
 
 /* The sum of the angles between the contrast's errors at successive points of the path. */
-static double band_length(const contrast *all, size_t curve) {
+static double band_length(const contrast *self, size_t curve) {
     double length = 0, last_variance = 0;
     side last[2], now[2];
-    for (size_t point = all->targets.count; point < all->targets.count + all->path; point++) {
-        find_sides(all, curve, point, now);
-        double variance = covariance_of_differences(all, now, now);
+    for (size_t point = self->targets.count; point < self->targets.count + self->path; point++) {
+        find_sides(self, curve, point, now);
+        double variance = covariance_of_differences(self, now, now);
         if (!(variance > 0))
             continue;
         if (last_variance > 0)
-            length += acos(fmax(-1, fmin(1, covariance_of_differences(all, now, last) /
+            length += acos(fmax(-1, fmin(1, covariance_of_differences(self, now, last) /
                                                 sqrt(variance) / sqrt(last_variance))));
         memcpy(last, now, sizeof last), last_variance = variance;
     }
@@ -94,11 +94,11 @@ enum { X, ESTIMATE, SE, LOWER, UPPER, BAND_LOWER, BAND_UPPER, COLUMNS };
 
 /* The two sides' own variances, which ignore the controls and each other, are scaled by what the
  * spline shows those to do. */
-static void fill_row(const contrast *all, const side sides[2], double band_t,
+static void fill_row(const contrast *self, const side sides[2], double band_t,
                      double values[COLUMNS]) {
-    double apart = covariance_of(all, all->covariance.other, sides[0], sides[0]) +
-                   covariance_of(all, all->covariance.other, sides[1], sides[1]);
-    double together = covariance_of_differences(all, sides, sides);
+    double apart = covariance_of(self, self->covariance.other, sides[0], sides[0]) +
+                   covariance_of(self, self->covariance.other, sides[1], sides[1]);
+    double together = covariance_of_differences(self, sides, sides);
     double ratio = apart > 0 ? fmax(0, together) / apart : 1;
     double variance = sides[0].se * sides[0].se + sides[1].se * sides[1].se;
     double own[2];
@@ -109,20 +109,20 @@ static void fill_row(const contrast *all, const side sides[2], double band_t,
     double allowance = sides[0].start == sides[1].start ? fmin(1, 2 * ratio) * (own[0] + own[1])
                                                         : fmin(1, ratio) * NF_MAX(own[0], own[1]);
     double difference = sides[0].value - sides[1].value;
-    double reach = all->t * sqrt(ratio * variance + allowance),
+    double reach = self->t * sqrt(ratio * variance + allowance),
            band = band_t * sqrt(ratio * variance + 2 * allowance);
     values[ESTIMATE] = difference, values[SE] = sqrt(ratio * variance);
     values[LOWER] = difference - reach, values[UPPER] = difference + reach;
     values[BAND_LOWER] = difference - band, values[BAND_UPPER] = difference + band;
-    for (size_t k = ESTIMATE; all->options->measure != NF_DIFFERENCE && k < COLUMNS; k++)
+    for (size_t k = ESTIMATE; self->options->measure != NF_DIFFERENCE && k < COLUMNS; k++)
         values[k] =
             k == SE ? values[SE] * values[ESTIMATE] : fmin(DBL_MAX, exp(values[k])) + 0 * values[k];
 }
 
-static nf_code add_table(nf_run *run, const contrast *all, nf_result *result) {
+static nf_code add_table(nf_run *run, const contrast *self, nf_result *result) {
     static const char *const NAMES[COLUMNS] = {"x",     "estimate",   "se",        "lower",
                                                "upper", "band_lower", "band_upper"};
-    size_t curves = all->model.hats.curves, first = curves > 1, listed = all->targets.listed;
+    size_t curves = self->model.hats.curves, first = curves > 1, listed = self->targets.listed;
     nf_table *table;
     double *labels = NULL, *columns[COLUMNS], length = 0;
     int32_t *status;
@@ -133,46 +133,46 @@ static nf_code add_table(nf_run *run, const contrast *all, nf_result *result) {
         NF_TRY(nf_add_blank_reals(run, result, table, NAMES[k], 1, &columns[k]));
     NF_TRY(nf_add_status(run, result, table, 1, &status));
     for (size_t curve = first; curve < curves; curve++)
-        length += band_length(all, curve);
+        length += band_length(self, curve);
     /* Each curve has its own share of the chance to leave the band. */
-    double compared = (double)(curves - first), level = 1 - (1 - all->options->level) / compared;
-    double band_t =
-        nf_t_quantile(1 - nf_band_tail(&(double){length / compared}, 1, level), all->covariance.df);
+    double compared = (double)(curves - first), level = 1 - (1 - self->options->level) / compared;
+    double band_t = nf_t_quantile(1 - nf_band_tail(&(double){length / compared}, 1, level),
+                                  self->covariance.df);
     for (size_t row = 0; row < table->rows; row++) {
-        columns[X][row] = all->targets.given[row % listed], status[row] = NF_EMPTY;
+        columns[X][row] = self->targets.given[row % listed], status[row] = NF_EMPTY;
         if (labels)
-            labels[row] = all->labels[first + row / listed];
+            labels[row] = self->labels[first + row / listed];
     }
     for (size_t curve = first; curve < curves; curve++) {
-        for (size_t point = 0; point < all->targets.count; point++) {
-            size_t row = (curve - first) * listed + nf_target_slot(&all->targets, point);
+        for (size_t point = 0; point < self->targets.count; point++) {
+            size_t row = (curve - first) * listed + nf_target_slot(&self->targets, point);
             side sides[2];
             double values[COLUMNS];
-            find_sides(all, curve, point, sides);
-            fill_row(all, sides, band_t, values);
+            find_sides(self, curve, point, sides);
+            fill_row(self, sides, band_t, values);
             for (size_t k = ESTIMATE; k < COLUMNS; k++)
                 columns[k][row] = values[k];
             status[row] = sides[0].status | sides[1].status;
             if (isnan(values[ESTIMATE]) && !(status[row] & (NF_EMPTY | NF_REDUCED)))
                 return nf_fail(run, NF_BAD_DATA,
                                "measure=ratio needs curves above 0, but one is not at x = %.15g",
-                               all->points.values[point]);
+                               self->points.values[point]);
         }
     }
     return nf_add_flag_summary(run, result, status, table->rows);
 }
 
 /* The labels, and the range of x that every group covers. */
-static nf_code survey_groups(nf_run *run, const nf_data *data, contrast *all, double *least,
+static nf_code survey_groups(nf_run *run, const nf_data *data, contrast *self, double *least,
                              double *greatest) {
-    const nf_partial_rows *given = &all->model.given;
+    const nf_partial_rows *given = &self->model.given;
     const nf_rows *rows = &given->sample.rows;
     double first[NF_MAX_CONTRASTED], last[NF_MAX_CONTRASTED];
     for (size_t i = 0; i < rows->n; i++) {
         size_t up = given->curve ? given->curve[i] : 0,
                down = given->curve ? given->curve[rows->n - 1 - i] : 0;
         last[up] = rows->x[i], first[down] = rows->x[rows->n - 1 - i];
-        all->labels[up] = data->by ? data->by[nf_sample_source(&given->sample, i)] : NAN;
+        self->labels[up] = data->by ? data->by[nf_sample_source(&given->sample, i)] : NAN;
     }
     *least = rows->x[0], *greatest = rows->x[rows->n - 1];
     for (size_t curve = 0; curve < given->curves; curve++)
@@ -182,30 +182,31 @@ static nf_code survey_groups(nf_run *run, const nf_data *data, contrast *all, do
                                         "the groups of by share no range of x to be compared in");
 }
 
-static nf_code lay_points(nf_run *run, const nf_data *data, contrast *all) {
+static nf_code lay_points(nf_run *run, const nf_data *data, contrast *self) {
     double least, greatest, *points;
-    NF_TRY(survey_groups(run, data, all, &least, &greatest));
-    NF_TRY(nf_targets_prepare(run, data, all->options, NULL, least, greatest, &all->targets));
-    size_t count = all->targets.count;
-    all->path = PATH_PER_KNOT * all->model.hats.knots;
-    NF_NEW(run, points, count + all->path + 1);
-    memcpy(points, all->targets.at, count * sizeof *points);
-    nf_fill_grid(least, greatest, all->path, points + count);
-    points[count + all->path] = data->by ? least : all->options->reference;
-    all->points = (nf_list){points, count + all->path + 1};
+    NF_TRY(survey_groups(run, data, self, &least, &greatest));
+    NF_TRY(nf_targets_prepare(run, data, self->options, NULL, least, greatest, &self->targets));
+    size_t count = self->targets.count;
+    self->path = PATH_PER_KNOT * self->model.hats.knots;
+    NF_NEW(run, points, count + self->path + 1);
+    memcpy(points, self->targets.at, count * sizeof *points);
+    nf_fill_grid(least, greatest, self->path, points + count);
+    points[count + self->path] = data->by ? least : self->options->reference;
+    self->points = (nf_list){points, count + self->path + 1};
     return NF_OK;
 }
 
-static nf_code add_facts(nf_run *run, const nf_data *data, const contrast *all, nf_result *result) {
-    const nf_options *options = all->options;
+static nf_code add_facts(nf_run *run, const nf_data *data, const contrast *self,
+                         nf_result *result) {
+    const nf_options *options = self->options;
     double p_value;
-    NF_TRY(nf_test_restriction(run, &all->model, data->by ? NF_CURVES_ARE_EQUAL : NF_CURVE_IS_FLAT,
+    NF_TRY(nf_test_restriction(run, &self->model, data->by ? NF_CURVES_ARE_EQUAL : NF_CURVE_IS_FLAT,
                                &p_value));
     NF_TRY(nf_add_number(run, result, "p_value", p_value));
     NF_TRY(nf_add_text(run, result, "measure", NF_MEASURE_NAMES[options->measure]));
-    NF_TRY(data->by ? nf_add_number(run, result, "baseline", all->labels[0])
+    NF_TRY(data->by ? nf_add_number(run, result, "baseline", self->labels[0])
                     : nf_add_number(run, result, "reference", options->reference));
-    NF_TRY(nf_add_row_facts(run, result, data->rows, all->model.adjusted.n));
+    NF_TRY(nf_add_row_facts(run, result, data->rows, self->model.adjusted.n));
     NF_TRY(nf_add_number(run, result, "level", options->level));
     return options->family == NF_NORMAL
                ? NF_OK
@@ -221,27 +222,27 @@ static nf_code compute_contrast(nf_run *run, nf_data *data, nf_options *options,
         return nf_fail(run, NF_BAD_OPTION,
                        "a contrast needs groups to compare in by, or a reference x");
     options->measure = NF_MAX(options->measure, NF_DIFFERENCE);
-    contrast *all;
-    NF_NEW(run, all, 1);
-    all->options = options;
-    nf_partial *model = &all->model;
+    contrast *self;
+    NF_NEW(run, self, 1);
+    self->options = options;
+    nf_partial *model = &self->model;
     NF_TRY(nf_adjust(run, data, options, model));
-    NF_TRY(lay_points(run, data, all));
+    NF_TRY(lay_points(run, data, self));
     for (size_t curve = 0; curve < model->hats.curves; curve++) {
         nf_code code =
-            nf_fit_adjusted_curve(run, model, curve, *options, all->points, &all->curves[curve]);
+            nf_fit_adjusted_curve(run, model, curve, *options, self->points, &self->curves[curve]);
         if (code == NF_BAD_DATA && data->by) {
             char name[NF_GROUP_NAME_BYTES];
-            nf_name_group(options, all->labels[curve], name);
+            nf_name_group(options, self->labels[curve], name);
             nf_blame_part(&run->error, name);
         }
         NF_TRY(code);
     }
-    NF_TRY(nf_find_hat_covariance(run, model, NF_IF_KNOWN, &all->covariance));
-    all->t = nf_plain_reach(options, all->covariance.df);
-    NF_TRY(add_table(run, all, result));
+    NF_TRY(nf_find_hat_covariance(run, model, NF_IF_KNOWN, &self->covariance));
+    self->t = nf_plain_reach(options, self->covariance.df);
+    NF_TRY(add_table(run, self, result));
     NF_TRY(nf_account_for_gaps(run, result));
-    NF_TRY(add_facts(run, data, all, result));
+    NF_TRY(add_facts(run, data, self, result));
     nf_coefficients coefficients;
     if (model->given.controls)
         NF_TRY(nf_find_coefficients(run, model, options, &coefficients));

@@ -7,7 +7,7 @@
 #include "base/distributions.h"
 #include "base/memo.h"
 #include "base/sort.h"
-#include "errors/sites.h"
+#include "errors/distinct.h"
 #include "linalg/products.h"
 #include "smooth/table.h"
 

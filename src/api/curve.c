@@ -2,7 +2,7 @@
 #include "api/fit.h"
 #include "api/uncertainty.h"
 #include "base/memo.h"
-#include "errors/sites.h"
+#include "errors/distinct.h"
 #include "infer/finish.h"
 #include "likelihood/likelihood.h"
 #include "quantile/fit.h"
@@ -70,17 +70,17 @@ static nf_code estimate(nf_run *run, const nf_targets *targets, const nf_local_j
     return NF_OK;
 }
 
-static nf_code fill_row_table(nf_run *run, const curves *all, size_t response,
+static nf_code fill_row_table(nf_run *run, const curves *self, size_t response,
                               const nf_local_job *at_rows, method how) {
     const nf_rows *rows = &at_rows->rows;
-    size_t start = response * all->data->rows;
-    double *residual = all->rows.residual + start;
-    nf_local_fits fits = {.slot = all->study->sample.source,
-                          .estimate = all->rows.fitted + start,
-                          .leverage = all->rows.leverage + start};
+    size_t start = response * self->data->rows;
+    double *residual = self->rows.residual + start;
+    nf_local_fits fits = {.slot = self->study->sample.source,
+                          .estimate = self->rows.fitted + start,
+                          .leverage = self->rows.leverage + start};
     NF_TRY(fit_by(run, how, at_rows, &fits));
     for (size_t i = 0; i < rows->n; i++) {
-        size_t row = nf_sample_source(&all->study->sample, i);
+        size_t row = nf_sample_source(&self->study->sample, i);
         residual[row] = rows->y[i] - fits.estimate[row];
         fits.leverage[row] *= nf_weight_of(rows, i);
         if (how.robustness)
@@ -95,19 +95,19 @@ static bool bounds_targets(const nf_options *options, const nf_choice *choice) {
            (nf_is_automatic(choice) || (options->intervals && options->bias <= NF_BIAS_AUTO));
 }
 
-static void keep_within_bounds(const curves *all, size_t response, const curve *fitted,
+static void keep_within_bounds(const curves *self, size_t response, const curve *fitted,
                                const nf_fit_columns *columns) {
     const nf_choice *choice = &fitted->choice;
     nf_bounds bounds = fitted->bounds;
     bool automatic = nf_is_automatic(choice);
     if (!isfinite(bounds.least) && !isfinite(bounds.greatest))
         return;
-    if (bounds_targets(all->options, choice))
-        nf_keep_within(bounds, &choice->rows, &all->targets, automatic, columns);
-    for (size_t i = 0; automatic && all->rows.fitted && i < choice->rows.n; i++) {
-        size_t row = response * all->data->rows + nf_sample_source(&all->study->sample, i);
-        all->rows.fitted[row] = nf_clamp(all->rows.fitted[row], bounds.least, bounds.greatest);
-        all->rows.residual[row] = choice->rows.y[i] - all->rows.fitted[row];
+    if (bounds_targets(self->options, choice))
+        nf_keep_within(bounds, &choice->rows, &self->targets, automatic, columns);
+    for (size_t i = 0; automatic && self->rows.fitted && i < choice->rows.n; i++) {
+        size_t row = response * self->data->rows + nf_sample_source(&self->study->sample, i);
+        self->rows.fitted[row] = nf_clamp(self->rows.fitted[row], bounds.least, bounds.greatest);
+        self->rows.residual[row] = choice->rows.y[i] - self->rows.fitted[row];
     }
 }
 
@@ -133,7 +133,7 @@ static nf_code summarise_choice(nf_run *run, const nf_options *options, const nf
                                 nf_curve_summary *about) {
     *about = (nf_curve_summary){choice->selected,
                                 choice->selection,
-                                choice->model.correlation.relation,
+                                choice->model.correlation.dependence,
                                 .clustered = choice->cluster != NULL,
                                 .timed = choice->periods.count > 0,
                                 .effective_df = NAN,
@@ -143,17 +143,17 @@ static nf_code summarise_choice(nf_run *run, const nf_options *options, const nf
     return find_resolving_grid(run, options, choice, &about->resolving_grid);
 }
 
-static nf_code study_curve(nf_run *run, const curves *all, size_t response, curve *found) {
-    const nf_options *options = all->options;
+static nf_code study_curve(nf_run *run, const curves *self, size_t response, curve *found) {
+    const nf_options *options = self->options;
     nf_choice *choice = &found->choice;
-    NF_TRY(
-        nf_choose(run, all->data, options, &all->study->sample, response, &all->targets, choice));
+    NF_TRY(nf_choose(run, self->data, options, &self->study->sample, response, &self->targets,
+                     choice));
     NF_TRY(summarise_choice(run, options, choice, &found->about));
     const nf_rows *rows = &choice->rows;
     const nf_smoother *smoother = &choice->selection.smoother;
     found->at_rows = (nf_local_job){
         .rows = *rows, .degree = smoother->degree, .at = rows->x, .targets = rows->n};
-    if (all->rows.fitted || options->robust)
+    if (self->rows.fitted || options->robust)
         NF_TRY(nf_smoother_window(run, rows, smoother, rows->x, rows->n, &found->at_rows.window,
                                   NULL));
     if (options->robust)
@@ -163,20 +163,21 @@ static nf_code study_curve(nf_run *run, const curves *all, size_t response, curv
     if (options->intervals || options->extras)
         NF_TRY(nf_study_errors(run, options, choice, &found->uncertainty, &found->about));
     found->bounds = (nf_bounds){-INFINITY, INFINITY};
-    if (options->family == NF_NORMAL && (bounds_targets(options, choice) || all->rows.fitted))
+    if (options->family == NF_NORMAL && (bounds_targets(options, choice) || self->rows.fitted))
         NF_TRY(nf_find_bounds(run, rows, &found->bounds));
     return NF_OK;
 }
 
-static nf_code evaluate_curve(nf_run *run, const curves *all, size_t response, const curve *found) {
-    const nf_options *options = all->options;
-    const nf_targets *targets = &all->targets;
+static nf_code evaluate_curve(nf_run *run, const curves *self, size_t response,
+                              const curve *found) {
+    const nf_options *options = self->options;
+    const nf_targets *targets = &self->targets;
     nf_chosen_job chosen;
     NF_TRY(nf_lay_out_job(run, &found->choice, options, targets, &chosen));
-    if (all->rows.fitted)
-        NF_TRY(fill_row_table(run, all, response, &found->at_rows, found->how));
+    if (self->rows.fitted)
+        NF_TRY(fill_row_table(run, self, response, &found->at_rows, found->how));
     const nf_bridges *bridges = &chosen.bridges;
-    nf_fit_columns columns = nf_fit_columns_of(all->columns, targets, response), fitted = columns;
+    nf_fit_columns columns = nf_fit_columns_of(self->columns, targets, response), fitted = columns;
     if (bridges->blends)
         NF_TRY(nf_fit_columns_like(run, columns, bridges->fitted.count, &fitted));
     NF_TRY(estimate(run, &bridges->fitted, &chosen.job, found->how, chosen.widened, &fitted));
@@ -187,43 +188,43 @@ static nf_code evaluate_curve(nf_run *run, const curves *all, size_t response, c
     if (bridges->blends && columns.lower && options->bias <= NF_BIAS_AUTO)
         NF_TRY(nf_swell_in_gaps(run, &found->choice.model, bridges, targets, options->deriv,
                                 options->level, &columns));
-    keep_within_bounds(all, response, found, &columns);
+    keep_within_bounds(self, response, found, &columns);
     return NF_OK;
 }
 
-static nf_code fit_response(nf_run *run, const curves *all, size_t response,
+static nf_code fit_response(nf_run *run, const curves *self, size_t response,
                             nf_curve_summary *about) {
     nf_block *mark = nf_mark(run);
-    const curve *found = all->study->curves[response];
+    const curve *found = self->study->curves[response];
     if (!found) {
         curve *studied;
         NF_NEW(run, studied, 1);
-        NF_TRY(study_curve(run, all, response, studied));
+        NF_TRY(study_curve(run, self, response, studied));
         found = studied;
     }
-    if (run->learning && (all->count == 1 || all->data->rows >= NF_LEAST_ROWS_TO_KEEP)) {
-        all->study->curves[response] = found;
-        nf_remember(run, NF_STAGE_STUDY, all->study);
+    if (run->learning && (self->count == 1 || self->data->rows >= NF_LEAST_ROWS_TO_KEEP)) {
+        self->study->curves[response] = found;
+        nf_remember(run, NF_STAGE_STUDY, self->study);
         mark = nf_mark(run);
     }
-    NF_TRY(evaluate_curve(run, all, response, found));
+    NF_TRY(evaluate_curve(run, self, response, found));
     *about = found->about;
-    if (!nf_is_uncertain(all->options)) /* though the model's own fit may have been */
+    if (!nf_is_uncertain(self->options)) /* though the model's own fit may have been */
         about->has_variance = false, about->excess_width = 0;
     nf_release(run, mark);
     return NF_OK;
 }
 
 /* With nothing but estimates to compute, the responses share the windows and the Gram matrices. */
-static nf_code estimate_together(nf_run *run, const curves *all) {
-    const nf_targets *targets = &all->targets;
-    const nf_fit_columns *first = &all->columns;
-    nf_local_job job = {.rows = all->study->sample.rows,
-                        .degree = all->options->degree,
-                        .deriv = all->options->deriv,
+static nf_code estimate_together(nf_run *run, const curves *self) {
+    const nf_targets *targets = &self->targets;
+    const nf_fit_columns *first = &self->columns;
+    nf_local_job job = {.rows = self->study->sample.rows,
+                        .degree = self->options->degree,
+                        .deriv = self->options->deriv,
                         .at = targets->at,
                         .targets = targets->count};
-    NF_TRY(nf_given_window(run, all->options, job.rows.n, targets, &job.window));
+    NF_TRY(nf_given_window(run, self->options, job.rows.n, targets, &job.window));
     NF_TRY(estimate(run, targets, &job, (method){0}, NULL, first));
     for (size_t response = 1; response < job.rows.responses; response++) {
         nf_fit_columns columns = nf_fit_columns_of(*first, targets, response);
@@ -234,66 +235,66 @@ static nf_code estimate_together(nf_run *run, const curves *all) {
     return NF_OK;
 }
 
-static nf_code fit_each_response(nf_run *run, nf_result *result, const curves *all) {
-    size_t responses = all->count, correlated = 0;
+static nf_code fit_each_response(nf_run *run, nf_result *result, const curves *self) {
+    size_t responses = self->count, correlated = 0;
     int degree = 0;
     double grid = 0;
     nf_curve_summary about = {0};
     for (size_t response = 0; response < responses; response++) {
-        NF_TRY(fit_response(run, all, response, &about));
-        correlated += about.relation != NF_INDEPENDENT;
+        NF_TRY(fit_response(run, self, response, &about));
+        correlated += about.dependence != NF_INDEPENDENT;
         grid = fmax(grid, about.resolving_grid);
         int own = about.selection.smoother.degree;
         degree = response == 0 || own == degree ? own : NF_DEGREE_AUTO;
     }
-    NF_TRY(nf_add_fit_facts(run, result, all->options, all->data->rows, all->study->sample.rows.n,
-                            degree));
-    if (all->options->intervals) {
-        NF_TRY(nf_add_number(run, result, "level", all->options->level));
+    NF_TRY(nf_add_fit_facts(run, result, self->options, self->data->rows,
+                            self->study->sample.rows.n, degree));
+    if (self->options->intervals) {
+        NF_TRY(nf_add_number(run, result, "level", self->options->level));
         NF_TRY(nf_add_text(run, result, "bias",
-                           NF_BIAS_NAMES[NF_MAX(all->options->bias, NF_BIAS_AUTO)]));
+                           NF_BIAS_NAMES[NF_MAX(self->options->bias, NF_BIAS_AUTO)]));
     }
     if (grid > NF_DEFAULT_GRID)
         NF_TRY(nf_add_number(run, result, "resolving_grid", grid));
     if (responses == 1)
-        return nf_describe_curve(run, result, all->options, &about);
+        return nf_describe_curve(run, result, self->options, &about);
     if (correlated == 0)
         return NF_OK;
     return nf_add_notice(run, result, NF_NOTICE_CORRELATED,
                          "the errors of %zu of the %zu %s are correlated along x", correlated,
-                         responses, all->options->quantile.count ? "quantiles" : "responses");
+                         responses, self->options->quantile.count ? "quantiles" : "responses");
 }
 
-static nf_code sort_rows(nf_run *run, curves *all) {
-    NF_NEW(run, all->study, 1);
-    NF_NEW(run, all->study->curves, all->count);
-    for (size_t i = 0; i < all->count; i++)
-        all->study->curves[i] = NULL;
-    NF_TRY(nf_sample_to_choose_from(run, all->data, all->options, &all->study->sample));
-    nf_remember(run, NF_STAGE_STUDY, all->study);
+static nf_code sort_rows(nf_run *run, curves *self) {
+    NF_NEW(run, self->study, 1);
+    NF_NEW(run, self->study->curves, self->count);
+    for (size_t i = 0; i < self->count; i++)
+        self->study->curves[i] = NULL;
+    NF_TRY(nf_sample_to_choose_from(run, self->data, self->options, &self->study->sample));
+    nf_remember(run, NF_STAGE_STUDY, self->study);
     return NF_OK;
 }
 
 nf_code nf_fit_curve(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {
-    curves all = {.data = data,
-                  .options = options,
-                  .count = NF_MAX(data->responses, options->quantile.count),
-                  .study = nf_recall(run, NF_STAGE_STUDY)};
-    if (!all.study)
-        NF_TRY(sort_rows(run, &all));
-    const nf_sample *sample = &all.study->sample;
+    curves self = {.data = data,
+                   .options = options,
+                   .count = NF_MAX(data->responses, options->quantile.count),
+                   .study = nf_recall(run, NF_STAGE_STUDY)};
+    if (!self.study)
+        NF_TRY(sort_rows(run, &self));
+    const nf_sample *sample = &self.study->sample;
     const nf_rows *rows = &sample->rows;
     NF_TRY(nf_targets_prepare(run, data, options, sample, rows->x[0], rows->x[rows->n - 1],
-                              &all.targets));
-    NF_TRY(nf_add_fit_table(run, result, options, &all.targets, all.count, &all.columns));
+                              &self.targets));
+    NF_TRY(nf_add_fit_table(run, result, options, &self.targets, self.count, &self.columns));
     if (options->extras & NF_RESIDUALS)
-        NF_TRY(nf_add_row_table(run, result, data->rows, data->responses, &all.rows));
+        NF_TRY(nf_add_row_table(run, result, data->rows, data->responses, &self.rows));
     if (!nf_studies_rows(options) && !options->robust && options->family == NF_NORMAL &&
         !options->quantile.count) {
-        NF_TRY(estimate_together(run, &all));
+        NF_TRY(estimate_together(run, &self));
         NF_TRY(nf_add_fit_facts(run, result, options, data->rows, rows->n, options->degree));
     } else {
-        NF_TRY(fit_each_response(run, result, &all));
+        NF_TRY(fit_each_response(run, result, &self));
     }
-    return nf_add_flag_summary(run, result, all.columns.status, all.targets.listed * all.count);
+    return nf_add_flag_summary(run, result, self.columns.status, self.targets.listed * self.count);
 }

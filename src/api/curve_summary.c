@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "api/call.h"
-#include "errors/sites.h"
+#include "errors/distinct.h"
 #include "smooth/targets.h"
 
 /* From this many times auto's bandwidth on, intervals look out of keeping with the estimate. */
@@ -39,7 +39,7 @@ void nf_summarise_correlation(const nf_correlation *correlation, nf_curve_summar
     const double *shared = correlation->shared;
     double variance = correlation->own + shared[0];
     about->correlation =
-        (correlation->relation == NF_SERIAL ? shared[1] - shared[0] : shared[0]) / variance;
+        (correlation->dependence == NF_SERIAL ? shared[1] - shared[0] : shared[0]) / variance;
     about->inflation = (correlation->own + shared[NF_SCALES - 1]) / variance;
 }
 
@@ -52,15 +52,15 @@ nf_code nf_describe_relation(nf_run *run, nf_result *result, const nf_options *o
     if (about->clustered || about->timed)
         return NF_OK;
     if (options->variance == NF_HAC)
-        return about->relation == NF_SERIAL
+        return about->dependence == NF_SERIAL
                    ? NF_OK
                    : nf_add_notice(run, result, NF_NOTICE_THIN_DATA,
                                    "there are too few distinct x to show serial correlation, so "
                                    "none is allowed for");
     bool automatic = about->selected && about->selection.method == NF_AUTO;
-    if (about->relation == NF_INDEPENDENT || (!automatic && !about->has_variance))
+    if (about->dependence == NF_INDEPENDENT || (!automatic && !about->has_variance))
         return NF_OK;
-    bool serial = about->relation == NF_SERIAL;
+    bool serial = about->dependence == NF_SERIAL;
     const char *finding =
         serial ? "the errors are serially correlated" : "rows with the same x share their errors";
     const char *between = serial ? "between neighbours" : "of the variance";
@@ -81,9 +81,9 @@ static nf_code describe_variance(nf_run *run, nf_result *result, const nf_curve_
     NF_TRY(nf_add_text(run, result, "variance", variance_name(about)));
     if (about->clustered || about->variance < NF_HAC)
         return NF_OK;
-    if (about->relation == NF_SHARED_BY_TIES && !about->timed)
+    if (about->dependence == NF_SHARED_BY_TIES && !about->timed)
         return nf_add_number(run, result, "tie_correlation", about->correlation);
-    if (about->variance != NF_HAC && about->relation != NF_SERIAL)
+    if (about->variance != NF_HAC && about->dependence != NF_SERIAL)
         return NF_OK;
     NF_TRY(nf_add_number(run, result, "serial_correlation", about->correlation));
     return nf_add_number(run, result, "variance_inflation", about->inflation);

@@ -8,8 +8,8 @@
 typedef struct nf_curve_summary {
     bool selected;
     nf_selection selection;
-    nf_relation relation; /* along x, as the model found it */
-    bool has_variance;    /* false without intervals */
+    nf_dependence dependence; /* along x, as the model found it */
+    bool has_variance;        /* false without intervals */
     bool clustered, timed;
     nf_variance variance;
     double correlation, inflation;    /* of neighbouring errors, and of a long mean's variance */
@@ -29,7 +29,7 @@ void nf_summarise_correlation(const nf_correlation *correlation, nf_curve_summar
 nf_code nf_describe_curve(nf_run *run, nf_result *result, const nf_options *options,
                           const nf_curve_summary *about);
 
-/* The notice of related errors, which says what allows for them. */
+/* The notice of correlated errors, which says what allows for them. */
 nf_code nf_describe_relation(nf_run *run, nf_result *result, const nf_options *options,
                              const nf_curve_summary *about);
 

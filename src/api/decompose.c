@@ -86,7 +86,7 @@ static nf_code describe_trend(nf_run *run, const nf_result *fit, nf_result *resu
 
 /* Fits at every row, and describes that fit in the result if there is one. */
 static nf_code fit_curve(nf_run *run, nf_data data, nf_options options, double period,
-                         curve_columns to, const parts *all, nf_result *result) {
+                         curve_columns to, const parts *self, nf_result *result) {
     nf_result *fit;
     nf_code code = nf_fit_trend(run, &data, &options, period, &fit);
     if (code == NF_OK) {
@@ -95,8 +95,8 @@ static nf_code fit_curve(nf_run *run, nf_data data, nf_options options, double p
         copy_column(fit, "upper", to.upper);
     }
     if (code == NF_OK && result) {
-        copy_column(fit, "bandwidth", all->bandwidth);
-        copy_column(fit, "status", all->status);
+        copy_column(fit, "bandwidth", self->bandwidth);
+        copy_column(fit, "status", self->status);
         code = describe_trend(run, fit, result);
     }
     nf_result_free(fit);

@@ -31,9 +31,9 @@ static nf_code fit_kept_rows(nf_run *run, const nf_accumulator *accumulator, nf_
 /* The bins have summed squares of y in the user's units. */
 static nf_code check_size_of_y(nf_run *run, const nf_buffer *bins) {
     size_t count = 0;
-    const nf_pooled *all = nf_pooled_in(bins, &count);
+    const nf_pooled *pooled = nf_pooled_in(bins, &count);
     double size = 0;
-    for (const nf_pooled *bin = all; bin < all + count; bin++)
+    for (const nf_pooled *bin = pooled; bin < pooled + count; bin++)
         if (bin->rows > 0)
             size = fmax(size, fmax(fabs(bin->y), fabs(bin->y_sum / bin->weight)));
     return nf_check_size(run, "y", &size, 1, NF_LARGEST_TO_SQUARE);

@@ -47,23 +47,23 @@ static bool miss_same_rows(const double *a, const double *b, size_t rows) {
 }
 
 /* Gives each response that has rows the first of its kind as its leader, through a hash table. */
-static nf_code join_groups(nf_run *run, split *all) {
-    const nf_data *data = all->data;
+static nf_code join_groups(nf_run *run, split *self) {
+    const nf_data *data = self->data;
     nf_block *mark = nf_mark(run);
     size_t slots = 2 * data->responses, *latest = NULL;
     NF_NEW(run, latest, slots);
     for (size_t slot = 0; slot < slots; slot++)
         latest[slot] = NONE;
     for (size_t r = 0; r < data->responses; r++) {
-        if (all->leader[r] == NONE)
+        if (self->leader[r] == NONE)
             continue;
         const double *y = response(data, r);
         size_t slot = hash_missing(y, data->rows) % slots;
         while (latest[slot] != NONE && !miss_same_rows(response(data, latest[slot]), y, data->rows))
             slot = (slot + 1) % slots;
         if (latest[slot] != NONE) {
-            all->leader[r] = all->leader[latest[slot]];
-            all->next[latest[slot]] = r;
+            self->leader[r] = self->leader[latest[slot]];
+            self->next[latest[slot]] = r;
         }
         latest[slot] = r;
     }
@@ -72,8 +72,8 @@ static nf_code join_groups(nf_run *run, split *all) {
 }
 
 /* Makes each response that has rows a group of its own, and finds the range of x over them all. */
-static nf_code find_rows(nf_run *run, split *all, double *least, double *greatest) {
-    const nf_data *data = all->data;
+static nf_code find_rows(nf_run *run, split *self, double *least, double *greatest) {
+    const nf_data *data = self->data;
     nf_data without_y = *data;
     without_y.y = NULL;
     const uint32_t *kept = NULL;
@@ -81,12 +81,12 @@ static nf_code find_rows(nf_run *run, split *all, double *least, double *greates
     NF_TRY(nf_kept_rows(run, &without_y, &kept, &count));
     *least = INFINITY, *greatest = -INFINITY;
     for (size_t r = 0; r < data->responses; r++) {
-        all->leader[r] = all->next[r] = NONE;
-        all->rows[r] = 0, all->dropped[r] = (double)data->rows;
+        self->leader[r] = self->next[r] = NONE;
+        self->rows[r] = 0, self->dropped[r] = (double)data->rows;
         for (size_t i = 0; i < count; i++) {
             size_t row = kept ? kept[i] : i;
             if (!isnan(response(data, r)[row])) {
-                all->leader[r] = r;
+                self->leader[r] = r;
                 *least = NF_MIN(*least, data->x[row]);
                 *greatest = NF_MAX(*greatest, data->x[row]);
             }
@@ -96,13 +96,13 @@ static nf_code find_rows(nf_run *run, split *all, double *least, double *greates
 }
 
 /* One grid has to serve all: it spans the rows that have any response. */
-static nf_code share_grid(nf_run *run, split *all, double least, double greatest) {
-    if (all->options.at.count || all->options.at_data > 0 || all->data->predictors > 1)
+static nf_code share_grid(nf_run *run, split *self, double least, double greatest) {
+    if (self->options.at.count || self->options.at_data > 0 || self->data->predictors > 1)
         return NF_OK;
     nf_targets grid;
-    NF_TRY(nf_targets_prepare(run, all->data, &all->options, NULL, least, greatest, &grid));
-    all->options.at = (nf_list){grid.given, grid.listed};
-    all->options.grid = NF_UNSET;
+    NF_TRY(nf_targets_prepare(run, self->data, &self->options, NULL, least, greatest, &grid));
+    self->options.at = (nf_list){grid.given, grid.listed};
+    self->options.grid = NF_UNSET;
     return NF_OK;
 }
 
@@ -110,7 +110,7 @@ static bool is_shared(const nf_column *column) {
     return column->role == NF_ROLE_POSITION || column->role == NF_ROLE_TERM;
 }
 
-static nf_code copy_layout(nf_run *run, const split *all, const nf_result *part,
+static nf_code copy_layout(nf_run *run, const split *self, const nf_result *part,
                            nf_result *result) {
     for (const nf_table *from = part->tables; from < part->tables + part->table_count; from++) {
         nf_table *table = NULL;
@@ -118,7 +118,7 @@ static nf_code copy_layout(nf_run *run, const split *all, const nf_result *part,
         for (size_t i = 0; i < from->column_count; i++) {
             nf_column column = from->columns[i];
             if (!is_shared(&column))
-                column.width = column.width / all->member_count * all->data->responses;
+                column.width = column.width / self->member_count * self->data->responses;
             NF_TRY(nf_add_column(run, result, table, column.name, column.type, column.width));
             table->columns[i].unit = column.unit;
             for (size_t row = 0; column.type == NF_TEXT && row < from->rows; row++)
@@ -131,74 +131,74 @@ static nf_code copy_layout(nf_run *run, const split *all, const nf_result *part,
     return NF_OK;
 }
 
-static void copy_columns(const split *all, const nf_table *from, const nf_table *to) {
+static void copy_columns(const split *self, const nf_table *from, const nf_table *to) {
     for (size_t i = 0; i < from->column_count; i++) {
         const nf_column *column = &from->columns[i];
         if (column->type == NF_TEXT)
             continue; /* it came with the layout */
-        size_t parts = is_shared(column) ? 1 : all->member_count;
+        size_t parts = is_shared(column) ? 1 : self->member_count;
         size_t bytes = from->rows * column->width / parts * nf_type_size(column->type);
         for (size_t part = 0; part < parts; part++)
             memcpy((char *)to->columns[i].values +
-                       (is_shared(column) ? 0 : all->members[part] * bytes),
+                       (is_shared(column) ? 0 : self->members[part] * bytes),
                    (const char *)column->values + part * bytes, bytes);
     }
 }
 
-static nf_code take_part(nf_run *run, split *all, nf_result *part, nf_result *result) {
+static nf_code take_part(nf_run *run, split *self, nf_result *part, nf_result *result) {
     if (nf_find_table(part, "bins"))
         part->table_count--; /* it is last, and only for a picture of one response */
     if (!result->table_count)
-        NF_TRY(copy_layout(run, all, part, result));
+        NF_TRY(copy_layout(run, self, part, result));
     for (size_t i = 0; i < part->table_count; i++)
-        copy_columns(all, &part->tables[i], &result->tables[i]);
+        copy_columns(self, &part->tables[i], &result->tables[i]);
     /* Only the first response of a surface is given its grid as a grid. */
     for (size_t i = 0; i < result->fact_count; i++)
         if (strncmp(result->facts[i].name, "grid", strlen("grid")) == 0)
             NF_TRY(nf_copy_fact(run, part, &result->facts[i]));
     nf_drop_disputed_facts(result, part);
-    for (size_t i = 0; i < all->member_count; i++) {
-        all->rows[all->members[i]] = nf_number(part, "rows");
-        all->dropped[all->members[i]] = nf_number(part, "dropped");
+    for (size_t i = 0; i < self->member_count; i++) {
+        self->rows[self->members[i]] = nf_number(part, "rows");
+        self->dropped[self->members[i]] = nf_number(part, "dropped");
     }
     nf_drop_notices(part, NF_NOTICE_FLAGGED); /* the whole result gets its own */
     for (size_t i = 0; i < part->notice_count && result->notice_count <= MOST_NOTICES; i++)
         NF_TRY(result->notice_count < MOST_NOTICES
                    ? nf_add_notice(run, result, part->notice_codes[i], "response %zu: %s",
-                                   all->members[0] + 1, part->notices[i])
+                                   self->members[0] + 1, part->notices[i])
                    : nf_add_notice(run, result, NF_NOTICE_OMITTED,
                                    "later responses have notices too; fit one alone to read them"));
     return NF_OK;
 }
 
-static nf_code fit_members(nf_run *run, const split *all, nf_result **part) {
-    nf_data data = *all->data;
+static nf_code fit_members(nf_run *run, const split *self, nf_result **part) {
+    nf_data data = *self->data;
     double *y = nf_recall(run, NF_STAGE_COLUMNS);
     if (!y) {
-        NF_NEW(run, y, all->member_count * data.rows);
-        for (size_t i = 0; i < all->member_count; i++)
-            memcpy(y + i * data.rows, response(&data, all->members[i]), data.rows * sizeof *y);
+        NF_NEW(run, y, self->member_count * data.rows);
+        for (size_t i = 0; i < self->member_count; i++)
+            memcpy(y + i * data.rows, response(&data, self->members[i]), data.rows * sizeof *y);
         nf_remember(run, NF_STAGE_COLUMNS, y);
     }
     data.y = y;
-    data.responses = all->member_count;
-    nf_options options = all->options;
+    data.responses = self->member_count;
+    nf_options options = self->options;
     NF_TRY(nf_result_new(run, NULL, part));
-    return all->fit(run, &data, &options, *part);
+    return self->fit(run, &data, &options, *part);
 }
 
-static nf_code fit_group(nf_run *run, split *all, size_t leader, nf_result *result) {
-    all->member_count = 0;
-    for (size_t r = leader; r != NONE; r = all->next[r])
-        all->members[all->member_count++] = r;
+static nf_code fit_group(nf_run *run, split *self, size_t leader, nf_result *result) {
+    self->member_count = 0;
+    for (size_t r = leader; r != NONE; r = self->next[r])
+        self->members[self->member_count++] = r;
     nf_run own;
     nf_result *part = NULL;
-    nf_code code =
-        nf_part_begin(run, run->memo, all->memos ? &all->memos[leader] : NULL, run->learning, &own);
+    nf_code code = nf_part_begin(run, run->memo, self->memos ? &self->memos[leader] : NULL,
+                                 run->learning, &own);
     own.summed = NULL;
-    code = nf_part_end(run, &own, code == NF_OK ? fit_members(&own, all, &part) : code);
+    code = nf_part_end(run, &own, code == NF_OK ? fit_members(&own, self, &part) : code);
     if (code == NF_OK)
-        code = take_part(run, all, part, result);
+        code = take_part(run, self, part, result);
     nf_result_free(part);
     if (code == NF_BAD_DATA) {
         char name[32];
@@ -220,10 +220,10 @@ static void blank_response(const nf_result *result, size_t response, size_t resp
     }
 }
 
-static nf_code blank_responses(nf_run *run, const split *all, nf_result *result) {
-    size_t responses = all->data->responses, count = 0, first = 0;
+static nf_code blank_responses(nf_run *run, const split *self, nf_result *result) {
+    size_t responses = self->data->responses, count = 0, first = 0;
     for (size_t r = responses; r-- > 0;) {
-        if (all->leader[r] == NONE) {
+        if (self->leader[r] == NONE) {
             blank_response(result, r, responses);
             count++, first = r;
         }
@@ -235,19 +235,19 @@ static nf_code blank_responses(nf_run *run, const split *all, nf_result *result)
                  : NF_OK;
 }
 
-static nf_code add_summary(nf_run *run, const split *all, nf_result *result) {
+static nf_code add_summary(nf_run *run, const split *self, nf_result *result) {
     nf_table *table = NULL;
     double *column = NULL;
-    size_t responses = all->data->responses;
+    size_t responses = self->data->responses;
     NF_TRY(nf_add_table(run, result, "responses", responses, &table));
     NF_TRY(nf_add_reals(run, result, table, "rows", 1, &column));
-    memcpy(column, all->rows, responses * sizeof *column);
+    memcpy(column, self->rows, responses * sizeof *column);
     NF_TRY(nf_add_reals(run, result, table, "dropped", 1, &column));
-    memcpy(column, all->dropped, responses * sizeof *column);
-    size_t fewest = all->data->rows;
+    memcpy(column, self->dropped, responses * sizeof *column);
+    size_t fewest = self->data->rows;
     for (size_t r = 0; r < responses; r++)
-        fewest = NF_MIN(fewest, (size_t)all->rows[r]);
-    NF_TRY(nf_add_row_facts(run, result, all->data->rows, fewest));
+        fewest = NF_MIN(fewest, (size_t)self->rows[r]);
+    NF_TRY(nf_add_row_facts(run, result, self->data->rows, fewest));
     const nf_column *status = nf_find_column(result->tables, "status");
     return nf_add_flag_summary(run, result, status->values, result->tables[0].rows * status->width);
 }
@@ -259,30 +259,30 @@ nf_code nf_fit_responses(nf_run *run, nf_data *data, nf_options *options, nf_res
         NF_TRY(nf_scan_column(run, data->y, data->rows * data->responses, &y));
     if (y.finite)
         return fit(run, data, options, result);
-    split all = {.data = data, .options = *options, .fit = fit};
+    split self = {.data = data, .options = *options, .fit = fit};
     if (data->rows >= NF_LEAST_ROWS_TO_KEEP)
-        NF_TRY(nf_part_memos(run, data->responses, &all.memos));
-    NF_NEW(run, all.leader, 3 * data->responses);
-    NF_NEW(run, all.rows, 2 * data->responses);
-    all.next = all.leader + data->responses;
-    all.members = all.next + data->responses;
-    all.dropped = all.rows + data->responses;
+        NF_TRY(nf_part_memos(run, data->responses, &self.memos));
+    NF_NEW(run, self.leader, 3 * data->responses);
+    NF_NEW(run, self.rows, 2 * data->responses);
+    self.next = self.leader + data->responses;
+    self.members = self.next + data->responses;
+    self.dropped = self.rows + data->responses;
     double least = 0, greatest = 0;
-    NF_TRY(find_rows(run, &all, &least, &greatest));
+    NF_TRY(find_rows(run, &self, &least, &greatest));
     if (together)
-        NF_TRY(join_groups(run, &all));
-    NF_TRY(share_grid(run, &all, least, greatest));
+        NF_TRY(join_groups(run, &self));
+    NF_TRY(share_grid(run, &self, least, greatest));
     for (size_t r = 0; r < data->responses; r++) {
-        if (all.leader[r] != r)
+        if (self.leader[r] != r)
             continue;
-        NF_TRY(fit_group(run, &all, r, result));
+        NF_TRY(fit_group(run, &self, r, result));
         /* A surface's grid is that of the first response. */
-        if (!all.options.at.count && all.options.at_data <= 0) {
-            all.options.at =
+        if (!self.options.at.count && self.options.at_data <= 0) {
+            self.options.at =
                 (nf_list){nf_reals(result, "x"), result->tables[0].rows * data->predictors};
-            all.options.grid = NF_UNSET, all.options.grids.count = 0;
+            self.options.grid = NF_UNSET, self.options.grids.count = 0;
         }
     }
-    NF_TRY(blank_responses(run, &all, result));
-    return add_summary(run, &all, result);
+    NF_TRY(blank_responses(run, &self, result));
+    return add_summary(run, &self, result);
 }

@@ -3,7 +3,7 @@
 
 #include "api/adjusted.h"
 #include "base/parallel.h"
-#include "errors/sites.h"
+#include "errors/distinct.h"
 #include "linalg/products.h"
 #include "shape/tests.h"
 #include "smooth/table.h"
@@ -172,15 +172,15 @@ typedef struct responses {
 
 /* One that cannot be fitted keeps its blank row. */
 static nf_code shape_response(nf_run *worker, void *job, size_t response) {
-    const responses *all = job;
-    nf_data data = *all->data;
+    const responses *self = job;
+    nf_data data = *self->data;
     data.y += response * data.rows, data.responses = 1;
     nf_block *mark = nf_mark(worker);
     shape *found;
     NF_NEW(worker, found, 1);
-    nf_code code = find_shape(worker, &data, all->options, found);
+    nf_code code = find_shape(worker, &data, self->options, found);
     for (size_t k = 0; code == NF_OK && k < COLUMNS; k++)
-        all->columns[k][response] = found->values[k];
+        self->columns[k][response] = found->values[k];
     nf_release(worker, mark);
     return code == NF_BAD_DATA && !worker->error.row ? NF_OK : code;
 }
@@ -204,35 +204,35 @@ static nf_code add_curve(nf_run *run, const nf_options *options, const shape *fo
     return NF_OK;
 }
 
-static nf_code shape_one(nf_run *run, const responses *all, nf_result *result) {
+static nf_code shape_one(nf_run *run, const responses *self, nf_result *result) {
     shape *found;
     NF_NEW(run, found, 1);
-    NF_TRY(find_shape(run, all->data, all->options, found));
+    NF_TRY(find_shape(run, self->data, self->options, found));
     for (size_t k = 0; k < COLUMNS; k++)
-        *all->columns[k] = found->values[k];
-    NF_TRY(add_curve(run, all->options, found, result));
-    NF_TRY(nf_add_row_facts(run, result, all->data->rows, found->model.adjusted.n));
-    return nf_report_controls(run, all->data, all->options, &found->model, NULL, result);
+        *self->columns[k] = found->values[k];
+    NF_TRY(add_curve(run, self->options, found, result));
+    NF_TRY(nf_add_row_facts(run, result, self->data->rows, found->model.adjusted.n));
+    return nf_report_controls(run, self->data, self->options, &found->model, NULL, result);
 }
 
 /* The first that has a result speaks for the controls, and the first that has none for the rest. */
-static nf_code shape_many(nf_run *run, responses *all, nf_result *result) {
+static nf_code shape_many(nf_run *run, responses *self, nf_result *result) {
     static const double NANOSECONDS_PER_RESPONSE = 3e5;
-    size_t count = all->data->responses, failed = 0, first[2] = {count, count};
+    size_t count = self->data->responses, failed = 0, first[2] = {count, count};
     run->stage = "testing responses";
-    NF_TRY(nf_parallel(run, count, NANOSECONDS_PER_RESPONSE * (double)count, shape_response, all));
+    NF_TRY(nf_parallel(run, count, NANOSECONDS_PER_RESPONSE * (double)count, shape_response, self));
     for (size_t r = count; r-- > 0;)
-        failed += isnan(all->columns[ROWS][r]), first[isnan(all->columns[ROWS][r]) != 0] = r;
+        failed += isnan(self->columns[ROWS][r]), first[isnan(self->columns[ROWS][r]) != 0] = r;
     shape *found;
     NF_NEW(run, found, 1);
     for (size_t i = 0; i < 2; i++) {
-        nf_data data = *all->data;
+        nf_data data = *self->data;
         if (first[i] == count)
             continue;
         data.y += first[i] * data.rows, data.responses = 1;
-        nf_code code = find_shape(run, &data, all->options, found);
+        nf_code code = find_shape(run, &data, self->options, found);
         if (code == NF_OK)
-            NF_TRY(nf_report_controls(run, &data, all->options, &found->model, NULL, result));
+            NF_TRY(nf_report_controls(run, &data, self->options, &found->model, NULL, result));
         else if (code != NF_BAD_DATA || failed == count)
             return code;
         else
@@ -244,13 +244,13 @@ static nf_code shape_many(nf_run *run, responses *all, nf_result *result) {
 }
 
 /* Responses with no result at all have a notice of their own. */
-static nf_code explain_gaps(nf_run *run, const responses *all, nf_result *result) {
-    size_t count = all->data->responses, incomplete = 0;
+static nf_code explain_gaps(nf_run *run, const responses *self, nf_result *result) {
+    size_t count = self->data->responses, incomplete = 0;
     for (size_t r = 0; r < count; r++) {
         bool has_gap = false;
         for (size_t k = 0; k < ROWS; k++)
-            has_gap |= isnan(all->columns[k][r]);
-        incomplete += has_gap && !isnan(all->columns[ROWS][r]);
+            has_gap |= isnan(self->columns[k][r]);
+        incomplete += has_gap && !isnan(self->columns[ROWS][r]);
     }
     if (!incomplete)
         return NF_OK;
@@ -265,17 +265,17 @@ static nf_code compute_shape(nf_run *run, nf_data *data, nf_options *options, nf
     if (!data->y)
         return nf_fail(run, NF_BAD_DATA, "y is missing");
     options->null = NF_MAX(options->null, NF_FLAT);
-    responses all = {data, options, {0}};
+    responses self = {data, options, {0}};
     nf_table *table;
     NF_TRY(nf_add_table(run, result, "shape", data->responses, &table));
     for (size_t k = 0; k < COLUMNS; k++)
-        NF_TRY(nf_add_blank_reals(run, result, table, NAMES[k], 1, &all.columns[k]));
+        NF_TRY(nf_add_blank_reals(run, result, table, NAMES[k], 1, &self.columns[k]));
     NF_TRY(nf_add_text(run, result, "null", NF_NULL_NAMES[options->null]));
     NF_TRY(nf_add_number(run, result, "level", options->level));
     if (options->family != NF_NORMAL)
         NF_TRY(nf_add_text(run, result, "family", NF_FAMILY_NAMES[options->family]));
-    NF_TRY(data->responses == 1 ? shape_one(run, &all, result) : shape_many(run, &all, result));
-    return explain_gaps(run, &all, result);
+    NF_TRY(data->responses == 1 ? shape_one(run, &self, result) : shape_many(run, &self, result));
+    return explain_gaps(run, &self, result);
 }
 
 nf_code nf_shape(const nf_data *data, const nf_options *options, nf_result **result,

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "errors/sites.h"
+#include "errors/distinct.h"
 #include "infer/finish.h"
 
 /* Auto's window and the model's variance need nothing but the model's nodes. */
@@ -42,7 +42,7 @@ static nf_code model_for_window(nf_run *run, const nf_choice *choice, double ban
         return NF_OK;
     double nodes = NODES_PER_BANDWIDTH * (rows->x[rows->n - 1] - rows->x[0]) / bandwidth;
     nf_roughness_request request = {.order = 2,
-                                    .related = NF_CERTAINLY,
+                                    .correlated = NF_ALWAYS_CORRELATED,
                                     .nodes = (size_t)fmax(nodes, (double)nf_serial_nodes(0))};
     return nf_fit_roughness(run, &choice->observed, &request, model);
 }
@@ -96,7 +96,7 @@ nf_code nf_study_errors(nf_run *run, const nf_options *options, const nf_choice 
         .automatic = &choice->automatic,
         .errors = errors,
         .bias = options->bias == NF_UNSET ? NF_BIAS_AUTO : (nf_bias)options->bias,
-        .variance = choice->request.related == NF_CERTAINLY || choice->periods.count
+        .variance = choice->request.correlated == NF_ALWAYS_CORRELATED || choice->periods.count
                         ? NF_HAC
                         : options->variance,
         .linear = options->family == NF_NORMAL && choice->tau == 0 && !options->robust,
@@ -104,7 +104,7 @@ nf_code nf_study_errors(nf_run *run, const nf_options *options, const nf_choice 
         .row_variance =
             options->intervals & NF_PREDICTION ? variance_of_new_row(&choice->observed) : 1};
     about->has_variance = true;
-    about->relation = found->model.correlation.relation;
+    about->dependence = found->model.correlation.dependence;
     about->variance = nf_variance_of_se(&found->job);
     return NF_OK;
 }

@@ -30,23 +30,25 @@ typedef struct worker {
 static bool relay_progress(void *context, const char *stage, double fraction) {
     (void)stage, (void)fraction;
     worker *self = context;
-    team *all = self->team;
-    if (self->leads && nf_report(all->caller, (double)self->chunk / (double)all->chunks) != NF_OK)
-        atomic_store(&all->stopped, true);
-    return atomic_load(&all->stopped);
+    team *shared = self->team;
+    if (self->leads &&
+        nf_report(shared->caller, (double)self->chunk / (double)shared->chunks) != NF_OK)
+        atomic_store(&shared->stopped, true);
+    return atomic_load(&shared->stopped);
 }
 
 static void *work(void *context) {
     worker *self = context;
-    team *all = self->team;
-    while (self->code == NF_OK && (self->chunk = atomic_fetch_add(&all->next, 1)) < all->chunks) {
+    team *shared = self->team;
+    while (self->code == NF_OK &&
+           (self->chunk = atomic_fetch_add(&shared->next, 1)) < shared->chunks) {
         if (relay_progress(self, NULL, 0))
             self->code = nf_fail(&self->run, NF_CANCELLED, "cancelled");
         else
-            self->code = all->task(&self->run, all->job, self->chunk);
+            self->code = shared->task(&self->run, shared->job, self->chunk);
     }
     if (self->code != NF_OK)
-        atomic_store(&all->next, all->chunks);
+        atomic_store(&shared->next, shared->chunks);
     return NULL;
 }
 
@@ -55,12 +57,12 @@ nf_code nf_parallel(nf_run *run, size_t chunks, double nanoseconds, nf_task task
     if ((double)wanted * NANOSECONDS_PER_THREAD > nanoseconds)
         wanted = (size_t)(nanoseconds / NANOSECONDS_PER_THREAD);
 
-    team all = {.caller = run, .task = task, .job = job, .chunks = chunks};
+    team shared = {.caller = run, .task = task, .job = job, .chunks = chunks};
     worker workers[MOST_THREADS];
     size_t started = 0;
     do {
         worker *next = &workers[started];
-        *next = (worker){.team = &all,
+        *next = (worker){.team = &shared,
                          .leads = started == 0,
                          .run = {.threads = 1,
                                  .instructions = run->instructions,

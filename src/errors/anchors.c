@@ -18,23 +18,23 @@ typedef struct anchors {
 } anchors;
 
 static nf_code measure_chunk(nf_run *worker, void *job, size_t chunk) {
-    const anchors *all = job;
-    if (all->how->prepare && !worker->scratch)
-        NF_TRY(all->how->prepare(worker, all->how->context));
-    nf_range range = nf_chunk(all->count, ANCHORS_PER_CHUNK, chunk);
+    const anchors *self = job;
+    if (self->how->prepare && !worker->scratch)
+        NF_TRY(self->how->prepare(worker, self->how->context));
+    nf_range range = nf_chunk(self->count, ANCHORS_PER_CHUNK, chunk);
     for (size_t anchor = range.begin; anchor < range.end; anchor++) {
         nf_block *mark = nf_mark(worker);
         nf_local_weights weights;
-        NF_TRY(nf_local_weigh(worker, all->job, all->target[anchor], &weights));
-        NF_TRY(all->how->measure(worker, all->how->context, all->target[anchor], &weights,
-                                 all->found[anchor]));
+        NF_TRY(nf_local_weigh(worker, self->job, self->target[anchor], &weights));
+        NF_TRY(self->how->measure(worker, self->how->context, self->target[anchor], &weights,
+                                  self->found[anchor]));
         nf_release(worker, mark);
     }
     return NF_OK;
 }
 
 /* Gives the rows in the anchors' windows. */
-static double place_anchors(const nf_local_job *job, const nf_local_fits *fits, anchors *all) {
+static double place_anchors(const nf_local_job *job, const nf_local_fits *fits, anchors *self) {
     double every_window = 0, work = 0;
     for (size_t i = 0; i < job->targets; i++)
         every_window += fits->count[i];
@@ -44,30 +44,31 @@ static double place_anchors(const nf_local_job *job, const nf_local_fits *fits, 
     for (size_t i = 0; i < last; i++) {
         if (isnan(fits->variance[0][i]))
             continue;
-        if (every_window > AFFORDABLE_ROWS && all->count > 0 && i + 1 < last) {
-            double moved = job->at[i] - job->at[all->target[all->count - 1]];
+        if (every_window > AFFORDABLE_ROWS && self->count > 0 && i + 1 < last) {
+            double moved = job->at[i] - job->at[self->target[self->count - 1]];
             if (moved * ANCHORS_PER_BANDWIDTH <= fits->bandwidth[i])
                 continue;
         }
-        all->target[all->count++] = (uint32_t)i;
+        self->target[self->count++] = (uint32_t)i;
         work += fits->count[i];
     }
     return work;
 }
 
-static void interpolate(const anchors *all, const double *variance, double *measures[NF_MEASURES]) {
-    const double *at = all->job->at;
-    for (size_t i = 0, before = 0; i < all->job->targets; i++) {
+static void interpolate(const anchors *self, const double *variance,
+                        double *measures[NF_MEASURES]) {
+    const double *at = self->job->at;
+    for (size_t i = 0, before = 0; i < self->job->targets; i++) {
         for (size_t k = 0; k < NF_MEASURES; k++)
             measures[k][i] = NAN;
         if (isnan(variance[i]))
             continue;
-        if (before + 1 < all->count && all->target[before + 1] == i)
+        if (before + 1 < self->count && self->target[before + 1] == i)
             before++;
-        double moved = at[i] - at[all->target[before]];
+        double moved = at[i] - at[self->target[before]];
         size_t after = before + (moved > 0);
-        double share = moved > 0 ? moved / (at[all->target[after]] - at[all->target[before]]) : 0;
-        const double *a = all->found[before], *b = all->found[after];
+        double share = moved > 0 ? moved / (at[self->target[after]] - at[self->target[before]]) : 0;
+        const double *a = self->found[before], *b = self->found[after];
         for (size_t k = 0; k < NF_MEASURES; k++)
             measures[k][i] = a[k] + share * (b[k] - a[k]);
     }
@@ -86,13 +87,13 @@ nf_code nf_measure_windows(nf_run *run, const nf_local_job *job, const nf_window
     NF_NEW(run, fits.bandwidth, job->targets);
     NF_TRY(nf_local_fit(run, &bare, &fits));
 
-    anchors all = {.job = job, .how = how};
-    NF_NEW(run, all.target, job->targets);
-    double work = place_anchors(job, &fits, &all);
-    NF_NEW(run, all.found, all.count);
-    NF_TRY(nf_parallel(run, nf_chunk_count(all.count, ANCHORS_PER_CHUNK),
-                       work * NANOSECONDS_PER_ROW, measure_chunk, &all));
-    interpolate(&all, variances[0], measures);
+    anchors self = {.job = job, .how = how};
+    NF_NEW(run, self.target, job->targets);
+    double work = place_anchors(job, &fits, &self);
+    NF_NEW(run, self.found, self.count);
+    NF_TRY(nf_parallel(run, nf_chunk_count(self.count, ANCHORS_PER_CHUNK),
+                       work * NANOSECONDS_PER_ROW, measure_chunk, &self));
+    interpolate(&self, variances[0], measures);
     nf_release(run, mark);
     return NF_OK;
 }

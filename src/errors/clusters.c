@@ -24,13 +24,13 @@ static double correlation_within(const nf_groups *groups, const double *error) {
 
 /* Leaves each row's cluster out of its fit, approximately, as hc3 leaves out the row. */
 nf_code nf_enlarge_cluster_errors(nf_run *run, const nf_rows *rows, const nf_residuals *residuals,
-                                  const double *companions, nf_grouped_errors *errors) {
+                                  const double *effective_size, nf_grouped_errors *errors) {
     double *error;
     NF_NEW(run, error, rows->n);
     NF_TRY(nf_row_variances(run, rows, residuals, NF_HC3, error));
     for (size_t i = 0; i < rows->n; i++) {
         double own = residuals->leverage[i];
-        double shared = fmax(own, fmin(MOST_SHARED_LEVERAGE, own * companions[i]));
+        double shared = fmax(own, fmin(MOST_SHARED_LEVERAGE, own * effective_size[i]));
         error[i] = nf_has_residual(own) ? residuals->residual[i] / (1 - shared) : sqrt(error[i]);
     }
     errors->error = error;
@@ -41,13 +41,13 @@ nf_code nf_enlarge_cluster_errors(nf_run *run, const nf_rows *rows, const nf_res
 
 nf_code nf_find_cluster_errors(nf_run *run, const nf_rows *rows, const nf_residuals *residuals,
                                nf_grouped_errors *errors) {
-    double *radius, *companions;
-    NF_NEW(run, companions, rows->n);
+    double *radius, *effective_size;
+    NF_NEW(run, effective_size, rows->n);
     nf_block *mark = nf_mark(run);
     NF_NEW(run, radius, rows->n);
     for (size_t i = 0; i < rows->n; i++)
         radius[i] = BOX_RADIUS * residuals->bandwidth[i];
-    NF_TRY(nf_count_companions(run, rows, &errors->groups, radius, companions));
+    NF_TRY(nf_effective_cluster_sizes(run, rows, &errors->groups, radius, effective_size));
     nf_release(run, mark);
-    return nf_enlarge_cluster_errors(run, rows, residuals, companions, errors);
+    return nf_enlarge_cluster_errors(run, rows, residuals, effective_size, errors);
 }

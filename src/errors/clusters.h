@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "errors/design.h"
+#include "errors/grouped.h"
 #include "errors/residuals.h"
 
 /* Sets each row's error, which is its residual enlarged by what the fit took from its cluster, and
@@ -12,9 +12,9 @@
 nf_code nf_find_cluster_errors(nf_run *run, const nf_rows *rows, const nf_residuals *residuals,
                                nf_grouped_errors *errors);
 
-/* The same, given what nf_count_companions would count. */
+/* The same, given what nf_effective_cluster_sizes would count. */
 nf_code nf_enlarge_cluster_errors(nf_run *run, const nf_rows *rows, const nf_residuals *residuals,
-                                  const double *companions, nf_grouped_errors *errors);
+                                  const double *effective_size, nf_grouped_errors *errors);
 
 /* Of a variance from a window with this effective number of clusters. The model's variance, which
  * is its floor, adds five. */

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/sort.h"
-#include "errors/sites.h"
+#include "errors/distinct.h"
 
 /* Labels are mostly small whole numbers, which need only be counted. Gives the number of groups, or
  * 0 if they are not. */
@@ -65,8 +65,8 @@ bool nf_groups_follow_x(const nf_groups *groups, size_t n) {
     return !(rises && falls);
 }
 
-nf_code nf_count_companions(nf_run *run, const nf_rows *rows, const nf_groups *groups,
-                            const double *radius, double *companions) {
+nf_code nf_effective_cluster_sizes(nf_run *run, const nf_rows *rows, const nf_groups *groups,
+                                   const double *radius, double *effective_size) {
     nf_block *mark = nf_mark(run);
     double *x, *weight_before;
     NF_NEW(run, x, rows->n);
@@ -84,7 +84,7 @@ nf_code nf_count_companions(nf_run *run, const nf_rows *rows, const nf_groups *g
             size_t begin = nf_count_below(x, size, x[i] - radius[row]);
             size_t end = nf_count_below(x, size, x[i] + radius[row]);
             double share = (weight_before[end] - weight_before[begin]) / nf_weight_of(rows, row);
-            companions[row] = NF_MAX(1, share);
+            effective_size[row] = NF_MAX(1, share);
         }
     }
     nf_release(run, mark);

@@ -23,7 +23,7 @@ bool nf_groups_follow_x(const nf_groups *groups, size_t n);
 
 /* For each row, the weight of its group's rows within `radius[row]` of it, in units of its own
  * weight. A fit follows a group's shared error that many times as closely as one row's. */
-nf_code nf_count_companions(nf_run *run, const nf_rows *rows, const nf_groups *groups,
-                            const double *radius, double *companions);
+nf_code nf_effective_cluster_sizes(nf_run *run, const nf_rows *rows, const nf_groups *groups,
+                                   const double *radius, double *effective_size);
 
 #endif

@@ -1,7 +1,7 @@
 #include "errors/residuals.h"
 
+#include "errors/distinct.h"
 #include "errors/neighbors.h"
-#include "errors/sites.h"
 
 #include <math.h>
 

@@ -3,111 +3,71 @@
 #include <math.h>
 
 #include "errors/anchors.h"
-#include "errors/neighbors.h"
+#include "errors/distinct.h"
 #include "errors/residuals.h"
-#include "errors/sites.h"
+#include "errors/sandwich.h"
 #include "kernel/kernel.h"
-#include "kernel/orthogonal.h"
 
 typedef struct task {
     const nf_local_job *job;
     const nf_textbook *how;
 } task;
 
-/* Σ weight π_k² / norm over the polynomials up to this degree. */
-static double leverage_of(const nf_dual_polynomial *basis, int degree, double u, double weight) {
-    double now = 1, before = 0, norm = 1, sum = 0;
-    for (int k = 0; k <= degree; k++) {
-        double next = (u - basis->shift[k]) * now - basis->ratio[k] * before;
-        norm *= basis->ratio[k];
-        sum += now * now / norm;
-        before = now, now = next;
-    }
-    return weight * sum;
-}
-
-/* Each row's residual from the window's own polynomial, enlarged as the variance prescribes. */
-static nf_code window_residuals(nf_run *run, const task *all, size_t target,
-                                const nf_local_weights *window, double *residual) {
-    const nf_local_job *job = all->job;
+/* The window's own polynomial. */
+static nf_code fit_window(nf_run *run, const nf_local_job *job, size_t target,
+                          const nf_local_weights *window, nf_orthogonal *fit) {
     size_t count = window->end - window->begin;
     double *u;
-    NF_NEW(run, u, 5 * count);
-    double *weight = u + count, *scratch = weight + count;
+    NF_NEW(run, u, (size_t)(job->degree + 3) * count);
+    double *weight = u + count;
     for (size_t i = 0, row = window->begin; i < count; i++, row++) {
         u[i] = (job->rows.x[row] - job->at[target]) / window->bandwidth;
         weight[i] =
             nf_weight_of(&job->rows, row) *
             (job->window.kernel == NF_UNIFORM ? 1 : nf_kernel_weight(job->window.kernel, u[i]));
-        residual[i] = job->rows.y[row] - job->rows.y[window->begin];
     }
-    nf_dual_polynomial basis =
-        nf_dual_fit(u, weight, count, job->degree, 0, scratch, scratch + count);
-    nf_remove_polynomial(&basis, u, weight, count, residual, scratch);
-    nf_variance kind = all->how->kind;
-    for (size_t i = 0; (kind == NF_HC2 || kind == NF_HC3) && i < count; i++) {
-        double leverage = leverage_of(&basis, all->how->leverage_degree, u[i], weight[i]);
-        residual[i] /= !nf_has_residual(leverage) ? INFINITY
-                       : kind == NF_HC2           ? sqrt(1 - leverage)
-                                                  : 1 - leverage;
-    }
+    nf_orthogonalize(u, weight, count, job->degree, weight + count, fit);
     return NF_OK;
 }
 
-static nf_code clear_scores(nf_run *worker, const void *context) {
-    const nf_groups *clusters = ((const task *)context)->how->clusters;
-    double *score;
-    NF_NEW(worker, score, clusters->count);
-    for (size_t group = 0; group < clusters->count; group++)
-        score[group] = NAN;
-    worker->scratch = score;
+static nf_code make_scores(nf_run *worker, const void *context) {
+    nf_cluster_score *scores;
+    NF_TRY(nf_cluster_scores_new(worker, ((const task *)context)->how->clusters->count, &scores));
+    worker->scratch = scores;
     return NF_OK;
-}
-
-/* Σ (Σ ℓ r)² over the clusters, times G / (G - 1). A score is NaN until its cluster is met. */
-static double sum_clusters(const uint32_t *cluster, const double *terms, size_t count,
-                           double *score) {
-    double sum = 0, groups = 0;
-    for (size_t i = 0; i < count; i++)
-        score[cluster[i]] = terms[i] + (isnan(score[cluster[i]]) ? 0 : score[cluster[i]]);
-    for (size_t i = 0; i < count; i++) {
-        if (!isnan(score[cluster[i]]))
-            sum += score[cluster[i]] * score[cluster[i]], groups++;
-        score[cluster[i]] = NAN;
-    }
-    return groups > 1 ? sum * groups / (groups - 1) : NAN;
 }
 
 static nf_code measure_ratio(nf_run *worker, const void *context, size_t target,
                              const nf_local_weights *window, double found[NF_MEASURES]) {
-    const task *all = context;
-    const nf_local_job *job = all->job;
-    size_t count = window->end - window->begin, terms = (size_t)job->degree + 1;
-    bool by_neighbors = all->how->kind == NF_NN && !all->how->clusters;
+    const nf_local_job *job = ((const task *)context)->job;
+    const nf_textbook *how = ((const task *)context)->how;
+    size_t first = window->begin, count = window->end - first, units;
+    bool by_neighbors = how->kind == NF_NN;
     found[0] = found[1] = found[2] = 1;
     /* A window with no residuals of its own takes those of the nearest neighbours. */
-    if (by_neighbors ? count < 2 : count <= terms || (window->status & NF_REDUCED))
+    if (by_neighbors ? count < 2
+                     : count <= (size_t)job->degree + 1 || (window->status & NF_REDUCED))
         return NF_OK;
-    double *term, base = 0, variance = 0, rows = (double)count;
-    NF_NEW(worker, term, count);
-    if (by_neighbors)
-        nf_neighbor_residuals(job->rows.x + window->begin, job->rows.y + window->begin, count,
-                              term);
-    else
-        NF_TRY(window_residuals(worker, all, target, window, term));
+    nf_orthogonal fit;
+    if (!by_neighbors)
+        NF_TRY(fit_window(worker, job, target, window, &fit));
+    nf_sandwich sandwich = {.kind = how->kind,
+                            .rows = count,
+                            .x = job->rows.x + first,
+                            .fit = &fit,
+                            .leverage_terms = (size_t)how->leverage_degree + 1,
+                            .cluster = how->clusters ? how->clusters->of + first : NULL};
+    double *centred, base = 0, variance;
+    NF_NEW(worker, centred, 2 * count);
+    double *residuals = centred + count;
     for (size_t i = 0; i < count; i++) {
-        double weight = window->values[i];
-        base += weight * weight * job->row_variance[0][window->begin + i];
-        term[i] *= weight;
-        variance += term[i] * term[i];
+        centred[i] = job->rows.y[first + i] - job->rows.y[first];
+        base += window->values[i] * window->values[i] * job->row_variance[0][first + i];
     }
-    if (all->how->clusters)
-        variance =
-            (rows - 1) / (rows - (double)terms) *
-            sum_clusters(all->how->clusters->of + window->begin, term, count, worker->scratch);
-    else if (all->how->kind == NF_HC1)
-        variance *= rows / (rows - (double)terms);
-    found[0] = base > 0 ? variance / base : 1;
+    nf_sandwich_residuals(&sandwich, centred, residuals);
+    NF_TRY(nf_sandwich_variance(worker, &sandwich, worker->scratch, window->values, residuals,
+                                &variance, &units));
+    found[0] = base > 0 ? (units > 1 ? variance : NAN) / base : 1;
     return NF_OK;
 }
 
@@ -127,7 +87,7 @@ nf_code nf_textbook_variances(nf_run *run, const nf_local_job *job, const nf_tex
         squares[i] = NF_MAX(squares[i], TRACE * least);
     nf_local_job weighted = *job;
     weighted.row_variance[0] = squares;
-    nf_window_measure measure = {how->clusters ? clear_scores : NULL, measure_ratio,
+    nf_window_measure measure = {how->clusters ? make_scores : NULL, measure_ratio,
                                  &(task){&weighted, how}};
     NF_TRY(nf_measure_windows(run, &weighted, &measure, (double *[]){variance, NULL}, ratio));
     for (size_t i = 0; i < job->targets; i++)

@@ -8,7 +8,7 @@
 typedef struct nf_textbook {
     nf_variance kind;          /* hc0 to hc3, or nn */
     int leverage_degree;       /* of the fit whose leverages hc2 and hc3 take */
-    const nf_groups *clusters; /* NULL, or summed as hc1 sums rows */
+    const nf_groups *clusters; /* NULL, or with hc1 */
 } nf_textbook;
 
 /* For the first response, at each of the job's targets. Linear time. */

@@ -2,7 +2,7 @@
 
 #include "base/distributions.h"
 #include "base/parallel.h"
-#include "errors/sites.h"
+#include "errors/distinct.h"
 
 #include <float.h>
 #include <math.h>
@@ -26,9 +26,9 @@ static double covariance(const nf_rows *rows, const nf_local_weights *a,
 }
 
 static nf_code measure_chunk(nf_run *worker, void *context, size_t chunk) {
-    const path *all = context;
-    const nf_rows *rows = &all->job->rows;
-    nf_range steps = nf_chunk(all->job->targets - 1, STEPS_PER_CHUNK, chunk);
+    const path *self = context;
+    const nf_rows *rows = &self->job->rows;
+    nf_range steps = nf_chunk(self->job->targets - 1, STEPS_PER_CHUNK, chunk);
     nf_run holders[2] = {*worker, *worker};
     holders[0].blocks = holders[1].blocks = NULL;
     nf_local_weights weights[2];
@@ -37,7 +37,7 @@ static nf_code measure_chunk(nf_run *worker, void *context, size_t chunk) {
     for (size_t target = steps.begin; target <= steps.end && code == NF_OK; target++) {
         size_t now = target % 2;
         nf_release(&holders[now], NULL);
-        code = nf_local_weigh(&holders[now], all->job, target, &weights[now]);
+        code = nf_local_weigh(&holders[now], self->job, target, &weights[now]);
         if (code != NF_OK) {
             worker->error = holders[now].error;
             break;
@@ -49,7 +49,7 @@ static nf_code measure_chunk(nf_run *worker, void *context, size_t chunk) {
     }
     nf_release(&holders[0], NULL);
     nf_release(&holders[1], NULL);
-    all->length[chunk] = length;
+    self->length[chunk] = length;
     return code;
 }
 
@@ -57,13 +57,13 @@ static nf_code measure_path(nf_run *run, const nf_local_job *job, double *length
     static const double NANOSECONDS_PER_ROW = 100;
     nf_block *mark = nf_mark(run);
     size_t chunks = nf_chunk_count(job->targets - 1, STEPS_PER_CHUNK);
-    path all = {.job = job};
-    NF_NEW(run, all.length, chunks);
+    path self = {.job = job};
+    NF_NEW(run, self.length, chunks);
     NF_TRY(
-        nf_parallel(run, chunks, NANOSECONDS_PER_ROW * (double)job->rows.n, measure_chunk, &all));
+        nf_parallel(run, chunks, NANOSECONDS_PER_ROW * (double)job->rows.n, measure_chunk, &self));
     *length = 0;
     for (size_t chunk = 0; chunk < chunks; chunk++)
-        *length += all.length[chunk];
+        *length += self.length[chunk];
     nf_release(run, mark);
     return NF_OK;
 }

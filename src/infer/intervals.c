@@ -15,13 +15,13 @@ static bool is_automatic(const nf_interval_job *job) {
 /* The model's variance is the default where nothing else would allow for what it found. */
 static bool needs_model(const nf_interval_job *job) {
     const nf_roughness *model = job->errors->model;
-    return model->correlation.relation != NF_INDEPENDENT || model->residual_df == INFINITY;
+    return model->correlation.dependence != NF_INDEPENDENT || model->residual_df == INFINITY;
 }
 
 static nf_variance chosen_or(const nf_interval_job *job, nf_variance usual) {
     if (job->variance != NF_UNSET)
         return (nf_variance)job->variance;
-    if (job->errors->model->correlation.relation == NF_SERIAL)
+    if (job->errors->model->correlation.dependence == NF_SERIAL)
         return NF_HAC;
     return needs_model(job) ? NF_MODEL : usual;
 }
@@ -223,7 +223,7 @@ static nf_code add_prediction(nf_run *run, const nf_interval_job *job, const nf_
     const nf_roughness *model = job->errors->model;
     double spent = model->order;
     for (size_t i = 0; i < model->mesh.count; i++)
-        spent += model->smoothed[i].spent;
+        spent += model->smoothed[i].spent_df;
     NF_TRY(nf_residual_quantiles(run, &job->errors->working, job->observed, spent, job->level,
                                  &down, &up));
     NF_TRY(nf_fitted_noise(run, job->errors->model, &profile));

@@ -4,7 +4,7 @@
 
 #include "base/memo.h"
 #include "errors/clusters.h"
-#include "errors/sites.h"
+#include "errors/distinct.h"
 #include "kernel/kernel.h"
 
 nf_code nf_relate_by_cluster(nf_run *run, const double *cluster, nf_errors *errors) {
@@ -42,8 +42,8 @@ nf_code nf_relate_by_time(nf_run *run, const nf_groups *periods, nf_errors *erro
     }
     nf_observations series = {.rows = {.n = n, .x = period, .y = residual, .responses = 1}};
     nf_roughness model;
-    nf_roughness_request request = {1, NF_CERTAINLY, nf_serial_nodes((double)periods->count),
-                                    .flat = true};
+    nf_roughness_request request = {1, NF_ALWAYS_CORRELATED,
+                                    nf_serial_nodes((double)periods->count), .flat = true};
     NF_TRY(nf_fit_roughness(run, &series, &request, &model));
     const nf_correlation *correlation = &model.correlation;
     *likeliest = model.assumed;
@@ -51,7 +51,7 @@ nf_code nf_relate_by_time(nf_run *run, const nf_groups *periods, nf_errors *erro
     nf_release(run, mark);
     /* Too few periods to show a series are taken as clusters of the worst kind. */
     errors->grouped = (nf_grouped_errors){*periods, .shared = 1};
-    if (correlation->relation == NF_SERIAL)
+    if (correlation->dependence == NF_SERIAL)
         errors->grouped = (nf_grouped_errors){
             *periods, variance * correlation->own, variance * correlation->shared[0],
             .persistence = matching_persistence(correlation, (double)periods->count)};
@@ -133,7 +133,8 @@ static nf_code pool_ties(nf_run *run, const void *of_working, void *column) {
     return NF_OK;
 }
 
-/* The sites that the fit of the level averages, in effect, tell how far the correlation reaches. */
+/* The x values that the fit of the level averages, in effect, tell how far the correlation reaches.
+ */
 static nf_code add_shared_part(nf_run *run, const nf_errors *errors, nf_local_job job,
                                double *variance) {
     const nf_roughness *model = errors->model;
@@ -149,9 +150,9 @@ static nf_code add_shared_part(nf_run *run, const nf_errors *errors, nf_local_jo
                           0,        .at = job.at, .targets = job.targets};
     NF_TRY(nf_local_fit(run, &level, &(nf_local_fits){.variance = {squares}}));
     for (size_t i = 0; i < job.targets; i++) {
-        double sites = model->mesh.sites / model->mesh.rows / squares[i];
+        double distinct = model->mesh.distinct / model->mesh.rows / squares[i];
         variance[i] = model->correlation.own * variance[i] +
-                      nf_shared_inflation(&model->correlation, sites, job.deriv) * shared[i];
+                      nf_shared_inflation(&model->correlation, distinct, job.deriv) * shared[i];
     }
     return NF_OK;
 }
@@ -166,7 +167,7 @@ static nf_code from_model(nf_run *run, const nf_errors *errors, nf_local_job job
     job.row_variance[0] = errors->working.variance;
     nf_local_fits fits = {.estimate = found->on_fitted, .variance = {found->variance}};
     NF_TRY(nf_local_fit(run, &job, &fits));
-    if (errors->model->correlation.relation != NF_INDEPENDENT)
+    if (errors->model->correlation.dependence != NF_INDEPENDENT)
         NF_TRY(add_shared_part(run, errors, job, found->variance));
     nf_release(run, mark);
     return NF_OK;

@@ -2,7 +2,7 @@
 #ifndef NF_INFER_VARIANCE_H
 #define NF_INFER_VARIANCE_H
 
-#include "errors/design.h"
+#include "errors/grouped.h"
 #include "errors/residuals.h"
 #include "response/working.h"
 

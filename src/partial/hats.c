@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "errors/sites.h"
+#include "errors/distinct.h"
 #include "smoother/widen.h"
 
 enum { CELLS_PER_PIECE = 6 };

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/sort.h"
-#include "errors/sites.h"
+#include "errors/distinct.h"
 #include "response/working.h"
 #include "smooth/targets.h"
 
@@ -299,7 +299,7 @@ static nf_code maximise_likelihood(nf_run *run, nf_partial *model, const nf_opti
 
 typedef struct survey {
     double df; /* the most that any curve spends */
-    nf_relation relation;
+    nf_dependence dependence;
     double inflation; /* of a long mean's variance */
 } survey;
 
@@ -315,21 +315,22 @@ static nf_code survey_curves(nf_run *run, const nf_partial *model, const nf_opti
         nf_roughness fitted;
         nf_roughness_request request = {
             .order = 2,
-            .related = model->given.serial || (options->variance == NF_HAC && !model->given.time)
-                           ? NF_CERTAINLY
-                           : NF_IF_PLAIN};
+            .correlated = model->given.serial || (options->variance == NF_HAC && !model->given.time)
+                              ? NF_ALWAYS_CORRELATED
+                              : NF_CORRELATED_IF_EVIDENT};
         NF_TRY(nf_rows_of_curve(run, model, c, &rows, &members));
         NF_TRY(nf_observe_means(run, &rows, &observed));
         NF_TRY(nf_fit_roughness(run, &observed, &request, &fitted));
         double df = fitted.order;
         for (size_t i = 0; i < fitted.mesh.count; i++)
-            df += fitted.smoothed[i].spent;
+            df += fitted.smoothed[i].spent_df;
         /* A curve that is free to follow a cycle cannot rule out errors with any long memory. */
-        const nf_correlation *errors = fitted.mesh.cycle.period > 0 ? &fitted.assumed : &fitted.correlation;
+        const nf_correlation *errors =
+            fitted.mesh.cycle.period > 0 ? &fitted.assumed : &fitted.correlation;
         found->df = fmax(found->df, df),
-        found->relation = NF_MAX(found->relation, errors->relation);
-        double shared = errors->shared[NF_SCALES - 1] * fitted.mesh.rows / fitted.mesh.sites;
-        if (errors->relation != NF_INDEPENDENT)
+        found->dependence = NF_MAX(found->dependence, errors->dependence);
+        double shared = errors->shared[NF_SCALES - 1] * fitted.mesh.rows / fitted.mesh.distinct;
+        if (errors->dependence != NF_INDEPENDENT)
             found->inflation =
                 fmax(found->inflation, (errors->own + shared) / (errors->own + errors->shared[0]));
         if (curve) {
@@ -346,19 +347,19 @@ static nf_code survey_curves(nf_run *run, const nf_partial *model, const nf_opti
     return NF_OK;
 }
 
-/* Errors that are related along x make units of the distinct x, or of long stretches of them. */
+/* Errors that are correlated along x make units of the distinct x, or of long stretches of them. */
 static nf_code choose_units(nf_run *run, const survey *found, nf_partial *model) {
     static const double MEMORIES_PER_STRETCH = 12, LEAST_STRETCHES = 8;
     model->units = model->given.units, model->inflation = found->inflation;
-    if (model->units.sets || found->relation == NF_INDEPENDENT)
+    if (model->units.sets || found->dependence == NF_INDEPENDENT)
         return NF_OK;
-    nf_groups sites;
-    NF_TRY(nf_groups_find(run, model->adjusted.x, model->adjusted.n, &sites));
-    double count = (double)sites.count;
-    if (found->relation == NF_SERIAL)
+    nf_groups distinct;
+    NF_TRY(nf_groups_find(run, model->adjusted.x, model->adjusted.n, &distinct));
+    double count = (double)distinct.count;
+    if (found->dependence == NF_SERIAL)
         count = fmin(count, fmax(LEAST_STRETCHES, (double)model->adjusted.n /
                                                       (MEMORIES_PER_STRETCH * found->inflation)));
-    return nf_cut_stretches(run, sites.of, sites.count, model->adjusted.n, (size_t)count,
+    return nf_cut_stretches(run, distinct.of, distinct.count, model->adjusted.n, (size_t)count,
                             &model->units);
 }
 

@@ -46,8 +46,8 @@ typedef struct nf_partial {
     double *residual;
     double stretch;     /* of residuals, for what the effects take of any fine detail */
     double information; /* the rows; for a family, the rarer outcomes if they are fewer */
-    nf_units units;   /* for the coefficients: those given, or else what related errors call for */
-    double inflation; /* of the variance of a long mean along x, by related errors */
+    nf_units units; /* for the coefficients: those given, or else what correlated errors call for */
+    double inflation; /* of the variance of a long mean along x, by correlated errors */
     nf_control_state *state;
 
     /* Its y is what a curve is fitted to: y less the controls and effects, on the link's scale. */

@@ -3,7 +3,7 @@
 
 #include "base/scan.h"
 #include "base/sort.h"
-#include "errors/sites.h"
+#include "errors/distinct.h"
 
 /* Stretches of a series are independent enough if there are this many, or the root of its periods.
  */

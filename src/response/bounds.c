@@ -15,12 +15,12 @@ static bool is_only_values(const nf_rows *rows, double least, double greatest) {
 }
 
 static bool is_heaped(const nf_rows *rows, double value) {
-    size_t sites = 0;
+    size_t distinct = 0;
     double last = NAN;
-    for (size_t i = 0; i < rows->n && sites < SEVERAL; i++)
+    for (size_t i = 0; i < rows->n && distinct < SEVERAL; i++)
         if (__builtin_expect(rows->y[i] == value, 0) && rows->x[i] != last)
-            sites++, last = rows->x[i];
-    return sites == SEVERAL;
+            distinct++, last = rows->x[i];
+    return distinct == SEVERAL;
 }
 
 nf_code nf_find_bounds(nf_run *run, const nf_rows *rows, nf_bounds *bounds) {

@@ -2,7 +2,7 @@
 
 #include "base/distributions.h"
 #include "base/scan.h"
-#include "errors/sites.h"
+#include "errors/distinct.h"
 #include "response/bounds.h"
 #include "response/quantile_pilot.h"
 #include "response/working.h"
@@ -175,8 +175,9 @@ static nf_code test_rows(nf_run *run, const workspace *space, nf_observations *o
     nf_roughness model;
     NF_TRY(nf_observe_means(run, &clipped, &means));
     NF_TRY(nf_fit_roughness(
-        run, &means, &(nf_roughness_request){.order = 2, .related = NF_IF_LIKELIER}, &model));
-    observed->not_serial = model.correlation.relation != NF_SERIAL;
+        run, &means, &(nf_roughness_request){.order = 2, .correlated = NF_CORRELATED_IF_LIKELIER},
+        &model));
+    observed->not_serial = model.correlation.dependence != NF_SERIAL;
     return NF_OK;
 }
 
@@ -203,7 +204,8 @@ nf_code nf_observe_quantile(nf_run *run, const nf_rows *rows, double tau,
     NF_TRY(test_rows(run, &space, observed));
     nf_roughness model;
     nf_auto_window window;
-    NF_TRY(nf_fit_roughness(run, observed, &(nf_roughness_request){.order = 2, .related = NF_NEVER},
+    NF_TRY(nf_fit_roughness(run, observed,
+                            &(nf_roughness_request){.order = 2, .correlated = NF_NEVER_CORRELATED},
                             &model));
     NF_TRY(nf_select_auto_window(run, &model, NF_EPANECHNIKOV, (nf_degrees){1, 1}, 0, &window));
     window.smoother.spare_rows = 2;

@@ -1,7 +1,7 @@
 #include "response/working.h"
 
-#include "errors/precision.h"
-#include "errors/sites.h"
+#include "errors/distinct.h"
+#include "errors/variance_floor.h"
 
 /* Scaled so that the mean of all the rows has the variance that it would without the floor. */
 static nf_code set_variances(nf_run *run, const double *precision, double floor,

@@ -8,7 +8,7 @@ enum { MOST_NODES_COMPARED = 2048 };
 
 /* The log likelihood that a roughness gains by chance from varying, for each degree of freedom. */
 static const double VARYING_PENALTY = 0.25;
-/* The log odds against serial errors, and against an error for each site. */
+/* The log odds against serial errors, and against an error for each x value. */
 static const double ODDS_AGAINST_SERIAL = 1;
 static const double ODDS_AGAINST_TIES = 0.5;
 /* A long memory and a rough curve look alike. The curve is fitted under the process that is best
@@ -17,7 +17,7 @@ static const double MEMORY_PENALTY = 2;
 /* The grid of processes, and the finer one that they are averaged over. */
 static const double SEARCH_STEP = 3, AVERAGE_STEP = 1.6;
 static const double SHORTEST_MEMORY = 0.7;
-static const double LONGEST_MEMORY = 0.45; /* as a share of the sites */
+static const double LONGEST_MEMORY = 0.45; /* as a share of the x values */
 /* The shared part adds at least this to the variance of a long mean, and has at most so many times
  * the variance of the rows' own. */
 static const double LEAST_EXCESS = 0.6;
@@ -71,17 +71,17 @@ static void add_memory(const nf_run *run, nf_fitting *fit, const grid *by, doubl
                        posterior *sums) {
     const nf_mesh *mesh = &fit->model->mesh;
     nf_pooled_scatter scatter = nf_assume_memory(fit, memory);
-    double inflation[NF_SCALES], tied = mesh->rows / mesh->sites,
+    double inflation[NF_SCALES], tied = mesh->rows / mesh->distinct,
                                  greatest = GREATEST_RATIO * (1 + memory);
     for (size_t k = 0; by->averages && k < NF_SCALES; k++)
         inflation[k] = nf_ar_inflation(memory, ldexp(1, (int)k));
-    /* Tied rows can be far closer to each other than any sites are. */
+    /* Tied rows can be far closer to each other than any x values are. */
     double contrasts = 0;
     for (size_t i = 0; scatter.ties.squares > 0 && i < mesh->count; i++)
         contrasts += fit->inner[i].contrasts.square / (double)mesh->count;
     if (contrasts > 0)
         greatest *= fmax(1, contrasts * scatter.ties.df / scatter.ties.squares / tied);
-    double least = LEAST_EXCESS / tied / nf_ar_inflation(memory, mesh->sites);
+    double least = LEAST_EXCESS / tied / nf_ar_inflation(memory, mesh->distinct);
     double best = -INFINITY;
     for (nf_error_process process = {least, memory}; process.ratio < greatest * by->step;
          process.ratio *= by->step) {
@@ -101,7 +101,7 @@ static posterior try_serial(const nf_run *run, nf_fitting *fit, const grid *by) 
     double memory = SHORTEST_MEMORY;
     do
         add_memory(run, fit, by, memory, &sums);
-    while ((memory *= by->step) <= LONGEST_MEMORY * fit->model->mesh.sites);
+    while ((memory *= by->step) <= LONGEST_MEMORY * fit->model->mesh.distinct);
     return sums;
 }
 
@@ -148,25 +148,25 @@ static void compare(comparison *best, const nf_fitting *fit, const posterior *fo
                              fit->space.roughness, found->chosen_multiplier, penalized};
 }
 
-static void compare_correlated(const nf_run *run, nf_fitting *fit, nf_suspicion suspicion,
+static void compare_correlated(const nf_run *run, nf_fitting *fit, nf_correlation_prior prior,
                                double multiplier, double penalty, comparison *best) {
     const nf_mesh *mesh = &fit->model->mesh;
     grid by = smoother_curves(fit, multiplier, penalty);
     posterior found;
-    if (suspicion == NF_CERTAINLY || !fit->observed->not_serial) {
+    if (prior == NF_ALWAYS_CORRELATED || !fit->observed->not_serial) {
         found = try_serial(run, fit, &by);
-        compare(best, fit, &found, suspicion == NF_IF_PLAIN ? ODDS_AGAINST_SERIAL : 0);
+        compare(best, fit, &found, prior == NF_CORRELATED_IF_EVIDENT ? ODDS_AGAINST_SERIAL : 0);
     }
-    if (mesh->rows > mesh->sites && suspicion != NF_CERTAINLY) {
+    if (mesh->rows > mesh->distinct && prior != NF_ALWAYS_CORRELATED) {
         found = try_ties(run, fit, by);
-        compare(best, fit, &found, suspicion == NF_IF_PLAIN ? ODDS_AGAINST_TIES : 0);
+        compare(best, fit, &found, prior == NF_CORRELATED_IF_EVIDENT ? ODDS_AGAINST_TIES : 0);
     }
 }
 
 static double penalty_for_varying(const nf_fitting *fit) {
     double df = 0;
     for (size_t i = 0; i < fit->space.count; i++)
-        df += fit->model->mesh.nodes[i].in_feature ? 0 : fit->model->smoothed[i].spent;
+        df += fit->model->mesh.nodes[i].in_feature ? 0 : fit->model->smoothed[i].spent_df;
     return VARYING_PENALTY * df;
 }
 
@@ -177,7 +177,7 @@ static double mean_slope(const nf_roughness *model) {
     return with / without;
 }
 
-bool nf_find_correlated_errors(const nf_run *run, nf_fitting *fit, nf_suspicion suspicion) {
+bool nf_find_correlated_errors(const nf_run *run, nf_fitting *fit, nf_correlation_prior prior) {
     nf_roughness *model = fit->model;
     nf_state_space *space = &fit->space;
     space->count = NF_MIN(model->mesh.count, MOST_NODES_COMPARED);
@@ -193,14 +193,15 @@ bool nf_find_correlated_errors(const nf_run *run, nf_fitting *fit, nf_suspicion 
     nf_level even = nf_mean_level(run, space, &evidence, 1);
 
     comparison best = {.independent = fmax(varying, even.log_likelihood), .correlated = -INFINITY};
-    compare_correlated(run, fit, suspicion, even.multiplier, 0, &best);
+    compare_correlated(run, fit, prior, even.multiplier, 0, &best);
     space->roughness = model->roughness;
     /* Features of the curve also pass for correlation, so they get their say first. */
     if (varying > even.log_likelihood &&
-        (suspicion == NF_CERTAINLY || best.correlated > even.log_likelihood - NEGLIGIBLE_FALL / 2))
-        compare_correlated(run, fit, suspicion, 1, penalty, &best);
+        (prior == NF_ALWAYS_CORRELATED ||
+         best.correlated > even.log_likelihood - NEGLIGIBLE_FALL / 2))
+        compare_correlated(run, fit, prior, 1, penalty, &best);
     space->count = model->mesh.count, fit->even_slope = 0;
-    if (!best.roughness || (suspicion != NF_CERTAINLY && !(best.correlated > best.independent)))
+    if (!best.roughness || (prior != NF_ALWAYS_CORRELATED && !(best.correlated > best.independent)))
         return false;
     for (size_t i = 0; i < space->count; i++)
         model->roughness[i] = best.multiplier * best.roughness[i];
@@ -218,7 +219,7 @@ void nf_average_correlation(const nf_run *run, nf_fitting *fit) {
     fit->space.count = model->mesh.count;
     scale_correlation(&sums.sum, 1 / sums.mass);
     model->correlation = sums.sum;
-    model->correlation.relation = serial ? NF_SERIAL : NF_SHARED_BY_TIES;
+    model->correlation.dependence = serial ? NF_SERIAL : NF_SHARED_BY_TIES;
     model->assumed = model->correlation;
     model->assumed.own = nf_own_share(fit, sums.chosen);
     for (size_t k = 0; k < NF_SCALES; k++)

@@ -119,16 +119,16 @@ static nf_cycle strongest_line(nf_rows points, double *scratch) {
     return found;
 }
 
-nf_code nf_find_cycle(nf_run *run, const nf_rows *sites, const nf_pyramid *pyramid,
+nf_code nf_find_cycle(nf_run *run, const nf_rows *distinct, const nf_pyramid *pyramid,
                       nf_cycle *cycle) {
     *cycle = (nf_cycle){0};
-    if (sites->n < (size_t)3 * FEWEST_TURNS)
+    if (distinct->n < (size_t)3 * FEWEST_TURNS)
         return NF_OK;
     nf_block *mark = nf_mark(run);
     double *scratch;
     NF_NEW(run, scratch, (size_t)3 * MOST_POINTS);
-    *cycle = strongest_line(*sites, scratch);
-    size_t seen = sites->n;
+    *cycle = strongest_line(*distinct, scratch);
+    size_t seen = distinct->n;
     for (size_t k = 0; k < pyramid->count && seen > MOST_POINTS && cycle->period == 0; k++) {
         const nf_rows *blocks = &pyramid->tiers[k].blocks.points;
         if (k % TIERS_APART == 0 || blocks->n <= MOST_POINTS) {

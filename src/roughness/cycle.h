@@ -12,8 +12,8 @@ typedef struct nf_cycle {
     double step; /* of a mesh that resolves such a curve */
 } nf_cycle;
 
-/* The shortest cycle that a stretch of the sites, or of their means at some scale, shows. */
-nf_code nf_find_cycle(nf_run *run, const nf_rows *sites, const nf_pyramid *pyramid,
+/* The shortest cycle that a stretch of the x values, or of their means at some scale, shows. */
+nf_code nf_find_cycle(nf_run *run, const nf_rows *distinct, const nf_pyramid *pyramid,
                       nf_cycle *cycle);
 
 #endif

@@ -13,8 +13,8 @@ typedef struct nf_error_process {
 
 /* The scatter within each node, over the variance that its rows would have if independent. */
 typedef struct nf_inner_scatter {
-    nf_scatter sites;     /* about the fitted curve */
-    nf_scatter contrasts; /* between neighbouring sites */
+    nf_scatter distinct;  /* about the fitted curve */
+    nf_scatter contrasts; /* between neighbouring x values */
     nf_scatter ties;
 } nf_inner_scatter;
 

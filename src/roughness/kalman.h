@@ -53,7 +53,7 @@ typedef struct nf_smoothed {
     double misfit;    /* the squared leave-one-out residual, over its variance */
     double precision; /* the inverse of that variance */
     double bending;   /* the interval's squared disturbance, over its prior variance */
-    double spent;     /* its expectation: the degrees of freedom that the fit spends there */
+    double spent_df;  /* its expectation: the degrees of freedom that the fit spends there */
 } nf_smoothed;
 
 /* `state` gets `order` coefficients for each point. */

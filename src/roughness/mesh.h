@@ -1,5 +1,5 @@
 /* A summary of the rows on which a model can be fitted cheaply: the means of up to a few hundred
- * runs of neighbouring sites, and of shorter ones wherever the data have finer structure. */
+ * runs of neighbouring x values, and of shorter ones wherever the data have finer structure. */
 #ifndef NF_ROUGHNESS_MESH_H
 #define NF_ROUGHNESS_MESH_H
 
@@ -11,7 +11,7 @@ typedef struct nf_mesh {
     size_t count;
     nf_node *nodes;
     double origin;
-    double rows, sites;
+    double rows, distinct;
     double least_noise; /* what rounding alone would give */
     bool noiseless;
     nf_cycle cycle;
@@ -28,7 +28,7 @@ nf_code nf_mesh_build(nf_run *run, const nf_rows *rows, const nf_mesh_request *r
                       nf_mesh *mesh);
 
 /* A mesh so coarse that any short-lived correlation looks like an AR(1) series on it. */
-size_t nf_serial_nodes(double sites);
+size_t nf_serial_nodes(double distinct);
 
 /* A profile with a knot at each node. `values` has room for their slopes after them. */
 nf_code nf_mesh_profile(nf_run *run, const nf_mesh *mesh, double **values, nf_profile *profile);

@@ -30,7 +30,7 @@ nf_code nf_noise_begin(nf_run *run, const nf_mesh *mesh, nf_noise_fit *fit) {
     for (size_t i = 0; i < count; i++) {
         place[i] = i ? place[i - 1] +
                            fmin(longest, (nodes[i].offset - nodes[i - 1].offset) / range) / 2 +
-                           (nodes[i - 1].sites + nodes[i].sites) / mesh->sites / 4
+                           (nodes[i - 1].distinct + nodes[i].distinct) / mesh->distinct / 4
                      : 0;
         fit->log_factor[i] = 0;
         fit->roughness[i] = 1;

@@ -2,14 +2,14 @@
 
 #include <math.h>
 
-enum { LEAST_SITES_FOR_CONTRASTS = 8 };
+enum { LEAST_SIZE_FOR_CONTRASTS = 8 };
 
 /* The scatter within nodes counts for this much, or for as much as the nodes do. */
 static const double MOST_INNER_DF = 50;
 /* Contrasts only tell apart the memories that are too short for the nodes to show. */
 static const double MOST_CONTRAST_DF = 20;
 
-/* The shared part's variance at a ratio of 1, over the variance of a site's own errors. */
+/* The shared part's variance at a ratio of 1, over the variance of an x value's own errors. */
 static double shared_size(const nf_fitting *fit, size_t index) {
     const nf_node *node = &fit->model->mesh.nodes[index];
     double size = node->tied_variance / node->variance;
@@ -17,13 +17,13 @@ static double shared_size(const nf_fitting *fit, size_t index) {
                            : size;
 }
 
-static nf_stretch_of_series stretch_of(double memory, double sites) {
+static nf_stretch_of_series stretch_of(double memory, double distinct) {
     if (memory == 0)
-        return (nf_stretch_of_series){.own = 1 / sites};
-    double lost = -expm1(-1 / memory), gone = -expm1(-sites / memory);
-    double with_last = gone / (sites * lost), loading = with_last * (1 - lost);
+        return (nf_stretch_of_series){.own = 1 / distinct};
+    double lost = -expm1(-1 / memory), gone = -expm1(-distinct / memory);
+    double with_last = gone / (distinct * lost), loading = with_last * (1 - lost);
     return (nf_stretch_of_series){loading, 1 - gone,
-                                  nf_ar_inflation(memory, sites) / sites - loading * loading,
+                                  nf_ar_inflation(memory, distinct) / distinct - loading * loading,
                                   with_last - loading * (1 - gone)};
 }
 
@@ -32,9 +32,9 @@ static void set_memory(nf_fitting *fit, double memory) {
     nf_stretch_of_series known[REMEMBERED];
     size_t sizes[REMEMBERED] = {0};
     for (size_t i = 0; i < fit->model->mesh.count; i++) {
-        size_t sites = (size_t)fit->model->mesh.nodes[i].sites, slot = sites % REMEMBERED;
-        if (sizes[slot] != sites)
-            known[slot] = stretch_of(memory, (double)sites), sizes[slot] = sites;
+        size_t distinct = (size_t)fit->model->mesh.nodes[i].distinct, slot = distinct % REMEMBERED;
+        if (sizes[slot] != distinct)
+            known[slot] = stretch_of(memory, (double)distinct), sizes[slot] = distinct;
         fit->serial[i] = known[slot];
     }
 }
@@ -44,8 +44,8 @@ static double shared_scatter(const nf_fitting *fit, size_t index) {
     const nf_node *node = &fit->model->mesh.nodes[index];
     nf_stretch_of_series series = fit->serial[index];
     double left = 1 - series.own - series.loading * series.loading;
-    return node->sites > 1
-               ? shared_size(fit, index) * NF_MAX(left, 0) * node->sites / (node->sites - 1)
+    return node->distinct > 1
+               ? shared_size(fit, index) * NF_MAX(left, 0) * node->distinct / (node->distinct - 1)
                : 1;
 }
 
@@ -70,12 +70,13 @@ nf_pooled_scatter nf_assume_memory(nf_fitting *fit, double memory) {
     double kept = memory > 0 ? exp(-1 / memory) : 0, of_contrast = (1 - kept) * (3 - kept) / 3;
     for (size_t i = 0; i < model->mesh.count; i++) {
         const nf_node *node = &model->mesh.nodes[i];
-        add_scatter(&pooled.sites, fit->inner[i].sites, memory >= 0 ? shared_scatter(fit, i) : 0);
+        add_scatter(&pooled.distinct, fit->inner[i].distinct,
+                    memory >= 0 ? shared_scatter(fit, i) : 0);
         pooled.lowest_noise = NF_MIN(pooled.lowest_noise, model->noise[i]);
         add_scatter(&pooled.ties, fit->inner[i].ties, 0);
         if (memory >= 0)
-            fit->shared[i] = sqrt(model->variance[i] * shared_size(fit, i) * node->sites);
-        if (node->sites >= LEAST_SITES_FOR_CONTRASTS)
+            fit->shared[i] = sqrt(model->variance[i] * shared_size(fit, i) * node->distinct);
+        if (node->distinct >= LEAST_SIZE_FOR_CONTRASTS)
             add_scatter(&pooled.contrasts, fit->inner[i].contrasts,
                         shared_size(fit, i) * of_contrast);
     }
@@ -107,7 +108,7 @@ nf_scale_evidence nf_assume_ratio(nf_fitting *fit, const nf_pooled_scatter *pool
     fit->space.white_scale = own;
     fit->space.shared_scale = sqrt(own * process.ratio);
     if (dispersion != NF_KNOWN) {
-        add_evidence(fit, &evidence, pooled->sites, most_df, process);
+        add_evidence(fit, &evidence, pooled->distinct, most_df, process);
         add_evidence(fit, &evidence, pooled->contrasts, MOST_CONTRAST_DF, process);
         add_evidence(fit, &evidence, pooled->ties, most_df, process);
     }

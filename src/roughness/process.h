@@ -11,11 +11,11 @@ typedef struct nf_scatter_sums {
 } nf_scatter_sums;
 
 typedef struct nf_pooled_scatter {
-    nf_scatter_sums sites, contrasts, ties;
+    nf_scatter_sums distinct, contrasts, ties;
     double lowest_noise;
 } nf_pooled_scatter;
 
-/* What the scatter between the sites of a node, and between tied rows, is expected to be. */
+/* What the scatter between the x values of a node, and between tied rows, is expected to be. */
 double nf_expected_scatter(const nf_fitting *fit, size_t node);
 
 /* The variance of the rows' own errors, as a share of the model's noise. A family's is given, and

@@ -15,7 +15,7 @@ static double criterion_of(const nf_roughness *model, const nf_smoothed *smoothe
     double sum = DF_PENALTY * order;
     for (size_t i = 0; i < model->mesh.count; i++)
         sum += smoothed[i].misfit * smoothed[i].precision * model->variance[i] +
-               DF_PENALTY * smoothed[i].spent;
+               DF_PENALTY * smoothed[i].spent_df;
     return sum;
 }
 
@@ -32,7 +32,7 @@ static nf_code try_next_order(nf_run *run, nf_fitting *fit) {
     NF_NEW(run, smoothed, count);
     double df = 0;
     for (size_t i = 0; i < count; i++)
-        df += model->smoothed[i].spent;
+        df += model->smoothed[i].spent_df;
     double multiplier =
         nf_mean_level(run, &space, &evidence, nf_multiplier_for(&space, df + 1)).multiplier;
     for (size_t i = 0; i < count; i++)
@@ -50,16 +50,16 @@ nf_code nf_fit_roughness(nf_run *run, const nf_observations *observed,
     enum { FEWEST_NODES_FOR_CORRELATION = 8, FEWEST_NODES_FOR_NEXT_ORDER = 7 };
     *model = (nf_roughness){.assumed.own = 1, .correlation.own = 1};
     nf_mesh_request of_mesh = {observed->variance, request->nodes,
-                               request->related == NF_CERTAINLY};
+                               request->correlated == NF_ALWAYS_CORRELATED};
     NF_TRY(nf_mesh_build(run, &observed->rows, &of_mesh, &model->mesh));
     nf_fitting fit = {.model = model, .observed = observed};
     NF_TRY(nf_start_fitting(run, request, &fit));
     nf_set_least_roughness(&fit);
     NF_TRY(nf_fit_in_rounds(run, &fit, request, true));
-    bool asks = request->related == NF_CERTAINLY ||
-                (request->related != NF_NEVER && !model->mesh.noiseless);
+    bool asks = request->correlated == NF_ALWAYS_CORRELATED ||
+                (request->correlated != NF_NEVER_CORRELATED && !model->mesh.noiseless);
     if (asks && model->mesh.count >= (size_t)model->order + FEWEST_NODES_FOR_CORRELATION &&
-        nf_find_correlated_errors(run, &fit, request->related)) {
+        nf_find_correlated_errors(run, &fit, request->correlated)) {
         if (fit.process.memory == 0)
             NF_TRY(nf_start_noise(run, &fit));
         NF_TRY(nf_fit_in_rounds(run, &fit, request, false));

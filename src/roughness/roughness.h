@@ -27,11 +27,16 @@ typedef struct nf_observations {
 } nf_observations;
 
 /* How readily the errors are taken to be correlated. */
-typedef enum nf_suspicion { NF_IF_PLAIN, NF_IF_LIKELIER, NF_CERTAINLY, NF_NEVER } nf_suspicion;
+typedef enum nf_correlation_prior {
+    NF_CORRELATED_IF_EVIDENT,
+    NF_CORRELATED_IF_LIKELIER,
+    NF_ALWAYS_CORRELATED,
+    NF_NEVER_CORRELATED
+} nf_correlation_prior;
 
 typedef struct nf_roughness_request {
     int order; /* the derivative that is white noise */
-    nf_suspicion related;
+    nf_correlation_prior correlated;
     size_t nodes; /* if not 0, all that is finer than so many nodes is noise */
     bool flat;    /* the curve is a polynomial of degree order - 1 */
 } nf_roughness_request;

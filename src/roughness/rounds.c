@@ -46,9 +46,9 @@ static void linearise(nf_fitting *fit) {
         double rise = order > 1 ? model->state[i * order + 1] * slope : 0;
         nf_inner_scatter *inner = &fit->inner[i];
         *inner = (nf_inner_scatter){nf_scatter_in(node, rise * model->y_unit / model->x_unit),
-                                    {node->contrast, node->sites / 2},
+                                    {node->contrast, node->distinct / 2},
                                     nf_tied_scatter(node)};
-        inner->sites.square *= unit, inner->contrasts.square *= unit, inner->ties.square *= unit;
+        inner->distinct.square *= unit, inner->contrasts.square *= unit, inner->ties.square *= unit;
     }
     for (size_t k = 0; k < order; k++)
         fit->space.start[k] = model->state[k];
@@ -58,12 +58,12 @@ static void linearise(nf_fitting *fit) {
 static void use_own_lines(nf_fitting *fit) {
     for (size_t i = 0; i < fit->model->mesh.count; i++) {
         const nf_node *node = &fit->model->mesh.nodes[i];
-        nf_scatter *sites = &fit->inner[i].sites;
+        nf_scatter *distinct = &fit->inner[i].distinct;
         if (node->df > 2 && node->xx > 0 && node->yy > 0)
-            sites->square *= nf_scatter_in(node, node->xy / node->xx).square / node->yy * node->df /
-                             (node->df - 1);
+            distinct->square *= nf_scatter_in(node, node->xy / node->xx).square / node->yy *
+                                node->df / (node->df - 1);
         else
-            sites->df = 0;
+            distinct->df = 0;
     }
 }
 
@@ -77,7 +77,7 @@ static void rescale(nf_fitting *fit, nf_level level) {
         model->variance[i] *= level.scale;
         fit->shared[i] *= fit->space.serial ? root : 0;
         nf_inner_scatter *inner = &fit->inner[i];
-        inner->sites.square /= level.scale, inner->contrasts.square /= level.scale;
+        inner->distinct.square /= level.scale, inner->contrasts.square /= level.scale;
         inner->ties.square /= level.scale;
     }
     fit->space.least_scale = 1;
@@ -130,9 +130,9 @@ static nf_scatter misfit_of(const nf_fitting *fit, size_t i) {
         model->variance[i] * own * (1 + fit->process.ratio * node->tied_variance / node->variance);
     double left = NF_MIN(1, model->smoothed[i].precision * variance),
            tied = inner->ties.df / (1 + fit->process.ratio);
-    double df = left + inner->sites.df + tied;
+    double df = left + inner->distinct.df + tied;
     double squares = left * model->smoothed[i].misfit + tied * inner->ties.square / own +
-                     inner->sites.df * inner->sites.square / nf_expected_scatter(fit, i);
+                     inner->distinct.df * inner->distinct.square / nf_expected_scatter(fit, i);
     return (nf_scatter){df > 0 ? squares / df : 0, df};
 }
 

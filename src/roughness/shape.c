@@ -13,21 +13,21 @@ static const double ODDS_AGAINST_X = 1.5;
 static const double POOLED_DF = 1.2;
 /* So many degrees of freedom pull a place's roughness toward the typical one. */
 static const double SHRINKAGE = 0.2;
-/* The spacing of sites is averaged over this share of the nodes on each side. */
+/* The spacing of x values is averaged over this share of the nodes on each side. */
 static const double SPACING_REACH = 0.1;
 /* With a smaller standard deviation of the log spacing, ranks and x are the same scale. */
 static const double UNEVEN = 0.35;
 /* A curve may be rougher than the noise by this factor in variance, which a double can resolve. */
 static const double MOST_ROUGHNESS = 1e10;
 
-/* The log spacing of the sites after each node, less its mean. Gives its standard deviation. */
+/* The log spacing of the x values after each node, less its mean. Gives its standard deviation. */
 static double log_spacing(const nf_roughness *model, double *sums, double *spacing) {
     const nf_node *nodes = model->mesh.nodes;
     size_t intervals = model->mesh.count - 1, reach = (size_t)(SPACING_REACH * (double)intervals);
     sums[0] = 0;
     for (size_t i = 0; i < intervals; i++)
-        sums[i + 1] =
-            sums[i] + log((model->x[i + 1] - model->x[i]) / (nodes[i].sites + nodes[i + 1].sites));
+        sums[i + 1] = sums[i] + log((model->x[i + 1] - model->x[i]) /
+                                    (nodes[i].distinct + nodes[i + 1].distinct));
     double squares = 0;
     for (size_t i = 0; i < intervals; i++) {
         size_t begin = i - NF_MIN(i, reach), end = NF_MIN(intervals, i + reach + 1);
@@ -83,14 +83,14 @@ void nf_vary_roughness(nf_fitting *fit, double *scratch) {
     nf_roughness *model = fit->model;
     const nf_smoothed *smoothed = model->smoothed;
     size_t intervals = model->mesh.count - 1;
-    double *kept = scratch, *bending = kept + intervals, *spent = bending + intervals, logs = 0;
+    double *kept = scratch, *bending = kept + intervals, *spent_df = bending + intervals, logs = 0;
     for (size_t i = 0; i < intervals; i++) {
-        double apart = i ? (smoothed[i - 1].spent + smoothed[i].spent) / (2 * POOLED_DF) : 0;
+        double apart = i ? (smoothed[i - 1].spent_df + smoothed[i].spent_df) / (2 * POOLED_DF) : 0;
         kept[i] = 1 / (1 + apart * (1 + apart / 2));
         if (model->mesh.nodes[i].before_jump)
-            model->smoothed[i].bending = model->smoothed[i].spent = 0, kept[i] = 0;
+            model->smoothed[i].bending = model->smoothed[i].spent_df = 0, kept[i] = 0;
         bending[i] = smoothed[i].bending + (i ? kept[i] * bending[i - 1] : 0);
-        spent[i] = smoothed[i].spent + (i ? kept[i] * spent[i - 1] : 0);
+        spent_df[i] = smoothed[i].spent_df + (i ? kept[i] * spent_df[i - 1] : 0);
         logs += log(model->roughness[i] / fit->even[i]);
     }
     double typical = exp(logs / (double)intervals), bending_after = 0, df_after = 0;
@@ -101,10 +101,10 @@ void nf_vary_roughness(nf_fitting *fit, double *scratch) {
         for (int k = 1; k < model->order; k++)
             reach *= step * step;
         model->roughness[i] =
-            fmin((shown + SHRINKAGE * fit->even[i]) / (spent[i] + df_after + SHRINKAGE),
+            fmin((shown + SHRINKAGE * fit->even[i]) / (spent_df[i] + df_after + SHRINKAGE),
                  fmax(fit->even[i], MOST_ROUGHNESS * model->variance[i] / reach));
         bending_after = kept[i] * (bending_after + smoothed[i].bending);
-        df_after = kept[i] * (df_after + smoothed[i].spent);
+        df_after = kept[i] * (df_after + smoothed[i].spent_df);
     }
     model->roughness[intervals] = model->roughness[intervals - 1];
     fit->even[intervals] = fit->even[intervals - 1];

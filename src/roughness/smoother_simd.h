@@ -23,18 +23,18 @@ NF_INLINE void find_mixture(int order, const filter *end, double mixture[][MOST_
 
 NF_INLINE void cross_interval(int order, int states, double step, double roughness,
                               backward_pass *later, nf_smoothed *found) {
-    double added[NF_MOST_ORDER][NF_MOST_ORDER], bending = 0, spent = 0;
+    double added[NF_MOST_ORDER][NF_MOST_ORDER], bending = 0, spent_df = 0;
     nf_disturbance(order, step, added);
     NF_EACH(a, order) {
         NF_EACH(b, order) {
             double information = later->information[a][b];
             NF_EACH(c, order) information -= later->score[c][a] * later->score[c][b];
-            spent += added[a][b] * information;
+            spent_df += added[a][b] * information;
             bending += added[a][b] * later->score[order][a] * later->score[order][b];
         }
     }
     found->bending = roughness * NF_MAX(bending, 0);
-    found->spent = roughness * NF_MAX(spent, 0);
+    found->spent_df = roughness * NF_MAX(spent_df, 0);
 #define SCORE(k) later->score[c][k]
 #define INFORMATION_DOWN(k) later->information[k][c]
 #define INFORMATION_ALONG(k) later->information[c][k]
@@ -98,7 +98,7 @@ NF_INLINE void smooth_with(const nf_state_space *space, int order, int states, d
     NF_EACH(a, order + 1) NF_EACH(b, order + 1) later.score[a][b] = later.information[a][b] = 0;
     for (size_t point = space->count; point-- > 0;) {
         const double *record = records + point * record_length(order, states);
-        smoothed[point].bending = smoothed[point].spent = 0;
+        smoothed[point].bending = smoothed[point].spent_df = 0;
         if (point + 1 < space->count)
             cross_interval(order, states, space->x[point + 1] - space->x[point],
                            NF_MAX(space->roughness[point], nf_least_roughness(space, point)),

@@ -71,9 +71,9 @@ nf_code nf_start_noise(nf_run *run, nf_fitting *fit) {
     if (fit->observed->dispersion != NF_ESTIMATED)
         return NF_OK;
     nf_block *mark = nf_mark(run);
-    double *scratch, sum = 0, sites = 0;
+    double *scratch, sum = 0, distinct = 0;
     NF_NEW(run, scratch, count);
-    bool by_ties = mesh->rows >= 2 * mesh->sites && fit->process.ratio == 0;
+    bool by_ties = mesh->rows >= 2 * mesh->distinct && fit->process.ratio == 0;
     double usual = median_noise(mesh, (nf_range){0, count}, by_ties, scratch);
     for (size_t i = 0; i < count; i++) {
         double own = raw_noise(mesh, i, by_ties), level = fmax(usual, mesh->least_noise);
@@ -81,11 +81,11 @@ nf_code nf_start_noise(nf_run *run, nf_fitting *fit) {
         bool gross = usual > 0 && own > GROSS * level && around.end - around.begin > NEIGHBORS &&
                      own > GROSS * median_noise(mesh, around, by_ties, scratch);
         model->noise[i] = gross ? own : 0;
-        sum += gross ? 0 : mesh->nodes[i].sites * own;
-        sites += gross ? 0 : mesh->nodes[i].sites;
+        sum += gross ? 0 : mesh->nodes[i].distinct * own;
+        distinct += gross ? 0 : mesh->nodes[i].distinct;
     }
     nf_release(run, mark);
-    double first = fmax(sum / sites, mesh->least_noise);
+    double first = fmax(sum / distinct, mesh->least_noise);
     if (model->y_unit == 0) {
         double spread = mesh->nodes[count - 1].y - mesh->nodes[0].y;
         model->y_unit = sqrt(fmax(count > 2 ? 0 : spread * spread, fmax(first, NO_NOISE)));

@@ -4,7 +4,7 @@
 
 #include "local/local.h"
 
-/* Each block's own estimates. Their errors are nearly independent however the rows' are related,
+/* Each block's own estimates. Their errors are nearly independent however the rows' are correlated,
  * since they come from one frequency. */
 typedef struct nf_amplitudes {
     size_t blocks;

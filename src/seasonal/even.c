@@ -104,20 +104,20 @@ static double tricube(size_t distance, size_t radius) {
     return rest * rest * rest;
 }
 
-static void fit_middle(const nf_run *run, nf_even_smoother smoother, nf_stretch all, size_t n) {
-    size_t half = smoother.window / 2, margin = half * all.stride;
-    all.least_spread = least_spread(smoother, (n + all.stride - 1) / all.stride);
-    all.rows = smoother.window, all.first = (ptrdiff_t)margin, all.end = (ptrdiff_t)(n - margin);
+static void fit_middle(const nf_run *run, nf_even_smoother smoother, nf_stretch self, size_t n) {
+    size_t half = smoother.window / 2, margin = half * self.stride;
+    self.least_spread = least_spread(smoother, (n + self.stride - 1) / self.stride);
+    self.rows = smoother.window, self.first = (ptrdiff_t)margin, self.end = (ptrdiff_t)(n - margin);
     double kernel[MOST_TO_FILTER], total = 1;
     for (size_t d = 1; d < half; d++)
         total += 2 * tricube(d, half);
     if (smoother.window > MOST_TO_FILTER) {
-        NF_CHOOSE(run, &nf_sweeps)->slide(&all, total);
+        NF_CHOOSE(run, &nf_sweeps)->slide(&self, total);
         return;
     }
     for (size_t d = 0; d <= half; d++)
         kernel[half - d] = kernel[half + d] = tricube(d, half) / total;
-    NF_CHOOSE(run, &nf_sweeps)->fit_middle(&all, kernel);
+    NF_CHOOSE(run, &nf_sweeps)->fit_middle(&self, kernel);
 }
 
 static void fill_empty_windows(nf_even_series series, double *fit) {
@@ -141,15 +141,15 @@ static void join_jumps(size_t rows, size_t stride, size_t jump, double *fit) {
 
 nf_code nf_smooth_even(nf_run *run, nf_even_smoother smoother, nf_even_series series, double *fit) {
     size_t stride = series.stride, rows = series.n / stride, longer = series.n % stride;
-    nf_stretch all = {series.y, series.w, fit, .stride = stride, .first = -series.extended};
+    nf_stretch self = {series.y, series.w, fit, .stride = stride, .first = -series.extended};
     for (size_t extra = 0; extra <= (longer > 0); extra++) {
-        nf_stretch whole = moved_by(all, extra ? 0 : longer);
+        nf_stretch whole = moved_by(self, extra ? 0 : longer);
         whole.series = extra ? longer : stride - longer;
         whole.rows = rows + extra, whole.end = (ptrdiff_t)whole.rows + series.extended;
         NF_TRY(fit_all_but_middle(run, smoother, whole));
     }
-    if (sweeps_middle(smoother, &all) && series.n > (smoother.window - 1) * stride)
-        fit_middle(run, smoother, all, series.n);
+    if (sweeps_middle(smoother, &self) && series.n > (smoother.window - 1) * stride)
+        fit_middle(run, smoother, self, series.n);
     if (series.w)
         fill_empty_windows(series, fit);
     for (size_t i = 0; smoother.jump > 1 && i < stride; i++)

@@ -117,8 +117,8 @@ nf_code nf_find_period(nf_run *run, const nf_rows *rows, double step, double *pe
     nf_observations observed;
     nf_roughness model;
     NF_TRY(nf_observe_means(run, rows, &observed));
-    NF_TRY(
-        nf_fit_roughness(run, &observed, &(nf_roughness_request){2, .related = NF_NEVER}, &model));
+    NF_TRY(nf_fit_roughness(run, &observed,
+                            &(nf_roughness_request){2, .correlated = NF_NEVER_CORRELATED}, &model));
     *period = model.mesh.cycle.period;
     if (*period > 0) {
         nf_rows points;

@@ -2,7 +2,7 @@
 
 #include "base/sort.h"
 #include "base/vector.h"
-#include "errors/sites.h"
+#include "errors/distinct.h"
 #include "linalg/symmetric.h"
 
 enum { MOST_TERMS = NF_MOST_BLOCK_DEGREE + 1, MOST_POWERS = 2 * NF_MOST_BLOCK_DEGREE + 1 };

@@ -1,7 +1,7 @@
 #include "select/criterion.h"
 
+#include "errors/distinct.h"
 #include "errors/residuals.h"
-#include "errors/sites.h"
 #include "select/score.h"
 
 #include <float.h>

@@ -1,7 +1,7 @@
 #include "select/plugin.h"
 
 #include "base/sort.h"
-#include "errors/sites.h"
+#include "errors/distinct.h"
 #include "kernel/constants.h"
 #include "select/blocks.h"
 

@@ -23,8 +23,8 @@ typedef struct windows {
 } windows;
 
 typedef struct sums {
-    vec own, shared;   /* Σ ℓ² variance, for independent rows and for those of a site as one */
-    vec squares, size; /* Σ ℓ² / sites, Σ |ℓ| */
+    vec own, shared; /* Σ ℓ² variance, for independent rows and for those of an x value as one */
+    vec squares, size; /* Σ ℓ² / distinct, Σ |ℓ| */
     vec fitted, squared_bias;
     vec moment[NF_MOST_ORDER]; /* about the target */
 } sums;
@@ -109,9 +109,9 @@ NF_INLINE vec add_node(const nf_roughness *model, int order, int terms, const wi
     vec square = weight * weight;
     total->own += square * model->variance[index];
     total->fitted += weight * model->state[index * (size_t)order];
-    if (model->correlation.relation != NF_INDEPENDENT) {
+    if (model->correlation.dependence != NF_INDEPENDENT) {
         total->shared += square * (model->variance[index] * node->tied_variance / node->variance);
-        total->squares += square * (1 / node->sites);
+        total->squares += square * (1 / node->distinct);
         total->size += vec_abs(weight);
     }
     return weight;
@@ -151,11 +151,11 @@ NF_INLINE void sweep_side(const nf_roughness *model, int order, int terms, const
 
 static double variance_in(const nf_correlation *correlation, int deriv, const sums *total,
                           size_t lane) {
-    if (correlation->relation == NF_INDEPENDENT)
+    if (correlation->dependence == NF_INDEPENDENT)
         return total->own[lane];
-    double sites = (deriv ? total->size[lane] * total->size[lane] : 1) / total->squares[lane];
+    double distinct = (deriv ? total->size[lane] * total->size[lane] : 1) / total->squares[lane];
     return correlation->own * total->own[lane] +
-           nf_shared_inflation(correlation, sites, deriv) * total->shared[lane];
+           nf_shared_inflation(correlation, distinct, deriv) * total->shared[lane];
 }
 
 NF_INLINE void find_risks(const nf_roughness *model, int order, int terms,

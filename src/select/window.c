@@ -35,7 +35,7 @@ typedef struct knot_grid {
     nf_trial_windows trial;
     size_t count, *node;
     double range, widest;
-    double *spent; /* before each node */
+    double *spent_df; /* before each node */
 } knot_grid;
 
 /* One degree's window at each knot. */
@@ -57,21 +57,21 @@ static double share_between(const knot_grid *knots, size_t node) {
     const nf_roughness *model = knots->model;
     const nf_node *nodes = model->mesh.nodes;
     return (model->x[node + 1] - model->x[node]) / knots->range / 2 +
-           (nodes[node].sites + nodes[node + 1].sites) / model->mesh.sites / 4;
+           (nodes[node].distinct + nodes[node + 1].distinct) / model->mesh.distinct / 4;
 }
 
 static nf_code place_knots(nf_run *run, knot_grid *knots) {
     const nf_roughness *model = knots->model;
     size_t last = model->mesh.count - 1;
     NF_NEW(run, knots->node, last + 1);
-    NF_NEW(run, knots->spent, last + 1);
-    knots->spent[0] = 0;
+    NF_NEW(run, knots->spent_df, last + 1);
+    knots->spent_df[0] = 0;
     for (size_t i = 0; i < last; i++)
-        knots->spent[i + 1] = knots->spent[i] + model->smoothed[i].spent;
-    double since = INFINITY, passed = 0, total = KNOTS_PER_DF * knots->spent[last] + PLAIN_KNOTS;
+        knots->spent_df[i + 1] = knots->spent_df[i] + model->smoothed[i].spent_df;
+    double since = INFINITY, passed = 0, total = KNOTS_PER_DF * knots->spent_df[last] + PLAIN_KNOTS;
     for (size_t i = 0; i < last; i++) {
         double ahead =
-            KNOTS_PER_DF * model->smoothed[i].spent + PLAIN_KNOTS * share_between(knots, i);
+            KNOTS_PER_DF * model->smoothed[i].spent_df + PLAIN_KNOTS * share_between(knots, i);
         double from_end = fmin(passed + ahead / 2, total - passed - ahead / 2);
         passed += ahead;
         /* The variance changes fastest at the ends. */
@@ -122,11 +122,11 @@ static int try_bandwidths(const nf_run *run, knot_grid *knots, int first_step, d
 /* The risk can have several minima. The search starts from the window in which the model's fit
  * spends, on its rougher side, about half the degrees of freedom that the polynomial has. */
 static int starting_step(const knot_grid *knots, size_t node, int degree, double least) {
-    const double *x = knots->model->x, *spent = knots->spent;
+    const double *x = knots->model->x, *spent_df = knots->spent_df;
     size_t count = knots->model->mesh.count;
     double df = (degree + 1) / 2.0, reach = INFINITY;
-    size_t right = nf_count_below(spent, count, spent[node] + df),
-           left = nf_count_below(spent, count, spent[node] - df);
+    size_t right = nf_count_below(spent_df, count, spent_df[node] + df),
+           left = nf_count_below(spent_df, count, spent_df[node] - df);
     if (right < count)
         reach = x[right] - x[node];
     if (left > 0)
@@ -287,7 +287,7 @@ static nf_code describe(nf_run *run, knot_grid *knots, const search *found,
         to.bandwidth[i] = fmax(found->least[i], exp(found->log_bandwidth[i]));
     knots->trial.correlation = &model->correlation;
     measure(run, knots, &to);
-    double share = LEAST_BIAS_SHARE + 1 / fmax(LEAST_DF, knots->spent[model->mesh.count - 1]);
+    double share = LEAST_BIAS_SHARE + 1 / fmax(LEAST_DF, knots->spent_df[model->mesh.count - 1]);
     /* The data say ever less of the roughness of higher derivatives. */
     share *= NF_MAX(1, knots->trial.deriv * knots->trial.deriv);
     double factor = knots->trial.deriv ? 1 : SHIFT_FACTOR;

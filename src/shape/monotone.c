@@ -17,11 +17,11 @@ typedef struct comparisons {
 
 /* The mean under `length` hats from `middle` on, less that under those before it. */
 static void compare(const nf_partial *model, const nf_hat_covariance *covariance, size_t middle,
-                    size_t length, comparisons *all) {
+                    size_t length, comparisons *self) {
     size_t knots = model->hats.knots;
     nf_matrix gram = model->regression.plain_gram;
-    double *own = nf_matrix_row(all->each, all->each.size),
-           *image = nf_matrix_row(all->image, all->each.size);
+    double *own = nf_matrix_row(self->each, self->each.size),
+           *image = nf_matrix_row(self->image, self->each.size);
     double weight[2] = {0}, total = 0;
     size_t begin = middle - NF_MIN(middle, length), end = NF_MIN(knots, middle + length);
     for (size_t j = 0; j < knots; j++)
@@ -43,12 +43,12 @@ static void compare(const nf_partial *model, const nf_hat_covariance *covariance
         own[j] /= se, image[j] /= se;
     double rows = model->information * fmin(weight[0], weight[1]) / total;
     double tail = fmax(nf_t_tail(fabs(t), fmax(1, fmin(covariance->df, rows))), DBL_MIN);
-    all->z[all->each.size++] = copysign(nf_normal_quantile(tail), t);
+    self->z[self->each.size++] = copysign(nf_normal_quantile(tail), t);
 }
 
 /* The angles between the comparisons along their shortest spanning tree, by Prim's method. */
-static nf_code find_angles(nf_run *run, const comparisons *all, double **angle) {
-    size_t count = all->each.size;
+static nf_code find_angles(nf_run *run, const comparisons *self, double **angle) {
+    size_t count = self->each.size;
     bool *joined;
     NF_NEW(run, joined, count);
     NF_NEW(run, *angle, count);
@@ -62,8 +62,8 @@ static nf_code find_angles(nf_run *run, const comparisons *all, double **angle) 
             if (joined[i])
                 continue;
             nearest[i] =
-                fmax(nearest[i], nf_dot(nf_matrix_row(all->each, i),
-                                        nf_matrix_row(all->image, last), all->each.stride));
+                fmax(nearest[i], nf_dot(nf_matrix_row(self->each, i),
+                                        nf_matrix_row(self->image, last), self->each.stride));
             next = next == count || nearest[i] > nearest[next] ? i : next;
         }
     }
@@ -84,20 +84,20 @@ nf_code nf_test_monotone(nf_run *run, const nf_partial *model, const nf_hat_cova
                          double *p_increasing, double *p_decreasing) {
     nf_block *mark = nf_mark(run);
     size_t knots = model->hats.knots, most = 4 * knots;
-    comparisons all;
-    NF_TRY(nf_new_matrix(run, most, knots, &all.each));
-    NF_TRY(nf_new_matrix(run, most, knots, &all.image));
-    NF_NEW(run, all.z, most);
-    all.each.size = 0;
+    comparisons self;
+    NF_TRY(nf_new_matrix(run, most, knots, &self.each));
+    NF_TRY(nf_new_matrix(run, most, knots, &self.image));
+    NF_NEW(run, self.z, most);
+    self.each.size = 0;
     for (size_t length = NF_MAX(1, knots / FINEST); length < knots; length *= 2)
         for (size_t step = NF_MAX(1, length / 2), middle = step; middle < knots; middle += step)
-            compare(model, covariance, middle, length, &all);
+            compare(model, covariance, middle, length, &self);
     double *angle, fall = -INFINITY, rise = -INFINITY;
-    NF_TRY(find_angles(run, &all, &angle));
-    for (size_t i = 0; i < all.each.size; i++)
-        fall = fmax(fall, -all.z[i]), rise = fmax(rise, all.z[i]);
-    *p_increasing = all.each.size ? tail_of_greatest(fall, angle, all.each.size) : NAN;
-    *p_decreasing = all.each.size ? tail_of_greatest(rise, angle, all.each.size) : NAN;
+    NF_TRY(find_angles(run, &self, &angle));
+    for (size_t i = 0; i < self.each.size; i++)
+        fall = fmax(fall, -self.z[i]), rise = fmax(rise, self.z[i]);
+    *p_increasing = self.each.size ? tail_of_greatest(fall, angle, self.each.size) : NAN;
+    *p_decreasing = self.each.size ? tail_of_greatest(rise, angle, self.each.size) : NAN;
     nf_release(run, mark);
     return NF_OK;
 }

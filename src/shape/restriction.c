@@ -1,6 +1,7 @@
 /* The residuals of the restricted fit are projected on waves of rising frequency. A weighted sum of
  * the squared projections is compared with what flipping the signs of independent units would give,
- * which allows for any pattern of variances. Several such sums, from smooth to wiggly, are combined.
+ * which allows for any pattern of variances. Several such sums, from smooth to wiggly, are
+ * combined.
  */
 #include "shape/tests.h"
 
@@ -26,8 +27,8 @@ typedef struct directions {
 
 /* Wave 0 is level, 1 is x, and the rest are cosines over the knots. */
 static void add_wave(const nf_hats *hats, size_t wave, size_t first_curve, size_t curves,
-                     directions *all) {
-    double *direction = nf_matrix_row(all->each, all->each.size++);
+                     directions *self) {
+    double *direction = nf_matrix_row(self->each, self->each.size++);
     const double *knot = hats->knot;
     for (size_t k = 0, last = hats->knots - 1; k <= last; k++) {
         double height = wave == 1 ? (knot[k] - knot[0]) / (knot[last] - knot[0])
@@ -38,34 +39,35 @@ static void add_wave(const nf_hats *hats, size_t wave, size_t first_curve, size_
 }
 
 static nf_code lay_directions(nf_run *run, const nf_partial *model, nf_restriction restriction,
-                              directions *all) {
+                              directions *self) {
     const nf_hats *hats = &model->hats;
     size_t size = model->regression.width - 1, compared = NF_MAX(hats->curves - 1, 1);
     size_t waves = NF_MIN(hats->knots, NF_MAX(3, MOST_DIRECTIONS / compared));
-    all->sums = USUAL_SUMS;
-    while (all->sums < NF_COUNT(CUTOFFS) && WAVES_PER_CUTOFF * CUTOFFS[all->sums] <= (double)waves)
-        all->sums++;
-    waves = NF_MIN(waves, (size_t)(WAVES_PER_CUTOFF * CUTOFFS[all->sums - 1]));
+    self->sums = USUAL_SUMS;
+    while (self->sums < NF_COUNT(CUTOFFS) &&
+           WAVES_PER_CUTOFF * CUTOFFS[self->sums] <= (double)waves)
+        self->sums++;
+    waves = NF_MIN(waves, (size_t)(WAVES_PER_CUTOFF * CUTOFFS[self->sums - 1]));
     size_t most = hats->knots + model->given.controls + waves * compared;
-    NF_TRY(nf_new_matrix(run, most, size, &all->each));
-    NF_NEW(run, all->rank, most);
-    all->each.size = 0;
+    NF_TRY(nf_new_matrix(run, most, size, &self->each));
+    NF_NEW(run, self->rank, most);
+    self->each.size = 0;
     bool equal = restriction == NF_CURVES_ARE_EQUAL;
     size_t first_wave = equal ? 0 : restriction == NF_CURVE_IS_FLAT ? 1 : 2;
-    for (size_t k = 0; equal && k < hats->knots; k++, all->each.size++)
+    for (size_t k = 0; equal && k < hats->knots; k++, self->each.size++)
         for (size_t curve = 0; curve < hats->curves; curve++)
-            nf_matrix_row(all->each, k)[curve * hats->knots + k] = 1;
+            nf_matrix_row(self->each, k)[curve * hats->knots + k] = 1;
     for (size_t wave = 0; wave < first_wave; wave++)
-        add_wave(hats, wave, 0, 1, all);
+        add_wave(hats, wave, 0, 1, self);
     for (size_t j = 0; j < model->given.controls; j++)
         if (model->state[j] < NF_CONTROL_OF_X)
-            nf_matrix_row(all->each, all->each.size++)[nf_hat_count(hats) + j] = 1;
-    all->restricted = all->each.size;
+            nf_matrix_row(self->each, self->each.size++)[nf_hat_count(hats) + j] = 1;
+    self->restricted = self->each.size;
     for (size_t wave = first_wave; wave < waves; wave++) {
         for (size_t curve = equal; curve < hats->curves; curve++) {
-            all->rank[all->each.size - all->restricted] =
+            self->rank[self->each.size - self->restricted] =
                 (double)NF_MAX(1, wave + !equal - first_wave);
-            add_wave(hats, wave, curve, 1, all);
+            add_wave(hats, wave, curve, 1, self);
         }
     }
     return NF_OK;
@@ -94,13 +96,13 @@ static nf_code factor_directions(nf_run *run, const nf_regression *regression, n
 }
 
 /* The coordinates of a score on the departures, made orthonormal and free of the restricted fit. */
-static void find_departures(const directions *all, nf_matrix factors, const double *score,
+static void find_departures(const directions *self, nf_matrix factors, const double *score,
                             double *scratch, double *departures) {
-    project(all->each, score, scratch);
+    project(self->each, score, scratch);
     for (size_t j = 1; j < factors.size; j++)
         scratch[j] -= nf_dot(nf_matrix_row(factors, j), scratch, j);
-    for (size_t j = all->restricted; j < factors.size; j++)
-        departures[j - all->restricted] = scratch[j] * sqrt(nf_matrix_row(factors, j)[j]);
+    for (size_t j = self->restricted; j < factors.size; j++)
+        departures[j - self->restricted] = scratch[j] * sqrt(nf_matrix_row(factors, j)[j]);
 }
 
 /* The first row of `scores` is the total, and the rest are the units'. The tail is that of a
@@ -141,33 +143,34 @@ static nf_code find_tail(nf_run *run, nf_matrix scores, const double *factor, co
 }
 
 /* By their mean as Cauchy variables, which holds for dependent tests (Liu and Xie 2020). */
-static nf_code combine_tails(nf_run *run, nf_matrix scores, const double *factor, const directions *all, double *p_value) {
+static nf_code combine_tails(nf_run *run, nf_matrix scores, const double *factor,
+                             const directions *self, double *p_value) {
     static const double GREATEST = 0.99; /* one test near 1 would cancel another near 0 */
     double mean = 0;
-    for (size_t i = 0; i < all->sums; i++) {
+    for (size_t i = 0; i < self->sums; i++) {
         double tail;
-        NF_TRY(find_tail(run, scores, factor, all->rank, CUTOFFS[i], &tail));
+        NF_TRY(find_tail(run, scores, factor, self->rank, CUTOFFS[i], &tail));
         mean += 1 / tan(M_PI * NF_MIN(GREATEST, tail));
     }
-    *p_value = atan2(1, mean / (double)all->sums) / M_PI;
+    *p_value = atan2(1, mean / (double)self->sums) / M_PI;
     return NF_OK;
 }
 
 /* False in `varies` if they are all but rounding. */
 static nf_code find_restricted_residuals(nf_run *run, const nf_partial *model,
-                                         const directions *all, nf_matrix factors, double *residual,
-                                         bool *varies) {
+                                         const directions *self, nf_matrix factors,
+                                         double *residual, bool *varies) {
     static const double ROUNDING = 1e-11;
     const nf_regression *regression = &model->regression;
-    size_t size = all->each.stride;
+    size_t size = self->each.stride;
     nf_matrix combination;
     double *fitted;
     NF_TRY(nf_new_matrix(run, 1, size + 1, &combination));
-    NF_NEW(run, fitted, all->each.size);
-    project(all->each, nf_matrix_row(regression->gram, size), fitted);
-    nf_ldl_solve((nf_matrix){factors.values, all->restricted, factors.stride}, fitted);
-    for (size_t j = 0; j < all->restricted; j++)
-        nf_add_multiple(combination.values, -fitted[j], nf_matrix_row(all->each, j), size);
+    NF_NEW(run, fitted, self->each.size);
+    project(self->each, nf_matrix_row(regression->gram, size), fitted);
+    nf_ldl_solve((nf_matrix){factors.values, self->restricted, factors.stride}, fitted);
+    for (size_t j = 0; j < self->restricted; j++)
+        nf_add_multiple(combination.values, -fitted[j], nf_matrix_row(self->each, j), size);
     combination.values[size] = 1;
     NF_TRY(nf_combine(run, regression, combination.values, residual));
     double largest = 0, scale = fabs(model->y_origin);
@@ -183,32 +186,33 @@ static nf_code find_restricted_residuals(nf_run *run, const nf_partial *model,
 static nf_code test(nf_run *run, const nf_partial *model, nf_restriction restriction,
                     double *p_value) {
     const nf_regression *regression = &model->regression;
-    directions all;
+    directions self;
     nf_matrix factors, departures;
     nf_scores scores;
     double *residual, *scratch;
     bool varies;
-    NF_TRY(lay_directions(run, model, restriction, &all));
-    NF_TRY(factor_directions(run, regression, all.each, &factors));
+    NF_TRY(lay_directions(run, model, restriction, &self));
+    NF_TRY(factor_directions(run, regression, self.each, &factors));
     NF_NEW(run, residual, regression->n);
-    NF_NEW(run, scratch, all.each.size);
-    NF_TRY(find_restricted_residuals(run, model, &all, factors, residual, &varies));
-    *p_value = all.each.size > all.restricted ? 1 : NAN;
+    NF_NEW(run, scratch, self.each.size);
+    NF_TRY(find_restricted_residuals(run, model, &self, factors, residual, &varies));
+    *p_value = self.each.size > self.restricted ? 1 : NAN;
     if (!varies || isnan(*p_value))
         return NF_OK;
     size_t rank = 0;
-    for (size_t j = 0; j < all.restricted; j++)
+    for (size_t j = 0; j < self.restricted; j++)
         rank += nf_matrix_row(factors, j)[j] != 0;
     NF_TRY(
         nf_hat_scores(run, model, regression, nf_units_for_hats(model), residual, rank, &scores));
-    NF_TRY(nf_new_matrix(run, scores.values.size + 1, all.each.size - all.restricted, &departures));
+    NF_TRY(
+        nf_new_matrix(run, scores.values.size + 1, self.each.size - self.restricted, &departures));
     for (size_t u = 0; u < scores.values.size; u++) {
         double *own = nf_matrix_row(departures, u + 1);
-        find_departures(&all, factors, nf_matrix_row(scores.values, u), scratch, own);
+        find_departures(&self, factors, nf_matrix_row(scores.values, u), scratch, own);
         if (u < scores.first_set)
             nf_add_multiple(departures.values, 1, own, departures.stride);
     }
-    return combine_tails(run, departures, scores.factor, &all, p_value);
+    return combine_tails(run, departures, scores.factor, &self, p_value);
 }
 
 nf_code nf_test_restriction(nf_run *run, const nf_partial *model, nf_restriction restriction,

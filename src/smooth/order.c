@@ -26,59 +26,59 @@ static void shuffle(uint32_t *rows, size_t count, uint64_t seed) {
     }
 }
 
-static nf_code sort_from_key(nf_run *run, const ordering *all, size_t key, size_t begin,
+static nf_code sort_from_key(nf_run *run, const ordering *self, size_t key, size_t begin,
                              size_t end) {
     size_t count = end - begin;
-    if (count < 2 || key == all->key_count)
+    if (count < 2 || key == self->key_count)
         return NF_OK;
-    uint32_t *rows = all->rows + begin;
-    uint32_t *order = all->order + begin;
-    NF_TRY(nf_gather(run, all->keys[key], rows, count, all->values));
-    NF_TRY(nf_sort(run, all->values, count, all->sorted + begin, order));
+    uint32_t *rows = self->rows + begin;
+    uint32_t *order = self->order + begin;
+    NF_TRY(nf_gather(run, self->keys[key], rows, count, self->values));
+    NF_TRY(nf_sort(run, self->values, count, self->sorted + begin, order));
     for (size_t i = 0; i < count; i++)
         order[i] = rows[order[i]];
     memcpy(rows, order, count * sizeof *rows);
     for (size_t next; begin < end; begin = next) {
-        for (next = begin + 1; next < end && all->sorted[next] == all->sorted[begin];)
+        for (next = begin + 1; next < end && self->sorted[next] == self->sorted[begin];)
             next++;
         if (next == begin + 1)
             continue;
-        NF_TRY(sort_from_key(run, all, key + 1, begin, next));
+        NF_TRY(sort_from_key(run, self, key + 1, begin, next));
         /* Left in the order of y, a block of tied rows would be no fair sample of them. */
         if (key == 0)
-            shuffle(all->rows + begin, next - begin, begin);
+            shuffle(self->rows + begin, next - begin, begin);
     }
     return NF_OK;
 }
 
 nf_code nf_order_rows(nf_run *run, const nf_data *data, const uint32_t **rows, size_t count) {
-    ordering all = {0};
+    ordering self = {0};
     for (size_t axis = 0; axis < data->predictors; axis++)
-        all.keys[all.key_count++] = data->x + axis * data->rows;
+        self.keys[self.key_count++] = data->x + axis * data->rows;
     const double *others[] = {data->weights, data->trials, data->exposure, data->y, data->time};
     for (size_t i = 0; i < NF_COUNT(others); i++)
         if (others[i])
-            all.keys[all.key_count++] = others[i];
+            self.keys[self.key_count++] = others[i];
     for (size_t index = 0; index < NF_DATA_COLUMNS; index++) {
         nf_data_column column = nf_data_column_at(data, index);
-        for (size_t i = 0; i < column.width && all.key_count < MOST_KEYS; i++) {
+        for (size_t i = 0; i < column.width && self.key_count < MOST_KEYS; i++) {
             size_t known = 0;
-            all.keys[all.key_count] = column.values + i * data->rows;
-            while (all.keys[known] != all.keys[all.key_count])
+            self.keys[self.key_count] = column.values + i * data->rows;
+            while (self.keys[known] != self.keys[self.key_count])
                 known++;
-            all.key_count += known == all.key_count;
+            self.key_count += known == self.key_count;
         }
     }
-    NF_NEW(run, all.rows, count);
+    NF_NEW(run, self.rows, count);
     for (size_t i = 0; i < count; i++)
-        all.rows[i] = *rows ? (*rows)[i] : (uint32_t)i;
-    *rows = all.rows;
+        self.rows[i] = *rows ? (*rows)[i] : (uint32_t)i;
+    *rows = self.rows;
 
     nf_block *mark = nf_mark(run);
-    NF_NEW(run, all.order, count);
-    NF_NEW(run, all.values, count);
-    NF_NEW(run, all.sorted, count);
-    NF_TRY(sort_from_key(run, &all, 0, 0, count));
+    NF_NEW(run, self.order, count);
+    NF_NEW(run, self.values, count);
+    NF_NEW(run, self.sorted, count);
+    NF_TRY(sort_from_key(run, &self, 0, 0, count));
     nf_release(run, mark);
     return NF_OK;
 }

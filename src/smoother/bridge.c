@@ -14,15 +14,16 @@ typedef struct gaps {
 } gaps;
 
 /* Whether a target just before this row lies in a long gap. */
-static bool is_in_gap(const gaps *all, size_t next, double target) {
-    if (next == 0 || next == all->rows->n || all->rows->x[next] == target)
+static bool is_in_gap(const gaps *self, size_t next, double target) {
+    if (next == 0 || next == self->rows->n || self->rows->x[next] == target)
         return false;
-    const double *edges = all->rows->x + next - 1;
-    double longest = (edges[1] - edges[0]) / (LONG_GAP * nf_practical_reach(all->smoother->kernel));
-    if (longest <= all->narrowest)
+    const double *edges = self->rows->x + next - 1;
+    double longest =
+        (edges[1] - edges[0]) / (LONG_GAP * nf_practical_reach(self->smoother->kernel));
+    if (longest <= self->narrowest)
         return false;
     double bandwidths[2];
-    nf_profile_at(&all->smoother->bandwidth, edges, 2, bandwidths);
+    nf_profile_at(&self->smoother->bandwidth, edges, 2, bandwidths);
     return longest > fmin(bandwidths[0], bandwidths[1]);
 }
 
@@ -40,19 +41,19 @@ static void find_easing(const nf_profile *guide, const double edges[2], double s
                        : 1;
 }
 
-static void lay_blends(const gaps *all, const nf_profile *guide, const nf_targets *targets,
+static void lay_blends(const gaps *self, const nf_profile *guide, const nf_targets *targets,
                        double *at, nf_blend *blends, size_t *count) {
     double slopes[2] = {1, 1};
     size_t fitted = 0, next = 0, bridged = 0, left = 0;
     for (size_t i = 0; i < targets->count; i++) {
         double target = targets->at[i];
-        next = nf_next_row(all->rows, next, target);
-        if (!is_in_gap(all, next, target)) {
+        next = nf_next_row(self->rows, next, target);
+        if (!is_in_gap(self, next, target)) {
             blends[i] = (nf_blend){.first = fitted};
             at[fitted++] = target;
             continue;
         }
-        const double *edges = all->rows->x + next - 1;
+        const double *edges = self->rows->x + next - 1;
         if (bridged != next) {
             bridged = next, left = fitted;
             at[fitted++] = edges[0], at[fitted++] = edges[1];
@@ -70,13 +71,13 @@ nf_code nf_find_bridges(nf_run *run, const nf_rows *rows, const nf_smoother *smo
     *bridges = (nf_bridges){.fitted = *targets};
     if (!smoother->widen || smoother->neighbors || targets->at == rows->x)
         return NF_OK;
-    gaps all = {rows, smoother, INFINITY};
+    gaps self = {rows, smoother, INFINITY};
     for (size_t i = 0; i < smoother->bandwidth.count; i++)
-        all.narrowest = fmin(all.narrowest, smoother->bandwidth.value[i]);
+        self.narrowest = fmin(self.narrowest, smoother->bandwidth.value[i]);
     size_t in_gaps = 0, count = 0;
     for (size_t i = 0, next = 0; i < targets->count; i++) {
         next = nf_next_row(rows, next, targets->at[i]);
-        in_gaps += is_in_gap(&all, next, targets->at[i]);
+        in_gaps += is_in_gap(&self, next, targets->at[i]);
     }
     if (!in_gaps)
         return NF_OK;
@@ -84,7 +85,7 @@ nf_code nf_find_bridges(nf_run *run, const nf_rows *rows, const nf_smoother *smo
     nf_blend *blends;
     NF_NEW(run, at, targets->count + in_gaps);
     NF_NEW(run, blends, targets->count);
-    lay_blends(&all, guide, targets, at, blends, &count);
+    lay_blends(&self, guide, targets, at, blends, &count);
     *bridges = (nf_bridges){{count, at, count, at, NULL}, blends};
     return NF_OK;
 }

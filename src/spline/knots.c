@@ -11,7 +11,8 @@ enum { LEAST_KNOTS = 16, MOST_KNOTS = 500, ROWS_FOR_ONE = 3, MOST_FOR_ROWS = 200
 enum { ROWS_PER_KNOT = 3, POINTS_PER_KNOT = 2, SPACING_POINTS = 4 };
 
 static const double PINNING_LEVERAGE = 0.8;
-/* A pinned knot's weight is this much greater and sharper, so that it rules at its site alone. */
+/* A pinned knot's weight is this much greater and sharper, so that it rules at its x value alone.
+ */
 static const double PIN_WEIGHT = 1e8;
 
 /* The distance from each of the points to a few of the others. */

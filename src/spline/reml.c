@@ -26,12 +26,12 @@ typedef struct fitting {
 } fitting;
 
 static nf_code fit_block(nf_run *worker, void *context, size_t index) {
-    const fitting *all = context;
-    const nf_spline_block *block = &all->spline->blocks[index];
-    nf_block_score *score = &all->scores[index];
-    NF_TRY(nf_solve_block(worker, all->spline, block, score));
-    if (!all->spline->known_noise)
-        score->moved = fmax(score->moved, nf_update_noise(worker, all->spline, block));
+    const fitting *self = context;
+    const nf_spline_block *block = &self->spline->blocks[index];
+    nf_block_score *score = &self->scores[index];
+    NF_TRY(nf_solve_block(worker, self->spline, block, score));
+    if (!self->spline->known_noise)
+        score->moved = fmax(score->moved, nf_update_noise(worker, self->spline, block));
     return NF_OK;
 }
 
@@ -72,9 +72,9 @@ static nf_block_score score_priors(const nf_spline *spline, int axes) {
 }
 
 /* One Newton step, with the blocks' levels eliminated. Gives its length. */
-static double step_parameters(fitting *all) {
-    nf_spline *spline = all->spline;
-    const nf_block_score *scores = all->scores;
+static double step_parameters(fitting *self) {
+    nf_spline *spline = self->spline;
+    const nf_block_score *scores = self->scores;
     int axes = spline->centres.axes;
     nf_block_score sum = score_priors(spline, axes);
     for (size_t k = 0; k < spline->block_count; k++) {
@@ -90,12 +90,12 @@ static double step_parameters(fitting *all) {
     double *step = sum.gradient, longest = 0;
     nf_ldl_factor(information, NULL);
     nf_ldl_solve(information, step);
-    if (nf_dot(step, all->last_step, NF_SPLINE_PARAMETERS) < 0)
-        all->caution /= 2;
+    if (nf_dot(step, self->last_step, NF_SPLINE_PARAMETERS) < 0)
+        self->caution /= 2;
     for (int a = 0; a <= axes; a++)
-        longest = fmax(longest, fabs(step[a] *= all->caution));
+        longest = fmax(longest, fabs(step[a] *= self->caution));
     for (int a = 0; a <= axes; a++)
-        all->last_step[a] = step[a] *= fmin(1, LONGEST_STEP / longest);
+        self->last_step[a] = step[a] *= fmin(1, LONGEST_STEP / longest);
     for (int a = 0; a < axes; a++)
         spline->log_scale[a] += spline->data->isotropic ? step[0] : step[a];
     spline->shared *= exp(step[axes]);
@@ -126,17 +126,17 @@ static void summarise(nf_spline *spline) {
 
 nf_code nf_maximise_reml(nf_run *run, nf_spline *spline) {
     static const double NANOSECONDS_PER_CELL = 2000;
-    fitting all = {.spline = spline, .caution = 1};
-    NF_NEW(run, all.scores, spline->block_count);
+    fitting self = {.spline = spline, .caution = 1};
+    NF_NEW(run, self.scores, spline->block_count);
     spline->dispersion = 0;
     double moved = INFINITY;
     for (int round = 0; round < MOST_ROUNDS && moved > SETTLED; round++) {
         NF_TRY(nf_parallel(run, spline->block_count,
-                           NANOSECONDS_PER_CELL * (double)spline->centres.n, fit_block, &all));
+                           NANOSECONDS_PER_CELL * (double)spline->centres.n, fit_block, &self));
         summarise(spline);
-        moved = step_parameters(&all);
+        moved = step_parameters(&self);
         for (size_t k = 0; k < spline->block_count; k++)
-            moved = fmax(moved, all.scores[k].moved / sqrt((double)spline->block_count));
+            moved = fmax(moved, self.scores[k].moved / sqrt((double)spline->block_count));
     }
     return NF_OK;
 }

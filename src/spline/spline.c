@@ -149,7 +149,7 @@ static nf_code plan_next(nf_run *run, nf_spline *spline, stage *next, bool *agai
     bool reweighed = false;
     if (next->first && data->rows.prior && data->family == NF_NORMAL)
         NF_TRY(judge_weights(run, spline, &reweighed));
-    /* With far fewer cells than were asked for, they are sites of tied rows. */
+    /* With far fewer cells than were asked for, they are x values of tied rows. */
     bool pooled = size > 1 && n / size < 2 * spline->centres.n;
     bool reshaped =
         next->first && pooled && nf_shapes_differ(next->unit, shape, spline->centres.axes);

@@ -58,7 +58,7 @@ typedef struct search {
 } search;
 
 typedef struct prober {
-    const search *all;
+    const search *state;
     nf_surface_job job;
     nf_fitter *fitter;
     nf_spline_points points;
@@ -66,25 +66,25 @@ typedef struct prober {
     double at[NF_AXES], value, slope[NF_AXES]; /* of the spline at the knot */
 } prober;
 
-static nf_code start_prober(nf_run *worker, const search *all, size_t knot, prober **made) {
+static nf_code start_prober(nf_run *worker, const search *state, size_t knot, prober **made) {
     prober *self = worker->scratch;
     if (!self) {
         NF_NEW(worker, self, 1);
-        *self = (prober){all, all->job, .points.axes = all->job.rows.tree.axes};
+        *self = (prober){state, state->job, .points.axes = state->job.rows.tree.axes};
         NF_TRY(nf_fitter_new(worker, &self->job, &self->fitter));
         for (int axis = 0; axis < self->points.axes; axis++)
-            NF_NEW(worker, self->points.z[axis], all->job.rows.tree.n + NF_OVERREAD);
+            NF_NEW(worker, self->points.z[axis], state->job.rows.tree.n + NF_OVERREAD);
     }
     *made = worker->scratch = self;
-    self->cell = &all->spline->cells[all->knots.knots.source[knot]];
-    nf_kd_point(&all->knots.knots, knot, self->at);
-    self->value = nf_spline_near(all->spline, self->cell, self->at, self->slope);
+    self->cell = &state->spline->cells[state->knots.knots.source[knot]];
+    nf_kd_point(&state->knots.knots, knot, self->at);
+    self->value = nf_spline_near(state->spline, self->cell, self->at, self->slope);
     return NF_OK;
 }
 
 /* What the clusters add to the variance. */
 static double shared_variance(const prober *self, const double *weights) {
-    const nf_spline *spline = self->all->spline;
+    const nf_spline *spline = self->state->spline;
     const nf_gathered *rows = &self->fitter->rows;
     double sum = 0, *loads = self->points.z[0];
     for (size_t i = 0; i < rows->count; i++)
@@ -102,7 +102,7 @@ static double shared_variance(const prober *self, const double *weights) {
 
 /* The prior's variance of Σ ℓ f less the value at the knot, or less its slope along an axis. */
 static double expected_bias(prober *self, const double *weights, int component) {
-    const nf_spline *spline = self->all->spline;
+    const nf_spline *spline = self->state->spline;
     const nf_gathered *rows = &self->fitter->rows;
     nf_spline_points *points = &self->points;
     double scale[NF_AXES], cross = 0;
@@ -128,7 +128,7 @@ static double expected_bias(prober *self, const double *weights, int component) 
 
 /* A slope is per radius of the window. */
 static nf_code try_window(prober *self, double radius, nf_point_fit *fit, fit_error *errors) {
-    const nf_spline *spline = self->all->spline;
+    const nf_spline *spline = self->state->spline;
     self->job.window.radius = radius;
     nf_find_window(self->fitter, self->at, fit);
     NF_TRY(nf_fit_orthogonal(self->fitter, false, fit));
@@ -157,16 +157,16 @@ static double log_risk_of(const fit_error *errors, int width) {
 /* A window that lacks the rows for its degree is a last resort. */
 static nf_code choose_at_knot(nf_run *worker, void *context, size_t knot) {
     static const double LAST_RESORT = 1, UNKNOWN_RISK = 1e4;
-    const search *all = context;
+    const search *state = context;
     prober *self;
-    NF_TRY(start_prober(worker, all, knot, &self));
+    NF_TRY(start_prober(worker, state, knot, &self));
     nf_point_fit fit;
-    double least_radius = all->least_radius[knot];
-    bool pinned = nf_is_pinned(all->spline, &all->knots.knots, knot);
-    double step = fmax(log(RADIUS_RATIO), log(all->widest / least_radius) / (MOST_RADII - 1));
+    double least_radius = state->least_radius[knot];
+    bool pinned = nf_is_pinned(state->spline, &state->knots.knots, knot);
+    double step = fmax(log(RADIUS_RATIO), log(state->widest / least_radius) / (MOST_RADII - 1));
     double risks[MOST_RADII], least = DBL_MAX, radius = 0;
     int count = 0, best = 0;
-    for (bool hopeful = true; hopeful && count < MOST_RADII && radius < all->widest; count++) {
+    for (bool hopeful = true; hopeful && count < MOST_RADII && radius < state->widest; count++) {
         fit_error errors[NF_AXES];
         radius = least_radius * exp(count * step);
         NF_TRY(try_window(self, radius, &fit, errors));
@@ -182,7 +182,7 @@ static nf_code choose_at_knot(nf_run *worker, void *context, size_t knot) {
         double weight = exp((least - risks[k]) / RISK_TOLERANCE);
         total += weight, mean += weight * k;
     }
-    all->choices[knot] =
+    state->choices[knot] =
         (knot_choice){log(least_radius) + step * (total > 0 ? mean / total : count - 1),
                       fmin(least, UNKNOWN_RISK), best == 0 || best == count - 1};
     return NF_OK;
@@ -197,24 +197,24 @@ static nf_code choose_unless_voting(nf_run *worker, void *context, size_t knot) 
 }
 
 static nf_code allow_at_knot(nf_run *worker, void *context, size_t knot) {
-    const search *all = context;
+    const search *state = context;
     prober *self;
-    NF_TRY(start_prober(worker, all, knot, &self));
-    double log_radius = self->fitter->loops->blend(all->chosen->rule.log_radius, self->at).mean;
+    NF_TRY(start_prober(worker, state, knot, &self));
+    double log_radius = self->fitter->loops->blend(state->chosen->rule.log_radius, self->at).mean;
     nf_point_fit fit;
     fit_error errors[NF_AXES];
-    NF_TRY(try_window(self, fmax(exp(log_radius), all->least_radius[knot]), &fit, errors));
-    double bent_df = fmax(all->spline->df - self->points.axes - 1, 1);
+    NF_TRY(try_window(self, fmax(exp(log_radius), state->least_radius[knot]), &fit, errors));
+    double bent_df = fmax(state->spline->df - self->points.axes - 1, 1);
     double multiple = LEAST_MULTIPLE + HIDDEN_MULTIPLE / sqrt(bent_df);
     for (int part = 0; part < nf_surface_width(&self->job); part++) {
         double ratio = multiple * errors[part].squared_bias / errors[part].variance;
-        all->allowance[part][knot] = isfinite(ratio) ? log1p(ratio) : 0;
+        state->allowance[part][knot] = isfinite(ratio) ? log1p(ratio) : 0;
     }
     return NF_OK;
 }
 
-static nf_code set_cell_job(nf_run *run, nf_window_request request, search *all) {
-    const nf_spline *spline = all->spline;
+static nf_code set_cell_job(nf_run *run, nf_window_request request, search *state) {
+    const nf_spline *spline = state->spline;
     size_t count = spline->centres.n;
     double *y, *w, *variance, heaviest = 0, diameter = 0;
     NF_TRY(nf_padded_column(run, count, &y));
@@ -229,73 +229,74 @@ static nf_code set_cell_job(nf_run *run, nf_window_request request, search *all)
     }
     for (size_t i = 0; i < count; i++)
         w[i] /= heaviest;
-    all->job = (nf_surface_job){.rows = {.tree = spline->centres, .y = y, .w = w},
-                                .window.kernel = request.kernel,
-                                .deriv = request.deriv,
-                                .row_variance = variance};
-    nf_spline_shape(spline, all->job.window.unit);
+    state->job = (nf_surface_job){.rows = {.tree = spline->centres, .y = y, .w = w},
+                                  .window.kernel = request.kernel,
+                                  .deriv = request.deriv,
+                                  .row_variance = variance};
+    nf_spline_shape(spline, state->job.window.unit);
     const nf_box *box = &spline->centres.root->box;
     for (int axis = 0; axis < spline->centres.axes; axis++)
-        diameter = hypot(diameter, (box->high[axis] - box->low[axis]) / all->job.window.unit[axis]);
-    all->widest = WIDEST * (diameter > 0 ? diameter : 1) * nf_radius_ratio(request.kernel);
+        diameter =
+            hypot(diameter, (box->high[axis] - box->low[axis]) / state->job.window.unit[axis]);
+    state->widest = WIDEST * (diameter > 0 ? diameter : 1) * nf_radius_ratio(request.kernel);
     return NF_OK;
 }
 
 /* A window reaches past one more point than its polynomial has terms, to `volume` times that ball.
  */
-static nf_ball_rule floor_rule(const search *all, const nf_kd_tree *points, double volume) {
-    nf_ball_rule rule = all->job.window;
-    rule.neighbors = NF_MIN(points->n, (size_t)NF_TERM_COUNT(points->axes, all->job.degree) + 1);
+static nf_ball_rule floor_rule(const search *state, const nf_kd_tree *points, double volume) {
+    nf_ball_rule rule = state->job.window;
+    rule.neighbors = NF_MIN(points->n, (size_t)NF_TERM_COUNT(points->axes, state->job.degree) + 1);
     rule.stretch = pow(volume, 1.0 / points->axes) * nf_radius_ratio(rule.kernel);
     return rule;
 }
 
-/* A knot that is pinned to a site may take that site alone. */
-static nf_code find_least_radii(nf_run *run, search *all) {
-    const nf_spline *spline = all->spline;
-    const nf_kd_tree *knots = &all->knots.knots, *rows = &spline->data->rows.tree;
-    nf_ball_rule by_rows = floor_rule(all, rows, ROW_FLOOR);
-    nf_ball_rule by_cells = floor_rule(all, &spline->centres, CELL_FLOOR);
+/* A knot that is pinned to an x value may take that x value alone. */
+static nf_code find_least_radii(nf_run *run, search *state) {
+    const nf_spline *spline = state->spline;
+    const nf_kd_tree *knots = &state->knots.knots, *rows = &spline->data->rows.tree;
+    nf_ball_rule by_rows = floor_rule(state, rows, ROW_FLOOR);
+    nf_ball_rule by_cells = floor_rule(state, &spline->centres, CELL_FLOOR);
     double *least, *of_cells;
     NF_TRY(nf_window_radii(run, rows, &by_rows, knots, &least));
     NF_TRY(nf_window_radii(run, &spline->centres, &by_cells, knots, &of_cells));
     for (size_t knot = 0; knot < knots->n; knot++) {
         least[knot] = fmax(least[knot],
                            of_cells[knot] / (nf_is_pinned(spline, knots, knot) ? PINNED_FLOOR : 1));
-        least[knot] = least[knot] > 0 && isfinite(least[knot]) ? least[knot] : all->widest;
+        least[knot] = least[knot] > 0 && isfinite(least[knot]) ? least[knot] : state->widest;
     }
-    all->least_radius = least;
+    state->least_radius = least;
     return NF_OK;
 }
 
-static nf_code for_each_knot(nf_run *run, search *all, nf_task task) {
+static nf_code for_each_knot(nf_run *run, search *state, nf_task task) {
     static const double NANOSECONDS_PER_KNOT = 2e4;
-    size_t count = all->knots.knots.n;
-    return nf_parallel(run, count, NANOSECONDS_PER_KNOT * (double)count, task, all);
+    size_t count = state->knots.knots.n;
+    return nf_parallel(run, count, NANOSECONDS_PER_KNOT * (double)count, task, state);
 }
 
 /* By the lesser mean log risk. Leaves that degree's job and choices in the search. */
-static nf_code choose_degree(nf_run *run, nf_window_request request, search *all) {
-    all->stride = 1 + all->knots.knots.n / MOST_VOTING_KNOTS;
-    search best = *all;
+static nf_code choose_degree(nf_run *run, nf_window_request request, search *state) {
+    state->stride = 1 + state->knots.knots.n / MOST_VOTING_KNOTS;
+    search best = *state;
     double least = INFINITY;
     for (int degree = request.lowest; degree <= request.highest; degree++) {
         /* A spline that spends less than one polynomial does has no use for it. */
-        int terms = NF_TERM_COUNT(all->knots.knots.axes, degree);
-        if (degree > request.lowest && all->spline->df < terms)
+        int terms = NF_TERM_COUNT(state->knots.knots.axes, degree);
+        if (degree > request.lowest && state->spline->df < terms)
             break;
-        all->job.degree = degree;
-        NF_TRY(find_least_radii(run, all));
-        NF_NEW(run, all->choices, all->knots.knots.n);
-        NF_TRY(for_each_knot(run, all, choose_if_voting));
+        state->job.degree = degree;
+        NF_TRY(find_least_radii(run, state));
+        NF_NEW(run, state->choices, state->knots.knots.n);
+        NF_TRY(for_each_knot(run, state, choose_if_voting));
         double sum = 0;
-        for (size_t knot = 0; knot < all->knots.knots.n; knot += all->stride)
-            sum += all->choices[knot].log_risk + degree * PRICE_OF_DEGREE;
+        for (size_t knot = 0; knot < state->knots.knots.n; knot += state->stride)
+            sum += state->choices[knot].log_risk + degree * PRICE_OF_DEGREE;
         if (degree == request.lowest || sum < least)
-            least = sum, best = *all;
+            least = sum, best = *state;
     }
-    *all = best;
-    return for_each_knot(run, all, choose_unless_voting);
+    *state = best;
+    return for_each_knot(run, state, choose_unless_voting);
 }
 
 static nf_code new_field(nf_run *run, const nf_field *like, nf_field *field, double **values) {
@@ -305,49 +306,50 @@ static nf_code new_field(nf_run *run, const nf_field *like, nf_field *field, dou
     return NF_OK;
 }
 
-static nf_code set_rule(nf_run *run, const search *all, nf_surface_window *chosen) {
-    size_t count = all->knots.knots.n, bounded = 0;
+static nf_code set_rule(nf_run *run, const search *state, nf_surface_window *chosen) {
+    size_t count = state->knots.knots.n, bounded = 0;
     nf_field *field;
     double *log_radius, *sorted;
     NF_NEW(run, field, 1);
     NF_NEW(run, sorted, count);
-    NF_TRY(new_field(run, &all->knots, field, &log_radius));
+    NF_TRY(new_field(run, &state->knots, field, &log_radius));
     for (size_t knot = 0; knot < count; knot++) {
-        sorted[knot] = log_radius[knot] = all->choices[knot].log_radius;
-        bounded += all->choices[knot].at_bound;
+        sorted[knot] = log_radius[knot] = state->choices[knot].log_radius;
+        bounded += state->choices[knot].at_bound;
     }
-    *chosen = (nf_surface_window){.rule = floor_rule(all, &all->spline->data->rows.tree, ROW_FLOOR),
-                                  .degree = all->job.degree,
-                                  .typical_radius = exp(nf_median(sorted, count)),
-                                  .at_bound = 2 * bounded > count};
+    *chosen =
+        (nf_surface_window){.rule = floor_rule(state, &state->spline->data->rows.tree, ROW_FLOOR),
+                            .degree = state->job.degree,
+                            .typical_radius = exp(nf_median(sorted, count)),
+                            .at_bound = 2 * bounded > count};
     chosen->rule.log_radius = field;
-    return nf_find_plausible_values(run, all->spline, &chosen->plausible);
+    return nf_find_plausible_values(run, state->spline, &chosen->plausible);
 }
 
 /* The noise's field has a knot at every cell. */
-static nf_code describe_noise(nf_run *run, const search *all, nf_surface_window *chosen) {
-    const nf_spline *spline = all->spline;
+static nf_code describe_noise(nf_run *run, const search *state, nf_surface_window *chosen) {
+    const nf_spline *spline = state->spline;
     nf_field cells = {.knots = spline->centres};
     double *noise, *doubt;
-    NF_TRY(nf_space_knots(run, all->job.window.unit, &cells));
+    NF_TRY(nf_space_knots(run, state->job.window.unit, &cells));
     NF_TRY(new_field(run, &cells, &chosen->noise, &noise));
-    NF_TRY(new_field(run, &all->knots, &chosen->doubt, &doubt));
+    NF_TRY(new_field(run, &state->knots, &chosen->doubt, &doubt));
     for (size_t i = 0; i < spline->centres.n; i++)
         noise[i] = spline->cells[i].noise * (1 + spline->shared) * spline->y_unit * spline->y_unit;
-    for (size_t knot = 0; knot < all->knots.knots.n; knot++)
-        doubt[knot] = 1 / spline->cells[all->knots.knots.source[knot]].noise_df;
+    for (size_t knot = 0; knot < state->knots.knots.n; knot++)
+        doubt[knot] = 1 / spline->cells[state->knots.knots.source[knot]].noise_df;
     return NF_OK;
 }
 
 nf_code nf_choose_spline_window(nf_run *run, const nf_spline *spline, nf_window_request request,
                                 nf_surface_window *chosen) {
-    search all = {.spline = spline, .chosen = chosen};
-    NF_TRY(set_cell_job(run, request, &all));
-    NF_TRY(nf_place_knots(run, spline, all.job.window.unit, &all.knots));
-    NF_TRY(choose_degree(run, request, &all));
-    NF_TRY(set_rule(run, &all, chosen));
-    for (int part = 0; part < nf_surface_width(&all.job); part++)
-        NF_TRY(new_field(run, &all.knots, &chosen->allowance[part], &all.allowance[part]));
-    NF_TRY(for_each_knot(run, &all, allow_at_knot));
-    return describe_noise(run, &all, chosen);
+    search state = {.spline = spline, .chosen = chosen};
+    NF_TRY(set_cell_job(run, request, &state));
+    NF_TRY(nf_place_knots(run, spline, state.job.window.unit, &state.knots));
+    NF_TRY(choose_degree(run, request, &state));
+    NF_TRY(set_rule(run, &state, chosen));
+    for (int part = 0; part < nf_surface_width(&state.job); part++)
+        NF_TRY(new_field(run, &state.knots, &chosen->allowance[part], &state.allowance[part]));
+    NF_TRY(for_each_knot(run, &state, allow_at_knot));
+    return describe_noise(run, &state, chosen);
 }

@@ -52,13 +52,13 @@ static nf_code append_bin(nf_run *run, nf_pooled bin, double usual_rows, nf_buff
 
 nf_code nf_rows_for_bins(nf_run *run, const nf_buffer *bins, nf_buffer *rows) {
     size_t count = 0;
-    const nf_pooled *all = nf_pooled_in(bins, &count);
+    const nf_pooled *pooled = nf_pooled_in(bins, &count);
     double total = 0;
     for (size_t i = 0; i < count; i++)
-        total += all[i].rows;
+        total += pooled[i].rows;
     rows->count = 0;
     for (size_t i = 0; i < count; i++)
-        if (all[i].rows > 0)
-            NF_TRY(append_bin(run, all[i], fmax(1, total / NF_SKETCH_SIZE), rows));
+        if (pooled[i].rows > 0)
+            NF_TRY(append_bin(run, pooled[i], fmax(1, total / NF_SKETCH_SIZE), rows));
     return NF_OK;
 }

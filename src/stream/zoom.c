@@ -68,8 +68,8 @@ nf_code nf_cut_zoomed_bins(nf_run *run, const nf_probes *probes, double step,
 
 void nf_drop_wide_bins(const nf_buffer *cuts, double step, const nf_buffer *bins) {
     size_t count = 0;
-    nf_pooled *all = nf_pooled_in(bins, &count);
+    nf_pooled *pooled = nf_pooled_in(bins, &count);
     for (size_t i = 0; i < count; i++)
         if (i == 0 || i == cuts->count || cuts->values[i] - cuts->values[i - 1] > 1.5 * step)
-            all[i].rows = 0;
+            pooled[i].rows = 0;
 }

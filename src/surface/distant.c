@@ -16,17 +16,17 @@ static bool is_point(const nf_box *box, int axes) {
 
 void nf_find_nearness(const nf_kd_tree *rows, bool scaled, double near[NF_AXES]) {
     const nf_box *box = &rows->root->box;
-    double sites = 0, widest = 0;
+    double distinct = 0, widest = 0;
     for (int axis = 0; axis < rows->axes; axis++) {
         near[axis] = box->high[axis] - box->low[axis];
         widest = fmax(widest, near[axis]);
     }
     for (const nf_kd_node *node = rows->root; node;) {
         if (!node->children)
-            sites += is_point(&node->box, rows->axes) ? 1 : (double)nf_kd_size(node);
+            distinct += is_point(&node->box, rows->axes) ? 1 : (double)nf_kd_size(node);
         node = node->children ? node->children : node->after;
     }
-    double share = fmax(NEAR_SHARE, NEAR_SPACINGS * pow(sites, -1.0 / rows->axes));
+    double share = fmax(NEAR_SHARE, NEAR_SPACINGS * pow(distinct, -1.0 / rows->axes));
     for (int axis = 0; axis < rows->axes; axis++)
         near[axis] = share * (scaled ? near[axis] : widest);
 }

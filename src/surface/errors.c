@@ -1,7 +1,7 @@
 #include "surface/errors.h"
 
 #include "errors/clusters.h"
-#include "errors/sites.h"
+#include "errors/distinct.h"
 #include "kernel/kernel.h"
 #include "surface/passes.h"
 

@@ -69,7 +69,7 @@ static bool invert_gram(const nf_fitter *self, const nf_moments *moments,
         for (int k = 0; k < terms->count; k++)
             inverse[j][k] = moments->gram[terms->moment[j][k]];
     }
-    double pivots[NF_MOST_TERMS], condition = 0;
+    double pivots[NF_SURFACE_TERMS], condition = 0;
     self->loops->invert(inverse, terms->count, pivots);
     for (int j = 0; j < terms->count; j++) {
         if (!(pivots[j] > LEAST_PIVOT_RATIO * pivots[terms->parent[j]]))
@@ -80,7 +80,7 @@ static bool invert_gram(const nf_fitter *self, const nf_moments *moments,
 }
 
 static nf_spread spread_of(const nf_fitter *self, const double *inverse_row) {
-    double nested[NF_MOST_TERMS] = {0};
+    double nested[NF_SURFACE_TERMS] = {0};
     for (int j = 0; j < self->terms.count; j++)
         nested[self->terms.nested[j]] = inverse_row[j];
     return self->loops->spread(&self->ball, self->job->rows.w, self->job->row_variance,
@@ -91,7 +91,7 @@ static bool fit_by_moments(const nf_fitter *self, nf_point_fit *fit) {
     const nf_surface_job *job = self->job;
     const nf_terms *terms = &self->terms;
     nf_moments moments;
-    _Alignas(64) double inverse[NF_MOST_TERMS][NF_MATRIX_WIDTH];
+    _Alignas(64) double inverse[NF_SURFACE_TERMS][NF_MATRIX_WIDTH];
     self->loops->sum(&self->ball, job->rows.w, job->rows.y, job->degree, &moments);
     if (moments.rows < (size_t)terms->count || !invert_gram(self, &moments, inverse))
         return false;

@@ -176,42 +176,42 @@ typedef struct marking {
     bool *outside;
 } marking;
 
-static void mark_node(const marking *all, search *self, const nf_kd_node *node) {
-    if (nf_kd_size(node) > (size_t)TARGETS_PER_CORNER << all->rows->axes &&
+static void mark_node(const marking *shared, search *self, const nf_kd_node *node) {
+    if (nf_kd_size(node) > (size_t)TARGETS_PER_CORNER << shared->rows->axes &&
         holds_box(self, &node->box)) {
-        memset(all->outside + node->begin, 0, nf_kd_size(node) * sizeof *all->outside);
+        memset(shared->outside + node->begin, 0, nf_kd_size(node) * sizeof *shared->outside);
     } else if (node->children) {
-        mark_node(all, self, &node->children[0]);
-        mark_node(all, self, &node->children[1]);
+        mark_node(shared, self, &node->children[0]);
+        mark_node(shared, self, &node->children[1]);
     } else {
         for (size_t i = node->begin; i < node->end; i++) {
             double at[NF_AXES];
-            nf_kd_point(all->targets, i, at);
-            all->outside[i] = is_outside(self, at);
+            nf_kd_point(shared->targets, i, at);
+            shared->outside[i] = is_outside(self, at);
         }
     }
 }
 
 static nf_code mark_subtree(nf_run *worker, void *context, size_t chunk) {
     (void)worker;
-    const marking *all = context;
-    const nf_box *box = &all->rows->root->box;
-    search self = {.rows = all->rows, .count = 1, .share = {1}};
-    for (int axis = 0; axis < all->rows->axes; axis++)
+    const marking *shared = context;
+    const nf_box *box = &shared->rows->root->box;
+    search self = {.rows = shared->rows, .count = 1, .share = {1}};
+    for (int axis = 0; axis < shared->rows->axes; axis++)
         self.per_range[axis] =
             box->high[axis] > box->low[axis] ? 1 / (box->high[axis] - box->low[axis]) : 0;
     self.corner[0] = row_at(&self, 0);
-    mark_node(all, &self, all->subtrees[chunk]);
+    mark_node(shared, &self, shared->subtrees[chunk]);
     return NF_OK;
 }
 
 nf_code nf_mark_outside(nf_run *run, const nf_kd_tree *rows, const nf_kd_tree *targets,
                         bool *outside) {
-    marking all = {.rows = rows, .targets = targets, .outside = outside};
+    marking shared = {.rows = rows, .targets = targets, .outside = outside};
     size_t count = 0;
     nf_block *mark = nf_mark(run);
-    NF_TRY(nf_kd_cut(run, targets, TARGETS_PER_CHUNK, &all.subtrees, &count));
-    NF_TRY(nf_parallel(run, count, 50.0 * rows->axes * (double)targets->n, mark_subtree, &all));
+    NF_TRY(nf_kd_cut(run, targets, TARGETS_PER_CHUNK, &shared.subtrees, &count));
+    NF_TRY(nf_parallel(run, count, 50.0 * rows->axes * (double)targets->n, mark_subtree, &shared));
     nf_release(run, mark);
     return NF_OK;
 }

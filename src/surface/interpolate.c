@@ -223,29 +223,30 @@ static nf_code tile(tiler *self, const nf_kd_node *node, double widest) {
 }
 
 static nf_code tile_subtree(nf_run *worker, void *context, size_t chunk) {
-    const plan *all = context;
+    const plan *shared = context;
     nf_patch patch;
-    tiler self = {.plan = all, .patch = &patch, .tally = &all->tallies[chunk], .random = {chunk}};
+    tiler self = {
+        .plan = shared, .patch = &patch, .tally = &shared->tallies[chunk], .random = {chunk}};
     *self.tally = (tally){0};
-    NF_TRY(nf_fitter_of(worker, all->job, nf_wants_spread(all->fits), &self.fitter));
-    return tile(&self, all->subtrees[chunk], INFINITY);
+    NF_TRY(nf_fitter_of(worker, shared->job, nf_wants_spread(shared->fits), &self.fitter));
+    return tile(&self, shared->subtrees[chunk], INFINITY);
 }
 
 nf_code nf_surface_interpolate(nf_run *run, const nf_surface_job *job,
                                const nf_surface_targets *targets, double nanoseconds,
                                nf_surface_fits *fits) {
-    plan all = {.job = job, .targets = targets, .fits = fits};
+    plan shared = {.job = job, .targets = targets, .fits = fits};
     const nf_kd_tree *points = &targets->tree;
     size_t count = 0, least = 16 * (size_t)nf_patch_nodes(points->axes);
     nf_block *mark = nf_mark(run);
-    NF_TRY(nf_kd_cut(run, points, NF_MAX(least, points->n / SUBTREES), &all.subtrees, &count));
-    NF_NEW(run, all.tallies, count);
+    NF_TRY(nf_kd_cut(run, points, NF_MAX(least, points->n / SUBTREES), &shared.subtrees, &count));
+    NF_NEW(run, shared.tallies, count);
     NF_TRY(nf_parallel(run, count, nanoseconds * (double)NF_MIN(points->n, least * count),
-                       tile_subtree, &all));
+                       tile_subtree, &shared));
     for (size_t i = 0; i < count; i++) {
-        fits->interpolated += all.tallies[i].interpolated;
-        fits->checked += all.tallies[i].checked;
-        fits->worst_error = fmax(fits->worst_error, all.tallies[i].worst_error);
+        fits->interpolated += shared.tallies[i].interpolated;
+        fits->checked += shared.tallies[i].checked;
+        fits->worst_error = fmax(fits->worst_error, shared.tallies[i].worst_error);
     }
     nf_release(run, mark);
     return NF_OK;

@@ -27,7 +27,7 @@ static void find_gradient(const nf_link_window *window, const double *coefficien
 }
 
 static bool factor_information(const nf_link_window *window, nf_matrix information) {
-    double *weights = window->scratch[2], least[NF_MOST_TERMS];
+    double *weights = window->scratch[2], least[NF_SURFACE_TERMS];
     window->loops->multiply(weights, 1, window->w, window->scratch[1], window->count);
     for (size_t j = 0; j < information.size; j++) {
         for (size_t k = 0; k <= j; k++)
@@ -43,7 +43,8 @@ static bool factor_information(const nf_link_window *window, nf_matrix informati
 static nf_link_fit climb(const nf_link_window *window, double mean) {
     size_t terms = (size_t)window->terms;
     nf_link_fit fit = {.coefficients = {nf_link(window->family, mean)}};
-    double values[NF_MOST_TERMS * NF_MOST_TERMS], gradient[NF_MOST_TERMS], step[NF_MOST_TERMS];
+    double values[NF_SURFACE_TERMS * NF_SURFACE_TERMS], gradient[NF_SURFACE_TERMS],
+        step[NF_SURFACE_TERMS];
     nf_matrix information = {values, terms, terms};
     find_gradient(window, fit.coefficients, gradient);
     for (int count = 0; count < MOST_STEPS && !fit.converged; count++) {

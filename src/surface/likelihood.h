@@ -13,14 +13,14 @@ typedef struct nf_link_window {
     size_t count;
     const double *w;
     int terms;
-    const double *basis[NF_MOST_TERMS];
-    double at[NF_MOST_TERMS]; /* its values at the target */
-    double *y;                /* a count over its total; may be changed */
+    const double *basis[NF_SURFACE_TERMS];
+    double at[NF_SURFACE_TERMS]; /* its values at the target */
+    double *y;                   /* a count over its total; may be changed */
     double *scratch[NF_LINK_SCRATCH];
 } nf_link_window;
 
 typedef struct nf_link_fit {
-    double coefficients[NF_MOST_TERMS];
+    double coefficients[NF_SURFACE_TERMS];
     double value, leverage; /* at the target, and of a row of weight 1 there */
     bool converged;         /* false if the likelihood has no maximum */
 } nf_link_fit;

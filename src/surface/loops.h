@@ -37,12 +37,12 @@ typedef struct nf_ball {
 
 /* Σ w K m(u) and Σ w K m(u) (y - origin) over the monomials m, in nested order. */
 typedef struct nf_moments {
-    double gram[NF_MOST_MOMENTS], response[NF_MOST_TERMS];
+    double gram[NF_MOST_MOMENTS], response[NF_SURFACE_TERMS];
     double origin; /* the y of a row that carries weight */
     size_t rows;
 } nf_moments;
 
-enum { NF_MATRIX_WIDTH = 40 }; /* NF_MOST_TERMS in whole vectors */
+enum { NF_MATRIX_WIDTH = 40 }; /* NF_SURFACE_TERMS in whole vectors */
 
 typedef struct nf_spread {
     double squares, variance, fourth; /* Σ ℓ², Σ ℓ² v and Σ ℓ⁴ */

@@ -33,7 +33,7 @@ typedef struct basis {
     double total;  /* of the weights */
     double origin; /* the heaviest row's y */
     size_t carrying;
-    polynomial axis[NF_AXES], term[NF_MOST_TERMS];
+    polynomial axis[NF_AXES], term[NF_SURFACE_TERMS];
 } basis;
 
 static double *column(const nf_fitter *self, int index) {
@@ -126,7 +126,7 @@ static int build_basis(const nf_fitter *self, basis *q) {
     if (self->rows.count == 0)
         return -1;
     start_basis(self, q);
-    double norms[NF_MOST_TERMS];
+    double norms[NF_SURFACE_TERMS];
     for (int degree = 1; degree <= terms->degree; degree++) {
         if (q->carrying < (size_t)terms->up_to[degree])
             return degree - 1;

@@ -277,7 +277,7 @@ static void gather_rows(const nf_ball *ball, const double *w, nf_gathered *rows)
 static void invert_matrix(double matrix[][NF_MATRIX_WIDTH], int size, double *pivots) {
     for (int k = 0; k < size; k++) {
         pivots[k] = matrix[k][k];
-        double reciprocal = 1 / pivots[k], column[NF_MOST_TERMS];
+        double reciprocal = 1 / pivots[k], column[NF_SURFACE_TERMS];
         for (int i = 0; i < size; i++)
             column[i] = matrix[i][k];
         for (int j = 0; j < size; j += NF_LANES) {

@@ -20,11 +20,11 @@ typedef struct exact_job {
 } exact_job;
 
 static nf_code fit_chunk(nf_run *worker, void *context, size_t chunk) {
-    const exact_job *all = context;
-    nf_range range = nf_chunk(all->targets->tree.n, all->chunk_size, chunk);
+    const exact_job *self = context;
+    nf_range range = nf_chunk(self->targets->tree.n, self->chunk_size, chunk);
     nf_fitter *fitter;
-    NF_TRY(nf_fitter_of(worker, all->job, nf_wants_spread(all->fits), &fitter));
-    return nf_fit_targets(fitter, all->targets, range.begin, range.end, all->fits);
+    NF_TRY(nf_fitter_of(worker, self->job, nf_wants_spread(self->fits), &fitter));
+    return nf_fit_targets(fitter, self->targets, range.begin, range.end, self->fits);
 }
 
 static void place_probe(const nf_kd_tree *tree, size_t probe, double at[NF_AXES]) {
@@ -92,8 +92,8 @@ nf_code nf_surface_fit(nf_run *run, const nf_surface_job *job, const nf_surface_
     if (job->tolerance > 0)
         return nf_surface_interpolate(run, job, targets, each, fits);
     size_t size = (size_t)fmin(MOST_PER_CHUNK, FEWEST_PER_CHUNK + NANOSECONDS_PER_CHUNK / each);
-    exact_job all = {job, targets, fits, size};
-    return nf_parallel(run, nf_chunk_count(count, size), each * (double)count, fit_chunk, &all);
+    exact_job self = {job, targets, fits, size};
+    return nf_parallel(run, nf_chunk_count(count, size), each * (double)count, fit_chunk, &self);
 }
 
 nf_code nf_want_fields(nf_run *run, nf_surface_fits *fits, int first, int width, size_t targets) {

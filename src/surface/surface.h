@@ -3,7 +3,7 @@
 #ifndef NF_SURFACE_SURFACE_H
 #define NF_SURFACE_SURFACE_H
 
-#include "errors/design.h"
+#include "errors/grouped.h"
 #include "surface/field.h"
 
 /* Finite rows. The columns are padded, and in the tree's order. */
@@ -34,7 +34,6 @@ typedef struct nf_surface_job {
     int degree, deriv;
     unsigned dropped_squares;   /* a bit for each axis */
     bool skips_terms;           /* leaves out a curved term that a window lacks, not its degree */
-    double robust_cutoff;       /* for nf_round_residuals */
     const double *row_variance; /* v, padded; NULL means all 1 */
     double tolerance;           /* of the estimates; 0 for exact fits */
     nf_family family;           /* whose link is then fitted, by local likelihood */

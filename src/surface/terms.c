@@ -11,7 +11,7 @@ static uint8_t nested_place(int axes, int order, const int one[NF_AXES], const i
 
 void nf_list_terms(int axes, int degree, unsigned dropped_squares, nf_terms *terms) {
     *terms = (nf_terms){.axes = axes, .degree = degree, .complete = !dropped_squares, .up_to = {1}};
-    int powers[NF_MOST_TERMS][NF_AXES] = {{0}};
+    int powers[NF_SURFACE_TERMS][NF_AXES] = {{0}};
     int count = 1;
     for (int level = 1; level <= degree; level++) {
         for (int parent = level > 1 ? terms->up_to[level - 2] : 0; parent < terms->up_to[level - 1];

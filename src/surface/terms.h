@@ -6,7 +6,7 @@
 
 enum {
     NF_MOST_SURFACE_DEGREE = 3, /* one above what users may ask for, to correct its bias */
-    NF_MOST_TERMS = 35,         /* of a cubic in four predictors */
+    NF_SURFACE_TERMS = 35,      /* of a cubic in four predictors */
     NF_MOST_MOMENTS = 210       /* of its square */
 };
 
@@ -14,12 +14,12 @@ enum {
  * nested order instead: by the power of axis 0, within that of axis 1, and so on. */
 typedef struct nf_terms {
     int axes, degree, count;
-    bool complete;                                /* no square is dropped */
-    int up_to[NF_MOST_SURFACE_DEGREE + 1];        /* the number of terms of at most each degree */
-    uint8_t parent[NF_MOST_TERMS];                /* each term is its parent ... */
-    uint8_t axis[NF_MOST_TERMS];                  /* ... times this axis */
-    uint8_t nested[NF_MOST_TERMS];                /* its place among all monomials of the degree */
-    uint8_t moment[NF_MOST_TERMS][NF_MOST_TERMS]; /* a product's, among those of twice that */
+    bool complete;                         /* no square is dropped */
+    int up_to[NF_MOST_SURFACE_DEGREE + 1]; /* the number of terms of at most each degree */
+    uint8_t parent[NF_SURFACE_TERMS];      /* each term is its parent ... */
+    uint8_t axis[NF_SURFACE_TERMS];        /* ... times this axis */
+    uint8_t nested[NF_SURFACE_TERMS];      /* its place among all monomials of the degree */
+    uint8_t moment[NF_SURFACE_TERMS][NF_SURFACE_TERMS]; /* a product's, among those of twice that */
 } nf_terms;
 
 /* Bit a of `dropped_squares` leaves out the square of axis a. */

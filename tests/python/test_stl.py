@@ -118,7 +118,12 @@ def test_the_originals_own_tests_pass(tmp_path):
 module.STL, module.MSTL = ours.STL, ours.MSTL
 sys.exit(pytest.main(["-q", "-p", "no:cacheprovider", "--pyargs", "statsmodels.tsa.stl.tests"]))"""
     run = subprocess.run(
-        [sys.executable, "-c", program], env=ENVIRONMENT, cwd=tmp_path, capture_output=True, text=True, check=False
+        [sys.executable, "-c", program],
+        env=ENVIRONMENT,
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        check=False,
     )
     assert run.returncode == 0, run.stdout
     assert "skipped" not in run.stdout

@@ -1,6 +1,6 @@
 /* Variances under clusters, or along a time that is not x. */
-#ifndef NF_ERRORS_DESIGN_H
-#define NF_ERRORS_DESIGN_H
+#ifndef NF_ERRORS_GROUPED_H
+#define NF_ERRORS_GROUPED_H
 
 #include "errors/groups.h"
 

@@ -1,7 +1,7 @@
 /* Weights may be precisions, or mere emphasis on rows that are all equally noisy. Rates that are
  * weighted by their populations lie in between: no row is quieter than some floor. */
-#ifndef NF_ERRORS_PRECISION_H
-#define NF_ERRORS_PRECISION_H
+#ifndef NF_ERRORS_VARIANCE_FLOOR_H
+#define NF_ERRORS_VARIANCE_FLOOR_H
 
 #include "local/local.h"
 

@@ -1,4 +1,4 @@
-#include "errors/design.h"
+#include "errors/grouped.h"
 
 #include <math.h>
 
@@ -101,10 +101,10 @@ nf_code nf_group_effects_of(nf_run *run, const nf_grouped_errors *errors, const 
 static nf_code measure_effects(nf_run *worker, const void *context, size_t target,
                                const nf_local_weights *window, double found[NF_MEASURES]) {
     (void)target;
-    const design *all = context;
+    const design *self = context;
     nf_row_weights weights = {window->values, window->end - window->begin, .first = window->begin};
     nf_group_effects effects;
-    NF_TRY(nf_group_effects_of(worker, all->errors, all->variance, weights, worker->scratch,
+    NF_TRY(nf_group_effects_of(worker, self->errors, self->variance, weights, worker->scratch,
                                &effects));
     found[OF_EXPECTED] = effects.expected, found[OF_SEEN] = effects.seen;
     found[GROUPS] = effects.groups;

@@ -1,4 +1,4 @@
-#include "errors/precision.h"
+#include "errors/variance_floor.h"
 
 #include <math.h>
 
@@ -50,15 +50,15 @@ typedef struct trial {
     double tails; /* how much more the squares vary than those of normal errors */
 } trial;
 
-static trial try_floor(const contrast *all, size_t count, double floor) {
+static trial try_floor(const contrast *self, size_t count, double floor) {
     double logs = 0, sum = 0, squares = 0, n = (double)count;
     for (size_t i = 0; i < count; i++) {
-        double variance = isinf(floor) ? 1 : all[i].lightness + floor;
+        double variance = isinf(floor) ? 1 : self[i].lightness + floor;
         logs += log(variance);
-        sum += all[i].square / variance;
+        sum += self[i].square / variance;
     }
     for (size_t i = 0; i < count; i++) {
-        double ratio = all[i].square / (isinf(floor) ? 1 : all[i].lightness + floor) / (sum / n);
+        double ratio = self[i].square / (isinf(floor) ? 1 : self[i].lightness + floor) / (sum / n);
         squares += (ratio - 1) * (ratio - 1);
     }
     return (trial){floor, logs + n * log(sum), fmax(1, squares / n / 2)};
@@ -67,17 +67,17 @@ static trial try_floor(const contrast *all, size_t count, double floor) {
 nf_code nf_variance_floor(nf_run *run, const nf_rows *rows, bool presumed, double *floor) {
     static const double ROUNDING = 1e-6;
     nf_block *mark = nf_mark(run);
-    contrast *all;
-    NF_NEW(run, all, NF_MIN(rows->n, (size_t)STRETCHES * ROWS_PER_STRETCH) / 3 + 1);
-    size_t count = find_contrasts(rows, all);
+    contrast *self;
+    NF_NEW(run, self, NF_MIN(rows->n, (size_t)STRETCHES * ROWS_PER_STRETCH) / 3 + 1);
+    size_t count = find_contrasts(rows, self);
     double least = INFINITY, greatest = 0;
     for (size_t i = 0; i < count; i++)
-        least = fmin(least, all[i].lightness), greatest = fmax(greatest, all[i].lightness);
-    trial plain = try_floor(all, count, 0), best = try_floor(all, count, INFINITY);
+        least = fmin(least, self[i].lightness), greatest = fmax(greatest, self[i].lightness);
+    trial plain = try_floor(self, count, 0), best = try_floor(self, count, INFINITY);
     if (!presumed && best.deviance < plain.deviance - ROUNDING)
         plain = best;
     for (int k = 0; k < FLOORS; k++) {
-        trial tried = try_floor(all, count, least * pow(greatest / least, k / (FLOORS - 1.0)));
+        trial tried = try_floor(self, count, least * pow(greatest / least, k / (FLOORS - 1.0)));
         if (tried.deviance < best.deviance)
             best = tried;
     }

@@ -1,14 +1,14 @@
-#include "errors/sites.h"
+#include "errors/distinct.h"
 
 #include "base/vector.h"
 
 #include <math.h>
 
-nf_code nf_sites_pool(nf_run *run, const nf_rows *rows, nf_sites *sites) {
+nf_code nf_pool_distinct(nf_run *run, const nf_rows *rows, nf_distinct *distinct) {
     size_t count = 1;
     for (size_t i = 1; i < rows->n; i++)
         count += rows->x[i] != rows->x[i - 1];
-    *sites = (nf_sites){.means = *rows};
+    *distinct = (nf_distinct){.means = *rows};
     if (count == rows->n)
         return NF_OK;
 
@@ -18,20 +18,20 @@ nf_code nf_sites_pool(nf_run *run, const nf_rows *rows, nf_sites *sites) {
     NF_NEW(run, w, count);
     NF_NEW(run, y, count);
     NF_NEW(run, first, count + 1);
-    for (size_t site = 0, row = 0; site < count; site++) {
+    for (size_t point = 0, row = 0; point < count; point++) {
         size_t begin = row;
         double weight = 0, offset = 0;
         for (; row < rows->n && rows->x[row] == rows->x[begin]; row++) {
             weight += nf_weight_of(rows, row);
             offset += nf_weight_of(rows, row) * (rows->y[row] - rows->y[begin]);
         }
-        first[site] = (uint32_t)begin;
-        x[site] = rows->x[begin];
-        w[site] = weight;
-        y[site] = rows->y[begin] + offset / weight;
+        first[point] = (uint32_t)begin;
+        x[point] = rows->x[begin];
+        w[point] = weight;
+        y[point] = rows->y[begin] + offset / weight;
     }
     first[count] = (uint32_t)rows->n;
-    *sites = (nf_sites){{.n = count, .x = x, .w = w, .y = y, .responses = 1}, first};
+    *distinct = (nf_distinct){{.n = count, .x = x, .w = w, .y = y, .responses = 1}, first};
     return NF_OK;
 }
 

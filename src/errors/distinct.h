@@ -1,24 +1,25 @@
 /* Rows pooled by tied x, and what neighbouring rows tell of the noise before any fit. */
-#ifndef NF_ERRORS_SITES_H
-#define NF_ERRORS_SITES_H
+#ifndef NF_ERRORS_DISTINCT_H
+#define NF_ERRORS_DISTINCT_H
 
 #include "local/local.h"
 
-/* A site is a distinct x. */
-typedef struct nf_sites {
-    nf_rows means;         /* each site, with its total weight and mean y */
-    const uint32_t *first; /* the first row of each site, then the row count; NULL without ties */
-} nf_sites;
+/* The distinct values of x. */
+typedef struct nf_distinct {
+    nf_rows means; /* each x value, with its total weight and mean y */
+    const uint32_t
+        *first; /* the first row of each x value, then the row count; NULL without ties */
+} nf_distinct;
 
-/* Pools the first response. Without ties the sites borrow the rows. */
-nf_code nf_sites_pool(nf_run *run, const nf_rows *rows, nf_sites *sites);
+/* Pools the first response. Without ties the x values borrow the rows. */
+nf_code nf_pool_distinct(nf_run *run, const nf_rows *rows, nf_distinct *distinct);
 
-static inline size_t nf_site_begin(const nf_sites *sites, size_t site) {
-    return sites->first ? sites->first[site] : site;
+static inline size_t nf_distinct_begin(const nf_distinct *distinct, size_t point) {
+    return distinct->first ? distinct->first[point] : point;
 }
 
-static inline size_t nf_site_rows(const nf_sites *sites, size_t site) {
-    return nf_site_begin(sites, site + 1) - nf_site_begin(sites, site);
+static inline size_t nf_distinct_rows(const nf_distinct *distinct, size_t point) {
+    return nf_distinct_begin(distinct, point + 1) - nf_distinct_begin(distinct, point);
 }
 
 static inline double nf_weight_of(const nf_rows *rows, size_t row) {

@@ -62,25 +62,6 @@ double nf_ldl_solve(nf_matrix factors, double *b) {
     return WITH_SIZE(solve, factors, b);
 }
 
-void nf_ldl_invert(nf_matrix factors, nf_matrix inverse) {
-    /* From row j on, column j of the inverse depends only on the factors from row j on. */
-    for (size_t j = 0; j < factors.size; j++) {
-        nf_matrix rest = {nf_matrix_row(factors, j) + j, factors.size - j, factors.stride};
-        double *row = nf_matrix_row(inverse, j);
-        for (size_t k = 0; k < factors.size; k++)
-            row[k] = k < j ? nf_matrix_row(inverse, k)[j] : k == j;
-        nf_ldl_solve(rest, row + j);
-    }
-}
-
-double nf_ldl_log_determinant(nf_matrix factors) {
-    double sum = 0;
-    for (size_t j = 0; j < factors.size; j++)
-        if (nf_matrix_row(factors, j)[j] != 0)
-            sum -= log(nf_matrix_row(factors, j)[j]);
-    return sum;
-}
-
 /* Of two runs of `count` numbers that are `step` apart. */
 NF_INLINE void rotate(double *a, double *b, size_t count, size_t step, double cosine, double sine) {
     for (size_t i = 0; i < count * step; i += step) {

@@ -17,18 +17,12 @@ static inline double *nf_matrix_row(nf_matrix matrix, size_t row) {
 /* A = L D Lᵀ, in the lower triangle alone: L goes below the diagonal, and 1 / D on it.
  *
  * An unknown whose pivot is not above its `least_pivot` depends on those before it and is left out:
- * its 1 / D is 0, and so is its part of any solution or inverse. With NULL none is left out.
+ * its 1 / D is 0, and so is its part of any solution. With NULL none is left out.
  * Gives the number that are kept. */
 size_t nf_ldl_factor(nf_matrix matrix, const double *least_pivot);
 
 /* Replaces b by A⁻¹ b, and gives bᵀ A⁻¹ b. */
 double nf_ldl_solve(nf_matrix factors, double *b);
-
-/* Fills both triangles of another matrix. */
-void nf_ldl_invert(nf_matrix factors, nf_matrix inverse);
-
-/* Over the unknowns that are kept. */
-double nf_ldl_log_determinant(nf_matrix factors);
 
 /* Jacobi's rotations, until no entry off the diagonal exceeds `negligible`. Both triangles are
  * read, and the diagonal ends as the eigenvalues. With V the eigenvectors, the matrix `carried`, of

@@ -7,7 +7,7 @@
 
 enum { MOST = 70, STRIDE = MOST + 3 };
 
-static double gram[MOST][STRIDE], work[MOST][STRIDE], inverse[MOST][STRIDE];
+static double gram[MOST][STRIDE], work[MOST][STRIDE], vectors[MOST][STRIDE];
 
 /* XᵀX for a random X in which column `copy`, if there is one, repeats column 0. */
 static nf_matrix draw_gram(size_t size, size_t copy) {
@@ -32,7 +32,7 @@ static double dot(const double *a, const double *b, size_t size) {
     return sum;
 }
 
-TEST(solutions_and_inverses_satisfy_their_equations) {
+TEST(solutions_satisfy_their_equations) {
     for (size_t size = 1; size <= MOST; size += 3) {
         nf_matrix matrix = draw_gram(size, 0);
         assert_int_equal(nf_ldl_factor(matrix, NULL), size);
@@ -41,12 +41,8 @@ TEST(solutions_and_inverses_satisfy_their_equations) {
             b[j] = solution[j] = cos((double)j);
         double form = nf_ldl_solve(matrix, solution);
         assert_near(form, dot(b, solution, size), 1e-13);
-        nf_ldl_invert(matrix, (nf_matrix){(double *)inverse, size, STRIDE});
-        for (size_t j = 0; j < size; j++) {
+        for (size_t j = 0; j < size; j++)
             assert_near(dot(gram[j], solution, size), b[j], 1e-12);
-            for (size_t k = 0; k < size; k++)
-                assert_near(dot(gram[j], inverse[k], size), j == k, 1e-12);
-        }
     }
 }
 
@@ -60,32 +56,27 @@ TEST(a_dependent_unknown_is_left_out) {
     nf_ldl_solve(matrix, solution);
     for (size_t j = 0; j < SIZE; j++)
         assert_near(solution[j], j == 0 || j == 7, j == COPY ? 0 : 1e-12);
-    assert_true(isfinite(nf_ldl_log_determinant(matrix)));
 }
 
-TEST(eigenvalues_belong_to_their_vectors_and_give_the_determinant) {
+TEST(eigenvalues_belong_to_their_vectors) {
     for (size_t size = 1; size <= MOST; size += 23) {
         nf_matrix matrix = draw_gram(size, 0);
-        memset(inverse, 0, sizeof inverse);
+        memset(vectors, 0, sizeof vectors);
         for (size_t j = 0; j < size; j++)
-            inverse[j][j] = 1;
-        nf_diagonalize(matrix, 1e-13, (double *)inverse, STRIDE);
-        double logs = 0;
+            vectors[j][j] = 1;
+        nf_diagonalize(matrix, 1e-13, (double *)vectors, STRIDE);
         for (size_t j = 0; j < size; j++) {
-            logs += log(work[j][j]);
             for (size_t k = 0; k < size; k++)
-                assert_near(dot(gram[k], inverse[j], size), work[j][j] * inverse[j][k], 1e-10);
+                assert_near(dot(gram[k], vectors[j], size), work[j][j] * vectors[j][k], 1e-10);
         }
-        nf_ldl_factor(draw_gram(size, 0), NULL);
-        assert_near(nf_ldl_log_determinant(matrix), logs, 1e-10);
     }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(solutions_and_inverses_satisfy_their_equations),
+        cmocka_unit_test(solutions_satisfy_their_equations),
         cmocka_unit_test(a_dependent_unknown_is_left_out),
-        cmocka_unit_test(eigenvalues_belong_to_their_vectors_and_give_the_determinant),
+        cmocka_unit_test(eigenvalues_belong_to_their_vectors),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -167,7 +167,7 @@ static nf_code survey_groups(nf_run *run, const nf_data *data, contrast *self, d
                              double *greatest) {
     const nf_partial_rows *given = &self->model.given;
     const nf_rows *rows = &given->sample.rows;
-    double first[NF_MAX_CONTRASTED], last[NF_MAX_CONTRASTED];
+    double first[NF_MAX_CONTRASTED] = {0}, last[NF_MAX_CONTRASTED] = {0};
     for (size_t i = 0; i < rows->n; i++) {
         size_t up = given->curve ? given->curve[i] : 0,
                down = given->curve ? given->curve[rows->n - 1 - i] : 0;

@@ -196,7 +196,9 @@ static nf_code fit_group(nf_run *run, split *self, size_t leader, nf_result *res
     nf_code code = nf_part_begin(run, run->memo, self->memos ? &self->memos[leader] : NULL,
                                  run->learning, &own);
     own.summed = NULL;
-    code = nf_part_end(run, &own, code == NF_OK ? fit_members(&own, self, &part) : code);
+    if (code == NF_OK)
+        code = fit_members(&own, self, &part);
+    nf_part_end(run, &own, code);
     if (code == NF_OK)
         code = take_part(run, self, part, result);
     nf_result_free(part);

@@ -111,7 +111,7 @@ double nf_chi_square_tail(double value, double df) {
     enum { MOST_TERMS = 2000 };
     double a = df / 2, x = value / 2;
     if (!(x > 0) || isinf(x))
-        return isnan(x) ? NAN : x <= 0;
+        return isnan(x) ? NAN : x > 0 ? 0.0 : 1.0;
     double front = exp(a * log(x) - x - log_gamma(a));
     if (x < a + 1) {
         double sum = 0, term = 1 / a;

@@ -285,7 +285,7 @@ static nf_code maximise_likelihood(nf_run *run, nf_partial *model, const nf_opti
         }
         if (moved < CONVERGED)
             return NF_OK;
-        if (turn > SEPARATED && moved > 0.5 && least < exp(-SEPARATED))
+        if ((double)turn > SEPARATED && moved > 0.5 && least < exp(-SEPARATED))
             break;
         NF_TRY(nf_report(run, 0));
     }

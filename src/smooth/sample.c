@@ -32,7 +32,7 @@ nf_code nf_kept_rows(nf_run *run, const nf_data *data, const uint32_t **kept, si
     for (size_t index = 0; index < NF_DATA_COLUMNS; index++) {
         nf_data_column column = nf_data_column_at(data, index);
         bool weights = column.values && strcmp(column.name, "weights") == 0;
-        for (size_t i = 0; i < column.width; i++)
+        for (size_t i = 0; column.values && i < column.width; i++)
             NF_TRY(mark_dropped(run, weights ? "weight" : column.name,
                                 column.values + i * data->rows, data->rows, weights, &dropped));
     }

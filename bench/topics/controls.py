@@ -68,12 +68,15 @@ def with_controls(rows: int) -> Data:
 
 
 def beside_bam(rows: int) -> Case:
+    # bam takes seven times as long over the same controls as one matrix term.
+    call = "bam(y ~ s(x) + X1 + X2 + X3, data = d, discrete = TRUE)"
+    setup = "library(mgcv); d <- data.frame(x, y, unname(z))"
     return Case(
         f"bam-{rows}",
         f"{count(rows)} rows, three controls",
         lambda: with_controls(rows),
         Python("nearfit", lambda d: nearfit.fit(d.x, d.y, covariates=d.z)),
-        [R("mgcv's bam, discrete", "bam(y ~ s(x) + z, discrete = TRUE)", setup="library(mgcv)")],
+        [R("mgcv's bam, discrete", call, setup=setup)],
     )
 
 

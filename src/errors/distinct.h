@@ -18,10 +18,6 @@ static inline size_t nf_distinct_begin(const nf_distinct *distinct, size_t point
     return distinct->first ? distinct->first[point] : point;
 }
 
-static inline size_t nf_distinct_rows(const nf_distinct *distinct, size_t point) {
-    return nf_distinct_begin(distinct, point + 1) - nf_distinct_begin(distinct, point);
-}
-
 static inline double nf_weight_of(const nf_rows *rows, size_t row) {
     return rows->w ? rows->w[row] : 1;
 }

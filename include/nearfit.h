@@ -153,7 +153,7 @@ typedef enum nf_variance {
 } nf_variance;
 
 /* How intervals treat smoothing bias. */
-typedef enum nf_bias { NF_BIAS_AUTO, NF_BIAS_CORRECTED, NF_BIAS_IGNORED } nf_bias;
+typedef enum nf_bias { NF_BIAS_AUTO, NF_BIAS_CORRECTED, NF_BIAS_IGNORED, NF_BIAS_BOUNDED } nf_bias;
 
 typedef enum nf_family { NF_NORMAL, NF_BINOMIAL, NF_POISSON } nf_family;
 
@@ -250,6 +250,8 @@ typedef struct nf_options {
     int variance; /* nf_variance */
     int bias;     /* nf_bias */
     int extras;   /* NF_CORRECTED | NF_RESIDUALS */
+
+    double curvature; /* NF_BIAS_BOUNDED: the most that the second derivative can be */
 
     /* Several predictors. */
     double tolerance;

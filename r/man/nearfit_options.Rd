@@ -54,7 +54,10 @@ nearfit_options(of = "nearfit")
       are tested for it.}
     \item{\code{bias}}{what the intervals are for. \code{"auto"}, the default, allows for smoothing
       bias, and \code{"corrected"} removes it with the next degree: both are for the true curve.
-      \code{"ignored"} is for the curve as this window smooths it.}
+      \code{"ignored"} is for the curve as this window smooths it, and \code{"bounded"} for any curve
+      within \code{curvature}.}
+    \item{\code{curvature}}{with \code{bias = "bounded"}, the most that the second derivative can be.
+      The default is a rule of thumb.}
     \item{\code{extras}}{\code{"corrected"} adds the bias-corrected estimate and its standard error,
       and \code{"residuals"} the table \code{rows}.}
   }

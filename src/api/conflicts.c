@@ -53,6 +53,7 @@ static bool find_conflict(unsigned command, const nf_data *d, const nf_options *
     bool variance = o->variance != NF_UNSET, hac = o->variance == NF_HAC;
     bool prediction = has_bit(o->intervals, NF_PREDICTION), band = has_bit(o->intervals, NF_BAND);
     bool residuals = has_bit(o->extras, NF_RESIDUALS), corrected = has_bit(o->extras, NF_CORRECTED);
+    bool bounded = o->bias == NF_BIAS_BOUNDED;
     bool no_intervals = o->intervals == NF_NO_INTERVALS || weights;
     bool no_errors = no_intervals && !corrected && !d->covariates; /* coefficients have theirs */
 
@@ -135,6 +136,13 @@ static bool find_conflict(unsigned command, const nf_data *d, const nf_options *
           {no_errors && variance && !hac, "a variance other than hac"}}},
         {no_errors && !auto_window, "without intervals, unless bandwidth is auto", "nothing else depends on it",
          {{hac, "variance=hac"}, {d->cluster, "cluster"}}},
+        {!bounded, "unless bias is bounded", "only that interval rests on it", {{!isnan(o->curvature), "curvature"}}},
+        {!(fit || rd) || in_pieces, "outside rd and a fit in memory", "only those keep the weights that its bound needs",
+         {{bounded, "bias=bounded"}}},
+        {bounded, "with bias=bounded", "its bound holds for a fit that is linear in y, along one x",
+         {{robust, "robust"}, {family, "family"}, {quantile, "quantile"}, {surface, "several predictors"}}},
+        {bounded, "with bias=bounded", "a bound on the second derivative limits the bias of levels and slopes, from local lines up",
+         {{o->degree == 0, "degree=0"}, {o->deriv > 1, "a deriv above 1"}}},
         {o->deriv > 0, "with deriv", "a new row shows no derivative", {{prediction, "prediction intervals"}}},
         {family, "with family=binomial or poisson", "the family already says how y varies",
          {{robust, "robust"}, {quantile, "quantile"}, {prediction, "prediction intervals"}}},

@@ -19,6 +19,8 @@ static const nf_option_range FINITE_OR_MISSING = {-GREATEST_FINITE, GREATEST_FIN
 static const nf_option_range POSITIVE = {LEAST_POSITIVE, GREATEST_FINITE,
                                          .description = "a positive number"};
 static const nf_option_range NOT_NEGATIVE = {0, INFINITY, .description = "0 or more"};
+static const nf_option_range FINITE_NOT_NEGATIVE = {0, GREATEST_FINITE,
+                                                    .description = "a finite number from 0 up"};
 static const nf_option_range FROM_ONE = {1, GREATEST_FINITE,
                                          .description = "a finite number from 1 up"};
 static const nf_option_range FRACTION = {LEAST_POSITIVE, 1, .description = "above 0 and at most 1"};
@@ -48,7 +50,7 @@ static const nf_option_range SWITCH = {0, 1, .description = "true or false", .hi
 
 const char *const NF_VARIANCE_NAMES[] = {"hc0",      "hc1", "hc2",   "hc3", "nn",
                                          "constant", "hac", "model", NULL};
-const char *const NF_BIAS_NAMES[] = {"auto", "corrected", "ignored", NULL};
+const char *const NF_BIAS_NAMES[] = {"auto", "corrected", "ignored", "bounded", NULL};
 static const char *const SELECTORS[] = {"auto", "rot", "plugin", "cv", "gcv", "aicc", NULL};
 static const char *const BOOLEANS[] = {"false", "true", NULL};
 
@@ -123,8 +125,10 @@ const nf_option NF_OPTIONS[] = {
      FIELD(variance), .kind = WORD},
     {{"bias", FIT | DECOMPOSE | NF_FOR_SIMULATE, NF_BIAS_NAMES, "how intervals treat smoothing bias (auto)"},
      FIELD(bias), .kind = WORD},
-    {{"bias", RD, WORD_LIST("corrected", "ignored"), "how the interval treats it (corrected)"},
+    {{"bias", RD, WORD_LIST("corrected", "ignored", "bounded"), "how the interval treats it (corrected)"},
      FIELD(bias), .kind = WORD, .first_word = NF_BIAS_CORRECTED},
+    {{"curvature", FIT | RD, NULL, "with bias=bounded: the greatest second derivative (by rule of thumb)"},
+     FIELD(curvature), .kind = REAL, .range = &FINITE_NOT_NEGATIVE},
     {{"variance", RD, WORD_LIST("hc0", "hc1", "hc2", "hc3", "nn"),
       "how to estimate the variance (nn, or hc1 with clusters)"},
      FIELD(variance), .kind = WORD},

@@ -107,7 +107,7 @@ static nf_code compute_rd(nf_run *run, nf_data *data, nf_options *options, nf_re
     NF_TRY(nf_rd_add_tables(run, &report, &estimate));
     if (options->sensitivity == 1)
         NF_TRY(nf_rd_add_sensitivity(run, &report, bandwidths));
-    NF_TRY(nf_rd_add_picture(run, result, &design, &estimate, options->bins));
+    NF_TRY(nf_rd_add_picture(run, result, &design, &estimate, options->bins, options->level));
     return add_facts(run, data, options, design.n, result);
 }
 

@@ -99,7 +99,8 @@ static void trace_curve(const nf_rd_design *design, const nf_rd_polynomial *fit,
 }
 
 nf_code nf_rd_add_picture(nf_run *run, nf_result *result, const nf_rd_design *design,
-                          const nf_rd_estimate *estimate, int bins) {
+                          const nf_rd_estimate *estimate, int bins, double coverage) {
+    (void)coverage;
     double *y[NF_SIDES], level = estimate->adjustment.centre[0];
     for (nf_side side = NF_LEFT; side <= NF_RIGHT; side++)
         NF_TRY(nf_rd_response(run, design, &estimate->adjustment, (nf_rd_mix){1, 0},

@@ -7,6 +7,6 @@
 /* Adds the tables "bins" and "curves". Both show y with the covariates held at their means
  * near the cutoff, so that they agree. `bins` is the number on each side, or NF_UNSET. */
 nf_code nf_rd_add_picture(nf_run *run, nf_result *result, const nf_rd_design *design,
-                          const nf_rd_estimate *estimate, int bins);
+                          const nf_rd_estimate *estimate, int bins, double coverage);
 
 #endif

@@ -1,0 +1,18 @@
+/* What a bound on the second derivative implies for the bias of a linear estimator (Armstrong and
+ * Kolesár 2020). docs/bounded.md states the method. */
+#ifndef NF_SMOOTHER_CURVATURE_H
+#define NF_SMOOTHER_CURVATURE_H
+
+#include "local/local.h"
+
+/* The greatest bias of Σ ℓ y over the curves with |m″| ≤ 1, exactly. The x ascend, and the weights
+ * ℓ must give a line's level or slope at the target without error. */
+double nf_worst_bias(const double *x, const double *weights, size_t count, double target);
+
+/* The greatest |m″| of a least-squares quartic, within the range of x. Under five distinct x give
+ * a lower degree, and under three give NaN. */
+nf_code nf_curvature_by_rule(nf_run *run, const nf_rows *rows, double *curvature);
+
+enum { NF_RULE_DEGREE = 4 };
+
+#endif

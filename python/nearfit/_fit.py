@@ -56,6 +56,7 @@ class Curve(Result):
     band_upper: Floats
     corrected: Floats
     robust_se: Floats
+    max_bias: Floats
     bandwidth: NDArray[Any]
     count: NDArray[np.int32]
     status: NDArray[np.int32]
@@ -213,7 +214,8 @@ def fit(
     intervals: Words | None = None,
     level: float | None = None,
     variance: Variance | None = None,
-    bias: Bias | None = None,
+    bias: Bias | Literal["bounded"] | None = None,
+    curvature: float | None = None,
     period: float | Duration | None = None,
     cluster: Column | None = None,
     time: Column | None = None,
@@ -283,9 +285,13 @@ def fit(
         "model", "hc0" to "hc3", "nn", "constant" or "hac".
     period : float or duration
         x wraps around with this period, as hours of the day or degrees of the compass do.
-    bias : {"auto", "corrected", "ignored"}
+    bias : {"auto", "corrected", "ignored", "bounded"}
         What the intervals are for: the true curve, by the fitted model (the default) or by robust
-        bias correction; or the curve as this window smooths it.
+        bias correction; the curve as this window smooths it; or any curve within `curvature`, which
+        adds `max_bias` and makes "auto" the window whose interval is shortest.
+    curvature : float
+        With bias="bounded", the most that the second derivative can be; along dates, per `per`
+        squared. The default is a rule of thumb.
     cluster : array_like
         Labels of any type. Errors may be correlated within a cluster. Two columns give two ways.
     time : array_like

@@ -3,6 +3,7 @@
 #include "api/units.h"
 #include "response/pseudo.h"
 #include "response/quantile.h"
+#include "select/piecewise.h"
 
 /* A window that a criterion or a formula selects holds this many rows more than it needs. */
 enum { SPARE_ROWS = 2 };
@@ -79,12 +80,22 @@ static nf_code select_otherwise(nf_run *run, const nf_options *options, nf_choic
     return nf_select_constant(run, &working.rows, options, spare_rows, &choice->selection);
 }
 
+/* A bound on the second derivative gives a degree above 1 nothing to gain. */
+static nf_smoother shortest_smoother(const nf_options *options) {
+    return (nf_smoother){.kernel = (nf_kernel)options->kernel,
+                         .degree = options->degree == NF_DEGREE_AUTO ? 1 : options->degree,
+                         .widen = true,
+                         .spare_rows = SPARE_ROWS};
+}
+
 nf_code nf_choose(nf_run *run, const nf_data *data, const nf_options *options,
                   const nf_sample *sample, size_t response, const nf_targets *targets,
                   nf_choice *choice) {
     *choice = (nf_choice){.rows = sample->rows,
+                          .curvature = options->curvature,
                           .selected = !nf_window_is_given(options),
                           .selection.method = nf_selector_of(options)};
+    choice->selection.shortest = options->bias == NF_BIAS_BOUNDED && nf_is_automatic(choice);
     bool selects = choice->selected || options->degree == NF_DEGREE_AUTO;
     bool uncertain = targets && nf_is_uncertain(options);
     if (options->quantile.count)
@@ -111,8 +122,15 @@ nf_code nf_choose(nf_run *run, const nf_data *data, const nf_options *options,
     NF_TRY(read_labels(run, data, options, sample, choice));
     NF_TRY(observe(run, options, choice));
     run->stage = "selecting the window";
-    if (uncertain || nf_is_automatic(choice) || options->family != NF_NORMAL)
+    if (options->bias == NF_BIAS_BOUNDED && isnan(choice->curvature))
+        NF_TRY(nf_piecewise_curvature(run, &choice->rows, &choice->curvature));
+    if (uncertain || nf_is_automatic(choice) || choice->selection.shortest ||
+        options->family != NF_NORMAL)
         NF_TRY(nf_fit_roughness(run, &choice->observed, &choice->request, &choice->model));
+    if (choice->selection.shortest) {
+        choice->selection.smoother = shortest_smoother(options);
+        return NF_OK;
+    }
     if (nf_is_automatic(choice) || (uncertain && options->bias <= NF_BIAS_AUTO))
         NF_TRY(select_automatic(run, options, choice));
     return selects && !nf_is_automatic(choice) ? select_otherwise(run, options, choice) : NF_OK;

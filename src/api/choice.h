@@ -21,6 +21,7 @@ typedef struct nf_choice {
     nf_roughness_request request;
     nf_roughness model;
     nf_auto_window automatic;
+    double curvature; /* with bias = bounded */
     bool selected;
     nf_selection selection; /* only its smoother is set unless the window was selected */
 } nf_choice;
@@ -29,13 +30,14 @@ typedef struct nf_choice {
 nf_code nf_sample_to_choose_from(nf_run *run, const nf_data *data, const nf_options *options,
                                  nf_sample *sample);
 
-/* `targets` may be NULL if the window is to be selected. With quantiles, `response` picks one. */
+/* `targets` may be NULL if the window is to be selected. With quantiles, `response` picks one.
+ * A selection that is to be the shortest lacks its bandwidths until nf_choose_shortest. */
 nf_code nf_choose(nf_run *run, const nf_data *data, const nf_options *options,
                   const nf_sample *sample, size_t response, const nf_targets *targets,
                   nf_choice *choice);
 
 static inline bool nf_is_automatic(const nf_choice *choice) {
-    return choice->selected && choice->selection.method == NF_AUTO;
+    return choice->selected && choice->selection.method == NF_AUTO && !choice->selection.shortest;
 }
 
 /* The estimate's job, at the targets that are fitted. */

@@ -1,9 +1,11 @@
 /* A fit with one predictor: choose, estimate, then say how sure that is. */
 #include "api/fit.h"
+#include "api/shortest.h"
 #include "api/uncertainty.h"
 #include "base/memo.h"
 #include "errors/distinct.h"
 #include "infer/finish.h"
+#include "infer/worst_case.h"
 #include "likelihood/likelihood.h"
 #include "quantile/fit.h"
 #include "select/grid.h"
@@ -42,6 +44,7 @@ typedef struct curves {
     study *study;
     nf_targets targets;
     nf_fit_columns columns;
+    double *max_bias;    /* NULL unless the intervals are bounded */
     nf_row_columns rows; /* NULL unless asked for */
 } curves;
 
@@ -137,7 +140,8 @@ static nf_code summarise_choice(nf_run *run, const nf_options *options, const nf
                                 .clustered = choice->cluster != NULL,
                                 .timed = choice->periods.count > 0,
                                 .effective_df = NAN,
-                                .residual_sd = NAN};
+                                .residual_sd = NAN,
+                                .curvature = choice->curvature};
     if (nf_is_automatic(choice))
         nf_summarise_correlation(&choice->model.assumed, about);
     return find_resolving_grid(run, options, choice, &about->resolving_grid);
@@ -148,6 +152,8 @@ static nf_code study_curve(nf_run *run, const curves *self, size_t response, cur
     nf_choice *choice = &found->choice;
     NF_TRY(nf_choose(run, self->data, options, &self->study->sample, response, &self->targets,
                      choice));
+    if (choice->selection.shortest)
+        NF_TRY(nf_choose_shortest(run, options, choice));
     NF_TRY(summarise_choice(run, options, choice, &found->about));
     const nf_rows *rows = &choice->rows;
     const nf_smoother *smoother = &choice->selection.smoother;
@@ -183,6 +189,10 @@ static nf_code evaluate_curve(nf_run *run, const curves *self, size_t response,
     NF_TRY(estimate(run, &bridges->fitted, &chosen.job, found->how, chosen.widened, &fitted));
     if (fitted.se)
         NF_TRY(nf_add_uncertainty(run, &found->uncertainty, &chosen, options->level, &fitted));
+    if (self->max_bias)
+        NF_TRY(nf_find_worst_biases(run, &chosen.job, fitted.bandwidth, bridges, targets,
+                                    found->choice.curvature,
+                                    self->max_bias + response * targets->listed));
     if (bridges->blends)
         nf_cross_bridges(bridges, targets, &fitted, &columns);
     if (bridges->blends && columns.lower && options->bias <= NF_BIAS_AUTO)
@@ -253,6 +263,8 @@ static nf_code fit_each_response(nf_run *run, nf_result *result, const curves *s
         NF_TRY(nf_add_number(run, result, "level", self->options->level));
         NF_TRY(nf_add_text(run, result, "bias",
                            NF_BIAS_NAMES[NF_MAX(self->options->bias, NF_BIAS_AUTO)]));
+        if (self->max_bias && (responses == 1 || !isnan(self->options->curvature)))
+            NF_TRY(nf_add_number(run, result, "curvature", about.curvature));
     }
     if (grid > NF_DEFAULT_GRID)
         NF_TRY(nf_add_number(run, result, "resolving_grid", grid));
@@ -287,6 +299,9 @@ nf_code nf_fit_curve(nf_run *run, nf_data *data, nf_options *options, nf_result 
     NF_TRY(nf_targets_prepare(run, data, options, sample, rows->x[0], rows->x[rows->n - 1],
                               &self.targets));
     NF_TRY(nf_add_fit_table(run, result, options, &self.targets, self.count, &self.columns));
+    if (options->intervals && options->bias == NF_BIAS_BOUNDED)
+        NF_TRY(nf_add_blank_reals(run, result, result->tables, "max_bias", self.count,
+                                  &self.max_bias));
     if (options->extras & NF_RESIDUALS)
         NF_TRY(nf_add_row_table(run, result, data->rows, data->responses, &self.rows));
     if (!nf_studies_rows(options) && !options->robust && options->family == NF_NORMAL &&

@@ -91,8 +91,9 @@ static nf_code describe_variance(nf_run *run, nf_result *result, const nf_curve_
 
 /* Whoever picks the targets has seen the curve already. */
 static bool is_default_fit(const nf_options *options, const nf_curve_summary *about) {
-    return about->selected && about->selection.method == NF_AUTO && !options->at.count &&
-           options->grid <= 0 && options->family == NF_NORMAL && !options->quantile.count;
+    return about->selected && about->selection.method == NF_AUTO && !about->selection.shortest &&
+           !options->at.count && options->grid <= 0 && options->family == NF_NORMAL &&
+           !options->quantile.count;
 }
 
 nf_code nf_describe_curve(nf_run *run, nf_result *result, const nf_options *options,

@@ -17,6 +17,7 @@ typedef struct nf_curve_summary {
     double effective_df, residual_sd; /* of the estimate's own fit, or else of the model's */
     double dispersion;                /* in place of residual_sd for counts */
     double cycle_turns;               /* of a cycle that the model found; else 0 */
+    double curvature;                 /* with bias = bounded */
     double resolving_grid;            /* 0 if the default grid shows the whole curve */
 } nf_curve_summary;
 

@@ -5,6 +5,7 @@
 #include "api/gaps.h"
 #include "api/period.h"
 #include "api/units.h"
+#include "infer/worst_case.h"
 #include "smooth/robust.h"
 #include "smooth/targets.h"
 #include "smooth/unsorted.h"
@@ -46,6 +47,8 @@ nf_code nf_fit_any(nf_run *run, nf_data *data, nf_options *options, nf_result *r
                                 nf_has_controls(data)      ? NF_UNITS_OF_Y
                                 : nf_studies_rows(options) ? NF_UNITS_OF_X | NF_UNITS_OF_Y
                                                            : 0));
+    if (options->intervals && options->bias == NF_BIAS_BOUNDED)
+        nf_allow_for_worst_bias(result->tables, options->level);
     NF_TRY(nf_warn_of_aliasing(run, result, &given));
     return nf_account_for_gaps(run, result);
 }

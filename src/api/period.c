@@ -9,6 +9,7 @@
 #include "base/scan.h"
 #include "base/sort.h"
 #include "kernel/kernel.h"
+#include "select/piecewise.h"
 #include "smooth/circle.h"
 #include "smooth/table.h"
 #include "smoother/profile.h"
@@ -63,6 +64,15 @@ static nf_code select_on_one_turn(nf_run *run, turn *whole, nf_options *options)
         options->bandwidth = fmin(value, widest_bandwidth(options));
     options->degree = (int)nf_number(whole->selection, "degree");
     options->bandwidth_selector = options->span_selector = NF_UNSET;
+    return NF_OK;
+}
+
+static nf_code find_curvature_on_one_turn(nf_run *run, const turn *whole, double *curvature) {
+    const nf_block *mark = nf_mark(run);
+    nf_sample sample;
+    NF_TRY(nf_sample_prepare(run, &whole->data, &sample));
+    NF_TRY(nf_piecewise_curvature(run, &sample.rows, curvature));
+    nf_release(run, mark);
     return NF_OK;
 }
 
@@ -201,6 +211,8 @@ static nf_code describe(nf_run *run, const turn *whole, const nf_options *option
 
 static nf_code fit_turn(nf_run *run, turn *whole, nf_options *options, nf_result *result) {
     NF_TRY(nf_cut_circle(run, &whole->data, options->period, &whole->circle, &whole->kept));
+    if (options->bias == NF_BIAS_BOUNDED && isnan(options->curvature))
+        NF_TRY(find_curvature_on_one_turn(run, whole, &options->curvature));
     if (selects_on_one_turn(options))
         NF_TRY(select_on_one_turn(run, whole, options));
     bool selected = !nf_window_is_given(options);

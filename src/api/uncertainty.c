@@ -72,9 +72,9 @@ nf_code nf_study_errors(nf_run *run, const nf_options *options, const nf_choice 
     double middle = choice->rows.x[choice->rows.n / 2], bandwidth = 0;
     if (!nf_is_automatic(choice) && nf_is_uncertain(options))
         NF_TRY(nf_smoother_bandwidths(run, &choice->rows, smoother, &middle, 1, &bandwidth));
-    if (options->bias > NF_BIAS_AUTO)
+    if (options->bias == NF_BIAS_CORRECTED || options->bias == NF_BIAS_IGNORED)
         NF_TRY(model_for_window(run, choice, bandwidth, &found->model));
-    else if (bandwidth > 0)
+    else if (options->bias <= NF_BIAS_AUTO && bandwidth > 0)
         about->excess_width =
             bandwidth / nf_typical_window(&choice->rows, &choice->automatic.smoother);
     if (needs_rows(options, choice))
@@ -99,6 +99,7 @@ nf_code nf_study_errors(nf_run *run, const nf_options *options, const nf_choice 
         .variance = choice->request.correlated == NF_ALWAYS_CORRELATED || choice->periods.count
                         ? NF_HAC
                         : options->variance,
+        .shortest = choice->selection.shortest,
         .linear = options->family == NF_NORMAL && choice->tau == 0 && !options->robust,
         .observed = choice->rows.y,
         .row_variance =

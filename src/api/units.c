@@ -152,6 +152,7 @@ nf_code nf_in_moderate_units(nf_run *run, nf_data *data, nf_options *options, nf
     NF_TRY(divide_copy(run, &options->bandwidths.values, options->bandwidths.count, used.x));
     multiply(&options->bandwidth, 1, -used.x);
     multiply(&options->tolerance, 1, -used.y);
+    multiply(&options->curvature, 1, 2 * used.x - used.y);
     NF_TRY(compute(run, data, options, result));
     if (!used.x && !used.y)
         return NF_OK;
@@ -160,8 +161,11 @@ nf_code nf_in_moderate_units(nf_run *run, nf_data *data, nf_options *options, nf
              column++)
             restore(column->unit, column->values, table->rows * column->width, options->deriv,
                     used);
-    for (nf_fact *fact = result->facts; fact < result->facts + result->fact_count; fact++)
+    for (nf_fact *fact = result->facts; fact < result->facts + result->fact_count; fact++) {
         restore(fact->unit, &fact->number, 1, options->deriv, used);
+        if (strcmp(fact->name, "curvature") == 0)
+            restore(NF_UNIT_ESTIMATE, &fact->number, 1, 2, used);
+    }
     restore_scores(nf_find_table(result, "criterion"), options, used);
     return NF_OK;
 }

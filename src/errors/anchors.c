@@ -38,6 +38,7 @@ static double place_anchors(const nf_local_job *job, const nf_local_fits *fits, 
     double every_window = 0, work = 0;
     for (size_t i = 0; i < job->targets; i++)
         every_window += fits->count[i];
+    int per_bandwidth = NF_MAX(self->how->per_bandwidth, ANCHORS_PER_BANDWIDTH);
     size_t last = job->targets;
     while (last > 0 && isnan(fits->variance[0][last - 1]))
         last--;
@@ -46,7 +47,7 @@ static double place_anchors(const nf_local_job *job, const nf_local_fits *fits, 
             continue;
         if (every_window > AFFORDABLE_ROWS && self->count > 0 && i + 1 < last) {
             double moved = job->at[i] - job->at[self->target[self->count - 1]];
-            if (moved * ANCHORS_PER_BANDWIDTH <= fits->bandwidth[i])
+            if (moved * per_bandwidth <= fits->bandwidth[i])
                 continue;
         }
         self->target[self->count++] = (uint32_t)i;

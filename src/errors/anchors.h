@@ -14,6 +14,7 @@ typedef struct nf_window_measure {
     nf_code (*measure)(nf_run *worker, const void *context, size_t target,
                        const nf_local_weights *weights, double found[NF_MEASURES]);
     const void *context;
+    int per_bandwidth; /* anchors; 0 for as many as a variance needs */
 } nf_window_measure;
 
 /* Gives the job's Σ ℓ² v in `variances`, and a new column of each measure, NaN where the first

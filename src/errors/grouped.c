@@ -123,7 +123,7 @@ nf_code nf_find_grouped_variances(nf_run *run, const nf_local_job *job, const do
     }
     nf_local_job weighted = *job;
     weighted.row_variance[OF_EXPECTED] = variance, weighted.row_variance[OF_SEEN] = squares;
-    nf_window_measure how = {clear_sums, measure_effects, &(design){errors, variance}};
+    nf_window_measure how = {clear_sums, measure_effects, .context = &(design){errors, variance}};
     NF_TRY(nf_measure_windows(run, &weighted, &how, alone, effect));
     for (size_t k = 0; k < NF_MOST_VARIANCES; k++)
         for (size_t i = 0; alone[k] && i < job->targets; i++)

@@ -88,7 +88,7 @@ nf_code nf_textbook_variances(nf_run *run, const nf_local_job *job, const nf_tex
     nf_local_job weighted = *job;
     weighted.row_variance[0] = squares;
     nf_window_measure measure = {how->clusters ? make_scores : NULL, measure_ratio,
-                                 &(task){&weighted, how}};
+                                 .context = &(task){&weighted, how}};
     NF_TRY(nf_measure_windows(run, &weighted, &measure, (double *[]){variance, NULL}, ratio));
     for (size_t i = 0; i < job->targets; i++)
         variance[i] *= ratio[0][i];

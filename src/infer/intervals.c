@@ -27,9 +27,8 @@ static nf_variance chosen_or(const nf_interval_job *job, nf_variance usual) {
 }
 
 nf_variance nf_variance_of_se(const nf_interval_job *job) {
-    return chosen_or(job, job->bias == NF_BIAS_CORRECTED                   ? NF_NN
-                          : job->bias == NF_BIAS_AUTO && is_automatic(job) ? NF_MODEL
-                                                                           : NF_HC3);
+    bool by_model = job->shortest || (job->bias == NF_BIAS_AUTO && is_automatic(job));
+    return chosen_or(job, job->bias == NF_BIAS_CORRECTED ? NF_NN : by_model ? NF_MODEL : NF_HC3);
 }
 
 static nf_code at_targets(nf_run *run, const nf_interval_job *job, const nf_profile *profile,
@@ -136,7 +135,7 @@ static nf_code law_for_true_curve(nf_run *run, const nf_interval_job *job,
     return find_shift(run, job, own.on_fitted ? own.on_fitted : modelled.on_fitted, law);
 }
 
-/* ---- bias = ignored and corrected ---- */
+/* ---- bias = ignored and corrected; bounded starts as ignored (infer/worst_case.h) ---- */
 
 static nf_code law_for_smoothed_curve(nf_run *run, const nf_interval_job *job,
                                       const nf_fit_columns *columns, nf_error_law *law) {

@@ -13,6 +13,7 @@ typedef struct nf_interval_job {
     const nf_errors *errors;         /* needs only its model, for auto's window and variance */
     nf_bias bias;
     int variance;           /* nf_variance, or NF_UNSET for the default */
+    bool shortest;          /* the model's noise chose the window, for bias = bounded */
     bool linear;            /* the estimate is Σ ℓ y of the working rows, and not just near it */
     const double *observed; /* y as a new row would have it */
     double row_variance;    /* of a new row, as a multiple of the model's noise */

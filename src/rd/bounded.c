@@ -56,11 +56,12 @@ static nf_code curvature_by_rule(nf_run *run, const nf_rd_design *design,
     for (nf_side side = NF_LEFT; side <= NF_RIGHT; side++) {
         const nf_block *mark = nf_mark(run);
         nf_rows rows = rows_of(design, side);
-        double *values, own;
+        double *values;
+        nf_quartic own;
         NF_TRY(nf_rd_response(run, design, adjustment, mix, design->rows[side], &values));
         rows.y = values;
-        NF_TRY(nf_curvature_by_rule(run, &rows, &own));
-        *curvature = fmax(*curvature, own);
+        NF_TRY(nf_fit_quartic(run, &rows, &own));
+        *curvature = fmax(*curvature, own.curvature);
         nf_release(run, mark);
     }
     if (isnan(*curvature))

@@ -151,7 +151,7 @@ nf_code nf_select_constant(nf_run *run, const nf_rows *rows, const nf_options *o
 
 nf_code nf_describe_selection(nf_run *run, nf_result *result, const nf_selection *selection,
                               const char *name) {
-    const char *method = METHOD_NAMES[selection->method];
+    const char *method = selection->shortest ? "shortest" : METHOD_NAMES[selection->method];
     const char *kind = selection->smoother.neighbors ? "span" : "bandwidth";
     NF_TRY(nf_add_number(run, result, name ? name : kind, selection->value));
     NF_TRY(nf_add_text(run, result, "method", method));

@@ -8,6 +8,7 @@
 
 typedef struct nf_selection {
     nf_selector method;
+    bool shortest;        /* auto is for the shortest interval under a bounded curvature */
     nf_smoother smoother; /* nf_smoother_window lays it at targets */
     double value;         /* the span or the bandwidth; for auto, its median over the rows */
     int bound;            /* -1 or 1 if the optimum is the least or the greatest value allowed */

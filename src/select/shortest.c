@@ -6,7 +6,9 @@
 #include "errors/distinct.h"
 #include "kernel/kernel.h"
 #include "linalg/orthogonal.h"
+#include "select/window.h"
 #include "smoother/curvature.h"
+#include "smoother/widen.h"
 
 /* A cell has at most one part in CUTS of a window's rows, and of its width. */
 enum { CUTS = 32, MOST_CELLS = 2 * CUTS + 2 };
@@ -147,4 +149,37 @@ double nf_shortest_bandwidth(const nf_shortest_job *job, double least, double gr
             try_bandwidth(job, middle * step, &best);
     }
     return best.bandwidth;
+}
+
+/* Knots are a third of a window apart. Away from the ends, where the window changes slowly, they
+ * need be no closer than a small share of both the rows and the range. */
+static size_t next_knot(const nf_rows *rows, size_t row, double radius) {
+    static const double OF_WINDOW = 1.0 / 3;
+    enum { SHARES = 64 };
+    const double *x = rows->x;
+    size_t last = rows->n - 1;
+    double small = fmin((x[last] - x[0]) / SHARES, x[NF_MIN(row + last / SHARES, last)] - x[row]);
+    double from_end = fmin(x[row] - x[0], x[last] - x[row]);
+    double step = fmax(OF_WINDOW * radius, fmin(small, from_end / 2));
+    size_t beyond = nf_count_up_to(x, last, x[row] + step);
+    /* The row before a gap is an end of sorts, and so it is a knot. */
+    return x[beyond - 1] > x[row] && x[beyond] > x[row] + 2 * step ? beyond - 1 : beyond;
+}
+
+nf_profile nf_shortest_profile(nf_shortest_job job, size_t spare_rows, double *storage) {
+    nf_rows rows = {.n = job.parts->n, .x = job.parts->x};
+    double *at = storage, *bandwidth = storage + NF_MOST_SHORTEST_KNOTS, end = rows.x[rows.n - 1];
+    double greatest = end > rows.x[0] ? nf_widest_window(job.kernel) * (end - rows.x[0]) : 1;
+    size_t count = 0, row = 0;
+    while (true) {
+        double least = 0;
+        job.target = at[count] = rows.x[row];
+        nf_widen(&rows, (nf_support){job.kernel, job.degree, spare_rows}, &job.target, 1, &least,
+                 NULL);
+        bandwidth[count] = nf_shortest_bandwidth(&job, least, greatest);
+        double radius = bandwidth[count++] * nf_practical_reach(job.kernel);
+        if (job.target == end)
+            return (nf_profile){.count = count, .offset = at, .value = bandwidth};
+        row = count + 1 < NF_MOST_SHORTEST_KNOTS ? next_knot(&rows, row, radius) : rows.n - 1;
+    }
 }

@@ -5,6 +5,7 @@
 
 #include "base/folded.h"
 #include "local/local.h"
+#include "smoother/profile.h"
 
 typedef struct nf_running_sum {
     double weight, moment, variance; /* Σ w, Σ w (x - the middle row's), Σ w² v */
@@ -42,5 +43,11 @@ nf_window_error nf_error_of_window(const nf_shortest_job *job, double bandwidth)
 
 /* From least to greatest. Of those that are equally good, the widest. */
 double nf_shortest_bandwidth(const nf_shortest_job *job, double least, double greatest);
+
+enum { NF_MOST_SHORTEST_KNOTS = 512 };
+
+/* That bandwidth along the rows of a job with one part. The knots are rows' x, with an origin of 0.
+ * `storage` holds twice the most knots, and `spare_rows` is as in nf_support. */
+nf_profile nf_shortest_profile(nf_shortest_job job, size_t spare_rows, double *storage);
 
 #endif

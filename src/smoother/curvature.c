@@ -4,6 +4,7 @@
 
 #include "base/sort.h"
 #include "linalg/orthogonal.h"
+#include "linalg/products.h"
 
 /* The mean size of a straight line that runs between these two values. */
 static double mean_size(double from, double to) {
@@ -42,11 +43,11 @@ static double greatest_second_derivative(const double *power) {
     return fmax(at_ends, fabs(level - slope * (slope / bend) / 4));
 }
 
-nf_code nf_curvature_by_rule(nf_run *run, const nf_rows *rows, double *curvature) {
+nf_code nf_fit_quartic(nf_run *run, const nf_rows *rows, nf_quartic *quartic) {
     size_t n = rows->n;
     double half = rows->x[n - 1] / 2 - rows->x[0] / 2, middle = rows->x[0] + half;
     int degree = nf_distinct_x(rows->x, n, half, NF_RULE_DEGREE + 1) - 1;
-    *curvature = NAN;
+    *quartic = (nf_quartic){NAN, NAN};
     if (degree < 2)
         return NF_OK;
     const nf_block *mark = nf_mark(run);
@@ -63,7 +64,8 @@ nf_code nf_curvature_by_rule(nf_run *run, const nf_rows *rows, double *curvature
         degree--;
     if (degree >= 2) {
         nf_orthogonal_remove(&basis, values, power);
-        *curvature = greatest_second_derivative(power) / half / half;
+        *quartic = (nf_quartic){greatest_second_derivative(power) / half / half,
+                                nf_sum_products(weight, values, values, n)};
     }
     nf_release(run, mark);
     return NF_OK;

@@ -9,9 +9,13 @@
  * ℓ must give a line's level or slope at the target without error. */
 double nf_worst_bias(const double *x, const double *weights, size_t count, double target);
 
-/* The greatest |m″| of a least-squares quartic, within the range of x. Under five distinct x give
- * a lower degree, and under three give NaN. */
-nf_code nf_curvature_by_rule(nf_run *run, const nf_rows *rows, double *curvature);
+/* The rule of thumb: a least-squares quartic, or a lower degree under five distinct x. */
+typedef struct nf_quartic {
+    double curvature; /* its greatest |m″| within the range of x; NaN under three distinct x */
+    double squares;   /* Σ w r²; NaN likewise */
+} nf_quartic;
+
+nf_code nf_fit_quartic(nf_run *run, const nf_rows *rows, nf_quartic *quartic);
 
 enum { NF_RULE_DEGREE = 4 };
 

@@ -38,7 +38,7 @@ typedef struct nf_window_error {
     double se, bias; /* both infinite if the window is too narrow for the degree */
 } nf_window_error;
 
-/* To about a part in a thousand, since it pools the rows into cells. */
+/* To within a percent, since it pools the rows into cells. */
 nf_window_error nf_error_of_window(const nf_shortest_job *job, double bandwidth);
 
 /* From least to greatest. Of those that are equally good, the widest. */

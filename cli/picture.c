@@ -63,7 +63,10 @@ void draw_picture(job *work, destination *out) {
                             count,
                             .responses = names_of(work, OPTION_Y),
                             .per = work->per,
-                            .deriv_scale = work->deriv_scale};
+                            .deriv_scale = work->deriv_scale,
+                            .table = work->asked->given[OPTION_TABLE]};
+    if (count_of(work, OPTION_TREATMENT))
+        picture.treatment = fields_of(work, OPTION_TREATMENT)->name;
     for (size_t i = 0; i < MIN(count_of(work, OPTION_X), G_N_ELEMENTS(picture.x)); i++)
         picture.x[i] = plot_axis_of(&fields_of(work, OPTION_X)[i]);
     nf_error error = {0};

@@ -40,6 +40,7 @@ typedef struct layer {
     double width;   /* of a line or dot; 0 for the usual */
     dash dash;
     reach reach;
+    bool behind;       /* is drawn with the clouds, whatever its mark */
     const char *label; /* in the legend, which lists each label once */
     bool neutral_key;  /* the label stands for layers of several colours */
 } layer;
@@ -63,6 +64,7 @@ typedef struct figure {
     size_t columns;     /* 0 leaves the grid's shape open */
     bool shares_ranges; /* between all panels */
     bool stacked;       /* the panels are low, and only the last names x */
+    double aspect;      /* of stacked panels, height over width; 0 for the usual */
     size_t panel_count;
     panel panels[MOST_PANELS];
     GPtrArray *owned;

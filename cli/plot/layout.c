@@ -180,6 +180,10 @@ static void draw_colour_bar(const canvas *page, const placed_panel *placed, box 
 
 /* ---- Panels ---- */
 
+static mark turn_of(const layer *item) {
+    return item->behind ? MARK_CLOUD : item->mark;
+}
+
 static void draw_panel(const canvas *page, placed_panel *placed, box cell, box margins) {
     box area = {cell.left + margins.left, cell.top + margins.top, cell.right - margins.right,
                 cell.bottom - margins.bottom};
@@ -196,7 +200,7 @@ static void draw_panel(const canvas *page, placed_panel *placed, box cell, box m
     cairo_clip(page->cairo);
     for (mark kind = MARK_SURFACE; kind <= MARK_UNDERLINE; kind++)
         for (size_t i = 0; i < placed->frame->layers->len; i++)
-            if (panel_layer(placed->frame, i)->mark == kind)
+            if (turn_of(panel_layer(placed->frame, i)) == kind)
                 draw_layer(page, &placed->window, panel_layer(placed->frame, i));
     cairo_restore(page->cairo);
     cairo_append_path(page->cairo, outline);
@@ -238,7 +242,7 @@ static canvas draw_figure(const figure *picture, plot_format format, FILE *out) 
     if (picture->panels[0].z_name)
         cell_height = 0.75 * cell_width;
     if (picture->stacked)
-        cell_height = 0.25 * cell_width;
+        cell_height = (picture->aspect ? picture->aspect : 0.25) * cell_width;
 
     /* The page's height depends on its text, which is measured on a page of no size. */
     canvas draft = canvas_open(PLOT_PNG, 0, 0, NULL);

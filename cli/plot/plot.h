@@ -37,8 +37,10 @@ typedef struct plot_request {
     size_t group_count;
     plot_axis x[2];               /* the second is for a second predictor */
     const char *const *responses; /* the name of each column of y; NULL if there is none */
-    const char *per;    /* what a derivative is per, such as "year"; NULL for the name of x */
-    double deriv_scale; /* multiplies estimates and limits as they are drawn; 0 means 1 */
+    const char *per;       /* what a derivative is per, such as "year"; NULL for the name of x */
+    double deriv_scale;    /* multiplies estimates and limits as they are drawn; 0 means 1 */
+    const char *treatment; /* its name; NULL if there is none */
+    const char *table;     /* that was asked for, which may have a picture of its own; or NULL */
 } plot_request;
 
 /* Writes a whole picture to `out`, which stays open. On failure it explains in `error` and gives

@@ -1,46 +1,217 @@
-/* The binned means of nf_rd, with the two local fits that gave its estimate. */
+/* The pictures of nf_rd: binned means with the two local fits, the manipulation test, and tables of
+ * effects. */
+#include <math.h>
+
 #include "plot/groups.h"
+#include "plot/layout.h"
 #include "plot/trace.h"
 
-static panel *add_design(figure *picture, const plot_request *request, const plot_group *group) {
-    const nf_result *result = group->result;
-    const nf_table *bins = nf_find_table(result, "bins"), *curves = nf_find_table(result, "curves");
-    const nf_table *effect = nf_find_table(result, "effect");
-    panel *frame = figure_add_panel(picture, request->x[0], response_name(request, 0));
-    double scale = request->deriv_scale ? request->deriv_scale : 1;
-    frame->title =
-        figure_text(picture, "effect %.4g, robust %.10g%% interval %.4g to %.4g",
-                    scale * nf_reals(result, "estimate")[0], 100 * nf_number(result, "level"),
-                    scale * nf_reals(result, "lower")[0], scale * nf_reals(result, "upper")[0]);
-    panel_add(frame, (layer){MARK_DOT, bins->rows, column_part(bins, "x", 0),
-                             column_part(bins, "y", 0), .colour = GREY, .label = "binned means"});
+enum { BAR_GREY = 0xa8a8a8, HISTOGRAM_GREY = 0xd4d4d4 };
 
-    const char *const *side = column_part(curves, "side", 0);
-    const double *x = column_part(curves, "x", 0), *y = column_part(curves, "estimate", 0);
-    size_t left = 0;
-    while (left < curves->rows && strcmp(side[left], "left") == 0)
-        left++;
-    const char *label =
-        figure_text(picture, "local fits of degree %g", nf_number(result, "degree"));
-    layer line = {MARK_LINE, left, x, y, .colour = series_colour(0, 1), .width = 2, .label = label};
-    panel_add(frame, line);
-    line.count = curves->rows - left;
-    line.x += left;
-    line.y += left;
-    panel_add(frame, line);
+/* Of a table: a value and its limits. */
+typedef struct limited {
+    const char *value, *lower, *upper;
+} limited;
 
-    double cutoff = nf_number(result, "cutoff");
-    const double *below = column_part(effect, "bandwidth", 0),
-                 *above = column_part(effect, "bandwidth", 1);
-    panel_add(frame, (layer){MARK_RULE_X, 1, figure_number(picture, cutoff), .colour = INK,
-                             .dash = DASHED, .label = "cutoff"});
+static const limited MEANS = {"y", "lower", "upper"}, ESTIMATES = {"estimate", "lower", "upper"};
+static const limited TREATMENT = {"treatment", "treatment_lower", "treatment_upper"};
+
+static double *scaled(figure *picture, const nf_table *table, const char *name, double scale) {
+    const double *values = column_part(table, name, 0);
+    double *copy = figure_numbers(picture, table->rows);
+    for (size_t i = 0; i < table->rows; i++)
+        copy[i] = scale * values[i];
+    return copy;
+}
+
+static double per_time(const plot_request *request) {
+    return request->deriv_scale ? request->deriv_scale : 1;
+}
+
+static double effect_scale(const plot_request *request, const nf_result *result) {
+    return nf_number(result, "deriv") > 0 ? per_time(request) : 1;
+}
+
+static const char *interval_name(figure *picture, const nf_result *result) {
+    return figure_text(picture, "%.10g%% interval", 100 * nf_number(result, "level"));
+}
+
+static void add_cutoff(figure *picture, panel *frame, const nf_result *result) {
+    panel_add(frame, (layer){MARK_RULE_X, 1, figure_number(picture, nf_number(result, "cutoff")),
+                             .colour = INK, .dash = DASHED, .label = "cutoff"});
+}
+
+/* Each side has half of the table's rows. */
+static void add_fits(figure *picture, panel *frame, const nf_result *result, const nf_table *curves,
+                     limited names, double scale, const char *label) {
+    const double *x = column_part(curves, "x", 0), *y = scaled(picture, curves, names.value, scale);
+    const double *lower = scaled(picture, curves, names.lower, scale);
+    const double *upper = scaled(picture, curves, names.upper, scale);
+    colour ink = series_colour(0, 1);
+    for (size_t count = curves->rows / 2, first = 0; first < curves->rows; first += count) {
+        panel_add(frame, (layer){MARK_LINE, count, x + first, y + first, .colour = ink, .width = 2,
+                                 .label = label});
+        panel_add(frame,
+                  (layer){MARK_RIBBON, count, x + first, lower + first, .y_end = upper + first,
+                          .colour = ink, .opacity = 0.28, .label = interval_name(picture, result)});
+    }
+    add_cutoff(picture, frame, result);
+}
+
+static const char *describe(figure *picture, const plot_request *request, const nf_result *result,
+                            bool first_stage) {
+    const nf_table *stages = nf_find_table(result, "stages");
+    const nf_table *table = nf_find_table(result, first_stage ? "stages" : "effect");
+    bool is_ratio = stages && !first_stage; /* in which the unit of x cancels */
+    double of_stage = effect_scale(request, result), scale = is_ratio ? 1 : of_stage;
+    double estimate = scaled(picture, table, "estimate", scale)[first_stage];
+    double lower = scaled(picture, table, "lower", scale)[first_stage];
+    double upper = scaled(picture, table, "upper", scale)[first_stage];
+    const char *name = first_stage ? "first stage" : "effect";
+    if (request->group_count > 1)
+        return figure_text(picture, "%s %.3g (%.3g, %.3g)", name, estimate, lower, upper);
+    const char *text = figure_text(picture, "%s %.4g, %s %.4g to %.4g", name, estimate,
+                                   interval_name(picture, result), lower, upper);
+    return is_ratio ? figure_text(picture, "%s; reduced form %.4g", text,
+                                  scaled(picture, stages, "estimate", of_stage)[0])
+                    : text;
+}
+
+static void add_means(figure *picture, panel *frame, const nf_table *bins, limited names,
+                      size_t panels) {
+    const int32_t *plotted = column_part(bins, "plotted", 0);
+    size_t *rows = figure_keep(picture, g_new(size_t, bins->rows));
+    trace path = {0, rows};
+    for (size_t i = 0; i < bins->rows; i++)
+        if (plotted[i])
+            rows[path.count++] = i;
+    const double *x = trace_values(picture, path, column_part(bins, "x", 0), 1);
+    double crowd = (double)(path.count * MIN(panels, 3));
     panel_add(frame,
-              (layer){MARK_STRETCH, 1, figure_number(picture, cutoff - *below),
-                      .x_end = figure_number(picture, cutoff + *above), .colour = line.colour,
-                      .opacity = 0.09, .label = "within the bandwidth"});
+              (layer){MARK_BAR, path.count, x,
+                      trace_values(picture, path, column_part(bins, names.lower, 0), 1),
+                      .y_end = trace_values(picture, path, column_part(bins, names.upper, 0), 1),
+                      .colour = BAR_GREY, .width = 0.7, .behind = true});
+    panel_add(frame,
+              (layer){MARK_DOT, path.count, x,
+                      trace_values(picture, path, column_part(bins, names.value, 0), 1),
+                      .colour = INK, .opacity = 0.85, .width = CLAMP(32 / sqrt(crowd), 2, 4.5),
+                      .behind = true, .label = "binned means"});
+}
+
+static panel *add_stage(figure *picture, const plot_request *request, const nf_result *result,
+                        bool first_stage) {
+    const nf_table *bins = nf_find_table(result, "bins"), *curves = nf_find_table(result, "curves");
+    const char *treatment = request->treatment ? request->treatment : "treatment";
+    panel *frame = figure_add_panel(picture, request->x[0],
+                                    first_stage ? treatment : response_name(request, 0));
+    picture->shares_ranges = request->group_count > 1;
+    frame->title = describe(picture, request, result, first_stage);
+
+    add_means(picture, frame, bins, first_stage ? TREATMENT : MEANS, request->group_count);
+    add_fits(picture, frame, result, curves, first_stage ? TREATMENT : ESTIMATES, 1,
+             figure_text(picture, "local fits of degree %g", nf_number(result, "degree")));
+    const double *x = column_part(curves, "x", 0);
+    panel_add(frame, (layer){MARK_STRETCH, 1, x, .x_end = x + curves->rows - 1,
+                             .colour = series_colour(0, 1), .opacity = 0.08, .label = "bandwidth"});
     return frame;
 }
 
+static panel *add_outcome(figure *picture, const plot_request *request, const plot_group *group) {
+    return add_stage(picture, request, group->result, false);
+}
+
+static panel *add_first_stage(figure *picture, const plot_request *request,
+                              const plot_group *group) {
+    return add_stage(picture, request, group->result, true);
+}
+
+/* One ribbon, with a gap after each bar. */
+static void add_histogram(figure *picture, panel *frame, const nf_table *bins, double scale) {
+    static const double FILLED = 0.94;
+    const double *middle = column_part(bins, "x", 0), *height = column_part(bins, "estimate", 0);
+    size_t count = 3 * bins->rows;
+    double *x = figure_numbers(picture, count), *top = figure_numbers(picture, count);
+    double *bottom = figure_numbers(picture, count), half = FILLED * (middle[1] - middle[0]) / 2;
+    for (size_t i = 0; i < bins->rows; i++) {
+        x[3 * i] = middle[i] - half, x[3 * i + 1] = middle[i] + half;
+        top[3 * i] = top[3 * i + 1] = scale * height[i];
+        bottom[3 * i] = bottom[3 * i + 1] = 0;
+    }
+    panel_add(frame, (layer){MARK_RIBBON, count, x, bottom, .y_end = top, .colour = HISTOGRAM_GREY,
+                             .label = "histogram"});
+}
+
+static panel *add_density(figure *picture, const plot_request *request, const plot_group *group) {
+    const nf_result *result = group->result;
+    double p_value = nf_number(result, "density_p_value");
+    panel *frame = figure_add_panel(
+        picture, request->x[0],
+        request->per ? figure_text(picture, "density per %s", request->per) : "density");
+    frame->title = figure_text(picture, "manipulation test: %s",
+                               isnan(p_value)   ? "too little data"
+                               : p_value < 1e-4 ? "p < 0.0001"
+                                                : figure_text(picture, "p = %.2g", p_value));
+    add_histogram(picture, frame, nf_find_table(result, "density_bins"), per_time(request));
+    add_fits(picture, frame, result, nf_find_table(result, "density_curves"), ESTIMATES,
+             per_time(request), "fitted densities");
+    return frame;
+}
+
+/* Against the table's first column. */
+static panel *add_effects(figure *picture, const plot_request *request, const plot_group *group) {
+    const nf_result *result = group->result;
+    const nf_table *table = nf_find_table(result, request->table);
+    const nf_column *varied = table->columns + (table->columns->role == NF_ROLE_GROUP);
+    double scale = nf_find_table(result, "stages") ? 1 : effect_scale(request, result);
+    plot_axis across = request->x[0];
+    double stretch = 1;
+    if (varied->unit == NF_UNIT_X_DISTANCE) {
+        stretch = 1 / per_time(request);
+        across = (plot_axis){
+            .name = request->per ? figure_text(picture, "radius left out (%s)", request->per)
+                                 : "radius left out"};
+    } else if (varied->unit != NF_UNIT_X) {
+        across = (plot_axis){.name = "multiple of the bandwidth"};
+    }
+    panel *frame = figure_add_panel(picture, across, "effect");
+    picture->shares_ranges = request->group_count > 1;
+    const double *x = scaled(picture, table, varied->name, stretch);
+    colour ink = series_colour(0, 1);
+    panel_add(frame, (layer){MARK_DOT, table->rows, x, scaled(picture, table, "estimate", scale),
+                             .colour = ink, .width = 5, .label = "estimate"});
+    panel_add(frame, (layer){MARK_BAR, table->rows, x, scaled(picture, table, "lower", scale),
+                             .y_end = scaled(picture, table, "upper", scale), .colour = ink,
+                             .width = 1.2, .label = interval_name(picture, result)});
+    panel_add(frame, (layer){MARK_RULE_Y, 1, .y = figure_number(picture, 0), .colour = GREY});
+    if (varied->unit == NF_UNIT_X)
+        add_cutoff(picture, frame, result);
+    return frame;
+}
+
+static bool plot_both_stages(const plot_request *request, FILE *out, nf_error *error) {
+    figure *picture = figure_new();
+    picture->columns = 1, picture->stacked = true, picture->aspect = 0.42;
+    add_outcome(picture, request, request->groups);
+    add_first_stage(picture, request, request->groups);
+    return figure_write(picture, request->format, out, error);
+}
+
 bool plot_rd(const plot_request *request, FILE *out, nf_error *error) {
-    return plot_each_group(request, add_design, out, error);
+    static const struct {
+        const char *table;
+        panel_maker *make;
+    } PICTURES[] = {{"stages", add_first_stage},
+                    {"density", add_density},
+                    {"sensitivity", add_effects},
+                    {"placebo", add_effects},
+                    {"donut", add_effects}};
+    const nf_result *result = request->groups->result;
+    for (size_t i = 0; i < G_N_ELEMENTS(PICTURES); i++)
+        if (g_strcmp0(request->table, PICTURES[i].table) == 0 &&
+            nf_find_table(result, request->table))
+            return plot_each_group(request, PICTURES[i].make, out, error);
+    return nf_find_table(result, "stages") && !request->groups->name
+               ? plot_both_stages(request, out, error)
+               : plot_each_group(request, add_outcome, out, error);
 }

@@ -1,56 +1,248 @@
 """Pictures of a discontinuity, with matplotlib."""
 
 import itertools
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
+import matplotlib.pyplot as plt
+import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
+from matplotlib.transforms import offset_copy
+from numpy.typing import NDArray
 
-from nearfit._plot import COLOURS, GREY, MOST_IN_LEGEND, by_group, new_axes
+from nearfit._call import Table
+from nearfit._plot import (
+    COLOURS,
+    GREY,
+    MOST_IN_LEGEND,
+    _shorten_dates,
+    by_group,
+    new_axes,
+    on_axis,
+)
 from nearfit._rd import Discontinuity
 
+INK = "#222222"
+OVERHANG = 1.08  # how much wider than its frame a title may be
+SIDES = ("left", "right")
+# Groups differ in these too, for print in grey.
+MARKERS = "os^Dv<>P"
+DASHES = ("-", "--", "-.", ":")
 
-def plot_discontinuity(result: Discontinuity, ax: Axes | None) -> Axes:
-    """Binned means over all the data, and each local fit over its own window."""
-    ax = new_axes(ax)
-    effects, bins, curves = (by_group(result.tables[name]) for name in ("effect", "bins", "curves"))
-    for colour, (group, effect) in zip(itertools.cycle(COLOURS), effects.items()):
-        summary = (
-            f"effect {effect['estimate'][0]:.4g}, {100 * result.level:g}% interval "
-            f"{effect['lower'][0]:.4g} to {effect['upper'][0]:.4g}"
-        )
-        means, fits = bins[group], curves[group]
-        style: dict[str, Any] = (
-            {"color": GREY, "label": "binned means"}
-            if group is None
-            else {"color": colour, "alpha": 0.6}
-        )
-        ax.scatter(means["x"], means["y"], s=16, linewidths=0, **style)
-        for side, label in (
-            ("left", "local fits" if group is None else f"{group}: {summary}"),
-            ("right", None),
-        ):
-            own = fits["side"] == side
-            ax.plot(fits["x"][own], fits["estimate"][own], color=colour, lw=2, label=label)
-        if group is None:
-            ax.set_title(summary)
-    ax.axvline(result.cutoff, color=COLOURS[1], linestyle="--", linewidth=1)
-    ax.set(xlabel=result._names.get("x", ["x"])[0], ylabel=result._names.get("y", ["y"])[0])
-    if len(effects) <= MOST_IN_LEGEND:
-        ax.legend(frameon=False)
-    return ax
+# The tables of effects: the column that varies, and its name on the axis.
+VARIED = {
+    "sensitivity": ("multiple", "multiple of the bandwidth"),
+    "placebo": ("cutoff", "cutoff"),
+    "donut": ("radius", "radius left out"),
+}
+OPTIONS = {"stages": "a treatment", "density": "density=True", "sensitivity": "sensitivity=True"}
+
+
+class Series(NamedTuple):
+    """A group, or all the rows, and its look."""
+
+    name: str | None
+    colour: str
+    marker: str
+    dashes: str
+    tables: dict[str, Table]
+
+
+def plot_discontinuity(result: Discontinuity, ax: Axes | None, table: str | None = None) -> Axes:
+    """The picture of one table, or by default the binned means and the fits."""
+    if table not in (None, "stages", "density", *VARIED):
+        raise ValueError(f"table must be stages, density, {', '.join(VARIED)} or None")
+    if table and table not in result.tables:
+        raise ValueError(f"there is nothing to draw: call rd() with {OPTIONS.get(table, table)}")
+    if table == "density":
+        return _plot_density(result, new_axes(ax))
+    if table in VARIED:
+        return _plot_effects(result, new_axes(ax), table)
+    if table or ax or "stages" not in result.tables:
+        return _plot_stage(result, new_axes(ax), table == "stages")
+    width, height = plt.rcParams["figure.figsize"]
+    _, (above, below) = plt.subplots(
+        2, sharex=True, layout="constrained", figsize=(width, 1.5 * height), height_ratios=(3, 2)
+    )
+    _plot_stage(result, below, True, key=False)
+    _plot_stage(result, above, False).set_xlabel("")
+    return above  # type: ignore[no-any-return]
 
 
 def plot_sensitivity(result: Discontinuity, ax: Axes | None) -> Axes:
     """The estimate and its interval at each multiple of the bandwidths."""
-    if "sensitivity" not in result.tables:
-        raise ValueError("there is nothing to draw: call rd() with sensitivity=True")
-    ax = new_axes(ax)
-    tables = by_group(result.tables["sensitivity"])
-    for colour, (group, table) in zip(itertools.cycle(COLOURS), tables.items()):
-        ax.vlines(table["multiple"], table["lower"], table["upper"], color=colour, alpha=0.5)
-        ax.plot(table["multiple"], table["estimate"], "o", color=colour, label=group)
-    if 1 < len(tables) <= MOST_IN_LEGEND:
-        ax.legend(frameon=False)
+    return plot_discontinuity(result, ax, "sensitivity")
+
+
+def _series(result: Discontinuity) -> list[Series]:
+    parts = {name: by_group(table) for name, table in result.tables.items()}
+    looks = zip(*map(itertools.cycle, (COLOURS, MARKERS, DASHES)), parts["effect"], strict=False)
+    return [
+        Series(name, colour, marker, dashes, {k: v[name] for k, v in parts.items() if name in v})
+        for colour, marker, dashes, name in looks
+    ]
+
+
+def _sides(table: Table) -> Iterator[Table]:
+    """Each side's rows, with an x that matplotlib can place."""
+    placed = table | {"x": on_axis("", table["x"])[1]}
+    for side in SIDES:
+        yield {name: values[table["side"] == side] for name, values in placed.items()}
+
+
+def _width_in_points(ax: Axes) -> float:
+    return 72 * ax.bbox.width / ax.figure.dpi
+
+
+def _label_dates(ax: Axes, x: NDArray[Any]) -> None:
+    if x.dtype.kind == "M":
+        most = max(5, int(_width_in_points(ax) / 45))
+        ax.xaxis.set_major_locator(AutoDateLocator(minticks=2, maxticks=most))
+        _shorten_dates(ax, x)
+
+
+def _describe(result: Discontinuity, series: Series, first_stage: bool) -> str:
+    table, row = (series.tables["stages"], 1) if first_stage else (series.tables["effect"], 0)
+    estimate, lower, upper = (table[name][row] for name in ("estimate", "lower", "upper"))
+    name = "first stage" if first_stage else "effect"
+    if series.name is not None:
+        return f"{name} {estimate:.3g} ({lower:.3g}, {upper:.3g})"
+    return f"{name} {estimate:.4g}, {100 * result.level:g}% interval {lower:.4g} to {upper:.4g}"
+
+
+def _draw_fits(ax: Axes, series: Series, curves: Table, prefix: str, label: str | None) -> None:
+    for side, own_label in zip(_sides(curves), (label, None), strict=True):
+        limits = side[f"{prefix}lower"], side[f"{prefix}upper"]
+        ax.fill_between(side["x"], *limits, color=series.colour, alpha=0.25, lw=0, zorder=2)
+        ax.plot(
+            side["x"],
+            side[prefix.rstrip("_") or "estimate"],
+            color=series.colour,
+            linestyle=series.dashes,
+            linewidth=2,
+            solid_capstyle="butt",
+            label=own_label,
+            zorder=4,
+        )
+
+
+def _draw_means(ax: Axes, series: Series, prefix: str) -> None:
+    plotted = series.tables["bins"]["plotted"] == 1
+    bins = {name: values[plotted] for name, values in series.tables["bins"].items()}
+    x, alone = on_axis("", bins["x"])[1], series.name is None
+    colour = GREY if alone else series.colour
+    limits = bins[f"{prefix}lower"], bins[f"{prefix}upper"]
+    ax.vlines(x, *limits, color=colour, linewidth=0.6, alpha=0.6 if alone else 0.35, zorder=1)
+    ax.scatter(
+        x,
+        bins[prefix.rstrip("_") or "y"],
+        s=np.clip(3 * _width_in_points(ax) / len(x), 4, 20),
+        marker=series.marker,
+        color=INK if alone else colour,
+        alpha=0.8,
+        linewidths=0,
+        label="binned means" if alone else None,
+        zorder=3,
+    )
+
+
+def _plot_stage(result: Discontinuity, ax: Axes, first_stage: bool, key: bool = True) -> Axes:
+    prefix, title = "treatment_" if first_stage else "", ""
+    for series in _series(result):
+        summary, curves = _describe(result, series, first_stage), series.tables["curves"]
+        _draw_means(ax, series, prefix)
+        if series.name is not None:
+            _draw_fits(ax, series, curves, prefix, f"{series.name}: {summary}")
+            continue
+        _draw_fits(ax, series, curves, prefix, "local fits")
+        window = on_axis("", curves["x"][[0, -1]])[1]
+        ax.axvspan(*window, color=series.colour, alpha=0.08, lw=0, zorder=0, label="bandwidth")
+        title = summary
+        if "stages" in series.tables and not first_stage:
+            title += f"\nfrom a reduced form of {series.tables['stages']['estimate'][0]:.4g}"
+    name = "treatment" if first_stage else "y"
+    ax.set_ylabel(result._names.get(name, [name])[0])
+    _mark_cutoff(result, ax)
+    return _head(result, ax, title, key or not title)
+
+
+def _plot_density(result: Discontinuity, ax: Axes) -> Axes:
+    title = ""
+    for series in _series(result):
+        bins = series.tables["density_bins"]
+        x = on_axis("", bins["x"])[1]
+        x = x.astype("M8[us]") if x.dtype.kind == "M" else x
+        width = (x[-1] - x[0]) / (len(x) - 1)
+        facts = series.tables.get("groups", {})
+        p_value = facts["density_p_value"][0] if facts else result.facts["density_p_value"]
+        verdict = "p < 0.0001" if p_value < 1e-4 else f"p = {p_value:.2g}"
+        verdict = "too little data" if np.isnan(p_value) else verdict
+        if series.name is None:
+            title, label = f"manipulation test: {verdict}", "fitted densities"
+            ax.bar(x, bins["estimate"], width, color="#d9d9d9", ec="w", lw=0.5, label="histogram")
+        else:
+            label = f"{series.name}: {verdict}"
+            edges, heights = np.append(x, x[-1] + width) - width / 2, bins["estimate"]
+            ax.step(edges, [heights[0], *heights], color=series.colour, lw=0.7, alpha=0.6)
+        _draw_fits(ax, series, series.tables["density_curves"], "", label)
+    ax.set(ylabel="density", ylim=(0, None))
+    _mark_cutoff(result, ax)
+    return _head(result, ax, title)
+
+
+def _plot_effects(result: Discontinuity, ax: Axes, name: str) -> Axes:
+    column, label = VARIED[name]
+    everyone = _series(result)
+    for number, series in enumerate(everyone):
+        table = series.tables[name]
+        axis_label, x = on_axis(label, table[column])
+        style: dict[str, Any] = {"color": series.colour, "marker": series.marker, "linestyle": ""}
+        (dots,) = ax.plot(x, table["estimate"], label=series.name, markersize=5, **style)
+        bars = ax.vlines(x, table["lower"], table["upper"], color=series.colour, linewidth=1.2)
+        if len(everyone) > 1:  # side by side, in points
+            shift = min(5, 20 / len(everyone)) * (number - (len(everyone) - 1) / 2)
+            ax.autoscale_view()
+            for marks in dots, bars:
+                marks.set_transform(offset_copy(ax.transData, ax.figure, shift, units="points"))  # type: ignore[arg-type]
     ax.axhline(0, color=GREY, linewidth=0.8)
-    ax.set(xlabel="multiple of the bandwidth", ylabel="effect")
+    ax.set(xlabel=axis_label, ylabel=f"effect and {100 * result.level:g}% interval")
+    if name == "placebo":
+        _mark_cutoff(result, ax)
+    return _head(result, ax, "", len(everyone) > 1)
+
+
+def _mark_cutoff(result: Discontinuity, ax: Axes) -> None:
+    curves = result.tables["curves"]
+    cutoff = curves["x"][curves["side"] == "right"][:1]
+    label, place = on_axis(result._names.get("x", ["x"])[0], cutoff)
+    ax.axvline(place[0], color=INK, linestyle="--", linewidth=0.8, zorder=2)
+    ax.set_xlabel(label)
+    _label_dates(ax, cutoff)
+
+
+def _head(result: Discontinuity, ax: Axes, title: str, key: bool = True) -> Axes:
+    """The legend goes between the title and the frame, where it hides no data."""
+    key &= len(result.tables["effect"]["estimate"]) <= MOST_IN_LEGEND
+    if key:
+        ax.legend(
+            loc="lower center",
+            bbox_to_anchor=(0.5, 1),
+            ncols=3 if title else 1,
+            frameon=False,
+            fontsize="small",
+            borderaxespad=0,
+            columnspacing=1,
+            handlelength=1.2 if title else 2.5,
+            handletextpad=0.4,
+        )
+    usual = FontProperties().get_size_in_points()
+    needed = max(
+        text_to_path.get_text_width_height_descent(line, FontProperties(), ismath=False)[0]
+        for line in title.split("\n")
+    )
+    size = usual / max(1, needed / (OVERHANG * _width_in_points(ax)))
+    ax.set_title(title, fontsize=size, pad=1.8 * usual if key else None)
     return ax

@@ -189,9 +189,9 @@ curve_line <- function(curve, targets, j, col, intervals, ...) {
 }
 
 # In pieces, so that a gap in the fit stays a gap.
-ribbon <- function(x, lower, upper, colour) {
+ribbon <- function(x, lower, upper, colour, opacity = 0.18) {
   known <- is.finite(lower) & is.finite(upper)
-  fill <- grDevices::adjustcolor(colour, 0.18)
+  fill <- grDevices::adjustcolor(colour, opacity)
   for (piece in split(which(known), cumsum(!known)[known])) {
     graphics::polygon(c(x[piece], rev(x[piece])), c(lower[piece], rev(upper[piece])),
       col = fill, border = NA
@@ -257,31 +257,6 @@ plot.nearfit_bandwidth <- function(x, ...) {
     colours <- if (is_grouped(x)) group_colours(x, style[["col"]]) else graphics::par("fg")
     graphics::abline(v = as.double(x$value), lty = 2L, col = colours)
   }
-  if (is_grouped(x)) group_legend(x, style)
-  invisible(x)
-}
-
-plot.nearfit_rd <- function(x, ...) {
-  of_bins <- c(FRAME_PARAMETERS, POINT_PARAMETERS, "col", "type")
-  refuse_others(dot_names(...), "plot", c(of_bins, STROKE_PARAMETERS))
-  style <- list(...)
-  labels <- attr(x, "labels")
-  bins <- list(
-    x = x$bins$x, y = x$bins$y, ylim = finite_range(x$bins$y, x$curves$estimate),
-    pch = 16L, col = POINT_COLOUR, xlab = labels[1L], ylab = labels[2L]
-  )
-  col <- if (is_grouped(x)) style[["col"]]
-  if (is_grouped(x)) {
-    bins$col <- point_colours(labels_in(x$bins, x), x, col)
-  }
-  draw(graphics::plot, bins, style, setdiff(of_bins, if (is_grouped(x)) "col"))
-  graphics::abline(v = as.double(x$facts$cutoff), lty = 2L)
-  for_each_group(x$curves, x, col, function(curves, colour) {
-    for (side in split(curves, curves$side)) {
-      fit <- list(as.double(side$x), side$estimate, col = colour, lwd = 2)
-      draw(lines, fit, style, STROKE_PARAMETERS)
-    }
-  })
   if (is_grouped(x)) group_legend(x, style)
   invisible(x)
 }

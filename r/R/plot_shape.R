@@ -6,10 +6,14 @@ as_drawable <- function(table, by, groups = unique(table[seq_along(by)])) {
   structure(curve, class = "nearfit_curve", by = by)
 }
 
+p_value_text <- function(p_value) {
+  shown <- format.pval(p_value, digits = 2L, eps = 1e-4, scientific = FALSE)
+  paste0("p ", if (!startsWith(shown, "<")) "= ", sub("< *", "< ", shown))
+}
+
 note_p_value <- function(hypothesis, p_value, style) {
   if (length(p_value) == 1L && !isFALSE(style[["ann"]])) {
-    shown <- format.pval(p_value, digits = 2L, eps = 1e-4, scientific = FALSE)
-    text <- paste0(hypothesis, ": p ", if (!startsWith(shown, "<")) "= ", sub("< *", "< ", shown))
+    text <- paste0(hypothesis, ": ", p_value_text(p_value))
     graphics::mtext(text, adj = 1, line = 0.25, cex = 0.8 * graphics::par("cex"))
   }
 }

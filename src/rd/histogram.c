@@ -1,6 +1,7 @@
 #include "rd/histogram.h"
 
 #include "base/sort.h"
+#include "rd/columns.h"
 
 #include <math.h>
 
@@ -8,18 +9,6 @@ enum { MOST_BINS = 25 }; /* on a side */
 
 /* A value of a discrete x that is within this share of a step of a bin's edge lies on it. */
 static const double EDGE_TOLERANCE = 1e-6;
-
-static nf_code add_measured(nf_run *run, nf_result *result, nf_table *table, const char *name,
-                            nf_unit unit, double **values) {
-    NF_TRY(nf_add_reals(run, result, table, name, 1, values));
-    table->columns[table->column_count - 1].unit = unit;
-    return NF_OK;
-}
-
-nf_code nf_rd_add_density_column(nf_run *run, nf_result *result, nf_table *table, const char *name,
-                                 double **values) {
-    return add_measured(run, result, table, name, NF_UNIT_SLOPE, values);
-}
 
 /* The least distance between two distinct x. */
 static double least_step(const double *x, nf_range rows) {
@@ -65,23 +54,19 @@ nf_code nf_rd_add_histogram(nf_run *run, nf_result *result, const nf_rd_populati
     const nf_rd_design *design = population->design;
     bin_grid grid = lay_bins(design, bandwidth);
     nf_table *table;
-    const char **sides;
-    double *start, *end, *density;
+    double *x, *density;
     int32_t *count;
-    NF_TRY(nf_add_table(run, result, "density_bins", grid.bins[NF_LEFT] + grid.bins[NF_RIGHT],
-                        &table));
-    NF_TRY(nf_add_texts(run, result, table, "side", &sides));
-    NF_TRY(add_measured(run, result, table, "start", NF_UNIT_X, &start));
-    NF_TRY(add_measured(run, result, table, "end", NF_UNIT_X, &end));
-    NF_TRY(nf_rd_add_density_column(run, result, table, "estimate", &density));
+    NF_TRY(nf_rd_add_sided_table(run, result, "density_bins", grid.bins[NF_LEFT],
+                                 grid.bins[NF_RIGHT], &table));
+    NF_TRY(nf_add_reals(run, result, table, "x", 1, &x));
+    NF_TRY(nf_rd_add_columns(run, result, table, &(const char *){"estimate"}, 1, NF_UNIT_SLOPE,
+                             &density));
     NF_TRY(nf_add_integers(run, result, table, "count", 1, &count));
     for (size_t bin = 0; bin < table->rows; bin++) {
         double place = (double)bin - (double)grid.bins[NF_LEFT];
-        start[bin] = design->cutoff + place * grid.width;
-        end[bin] = design->cutoff + (place + 1) * grid.width;
-        nf_range rows = {rows_below(design, &grid, start[bin]),
-                         rows_below(design, &grid, end[bin])};
-        sides[bin] = NF_SIDE_NAMES[place < 0 ? NF_LEFT : NF_RIGHT];
+        nf_range rows = {rows_below(design, &grid, design->cutoff + place * grid.width),
+                         rows_below(design, &grid, design->cutoff + (place + 1) * grid.width)};
+        x[bin] = design->cutoff + (place + 0.5) * grid.width;
         density[bin] = nf_rd_weight_of(design, rows) / population->weight / grid.width;
         count[bin] = (int32_t)nf_range_size(rows);
     }

@@ -6,12 +6,8 @@
 #include "rd/side_density.h"
 
 /* Adds the table "density_bins": bins of one width that meet at the cutoff, and reach twice the
- * bandwidth from it if the data do. */
+ * bandwidth from it if the data do. Their x is their middle. */
 nf_code nf_rd_add_histogram(nf_run *run, nf_result *result, const nf_rd_population *population,
                             double bandwidth);
-
-/* A column of densities. Like slopes, they are per unit of x. */
-nf_code nf_rd_add_density_column(nf_run *run, nf_result *result, nf_table *table, const char *name,
-                                 double **values);
 
 #endif

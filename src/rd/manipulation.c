@@ -2,6 +2,7 @@
 
 #include "base/distributions.h"
 #include "base/sort.h"
+#include "rd/columns.h"
 #include "rd/density_bandwidth.h"
 #include "rd/histogram.h"
 
@@ -24,24 +25,14 @@ typedef struct test {
     double critical;
 } test;
 
-/* A table with the same number of rows for each side. */
-static nf_code add_sided_table(nf_run *run, nf_result *result, const char *name, size_t points,
-                               nf_table **table) {
-    const char **sides;
-    NF_TRY(nf_add_table(run, result, name, NF_SIDES * points, table));
-    NF_TRY(nf_add_texts(run, result, *table, "side", &sides));
-    for (size_t i = 0; i < NF_SIDES * points; i++)
-        sides[i] = NF_SIDE_NAMES[i / points];
-    return NF_OK;
-}
-
 /* `offsets` are from the cutoff, one for each row of the table. */
 static nf_code add_densities(nf_run *run, const test *done, nf_table *table,
                              const double *offsets) {
     static const char *const NAMES[] = {"estimate", "se", "lower", "upper"};
     double *column[NF_COUNT(NAMES)];
-    for (size_t j = 0; j < NF_COUNT(NAMES); j++)
-        NF_TRY(nf_rd_add_density_column(run, done->result, table, NAMES[j], &column[j]));
+    /* Like slopes, densities are per unit of x. */
+    NF_TRY(
+        nf_rd_add_columns(run, done->result, table, NAMES, NF_COUNT(NAMES), NF_UNIT_SLOPE, column));
     for (size_t i = 0; i < table->rows; i++) {
         const nf_side_density *fit = &done->fits[i >= table->rows / NF_SIDES];
         double density = nf_side_density_at(fit, offsets[i], 0);
@@ -57,7 +48,7 @@ static nf_code add_sides(nf_run *run, const test *done) {
     nf_table *table;
     double *bandwidth;
     int32_t *count, *rows;
-    NF_TRY(add_sided_table(run, done->result, "density", 1, &table));
+    NF_TRY(nf_rd_add_sided_table(run, done->result, "density", 1, 1, &table));
     NF_TRY(add_densities(run, done, table, (double[NF_SIDES]){0}));
     NF_TRY(nf_add_reals(run, done->result, table, "bandwidth", 1, &bandwidth));
     NF_TRY(nf_add_integers(run, done->result, table, "count", 1, &count));
@@ -75,7 +66,8 @@ static nf_code add_curves(nf_run *run, const test *done) {
     const nf_rd_design *design = done->population.design;
     nf_table *table;
     double *x, offsets[NF_SIDES * CURVE_POINTS];
-    NF_TRY(add_sided_table(run, done->result, "density_curves", CURVE_POINTS, &table));
+    NF_TRY(nf_rd_add_sided_table(run, done->result, "density_curves", CURVE_POINTS, CURVE_POINTS,
+                                 &table));
     NF_TRY(nf_add_reals(run, done->result, table, "x", 1, &x));
     for (int i = 0; i < NF_SIDES * CURVE_POINTS; i++) {
         nf_side side = i < CURVE_POINTS ? NF_LEFT : NF_RIGHT;

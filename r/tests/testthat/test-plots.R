@@ -29,7 +29,7 @@ test_that("dates, several curves, surfaces, criteria and discontinuities are dra
   expect_error(plot(update(surface, at = c(0.5, 0.5), grid = NULL)), "two on a grid")
   expect_true("C_abline" %in% drawing(plot(nearfit_bandwidth(y ~ date, d, method = "gcv")))$steps)
   expect_gt(drawing(plot(nearfit_bandwidth(y ~ date, d)))$limits[1L], 18000)
-  expect_true("C_abline" %in% drawing(plot(nearfit_rd(y ~ x, d, cutoff = 0.5)))$steps)
+  expect_true("C_segments" %in% drawing(plot(nearfit_rd(y ~ x, d, cutoff = 0.5)))$steps)
 })
 
 test_that("a derivative is drawn without the rows", {
@@ -49,4 +49,22 @@ test_that("a plot resolves what the default grid aliases", {
   layer <- ggplot2::geom_smooth(method = nearfit, formula = y ~ x)
   drawn <- quietly(ggplot2::layer_data(ggplot2::ggplot(d, ggplot2::aes(x, y)) + layer))
   expect_gte(sum(diff(sign(drawn$y)) != 0), 2 * 365 - 2)
+})
+
+test_that("a discontinuity is drawn with its intervals, its first stage and its tables", {
+  set.seed(1L)
+  d <- data.frame(x = stats::runif(1000L, -1, 1), g = c("a", "b"))
+  d$took <- as.double(stats::runif(1000L) < 0.2 + 0.6 * (d$x > 0))
+  d$y <- d$x + d$took + stats::rnorm(1000L)
+  sharp <- nearfit_rd(y ~ x, d, bins = 8L, sensitivity = TRUE)
+  drawn <- drawing(plot(sharp))
+  expect_identical(sum(drawn$steps == "C_polygon"), 2L)
+  expect_lt(drawn$limits[3L], min(sharp$bins$lower))
+  expect_gt(drawn$limits[4L], max(sharp$bins$upper))
+  expect_gt(drawing(plot(sharp, table = "sensitivity"))$limits[4L], max(sharp$sensitivity$upper))
+  fuzzy <- nearfit_rd(y ~ x, d, treatment = took)
+  expect_identical(sum(drawing(plot(fuzzy))$steps == "C_polygon"), 4L)
+  expect_identical(sum(drawing(plot(nearfit_rd(y ~ x, d, by = g)))$steps == "C_polygon"), 4L)
+  expect_error(plot(sharp, table = "stages"), "treatment")
+  expect_error(plot(sharp, table = "bins"), "table must be")
 })

@@ -16,6 +16,7 @@ typedef enum option_id {
     OPTION_TIME,
     OPTION_TREATMENT,
     OPTION_COVARIATES,
+    OPTION_BALANCE,
     OPTION_ABSORB,
     OPTION_BY,
     OPTION_APPEND,

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <unistd.h>
 
+#include "paper.h"
 #include "parts.h"
 #include "sheets.h"
 #include "write/formats.h"
@@ -49,7 +50,8 @@ static void choose_tables(const job *work, report *all) {
         return;
     for (const nf_table *table = result->tables; table < result->tables + tables_in(work);
          table++) {
-        bool is_long = strstr(asked->command->long_tables, formatted(" %s ", table->name));
+        bool is_long = strstr(asked->command->long_tables, formatted(" %s ", table->name)) ||
+                       g_str_has_prefix(table->name, "density_");
         bool shown = is_delimited(asked->format) ? table == result->tables
                                                  : asked->format == FORMAT_JSON || !is_long;
         if (table->rows && shown)
@@ -102,9 +104,10 @@ static void write_tables(const job *work, const report *all, destination *out) {
         write_for_reading(out, first, work->threads);
         for (size_t i = 1; i < all->table_count; i++) {
             GString *title = g_string_new(NULL);
-            g_string_append_printf(title, "\n%s:\n", all->tables[i].name);
+            g_string_append_printf(title, "\n%s:\n", title_of(work, &all->tables[i]));
             write_text(out, title);
-            write_for_reading(out, &all->tables[i], work->threads);
+            sheet shown = abridged(work, all->tables[i]);
+            write_for_reading(out, &shown, work->threads);
         }
     }
 }

@@ -149,6 +149,9 @@ sheet table_sheet(const job *work, const nf_table *table) {
         add_labels(&out, work, column++);
     if (same(table->name, "shape"))
         add_row_names(&out, "response", names_of(work, OPTION_Y), count_of(work, OPTION_Y));
+    if (same(table->name, "balance"))
+        add_row_names(&out, "covariate", names_of(work, OPTION_BALANCE),
+                      count_of(work, OPTION_BALANCE));
     for (; column < end; column++)
         add_result_column(&out, work, table, column);
     if (same(table->name, "covariates"))

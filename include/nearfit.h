@@ -88,6 +88,8 @@ typedef struct nf_data {
     size_t absorb_count;
     size_t cluster_count;               /* columns in cluster, 1 or 2; 0 means 1 */
     const char *const *covariate_names; /* for results and notices; NULL for their numbers */
+    const double *balance;              /* nf_rd: columns that should not jump at the cutoff */
+    size_t balance_count;
 } nf_data;
 
 /* Sets a column by its public name, with `width` columns of data->rows values. */
@@ -273,9 +275,14 @@ typedef struct nf_options {
     int rd_selector;        /* nf_rd_selector; by name, bandwidth = "msetwo" */
     nf_list bias_bandwidth; /* one, or one per side */
     int bias_degree;
-    int mass_points; /* 0 selects bandwidths as if no x were tied */
-    int sensitivity; /* 1 adds the table "sensitivity" */
-    int bins;        /* on each side, in the table "bins" */
+    int mass_points;  /* 0 selects bandwidths as if no x were tied */
+    int sensitivity;  /* 1 adds the table "sensitivity" */
+    int bins;         /* on each side, in the table "bins" */
+    int density;      /* 1 adds the manipulation test */
+    int placebo;      /* 1 adds the table "placebo", at cutoffs of its own choice */
+    nf_list placebos; /* or at these; by name, placebo = a list */
+    int donut;        /* 1 adds the table "donut" */
+    nf_list donuts;   /* or with these radii; by name, donut = a list */
 
     /* Seasons. */
     double period;              /* nf_fit: x wraps around */
@@ -597,11 +604,15 @@ NF_API void nf_model_free(nf_model *model);
  * and robust_se, then bandwidth, bias_bandwidth, count, bias_count, rows, distinct[, clusters].
  * Table "stages", if fuzzy, the jumps of y and of the treatment: stage, estimate to
  * conventional_upper. Table "covariates", if any: coefficient[, treatment_coefficient].
- * Table "sensitivity", on request: "effect" at multiples of the bandwidths, with multiple.
+ * Tables on request, with the columns of "effect": "sensitivity" (multiple), "balance" (a row for
+ * each of data->balance), "placebo" (cutoff) and "donut" (radius). Table "density" is that of x on
+ * each side. With bias = bounded, the estimates have a max_bias. With `by`, table "difference"
+ * (chi_square, df, p_value) tests that the effects are equal.
  * For plots, in ascending x and with side as "left" or "right": table "bins" (side, x,
  * y, count) holds binned means and table "curves" (side, x, estimate) the two local fits.
  * Facts: design, cutoff, rows, dropped, degree, bias_degree, deriv, kernel, method,
- * variance, level.
+ * variance, bias, level, [curvature, serial_correlation, variance_inflation, density_p_value,
+ * balance_p_value, difference_p_value].
  *
  * Time and memory O(rows). */
 NF_API nf_code nf_rd(const nf_data *data, const nf_options *options, nf_result **result,

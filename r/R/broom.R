@@ -31,13 +31,14 @@ stack_curves <- function(table, result) {
 INTERVAL_COLUMNS <- c("lower", "upper", "peak_lower", "peak_upper")
 
 tidy.nearfit_result <- function(x, conf.level = NULL, ..., conf.int = NULL, exponentiate = FALSE,
-                                parametric = FALSE) {
+                                parametric = FALSE, component = NULL) {
   refuse_others(dot_names(...), "tidy")
   if (check_flag(parametric, "parametric")) {
+    if (!is.null(component)) fail("option", "give only one of parametric and component")
     if (!is.null(conf.level)) check_level(conf.level, x, "conf.level")
     return(tidy_coefficients(x, conf.int, exponentiate))
   }
-  table <- as.data.frame(x)
+  table <- if (is.null(component)) as.data.frame(x) else component_of(x, component)
   if (wants_limits(conf.int, conf.level, exponentiate)) {
     if (!any(INTERVAL_COLUMNS %in% names(table))) {
       fail("option", "conf.int and conf.level need a result that was fitted with intervals")
@@ -45,6 +46,11 @@ tidy.nearfit_result <- function(x, conf.level = NULL, ..., conf.int = NULL, expo
     check_level(c(conf.level, x$facts$level)[1L], x, "conf.level")
   }
   tidy_table(stack_curves(table, x), conf.int)
+}
+
+component_of <- function(result, name) {
+  tables <- Filter(is.data.frame, unclass(result))
+  own_copy(tables[[one_of(name, names(tables), "component")]])
 }
 
 tidy.nearfit <- function(x, conf.level = NULL, ..., conf.int = NULL, exponentiate = FALSE,

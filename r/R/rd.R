@@ -1,6 +1,6 @@
 # Regression discontinuity and kink designs.
 
-RD_COLUMNS <- c("weights", "treatment", "cluster")
+RD_COLUMNS <- c("weights", "treatment", "cluster", "time", "absorb", "balance")
 
 nearfit_rd <- function(x, ...) {
   UseMethod("nearfit_rd")
@@ -11,9 +11,14 @@ nearfit_rd.default <- function(x, y, ...) {
 }
 
 nearfit_rd.formula <- function(formula, data, weights, subset, na.action = getOption("na.action"),
-                               ..., by, treatment, cluster) {
-  frame <- model_frame(match.call(), formula, data, RD_COLUMNS, na.action, parent.frame(),
-    list(...), covariates = TRUE
+                               ..., by, treatment, cluster, time, absorb, balance) {
+  call <- match.call()
+  data <- if (!missing(data)) as_data(data)
+  balance <- balance_in(call, as_formula(formula, parent.frame()), data, parent.frame())
+  # The frame holds only their row numbers, so that a missing value there drops no row.
+  call$balance <- if (!is.null(balance)) seq_len(nrow(balance))
+  frame <- model_frame(call, formula, data, RD_COLUMNS, na.action, parent.frame(), list(...),
+    covariates = TRUE
   )
   terms <- attr(frame, "terms")
   running <- unname(which(attr(terms, "factors")[, 1L] > 0L))
@@ -21,7 +26,20 @@ nearfit_rd.formula <- function(formula, data, weights, subset, na.action = getOp
     list(x = as_predictors(unclass(frame)[running]), y = frame[[1L]]),
     list(covariates = covariates_of(frame)), extra_columns(frame, RD_COLUMNS), list(...)
   )
+  arguments$balance <- balance[arguments[["balance"]], , drop = FALSE]
   estimate_jump(arguments, names(frame)[c(running, 1L)], row_names = row.names(frame))
+}
+
+# As a matrix, with every row of the data.
+balance_in <- function(call, formula, data, env) {
+  if (is.null(call[["balance"]])) {
+    return(NULL)
+  }
+  taken <- all.vars(call[!names(call) %in% c("data", "balance")])
+  variables <- look_up_covariates(
+    from_wrapper(call[["balance"]], env), data, environment(formula), c(taken, all.vars(formula))
+  )
+  if (!is.null(variables)) design_matrix(attr(variables, "terms"), lapply(variables, decoded))
 }
 
 # The terms after the first, with factors as contrasts.
@@ -37,13 +55,17 @@ estimate_jump <- function(arguments, labels, ...) {
   if (is_time(only_column(arguments[["x"]])) && is.null(arguments[["cutoff"]])) {
     fail("option", "x holds dates or times, so it needs a cutoff")
   }
-  if (!is.null(arguments[["covariates"]])) {
-    arguments[["covariates"]] <- as_covariates(arguments[["covariates"]])
+  named <- Filter(function(name) !is.null(arguments[[name]]), c("covariates", "balance"))
+  arguments[named] <- lapply(arguments[named], as_covariates)
+  for (name in c("placebo", "donut")) {
+    if (is.logical(arguments[[name]])) {
+      arguments[[name]] <- if (check_flag(arguments[[name]], name)) "auto"
+    }
   }
   answer <- compute("rd", arguments, ...)
-  if (!is.null(answer$covariates)) {
-    key <- list(covariate = colnames(arguments[["covariates"]]))
-    answer$covariates <- with_key(answer$covariates, key, answer)
+  for (name in named) {
+    key <- list(covariate = colnames(arguments[[name]]))
+    answer[[name]] <- with_key(answer[[name]], key, answer)
   }
   for (name in names(Filter(is.matrix, answer$effect))) {
     colnames(answer$effect[[name]]) <- unique(answer$sides$side)

@@ -12,16 +12,21 @@
 nearfit_rd(x, ...)
 \method{nearfit_rd}{default}(x, y, ...)
 \method{nearfit_rd}{formula}(formula, data, weights, subset,
-           na.action = getOption("na.action"), ..., by, treatment, cluster)
+           na.action = getOption("na.action"), ..., by, treatment, cluster,
+           time, absorb, balance)
 }
 \arguments{
   \item{x, y}{the running variable and the outcome.}
   \item{formula}{\code{outcome ~ running}. Any further terms are covariates. They may be factors,
     and may interact with each other but not with the running variable.}
-  \item{data, weights, subset, na.action, by, cluster}{as in \code{\link{nearfit}}.}
+  \item{data, weights, subset, na.action, by, cluster, time, absorb}{as in \code{\link{nearfit}}.}
   \item{treatment}{the treatment received, which makes the design fuzzy.}
+  \item{balance}{covariates that should not jump at the cutoff, as in \code{~ age + sex}. Adds a
+    table of their jumps, and the fact \code{balance_p_value}. A missing value here drops no row
+    from the estimate.}
   \item{...}{the options below. With \code{x} and \code{y}, also the vectors \code{weights},
-    \code{treatment}, \code{cluster} and \code{by}, and the matrix \code{covariates}.}
+    \code{treatment}, \code{cluster}, \code{time}, \code{absorb} and \code{by}, and the matrices
+    \code{covariates} and \code{balance}.}
 }
 \section{Options}{
   \describe{
@@ -33,10 +38,18 @@ nearfit_rd(x, ...)
       \code{"certwo"} minimise coverage error.}
     \item{\code{bias_bandwidth}}{with a given bandwidth, that of the bias fits.}
     \item{\code{kernel}}{\code{"triangular"} by default.}
-    \item{\code{bias}}{\code{"corrected"}, or \code{"ignored"} for the conventional interval.}
-    \item{\code{variance}}{\code{"nn"}, or \code{"hc0"} to \code{"hc3"}.}
+    \item{\code{bias}}{\code{"corrected"}, \code{"ignored"} for the conventional interval, or
+      \code{"bounded"} for one that holds the worst case.}
+    \item{\code{curvature}}{with a bounded bias, the greatest second derivative. The default is a
+      rule of thumb.}
+    \item{\code{variance}}{\code{"nn"}, or \code{"hc0"} to \code{"hc3"}. \code{"hac"} allows for
+      serial errors, as the default does if they are plain.}
     \item{\code{level}}{the intervals' coverage; 0.95 by default.}
     \item{\code{mass_points}}{\code{FALSE} selects bandwidths as if no x were tied.}
+    \item{\code{density}}{\code{TRUE} tests whether the density of x jumps at the cutoff.}
+    \item{\code{placebo}}{false cutoffs at which to tabulate the jump; \code{TRUE} takes the
+      quartiles of each side.}
+    \item{\code{donut}}{radii within which to leave out the rows; \code{TRUE} chooses them.}
     \item{\code{sensitivity}}{\code{TRUE} adds a table of the effect against the bandwidth.}
     \item{\code{bins}}{the number of binned means that \code{plot} draws on each side.}
   }
@@ -47,7 +60,8 @@ nearfit_rd(x, ...)
   data frames such as \code{sides}; \code{facts} and \code{notices}. There are methods for
   \code{plot}, \code{coef}, \code{confint}, \code{nobs}, \code{tidy} and \code{glance}. They keep to the
   \code{level} of the fit, and refuse another. With \code{by}, each group has its own effect and
-  bandwidths.
+  bandwidths, and the table \code{difference} tests that the effects are equal.
+  \code{tidy(x, component = "balance")} gives a further table.
 }
 \references{
   Calonico, S., Cattaneo, M. D. and Titiunik, R. (2014) Robust nonparametric confidence intervals

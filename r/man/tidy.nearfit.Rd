@@ -12,6 +12,8 @@
 \usage{
 \method{tidy}{nearfit}(x, conf.level = NULL, ..., conf.int = NULL, exponentiate = FALSE,
         parametric = FALSE)
+\method{tidy}{nearfit_result}(x, conf.level = NULL, ..., conf.int = NULL,
+        exponentiate = FALSE, parametric = FALSE, component = NULL)
 \method{glance}{nearfit}(x, ...)
 \method{augment}{nearfit}(x, data = NULL, newdata = NULL, se_fit = FALSE,
         interval = c("none", "confidence", "prediction", "band"),
@@ -27,6 +29,8 @@
   \item{exponentiate}{whether to give binomial or Poisson coefficients and their limits as ratios.
     A curve refuses it: probabilities and rates are not on a log scale.}
   \item{parametric}{whether to give the covariates' coefficients in place of the curve.}
+  \item{component}{the name of a table of the result to give in place of the main one, such as
+    \code{"balance"} or \code{"placebo"} of \code{\link{nearfit_rd}}.}
   \item{data}{the data that the model was fitted to, in the same order or with the same row names.
     The default is its model frame.}
   \item{type.predict}{the \code{type} of \code{\link{predict.nearfit}}.}

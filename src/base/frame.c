@@ -22,6 +22,7 @@ static const struct column {
     {COLUMN(covariates), offsetof(nf_data, covariate_count)},
     {COLUMN(absorb), offsetof(nf_data, absorb_count)},
     {COLUMN(by), 0},
+    {COLUMN(balance), offsetof(nf_data, balance_count)},
 };
 
 #define FIELD(type, data, offset) (*(type *)((char *)(data) + (offset)))

@@ -4,7 +4,7 @@
 
 #include "base/run.h"
 
-enum { NF_DATA_COLUMNS = 11 };
+enum { NF_DATA_COLUMNS = 12 };
 
 /* Puts copies of these rows, from the run's memory, in place of the columns. NULL means all. */
 nf_code nf_take_rows(nf_run *run, nf_data *data, const uint32_t *rows, size_t count);

@@ -5,6 +5,7 @@
 
 typedef struct nf_rd_value {
     double estimate, se, corrected, robust_se;
+    double max_bias; /* of the estimate, if the curvature is bounded; else 0 */
 } nf_rd_value;
 
 typedef struct nf_rd_estimate {
@@ -12,8 +13,12 @@ typedef struct nf_rd_estimate {
     nf_rd_value effect;
     nf_rd_value jump[2];         /* of y and, if there is one, of the treatment */
     nf_rd_value limit[NF_SIDES]; /* of y */
-    nf_rd_polynomial fit[NF_SIDES];
+    nf_rd_polynomial fit[NF_SIDES], bias_fit[NF_SIDES];
     nf_rd_adjustment adjustment;
+    nf_rd_mix mix; /* whose jump varies as the effect does */
+    /* Each side's ℓ over the rows of its fits. Σ ℓ y times `to_derivative` is its limit. */
+    double *weights[NF_SIDES], *corrected_weights[NF_SIDES];
+    double to_derivative;
 } nf_rd_estimate;
 
 /* The fits and the adjustment are allocated from the run. */

@@ -80,10 +80,12 @@ nf_code nf_rd_residuals(nf_run *run, const nf_rd_design *design, const nf_rd_pol
     nf_sandwich sandwich = sandwich_of(design, fit);
     NF_NEW(run, *residuals, sandwich.rows);
     nf_sandwich_residuals(&sandwich, values, *residuals);
+    for (size_t i = 0; design->absorbed && i < sandwich.rows; i++)
+        (*residuals)[i] *= design->enlargement;
     return NF_OK;
 }
 
-nf_code nf_rd_variance(nf_run *run, const nf_rd_design *design, const nf_rd_polynomial *fit,
+nf_code nf_rd_sandwich(nf_run *run, const nf_rd_design *design, const nf_rd_polynomial *fit,
                        const double *weights, const double *residuals, double *variance) {
     nf_sandwich sandwich = sandwich_of(design, fit);
     const nf_block *mark = nf_mark(run);

@@ -4,6 +4,7 @@
 
 #include "linalg/products.h"
 #include "rd/response.h"
+#include "rd/spread.h"
 
 const char *const NF_RD_SELECTOR_NAMES[] = {"mserd",    "msetwo",   "msesum", "msecomb1",
                                             "msecomb2", "cerrd",    "certwo", "cersum",
@@ -33,17 +34,18 @@ typedef struct stage {
     int degree, order, bias_degree;
 } stage;
 
-/* One side's part of a stage's mean squared error, in units of the pilot bandwidth. */
-typedef struct error_terms {
-    double variance, bias;
-    double regularization; /* 3 × the variance of `bias`, to keep the bandwidth finite */
-} error_terms;
+/* Each side's estimate of the derivative that sets a stage's bias, in units of the pilot bandwidth.
+ * The preliminary stage does without their spreads. */
+typedef struct bias_terms {
+    double value[NF_SIDES];
+    nf_rd_spread spread[NF_SIDES];
+} bias_terms;
 
 /* What a stage learns at the pilot bandwidth, on one side. */
 typedef struct pilot_fit {
     nf_rd_adjustment adjustment;
     nf_rd_mix mix;
-    double variance, moment;
+    double moment;
 } pilot_fit;
 
 typedef struct selection {
@@ -52,26 +54,41 @@ typedef struct selection {
     double pilot, least[NF_SIDES];
     bool fuzzy, widened;
     pilot_fit pilots[STAGES][NF_SIDES];
-    error_terms preliminary[NF_SIDES];
+    nf_rd_spread spreads[STAGES][NF_SIDES]; /* of the pilots */
+    bias_terms preliminary;
 } selection;
 
+static size_t rows_in(const nf_rd_design *design) {
+    return nf_range_size(design->rows[NF_LEFT]) + nf_range_size(design->rows[NF_RIGHT]);
+}
+
+static double x_of_rank(const nf_rd_design *design, size_t rank) {
+    size_t left = nf_range_size(design->rows[NF_LEFT]);
+    return design->x[rank < left ? design->rows[NF_LEFT].begin + rank
+                                 : design->rows[NF_RIGHT].begin + (rank - left)];
+}
+
 /* The mean of the two values where the quantile falls between them, else the one above. */
-static double quartile(const double *sorted, size_t n, size_t which) {
-    size_t below = n * which / 4;
-    return n * which % 4 ? sorted[below] : (sorted[below - 1] + sorted[below]) / 2;
+static double quartile(const nf_rd_design *design, size_t which) {
+    size_t n = rows_in(design), below = n * which / 4;
+    return n * which % 4 ? x_of_rank(design, below)
+                         : (x_of_rank(design, below - 1) + x_of_rank(design, below)) / 2;
 }
 
 static double reference_bandwidth(const nf_rd_design *design, size_t count) {
-    const double *x = design->x;
-    size_t n = design->n;
-    double middle = x[n / 2], range = x[n - 1] - x[0], per_range = 1 / range, sum = 0, squares = 0;
-    for (size_t i = 0; i < n; i++) {
-        double offset = (x[i] - middle) * per_range;
-        sum += offset;
-        squares += offset * offset;
+    size_t n = rows_in(design);
+    double middle = x_of_rank(design, n / 2),
+           range = x_of_rank(design, n - 1) - x_of_rank(design, 0);
+    double per_range = 1 / range, sum = 0, squares = 0;
+    for (const nf_range *rows = design->rows; rows < design->rows + NF_SIDES; rows++) {
+        for (size_t i = rows->begin; i < rows->end; i++) {
+            double offset = (design->x[i] - middle) * per_range;
+            sum += offset;
+            squares += offset * offset;
+        }
     }
     double deviation = range * sqrt((squares - sum * sum / (double)n) / (double)(n - 1));
-    double spread = (quartile(x, n, 3) - quartile(x, n, 1)) / NORMAL_IQR;
+    double spread = (quartile(design, 3) - quartile(design, 1)) / NORMAL_IQR;
     return REFERENCE_FACTORS[design->kernel] * (spread > 0 ? fmin(deviation, spread) : deviation) *
            pow((double)count, -0.2);
 }
@@ -115,7 +132,8 @@ static bool has_mass_points(const nf_rd_design *design, nf_side side) {
 
 static void choose_pilot(selection *self, bool mass_points) {
     const nf_rd_design *design = self->design;
-    size_t count = mass_points ? design->distinct[NF_LEFT] + design->distinct[NF_RIGHT] : design->n;
+    size_t count =
+        mass_points ? design->distinct[NF_LEFT] + design->distinct[NF_RIGHT] : rows_in(design);
     double reference = fmin(reference_bandwidth(design, count), widest_extent(design));
     bool tied = has_mass_points(design, NF_LEFT) || has_mass_points(design, NF_RIGHT);
     double pilots[NF_SIDES];
@@ -144,23 +162,26 @@ static nf_code fit_coefficient(nf_run *run, const selection *self, nf_side side,
     return nf_rd_polynomial_weights(run, &term->fit, order, self->pilot, &term->weights);
 }
 
-/* Its value for one response and, unless `variance` is NULL, its variance. */
+/* Its value for one response and, unless `spread` is NULL, its spread. */
 static nf_code measure(nf_run *run, const nf_rd_design *design, const coefficient *term,
                        const nf_rd_adjustment *adjustment, nf_rd_mix mix, double *value,
-                       double *variance) {
+                       nf_rd_spread *spread) {
     double *values, *residuals;
     NF_TRY(nf_rd_response(run, design, adjustment, mix, term->fit.rows, &values));
     *value = nf_dot(term->weights, values, term->fit.basis.count);
-    if (!variance)
+    if (!spread)
         return NF_OK;
     NF_TRY(nf_rd_residuals(run, design, &term->fit, values, &residuals));
-    return nf_rd_variance(run, design, &term->fit, term->weights, residuals, variance);
+    return nf_rd_measure_spread(run, design, &term->fit, term->weights, residuals, spread);
 }
 
-static nf_code fit_pilot(nf_run *run, const selection *self, stage step, nf_side side,
-                         pilot_fit *pilot) {
+static nf_code fit_pilot(nf_run *run, selection *self, int index, nf_side side) {
     const nf_rd_design *design = self->design;
+    stage step = self->stages[index];
+    pilot_fit *pilot = &self->pilots[index][side];
+    nf_rd_spread *spread = &self->spreads[index][side];
     NF_TRY(nf_rd_adjustment_new(run, design, &pilot->adjustment));
+    NF_TRY(nf_rd_spread_new(run, design, design->serial[NF_OF_Y], spread));
     const nf_block *mark = nf_mark(run);
     coefficient term;
     NF_TRY(fit_coefficient(run, self, side, self->pilot, step.degree, step.order, &term));
@@ -177,64 +198,63 @@ static nf_code fit_pilot(nf_run *run, const selection *self, stage step, nf_side
         }
         pilot->mix = nf_rd_linearized_ratio(of_y, of_treatment);
     }
-    NF_TRY(measure(run, design, &term, &pilot->adjustment, pilot->mix, &of_y, &pilot->variance));
+    NF_TRY(measure(run, design, &term, &pilot->adjustment, pilot->mix, &of_y, spread));
     pilot->moment = nf_rd_polynomial_moment(&term.fit, term.weights, step.degree + 1, self->pilot);
     nf_release(run, mark);
     return NF_OK;
 }
 
-static nf_code estimate_error(nf_run *run, const selection *self, int index, nf_side side,
-                              double bias_bandwidth, error_terms *error) {
+static nf_code estimate_bias(nf_run *run, const selection *self, int index, nf_side side,
+                             double bias_bandwidth, bias_terms *bias) {
+    const nf_rd_design *design = self->design;
+    nf_rd_spread *spread = index == PRELIMINARY ? NULL : &bias->spread[side];
+    if (spread)
+        NF_TRY(nf_rd_spread_new(run, design, design->serial[NF_OF_Y], spread));
     const nf_block *mark = nf_mark(run);
     const pilot_fit *pilot = &self->pilots[index][side];
     stage step = self->stages[index];
     coefficient term;
-    double value, variance = 0;
     NF_TRY(
         fit_coefficient(run, self, side, bias_bandwidth, step.bias_degree, step.degree + 1, &term));
-    NF_TRY(measure(run, self->design, &term, &pilot->adjustment, pilot->mix, &value,
-                   index == PRELIMINARY ? NULL : &variance));
-    *error = (error_terms){.variance = pilot->variance,
-                           .bias = pilot->moment * value,
-                           .regularization = 3 * pilot->moment * pilot->moment * variance};
+    NF_TRY(measure(run, design, &term, &pilot->adjustment, pilot->mix, &bias->value[side], spread));
     nf_release(run, mark);
     return NF_OK;
 }
 
 /* The bandwidth of least mean squared error, for one of NF_MSERD, NF_MSETWO and NF_MSESUM. */
-static nf_code balance(nf_run *run, const selection *self, stage step, nf_rd_selector method,
-                       const error_terms *errors, nf_side side, double *bandwidth) {
-    error_terms total = errors[side];
-    double most = nf_rd_extent(self->design, side);
-    if (method != NF_MSETWO) {
-        const error_terms *other = &errors[!side];
-        total.variance += other->variance;
-        total.bias += method == NF_MSESUM ? other->bias : -other->bias;
-        total.regularization += other->regularization;
-        most = widest_extent(self->design);
-    }
-    if (!(total.variance > 0 && isfinite(total.variance)))
+static nf_code balance(nf_run *run, const selection *self, int index, nf_rd_selector method,
+                       const bias_terms *terms, nf_side side, double *bandwidth) {
+    bool alone = method == NF_MSETWO;
+    double left = alone ? side == NF_LEFT : method == NF_MSESUM ? 1 : -1;
+    double right = !alone || side == NF_RIGHT;
+    double variance = nf_rd_joint_variance(self->spreads[index], left, right);
+    if (!(variance > 0 && isfinite(variance)))
         return nf_fail(run, NF_BAD_DATA,
                        "no bandwidth can be selected, because the variance of y near the cutoff "
                        "is %g: give a bandwidth",
-                       total.variance);
+                       variance);
+    left *= self->pilots[index][NF_LEFT].moment, right *= self->pilots[index][NF_RIGHT].moment;
+    double bias = left * terms->value[NF_LEFT] + right * terms->value[NF_RIGHT];
+    /* Three times the variance of the bias keeps the bandwidth finite. */
+    double squared_bias = bias * bias + 3 * nf_rd_joint_variance(terms->spread, left, right);
+    stage step = self->stages[index];
     double ratio =
-        (2 * step.order + 1) * total.variance /
-        (2 * (step.degree + 1 - step.order) * (total.bias * total.bias + total.regularization));
-    *bandwidth = fmin(most, self->pilot * pow(ratio, 1.0 / (2 * step.degree + 3)));
+        (2 * step.order + 1) * variance / (2 * (step.degree + 1 - step.order) * squared_bias);
+    *bandwidth = fmin(alone ? nf_rd_extent(self->design, side) : widest_extent(self->design),
+                      self->pilot * pow(ratio, 1.0 / (2 * step.degree + 3)));
     return NF_OK;
 }
 
 static nf_code run_stages(nf_run *run, selection *self, nf_rd_selector method,
                           nf_rd_bandwidths *chosen) {
     double found[STAGES][NF_SIDES];
-    error_terms errors[NF_SIDES] = {self->preliminary[NF_LEFT], self->preliminary[NF_RIGHT]};
+    bias_terms bias = self->preliminary;
     for (int index = PRELIMINARY; index < STAGES; index++) {
         for (nf_side side = NF_LEFT; index > PRELIMINARY && side <= NF_RIGHT; side++)
-            NF_TRY(estimate_error(run, self, index, side, found[index - 1][side], &errors[side]));
+            NF_TRY(estimate_bias(run, self, index, side, found[index - 1][side], &bias));
         for (nf_side side = NF_LEFT; side <= NF_RIGHT; side++) {
             double *bandwidth = &found[index][side];
-            NF_TRY(balance(run, self, self->stages[index], method, errors, side, bandwidth));
+            NF_TRY(balance(run, self, index, method, &bias, side, bandwidth));
             if (index == PRELIMINARY)
                 *bandwidth = fmax(*bandwidth, self->least[side]);
         }
@@ -301,33 +321,43 @@ static nf_code check_sides(nf_run *run, const nf_rd_design *design, int degree) 
 nf_code nf_rd_select(nf_run *run, const nf_rd_design *design, nf_rd_selector method,
                      bool mass_points, nf_result *result, nf_rd_bandwidths *bandwidths) {
     run->stage = "selecting bandwidths";
-    if (design->n < LEAST_ROWS)
+    if (rows_in(design) < LEAST_ROWS)
         return nf_fail(run, NF_BAD_DATA,
                        "too little data to select a bandwidth: %zu rows to the left of the cutoff "
                        "and %zu to the right, of the %d needed; add rows or give a bandwidth",
                        nf_range_size(design->rows[NF_LEFT]), nf_range_size(design->rows[NF_RIGHT]),
                        LEAST_ROWS);
+    /* The model of serial errors is of one response, so that is what they are selected for. */
+    nf_rd_design sharp = *design;
+    const nf_rd_serial *serial = design->serial[NF_OF_EFFECT];
+    const double *response = serial ? serial->values : NULL;
+    if (serial) {
+        sharp.columns = &response, sharp.outcomes = 1, sharp.covariates = 0;
+        sharp.serial[NF_OF_Y] = serial;
+    }
+    const nf_block *mark = nf_mark(run);
     int p = design->degree, q = design->bias_degree;
-    selection self = {.design = design,
+    selection self = {.design = &sharp,
                       .stages = {{q + 1, q + 1, q + 2}, {q, p + 1, q + 1}, {p, design->deriv, q}}};
     NF_TRY(check_sides(run, design, q + 2));
     choose_pilot(&self, mass_points);
     for (nf_side side = NF_LEFT; side <= NF_RIGHT; side++) {
         for (int index = PRELIMINARY; index < STAGES; index++)
-            NF_TRY(fit_pilot(run, &self, self.stages[index], side, &self.pilots[index][side]));
-        NF_TRY(estimate_error(run, &self, PRELIMINARY, side, whole_side(design, side),
-                              &self.preliminary[side]));
+            NF_TRY(fit_pilot(run, &self, index, side));
+        NF_TRY(estimate_bias(run, &self, PRELIMINARY, side, whole_side(design, side),
+                             &self.preliminary));
     }
     NF_TRY(minimize_error(run, &self, (nf_rd_selector)(method % NF_CERRD), bandwidths));
     if (method >= NF_CERRD)
         NF_TRY(shrink_for_coverage(run, &self, bandwidths->main));
+    nf_release(run, mark);
 
-    if (self.least[NF_LEFT] > 0)
+    if (result && self.least[NF_LEFT] > 0)
         NF_TRY(nf_add_notice(run, result, NF_NOTICE_MASS_POINTS,
                              "x has mass points: %zu distinct values to the left of the cutoff and "
                              "%zu to the right",
                              design->distinct[NF_LEFT], design->distinct[NF_RIGHT]));
-    if (self.widened)
+    if (result && self.widened)
         NF_TRY(nf_add_notice(run, result, NF_NOTICE_THIN_DATA,
                              "the data are thin near the cutoff: a bandwidth was widened during "
                              "selection to hold enough distinct x"));

@@ -8,7 +8,7 @@
 extern const char *const NF_RD_SELECTOR_NAMES[];
 
 /* Plug-in bandwidths (Calonico, Cattaneo and Titiunik 2014; Calonico, Cattaneo and Farrell 2020).
- * Any departure from the plain rule is told in a notice. */
+ * Any departure from the plain rule is told in a notice, unless `result` is NULL. */
 nf_code nf_rd_select(nf_run *run, const nf_rd_design *design, nf_rd_selector method,
                      bool mass_points, nf_result *result, nf_rd_bandwidths *bandwidths);
 

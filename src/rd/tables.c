@@ -1,10 +1,9 @@
 #include "rd/tables.h"
 
 #include "base/distributions.h"
+#include "base/folded.h"
 
 #include <math.h>
-
-static const double MULTIPLES[] = {0.25, 0.5, 0.75, 1, 1.25, 1.5, 1.75, 2};
 
 /* A first stage is weak below the usual F of 10 (Staiger and Stock 1997). */
 static const double LEAST_FIRST_STAGE_F = 10;
@@ -18,27 +17,38 @@ static const char *const VALUE_NAMES[] = {
 enum { BARE_COLUMNS = 4, ALL_COLUMNS = NF_COUNT(VALUE_NAMES) };
 
 static double critical_value(const nf_rd_report *report) {
-    return -nf_normal_quantile((1 - report->level) / 2);
+    return -nf_normal_quantile((1 - report->options->level) / 2);
 }
 
-/* Adds the first `columns` of VALUE_NAMES. */
+/* Adds the first `columns` of VALUE_NAMES, and max_bias if there is a bound. */
 static nf_code add_values(nf_run *run, const nf_rd_report *report, nf_table *table,
                           const nf_rd_value *values, size_t columns) {
-    double *column[ALL_COLUMNS], critical = critical_value(report);
+    double *column[ALL_COLUMNS], *max_bias = NULL, critical = critical_value(report);
+    bool corrected = nf_rd_corrects(report->options);
     for (size_t j = 0; j < columns; j++)
         NF_TRY(nf_add_reals(run, report->result, table, VALUE_NAMES[j], 1, &column[j]));
+    if (report->options->bias == NF_BIAS_BOUNDED)
+        NF_TRY(nf_add_reals(run, report->result, table, "max_bias", 1, &max_bias));
     for (size_t i = 0; i < table->rows; i++) {
         nf_rd_value value = values[i];
-        double center = report->ignores_bias ? value.estimate : value.corrected;
-        double se = report->ignores_bias ? value.se : value.robust_se, z = center / se;
+        double center = corrected ? value.corrected : value.estimate;
+        double se = corrected ? value.robust_se : value.se, z = center / se;
+        double reach = critical * se, p_value = 2 * nf_normal_tail(fabs(z));
+        if (max_bias)
+            max_bias[i] = value.max_bias;
+        if (value.max_bias > 0) {
+            nf_folded level = nf_folded_at(report->options->level);
+            reach = nf_folded_reach(&level, se, value.max_bias);
+            p_value = nf_folded_tail(fabs(center), se, value.max_bias);
+        }
         double cells[ALL_COLUMNS] = {value.estimate,
                                      value.se,
                                      value.corrected,
                                      value.robust_se,
-                                     center - critical * se,
-                                     center + critical * se,
+                                     center - reach,
+                                     center + reach,
                                      z,
-                                     2 * nf_normal_tail(fabs(z)),
+                                     p_value,
                                      value.estimate - critical * value.se,
                                      value.estimate + critical * value.se};
         for (size_t j = 0; j < columns; j++)
@@ -51,22 +61,37 @@ static size_t rows_within(const nf_rd_design *design, nf_side side, const double
     return nf_range_size(nf_rd_window(design, side, bandwidths[side]));
 }
 
-static nf_code add_effects(nf_run *run, const nf_rd_report *report, nf_table *table,
-                           const nf_rd_value *effects, const nf_rd_bandwidths *bandwidths) {
-    size_t width = report->per_side ? NF_SIDES : 1;
+nf_rd_row nf_rd_row_of(const nf_rd_design *design, const nf_rd_estimate *estimate) {
+    const double *main = estimate->bandwidths.main;
+    return (nf_rd_row){estimate->effect, estimate->bandwidths,
+                       rows_within(design, NF_LEFT, main) + rows_within(design, NF_RIGHT, main)};
+}
+
+static bool has_bandwidths_per_side(const nf_options *options) {
+    int method = options->rd_selector % NF_CERRD;
+    return method == NF_MSETWO || method == NF_MSECOMB2 || options->bandwidths.count > 1 ||
+           options->bias_bandwidth.count > 1;
+}
+
+nf_code nf_rd_add_rows(nf_run *run, const nf_rd_report *report, nf_table *table,
+                       const nf_rd_row *rows) {
+    size_t width = has_bandwidths_per_side(report->options) ? NF_SIDES : 1;
+    nf_rd_value *effects;
     double *bandwidth, *bias_bandwidth;
     int32_t *count;
+    NF_NEW(run, effects, table->rows);
+    for (size_t i = 0; i < table->rows; i++)
+        effects[i] = rows[i].effect;
     NF_TRY(add_values(run, report, table, effects, ALL_COLUMNS));
     NF_TRY(nf_add_reals(run, report->result, table, "bandwidth", width, &bandwidth));
     NF_TRY(nf_add_reals(run, report->result, table, "bias_bandwidth", width, &bias_bandwidth));
     NF_TRY(nf_add_integers(run, report->result, table, "count", 1, &count));
     for (size_t i = 0; i < table->rows; i++) {
         for (size_t side = 0; side < width; side++) {
-            bandwidth[side * table->rows + i] = bandwidths[i].main[side];
-            bias_bandwidth[side * table->rows + i] = bandwidths[i].bias[side];
+            bandwidth[side * table->rows + i] = rows[i].bandwidths.main[side];
+            bias_bandwidth[side * table->rows + i] = rows[i].bandwidths.bias[side];
         }
-        count[i] = (int32_t)(rows_within(report->design, NF_LEFT, bandwidths[i].main) +
-                             rows_within(report->design, NF_RIGHT, bandwidths[i].main));
+        count[i] = (int32_t)rows[i].count;
     }
     return NF_OK;
 }
@@ -158,7 +183,8 @@ nf_code nf_rd_add_tables(nf_run *run, const nf_rd_report *report, const nf_rd_es
     const nf_rd_value *effect = &estimate->effect;
     nf_table *table;
     NF_TRY(nf_add_table(run, report->result, "effect", 1, &table));
-    NF_TRY(add_effects(run, report, table, effect, &estimate->bandwidths));
+    nf_rd_row row = nf_rd_row_of(report->design, estimate);
+    NF_TRY(nf_rd_add_rows(run, report, table, &row));
     if (fabs(effect->estimate - effect->corrected) > critical_value(report) * effect->robust_se)
         NF_TRY(nf_add_notice(run, report->result, NF_NOTICE_OVERSMOOTHED,
                              "the estimate's bias is so large that it lies outside the interval: "
@@ -169,39 +195,4 @@ nf_code nf_rd_add_tables(nf_run *run, const nf_rd_report *report, const nf_rd_es
     if (report->design->covariates)
         NF_TRY(add_covariates(run, report, estimate->adjustment.slope));
     return NF_OK;
-}
-
-typedef struct sensitivity {
-    const nf_rd_design *design;
-    nf_rd_bandwidths bandwidths[NF_COUNT(MULTIPLES)];
-    nf_rd_value effects[NF_COUNT(MULTIPLES)];
-} sensitivity;
-
-static nf_code estimate_multiple(nf_run *worker, void *job, size_t index) {
-    sensitivity *table_job = job;
-    const nf_block *mark = nf_mark(worker);
-    nf_rd_estimate estimate;
-    nf_code code =
-        nf_rd_estimate_at(worker, table_job->design, table_job->bandwidths[index], &estimate);
-    table_job->effects[index] = code == NF_OK ? estimate.effect : (nf_rd_value){NAN, NAN, NAN, NAN};
-    nf_release(worker, mark);
-    return code == NF_BAD_DATA ? NF_OK : code;
-}
-
-nf_code nf_rd_add_sensitivity(nf_run *run, const nf_rd_report *report,
-                              nf_rd_bandwidths bandwidths) {
-    sensitivity job = {.design = report->design};
-    nf_table *table;
-    double *multiple;
-    NF_TRY(nf_add_table(run, report->result, "sensitivity", NF_COUNT(MULTIPLES), &table));
-    NF_TRY(nf_add_reals(run, report->result, table, "multiple", 1, &multiple));
-    for (size_t i = 0; i < NF_COUNT(MULTIPLES); i++) {
-        multiple[i] = MULTIPLES[i];
-        for (nf_side side = NF_LEFT; side <= NF_RIGHT; side++) {
-            job.bandwidths[i].main[side] = MULTIPLES[i] * bandwidths.main[side];
-            job.bandwidths[i].bias[side] = MULTIPLES[i] * bandwidths.bias[side];
-        }
-    }
-    NF_TRY(nf_parallel(run, table->rows, 50 * (double)report->design->n, estimate_multiple, &job));
-    return add_effects(run, report, table, job.effects, job.bandwidths);
 }

@@ -149,7 +149,7 @@ static nf_data draw(sample kind) {
         x[i] = nf_random_uniform(&random), x[ROWS + i] = nf_random_uniform(&random);
         z[i] = nf_random_normal(&random), z[ROWS + i] = z[i] + nf_random_normal(&random);
         w[i] = 0.5 + nf_random_uniform(&random);
-        cluster[i] = (double)(i % 40);
+        cluster[i] = (double)(i % 40) + 40 * (x[i] >= 0.5);
         treatment[i] = nf_random_uniform(&random) < (x[i] < 0.5 ? 0.2 : 0.8);
         double mean = sin(6 * x[i]) + (surface ? x[i] * x[ROWS + i] : 0.5 * treatment[i]);
         y[i] = mean + 0.1 * z[i] + (i % 37 ? 0.2 : 4) * nf_random_normal(&random);

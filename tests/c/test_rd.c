@@ -225,7 +225,7 @@ TEST(bad_data_is_explained) {
 
 TEST(options_that_do_not_apply_are_refused) {
     static const char *const SETTINGS[][2] = {
-        {"variance", "hac"}, {"bandwidth", "cv"}, {"degree", "auto"}, {"intervals", "band"}};
+        {"variance", "model"}, {"bandwidth", "cv"}, {"degree", "auto"}, {"intervals", "band"}};
     nf_data data = simulated(7, 0.3);
     for (size_t i = 0; i < sizeof SETTINGS / sizeof *SETTINGS; i++) {
         nf_options options = nf_default_options();

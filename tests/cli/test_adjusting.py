@@ -93,7 +93,7 @@ def test_what_is_no_factor(cli, rows):
     rows["flag"] = np.where(rows.z > 0, "TRUE", "FALSE")
     rows.to_csv(cli.folder / "d.csv", index=False)
     assert re.search("600 levels.*--absorb", cli.refusal("fit", XY, "--covariates name"))
-    assert "--absorb" not in cli.refusal("rd", XY, "--cutoff 40 --covariates name")
+    assert "--absorb" in cli.refusal("rd", XY, "--cutoff 40 --covariates name")
     assert '"oops" is not a number' in cli.refusal("fit", XY, "--covariates typo")
     assert "is a date" in cli.refusal("fit", XY, "--covariates day")
     assert list(table(cli, "fit", XY, "--covariates flag --table coefficients").term) == ["flag"]

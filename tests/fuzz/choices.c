@@ -110,7 +110,8 @@ nf_data choose_data(choices *from, size_t rows) {
     } others[] = {
         {"weights", &data.weights},       {"trials", &data.trials}, {"exposure", &data.exposure},
         {"cluster", &data.cluster},       {"time", &data.time},     {"treatment", &data.treatment},
-        {"covariates", &data.covariates}, {"by", &data.by},         {"absorb", &data.absorb}};
+        {"covariates", &data.covariates}, {"by", &data.by},         {"absorb", &data.absorb},
+        {"balance", &data.balance}};
     for (size_t turn = 0; turn < 2; turn++) {
         size_t other = choose(from, 4 * NF_COUNT(others)) - 1;
         if (other < NF_COUNT(others))

@@ -35,6 +35,7 @@ def simulate(n=1500, seed=0):
     noise = rng.normal(size=n) * (0.4 + 0.2 * x) + 0.2 * rng.normal(size=60)[cluster]
     y = np.sin(3 * x) + x * x * (x > 0) + treatment + z @ [0.3, -0.2, 0] + noise
     dose = 2 * np.maximum(x, 0) + 0.1 * rng.normal(size=n)
+    cluster += 60 * (x >= 0)  # rdrobust takes the sides as independent
     columns = {"covariates": z, "cluster": cluster, "weights": rng.uniform(0.2, 3, n)}
     return x, y, {**columns, "treatment": treatment, "dose": dose}
 

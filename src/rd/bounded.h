@@ -1,15 +1,6 @@
 /* bias = bounded: the worst-case bias of a discontinuity, and the bandwidth for the shortest
- * interval. docs/bounded.md states the method. The degree is 1 by default, for a kink too, since
- * the bound gives a higher one nothing to gain. In order:
- *
- * 1. nf_rd_settle_curvature. Its values are the facts `curvature` and, if fuzzy,
- *    `treatment_curvature`.
- * 2. Without a bandwidth or a named selector, nf_rd_select_shortest; `method` is then "shortest".
- * 3. nf_rd_estimate_at, for a design whose bias_degree is its degree. Nothing is corrected then,
- *    and degree + 1 distinct x on a side are enough.
- * 4. nf_rd_worst_biases, for each estimate. They are the column `max_bias`, in the units of
- *    `estimate`. With base/folded.h, the interval is estimate ± nf_folded_reach(level, se,
- * max_bias) and the p-value is nf_folded_tail(|estimate|, se, max_bias). */
+ * interval. docs/bounded.md states the method. The estimates are of a design whose bias_degree is
+ * its degree, so that nothing is corrected and degree + 1 distinct x on a side are enough. */
 #ifndef NF_RD_BOUNDED_H
 #define NF_RD_BOUNDED_H
 

@@ -71,21 +71,26 @@ static nf_rd_test chi_square(double statistic, double df) {
                   : (nf_rd_test){NAN, NAN, NAN};
 }
 
-/* How many equal units would give the covariances as precisely (Satterthwaite 1946). */
-static nf_code count_effective_units(nf_run *run, const nf_rd_influence *estimates, size_t count,
-                                     double *effective) {
-    size_t units = 0;
-    for (size_t j = 0; j < count; j++)
-        units = NF_MAX(units, estimates[j].held.end);
-    double *share, total = 0;
-    NF_NEW(run, share, units);
-    memset(share, 0, units * sizeof *share);
-    for (const nf_rd_influence *each = estimates; each < estimates + count; each++) {
-        for (size_t i = each->held.begin; is_known(each) && i < each->held.end; i++)
-            share[i] += each->scores[i] * each->scores[i];
-        total += is_known(each);
+/* How many equal and normal units would give the correlations as precisely, from the scores'
+ * kurtosis (Mardia 1970). */
+static nf_code count_effective_units(nf_run *run, const nf_rd_influence *estimates,
+                                     nf_matrix factors, double rank, double *effective) {
+    nf_range units = {SIZE_MAX, 0};
+    for (const nf_rd_influence *each = estimates; each < estimates + factors.size; each++)
+        if (is_known(each))
+            units = (nf_range){NF_MIN(units.begin, each->held.begin),
+                               NF_MAX(units.end, each->held.end)};
+    double *scores, squares = 0;
+    NF_NEW(run, scores, factors.size);
+    for (size_t i = units.begin; i < units.end; i++) {
+        for (size_t j = 0; j < factors.size; j++) {
+            nf_range held = estimates[j].held;
+            scores[j] = held.begin <= i && i < held.end ? estimates[j].scores[i] : 0;
+        }
+        double leverage = nf_ldl_solve(factors, scores);
+        squares += leverage * leverage;
     }
-    *effective = total * total / nf_dot(share, share, units);
+    *effective = rank * (rank + 2) / squares;
     return NF_OK;
 }
 
@@ -101,8 +106,7 @@ nf_code nf_rd_test_zero(nf_run *run, const nf_rd_influence *estimates, size_t co
     double statistic = nf_ldl_solve(factors, z), df = (double)rank;
     /* With estimated correlations it is Hotelling's T², which Bartlett (1938) brings to a χ². */
     if (rank > 1) {
-        NF_TRY(count_effective_units(run, estimates, count, &units));
-        units = fmax(units, df);
+        NF_TRY(count_effective_units(run, estimates, factors, df, &units));
         statistic = (units - df / 2) * log1p(statistic / units);
     }
     *test = chi_square(statistic, df);

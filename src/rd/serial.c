@@ -12,11 +12,17 @@
  * The model's own test is too slow to run on every call, and too ready for an estimator that others
  * must be able to reproduce. So it is asked only if residuals plainly follow those before them. */
 
-/* Noise passes this less than once in 10,000 samples. */
-static const double PLAIN_Z = 4;
-/* Residuals are those of a parabola through each block of about BLOCK points, and only so many
+/* Residuals are those of a polynomial through each block of about BLOCK points, and only so many
  * points nearest the cutoff count. */
-enum { BLOCK = 64, LEAST_BLOCK = 8, BLOCK_DEGREE = 2, MOST_POINTS = 2048 };
+enum { BLOCK = 64, LEAST_BLOCK = 12, MOST_POINTS = 2048, HIGH_DEGREE = 6 };
+
+/* Noise passes the first less than once in 10,000 samples. A curve that a parabola cannot follow
+ * passes it too, but not the second. */
+static const struct hurdle {
+    int degree;
+    double z;
+} HURDLES[] = {{2, 4}, {HIGH_DEGREE, 2.5}};
+
 /* A long memory shows in the means of runs, as long as a side has enough of them. */
 enum { RUN = 8, FEWEST_RUNS = 4 * BLOCK, SCALES = 8 };
 
@@ -26,9 +32,9 @@ typedef struct persistence {
 
 /* Each residual times those before it, whose weights halve with each step. The sum of the products'
  * squares is its variance, however unequal the noise (de la Peña, Lai and Shao 2009). */
-static void add_block(const nf_rows *points, nf_range block, persistence *found) {
+static void add_block(const nf_rows *points, nf_range block, int degree, persistence *found) {
     enum { MOST = 2 * BLOCK };
-    double u[MOST], weight[MOST], residual[MOST], storage[(BLOCK_DEGREE + 1) * MOST];
+    double u[MOST], weight[MOST], residual[MOST], storage[(HIGH_DEGREE + 1) * MOST];
     size_t count = nf_range_size(block);
     if (count < LEAST_BLOCK)
         return;
@@ -40,7 +46,7 @@ static void add_block(const nf_rows *points, nf_range block, persistence *found)
         residual[i] = y[i] - y[0];
     }
     nf_orthogonal basis;
-    if (!nf_orthogonalize(u, weight, count, BLOCK_DEGREE, storage, &basis))
+    if (!nf_orthogonalize(u, weight, count, degree, storage, &basis))
         return;
     nf_orthogonal_remove(&basis, residual, NULL);
     for (size_t i = 0; points->w && i < count; i++)
@@ -49,7 +55,7 @@ static void add_block(const nf_rows *points, nf_range block, persistence *found)
     if (!(noise > DBL_MIN))
         return;
     /* The fit takes one variance from the sum for each of its terms. */
-    double before = 0, sum = BLOCK_DEGREE + 1, squares = 0, per_noise = 1 / noise;
+    double before = 0, sum = degree + 1, squares = 0, per_noise = 1 / noise;
     for (size_t i = 0; i < count; i++) {
         double product = residual[i] * before * per_noise;
         sum += product, squares += product * product;
@@ -58,12 +64,12 @@ static void add_block(const nf_rows *points, nf_range block, persistence *found)
     found->sum += sum, found->squares += squares;
 }
 
-static void add_blocks(const nf_rows *points, nf_side side, persistence *found) {
+static void add_blocks(const nf_rows *points, nf_side side, int degree, persistence *found) {
     size_t count = NF_MIN(points->n, MOST_POINTS), blocks = NF_MAX(count / BLOCK, 1);
     size_t first = side == NF_LEFT ? points->n - count : 0;
     for (size_t k = 0; k < blocks; k++)
         add_block(points, (nf_range){first + k * count / blocks, first + (k + 1) * count / blocks},
-                  found);
+                  degree, found);
 }
 
 static nf_code pool_runs(nf_run *run, nf_rows *points) {
@@ -84,7 +90,7 @@ static nf_code pool_runs(nf_run *run, nf_rows *points) {
     return NF_OK;
 }
 
-static nf_code screen(nf_run *run, const nf_rd_design *design, const double *values, bool *plain) {
+static nf_code screen(nf_run *run, const nf_rd_design *design, const double *values, struct hurdle hurdle, bool *plain) {
     const nf_block *mark = nf_mark(run);
     persistence found[SCALES] = {0};
     for (nf_side side = NF_LEFT; side <= NF_RIGHT; side++) {
@@ -97,15 +103,15 @@ static nf_code screen(nf_run *run, const nf_rd_design *design, const double *val
         nf_rows rows = distinct.means;
         if (design->distinct[side] < rows.n)
             NF_TRY(nf_pool_distinct(run, &rows, &distinct));
-        add_blocks(&distinct.means, side, found);
+        add_blocks(&distinct.means, side, hurdle.degree, found);
         for (size_t scale = 1; scale < SCALES && distinct.means.n / RUN >= FEWEST_RUNS; scale++) {
             NF_TRY(pool_runs(run, &distinct.means));
-            add_blocks(&distinct.means, side, &found[scale]);
+            add_blocks(&distinct.means, side, hurdle.degree, &found[scale]);
         }
     }
     *plain = false;
     for (size_t scale = 0; scale < SCALES; scale++)
-        *plain |= found[scale].sum > PLAIN_Z * sqrt(found[scale].squares);
+        *plain |= found[scale].sum > hurdle.z * sqrt(found[scale].squares);
     nf_release(run, mark);
     return NF_OK;
 }
@@ -188,12 +194,12 @@ static nf_code model_errors(nf_run *run, const search *self, nf_rd_mix mix,
     const nf_rd_design *design = self->design;
     const nf_block *mark = nf_mark(run);
     double *values, *closed, unit;
-    bool plain = self->presumed || self->periods.count;
+    bool asked = self->presumed || self->periods.count, plain = true;
     *found = NULL;
     NF_TRY(nf_rd_response(run, design, &self->estimate->adjustment, mix, (nf_range){0, design->n},
                           &values));
-    if (!plain)
-        NF_TRY(screen(run, design, values, &plain));
+    for (size_t i = 0; i < NF_COUNT(HURDLES) && plain && !asked; i++)
+        NF_TRY(screen(run, design, values, HURDLES[i], &plain));
     if (!plain) {
         nf_release(run, mark);
         return NF_OK;
@@ -210,6 +216,11 @@ static nf_code model_errors(nf_run *run, const search *self, nf_rd_mix mix,
     nf_errors errors = {.model = &model};
     NF_TRY(nf_observe_means(run, &rows, &observed));
     NF_TRY(nf_fit_roughness(run, &observed, &request, &model));
+    /* The selectors cannot see a cycle either, so it counts among the errors. */
+    if (!asked && model.correlation.dependence != NF_SERIAL && model.mesh.cycle.period > 0) {
+        request.correlated = NF_ALWAYS_CORRELATED;
+        NF_TRY(nf_fit_roughness(run, &observed, &request, &model));
+    }
     if (!self->periods.count && model.correlation.dependence != NF_SERIAL) {
         nf_release(run, mark);
         return NF_OK;
@@ -218,12 +229,15 @@ static nf_code model_errors(nf_run *run, const search *self, nf_rd_mix mix,
     NF_NEW(run, serial, 1);
     NF_TRY(nf_working_rows(run, &observed, &model, &errors.working));
     *serial = (nf_rd_serial){.values = values, .variance = errors.working.variance, .unit = unit};
+    NF_TRY(nf_fitted_curve(run, &model, 0, &serial->curve));
     *found = serial;
     if (!self->periods.count)
         return relate_along_x(run, design, &model, serial);
     NF_TRY(nf_relate_by_time(run, &self->periods, &errors, &serial->likeliest));
     serial->period = self->periods.of, serial->periods = self->periods.count;
-    serial->own = errors.grouped.own, serial->shared = errors.grouped.shared;
+    /* The rows' variances were fitted as if independent, so they hold both parts. */
+    serial->own = errors.grouped.own / (errors.grouped.own + errors.grouped.shared);
+    serial->shared = 1 - serial->own;
     serial->persistence = errors.grouped.persistence;
     return NF_OK;
 }

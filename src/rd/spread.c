@@ -73,3 +73,27 @@ nf_code nf_rd_variance(nf_run *run, const nf_rd_design *design, const nf_rd_poly
     nf_release(run, mark);
     return NF_OK;
 }
+
+nf_code nf_rd_false_jumps(nf_run *run, const nf_rd_design *design, const nf_rd_serial *serial,
+                          const nf_rd_polynomial *fits, double *const *weights, double *variance) {
+    enum { PLACES = 32 };
+    static const double GOLDEN = 0.6180339887498949; /* its multiples fall in step with no cycle */
+    const nf_block *mark = nf_mark(run);
+    double least = design->x[0] - design->x[fits[NF_LEFT].rows.begin];
+    double greatest = design->x[design->n - 1] - design->x[fits[NF_RIGHT].rows.end - 1], *values;
+    NF_NEW(run, values, NF_MAX(fits[NF_LEFT].basis.count, fits[NF_RIGHT].basis.count));
+    *variance = 0;
+    for (int place = 1; place <= PLACES; place++) {
+        nf_profile moved = serial->curve;
+        moved.origin -= least + (greatest - least) * fmod(place * GOLDEN, 1);
+        double limit[NF_SIDES];
+        for (nf_side side = NF_LEFT; side <= NF_RIGHT; side++) {
+            size_t count = fits[side].basis.count;
+            nf_profile_at(&moved, design->x + fits[side].rows.begin, count, values);
+            limit[side] = serial->unit * nf_dot(weights[side], values, count);
+        }
+        *variance += pow(limit[NF_RIGHT] - limit[NF_LEFT], 2) / PLACES;
+    }
+    nf_release(run, mark);
+    return NF_OK;
+}

@@ -23,4 +23,10 @@ nf_code nf_rd_measure_spread(nf_run *run, const nf_rd_design *design, const nf_r
 /* The variance of this combination of the left and the right estimate. */
 double nf_rd_joint_variance(const nf_rd_spread *sides, double of_left, double of_right);
 
+/* The mean square of the jumps that the two sides' weights find in the model's smooth curve, with
+ * the cutoff moved along x. That is what detail finer than the windows, such as a season, adds to
+ * the error. */
+nf_code nf_rd_false_jumps(nf_run *run, const nf_rd_design *design, const nf_rd_serial *serial,
+                          const nf_rd_polynomial *fits, double *const *weights, double *variance);
+
 #endif

@@ -73,18 +73,17 @@ static void add_blocks(const nf_rows *points, nf_side side, int degree, persiste
 }
 
 static nf_code pool_runs(nf_run *run, nf_rows *points) {
+    static const double ONES[RUN] = {1, 1, 1, 1, 1, 1, 1, 1};
     size_t count = points->n / RUN;
     double *x;
     NF_NEW(run, x, 3 * count);
     double *y = x + count, *w = y + count;
+    const nf_rows own = *points;
     for (size_t k = 0; k < count; k++) {
-        double total = 0, sum_x = 0, sum_y = 0, origin = points->x[k * RUN];
-        for (size_t i = k * RUN; i < (k + 1) * RUN; i++) {
-            double weight = nf_weight_of(points, i);
-            total += weight, sum_x += weight * (points->x[i] - origin);
-            sum_y += weight * points->y[i];
-        }
-        x[k] = origin + sum_x / total, y[k] = sum_y / total, w[k] = total;
+        const double *run_x = own.x + k * RUN, *run_y = own.y + k * RUN;
+        const double *run_w = own.w ? own.w + k * RUN : ONES;
+        w[k] = nf_dot(run_w, ONES, RUN);
+        x[k] = nf_dot(run_w, run_x, RUN) / w[k], y[k] = nf_dot(run_w, run_y, RUN) / w[k];
     }
     *points = (nf_rows){.n = count, .x = x, .y = y, .w = w, .responses = 1};
     return NF_OK;

@@ -58,6 +58,7 @@ CASES = {
     "shapes": ("shape", {"y": ["y", "z"], "by": "part"}),
     "rd": ("rd", {"cutoff": 0.5}),
     "grouped_rd": ("rd", {"cutoff": 0.5, "by": "part"}),
+    "checked": ("rd", {"cutoff": 0.5, "balance": ["z", "w"], "absorb": "label", "donut": 0.01}),
     "fuzzy": ("rd", {"cutoff": 0.5, "treatment": "treated", "covariates": ["z", "w"]}),
 }
 CASES = {name: (kind, {"x": "x", "y": "y"} | options) for name, (kind, options) in CASES.items()}

@@ -15,7 +15,7 @@ extern const char *const NF_SIDE_NAMES[NF_SIDES];
 typedef struct nf_rd_serial {
     const double *values, *variance; /* of each row */
     double unit;                     /* whose square those variances are in */
-    nf_profile curve; /* the mean without its jump, in that unit */
+    nf_profile curve;                /* the mean without its jump, in that unit */
     const uint32_t *period;
     size_t periods;
     double own, shared, persistence;

@@ -51,7 +51,7 @@ typedef struct discontinuity {
     double plain[NF_SIDES], corrected[NF_SIDES];
     nf_rd_spread spread[NF_SIDES], robust_spread[NF_SIDES];
     double unresolved; /* what detail of the curve adds to the variance of the corrected jump */
-    double magnitude; /* Σ|ℓ y|, if y is the treatment */
+    double magnitude;  /* Σ|ℓ y|, if y is the treatment */
 } discontinuity;
 
 static nf_code measure_side(nf_run *run, const nf_rd_design *design, const nf_rd_estimate *estimate,
@@ -79,7 +79,8 @@ static nf_code measure(nf_run *run, const nf_rd_design *design, const nf_rd_esti
                        nf_rd_mix mix, const nf_rd_serial *serial, discontinuity *found) {
     found->magnitude = found->unresolved = 0;
     if (serial && design->bias_degree > design->degree)
-        NF_TRY(nf_rd_false_jumps(run, design, serial, estimate->fit, estimate->corrected_weights, &found->unresolved));
+        NF_TRY(nf_rd_false_jumps(run, design, serial, estimate->fit, estimate->corrected_weights,
+                                 &found->unresolved));
     for (nf_side side = NF_LEFT; side <= NF_RIGHT; side++) {
         NF_TRY(nf_rd_spread_new(run, design, serial, &found->spread[side]));
         NF_TRY(nf_rd_spread_new(run, design, serial, &found->robust_spread[side]));
@@ -96,7 +97,8 @@ static nf_rd_value combine(const discontinuity *found, double of_left, double of
         .corrected =
             scale * (of_left * found->corrected[NF_LEFT] + of_right * found->corrected[NF_RIGHT]),
         .robust_se =
-            fabs(scale) * sqrt(nf_rd_joint_variance(found->robust_spread, of_left, of_right) - of_left * of_right * found->unresolved)};
+            fabs(scale) * sqrt(nf_rd_joint_variance(found->robust_spread, of_left, of_right) -
+                               of_left * of_right * found->unresolved)};
 }
 
 /* The ratio of the two jumps, with the bias and the variances of its linearization. */

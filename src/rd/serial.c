@@ -89,7 +89,8 @@ static nf_code pool_runs(nf_run *run, nf_rows *points) {
     return NF_OK;
 }
 
-static nf_code screen(nf_run *run, const nf_rd_design *design, const double *values, struct hurdle hurdle, bool *plain) {
+static nf_code screen(nf_run *run, const nf_rd_design *design, const double *values,
+                      struct hurdle hurdle, bool *plain) {
     const nf_block *mark = nf_mark(run);
     persistence found[SCALES] = {0};
     for (nf_side side = NF_LEFT; side <= NF_RIGHT; side++) {

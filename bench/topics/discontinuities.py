@@ -100,7 +100,7 @@ CASES = [
         lambda d: [subset(d, abs(d.x) >= radius) for radius in RADII],
     ),
     table_case(
-        "groups",
+        "by",
         lambda d: {"by": d.level % 4},
         lambda d: [subset(d, d.level % 4 == label) for label in dict.fromkeys(d.level % 4)],
     ),

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/frame.h"
 #include "base/sort.h"
 #include "errors/groups.h"
 #include "rd/absorb.h"
@@ -30,15 +31,16 @@ static nf_code pool(nf_run *run, const nf_data *data, const nf_options *options,
 
 static nf_code find_shared_cluster(nf_run *run, const nf_data *data, bool *shared) {
     const nf_block *mark = nf_mark(run);
-    const uint32_t *kept, *order;
-    const double *cluster;
-    size_t count;
+    const uint32_t *kept;
+    nf_groups clusters;
     nf_data labels = {.rows = data->rows, .cluster = data->cluster, .by = data->by};
+    size_t count;
     NF_TRY(nf_kept_rows(run, &labels, &kept, &count));
-    NF_TRY(nf_sort_subset(run, data->cluster, kept, count, &cluster, &order));
-    for (size_t i = 1; i < count && !*shared; i++)
-        *shared = cluster[i] == cluster[i - 1] &&
-                  data->by[order ? order[i] : i] != data->by[order ? order[i - 1] : i - 1];
+    if (kept)
+        NF_TRY(nf_take_rows(run, &labels, kept, count));
+    NF_TRY(nf_groups_find(run, labels.cluster, count, &clusters));
+    for (size_t i = 0; i < count && !*shared; i++)
+        *shared = labels.by[i] != labels.by[clusters.members[clusters.first[clusters.of[i]]]];
     nf_release(run, mark);
     return NF_OK;
 }

@@ -24,6 +24,13 @@
   \item{...}{graphical parameters of the axes and titles; \code{col}, \code{lwd} and \code{lty} for
     the curve; and \code{pch} and \code{cex} for the rows. One with nothing to change is refused.}
 }
+\section{Discontinuities}{
+  \code{plot(x, ..., table = NULL)} draws a result of \code{\link{nearfit_rd}}: binned means and the two
+  fits with their intervals, the cutoff, the bandwidth and the effect. A fuzzy design has its first stage
+  below, unless it has groups or the page is already divided. \code{table} asks for another picture:
+  \code{"stages"} for the first stage alone, \code{"density"} for the manipulation test, or
+  \code{"sensitivity"}, \code{"placebo"} or \code{"donut"} for those estimates with their intervals.
+}
 \value{
   \code{x}, invisibly.
 }

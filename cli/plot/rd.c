@@ -163,7 +163,8 @@ static panel *add_effects(figure *picture, const plot_request *request, const pl
     const nf_result *result = group->result;
     const nf_table *table = nf_find_table(result, request->table);
     const nf_column *varied = table->columns + (table->columns->role == NF_ROLE_GROUP);
-    double scale = nf_find_table(result, "stages") ? 1 : effect_scale(request, result);
+    bool is_placebo = varied->unit == NF_UNIT_X; /* the jump in y alone, and no ratio */
+    double scale = nf_find_table(result, "stages") && !is_placebo ? 1 : effect_scale(request, result);
     plot_axis across = request->x[0];
     double stretch = 1;
     if (varied->unit == NF_UNIT_X_DISTANCE) {
@@ -171,10 +172,10 @@ static panel *add_effects(figure *picture, const plot_request *request, const pl
         across = (plot_axis){
             .name = request->per ? figure_text(picture, "radius left out (%s)", request->per)
                                  : "radius left out"};
-    } else if (varied->unit != NF_UNIT_X) {
+    } else if (!is_placebo) {
         across = (plot_axis){.name = "multiple of the bandwidth"};
     }
-    panel *frame = figure_add_panel(picture, across, "effect");
+    panel *frame = figure_add_panel(picture, across, is_placebo ? "jump" : "effect");
     picture->shares_ranges = request->group_count > 1;
     const double *x = scaled(picture, table, varied->name, stretch);
     colour ink = series_colour(0, 1);
@@ -184,7 +185,7 @@ static panel *add_effects(figure *picture, const plot_request *request, const pl
                              .y_end = scaled(picture, table, "upper", scale), .colour = ink,
                              .width = 1.2, .label = interval_name(picture, result)});
     panel_add(frame, (layer){MARK_RULE_Y, 1, .y = figure_number(picture, 0), .colour = GREY});
-    if (varied->unit == NF_UNIT_X)
+    if (is_placebo)
         add_cutoff(picture, frame, result);
     return frame;
 }

@@ -38,7 +38,6 @@ VARIED = {
     "placebo": ("cutoff", "cutoff"),
     "donut": ("radius", "radius left out"),
 }
-OPTIONS = {"stages": "a treatment", "density": "density=True", "sensitivity": "sensitivity=True"}
 
 
 class Series(NamedTuple):
@@ -56,7 +55,8 @@ def plot_discontinuity(result: Discontinuity, ax: Axes | None, table: str | None
     if table not in (None, "stages", "density", *VARIED):
         raise ValueError(f"table must be stages, density, {', '.join(VARIED)} or None")
     if table and table not in result.tables:
-        raise ValueError(f"there is nothing to draw: call rd() with {OPTIONS.get(table, table)}")
+        needed = "a treatment" if table == "stages" else f"{table}=True"
+        raise ValueError(f"there is nothing to draw: call rd() with {needed}")
     if table == "density":
         return _plot_density(result, new_axes(ax))
     if table in VARIED:
@@ -208,7 +208,8 @@ def _plot_effects(result: Discontinuity, ax: Axes, name: str) -> Axes:
             for marks in dots, bars:
                 marks.set_transform(offset_copy(ax.transData, ax.figure, shift, units="points"))  # type: ignore[arg-type]
     ax.axhline(0, color=GREY, linewidth=0.8)
-    ax.set(xlabel=axis_label, ylabel=f"effect and {100 * result.level:g}% interval")
+    estimated = "jump" if name == "placebo" else "effect"
+    ax.set(xlabel=axis_label, ylabel=f"{estimated} and {100 * result.level:g}% interval")
     if name == "placebo":
         _mark_cutoff(result, ax)
     return _head(result, ax, "", len(everyone) > 1)

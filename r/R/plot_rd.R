@@ -198,6 +198,7 @@ plot_effects <- function(result, table, style) {
   column <- VARIED[[table]][1L]
   places <- result[[table]][[column]]
   placebo <- table == "placebo"
+  estimated <- if (placebo) "jump" else "effect"
   label <- if (placebo) attr(result, "labels")[1L] else VARIED[[table]][2L]
   if (inherits(places, "difftime")) {
     label <- sprintf("%s (%s)", label, units(places))
@@ -206,7 +207,8 @@ plot_effects <- function(result, table, style) {
   frame <- open_rd_frame(
     c(places, if (placebo) result$facts$cutoff),
     finite_range(0, result[[table]][c("estimate", "lower", "upper")]),
-    c(label, sprintf("effect and %g%% interval", 100 * result$facts$level)), series, NULL, style
+    c(label, sprintf("%s and %g%% interval", estimated, 100 * result$facts$level)), series, NULL,
+    style
   )
   graphics::abline(h = 0, col = POINT_COLOUR)
   if (placebo) mark_cutoff(result, frame)

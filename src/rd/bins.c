@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "base/vector.h"
+#include "smooth/sample.h"
 
 #include <math.h>
 #include <string.h>
@@ -147,8 +148,35 @@ NF_INLINE nf_rd_mean mean_of(const nf_rd_design *design, nf_range rows, const do
                         units};
 }
 
+/* A bin is too short to show its own errors' correlation, so it takes the model's. Its rows are
+ * visited in serial order, with what the earlier ones carry over to each. */
+static nf_code follow_serial_model(nf_run *run, const double *w, const nf_rd_serial *serial,
+                                   nf_range rows, nf_rd_mean *mean) {
+    const nf_block *mark = nf_mark(run);
+    size_t count = nf_range_size(rows);
+    double *periods, weight = 0, squares = 0, products = 0, carried = 0;
+    const double *sorted;
+    const uint32_t *order;
+    NF_NEW(run, periods, count);
+    for (size_t i = 0; i < count; i++)
+        periods[i] = serial->period[rows.begin + i];
+    NF_TRY(nf_sort_subset(run, periods, NULL, count, &sorted, &order));
+    for (size_t i = 0; i < count; i++) {
+        size_t row = rows.begin + (order ? order[i] : i);
+        double own = w ? w[row] : 1, error = own * sqrt(serial->variance[row]);
+        double lag = i ? sorted[i] - sorted[i - 1] : 1;
+        carried *= lag == 1 ? serial->persistence : pow(serial->persistence, lag);
+        weight += own, squares += error * error, products += error * carried;
+        carried += error;
+    }
+    double variance = serial->own * squares + serial->shared * (squares + 2 * products);
+    mean->se = serial->unit * sqrt(variance) / weight, mean->units = INFINITY;
+    nf_release(run, mark);
+    return NF_OK;
+}
+
 nf_code nf_rd_bin_means(nf_run *run, const nf_rd_design *design, const nf_rd_bins *bins,
-                        const double *y, nf_rd_mean **means) {
+                        const double *y, const nf_rd_serial *serial, nf_rd_mean **means) {
     size_t count = bins->count[NF_LEFT] + bins->count[NF_RIGHT];
     unit *clusters = NULL;
     NF_NEW(run, *means, count);
@@ -159,5 +187,7 @@ nf_code nf_rd_bin_means(nf_run *run, const nf_rd_design *design, const nf_rd_bin
     for (size_t i = 0; i < count; i++)
         (*means)[i] = design->w || clusters ? mean_of(design, bins->rows[i], y, design->w, clusters)
                                             : mean_of(design, bins->rows[i], y, NULL, NULL);
+    for (size_t i = 0; serial && i < count; i++)
+        NF_TRY(follow_serial_model(run, design->w, serial, bins->rows[i], &(*means)[i]));
     return NF_OK;
 }

@@ -17,11 +17,11 @@ nf_code nf_rd_cut_bins(nf_run *run, const nf_rd_design *design, const double *y,
 
 typedef struct nf_rd_mean {
     double x, y, se;
-    double units; /* the effective number of rows or clusters; `se` is NaN for one */
+    double units; /* the effective number of rows or clusters behind `se`; infinite for a model */
 } nf_rd_mean;
 
-/* One for each bin. */
+/* One for each bin. `serial` is the model of y's errors, or NULL if they are not serial. */
 nf_code nf_rd_bin_means(nf_run *run, const nf_rd_design *design, const nf_rd_bins *bins,
-                        const double *y, nf_rd_mean **means);
+                        const double *y, const nf_rd_serial *serial, nf_rd_mean **means);
 
 #endif

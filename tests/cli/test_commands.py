@@ -132,6 +132,8 @@ def test_kernel_and_simulate(cli):
         ("bandwidth engel.csv --method cv", "p.svg", b"<?xml"),
         ("weights engel.csv --at 500 --span 0.3", "p.PDF", b"%PDF"),
         ("rd engel.csv --cutoff 900", "p.png", b"\x89PNG"),
+        ("rd engel.csv --cutoff 900 --density --table density", "p.svg", b"<?xml"),
+        ("rd co2.csv --cutoff 1980-01-01 --donut auto --table donut", "p.svg", b"<?xml"),
         ("kernel", "p.pdf", b"%PDF"),
         ("simulate --rows 100 --replications 10", "p.svg", b"<?xml"),
     ],

@@ -140,7 +140,7 @@ def test_size_and_power():
 
 
 def test_too_few_values_give_a_notice_and_leave_the_effect():
-    result = run(np.clip(np.round(2 * normal(500)), -4, 6))
+    result = run(np.clip(np.round(2 * normal(500)), -3, 6))
     assert np.isnan(result.density_p_value)
     assert np.isfinite(result.estimate)
     assert "no manipulation test: to the left" in notices(result)

@@ -65,6 +65,11 @@ test_that("a discontinuity is drawn with its intervals, its first stage and its 
   fuzzy <- nearfit_rd(y ~ x, d, treatment = took)
   expect_identical(sum(drawing(plot(fuzzy))$steps == "C_polygon"), 4L)
   expect_identical(sum(drawing(plot(nearfit_rd(y ~ x, d, by = g)))$steps == "C_polygon"), 4L)
+  checked <- nearfit_rd(y ~ x, d, by = g, density = TRUE, placebo = TRUE, donut = TRUE)
+  for (table in c("density", "placebo", "donut")) {
+    top <- max(checked[[table]]$upper, na.rm = TRUE)
+    expect_gt(drawing(plot(checked, table = table))$limits[4L], top)
+  }
   expect_error(plot(sharp, table = "stages"), "treatment")
   expect_error(plot(sharp, table = "bins"), "table must be")
 })

@@ -16,20 +16,14 @@ typedef struct limited {
 static const limited MEANS = {"y", "lower", "upper"}, ESTIMATES = {"estimate", "lower", "upper"};
 static const limited TREATMENT = {"treatment", "treatment_lower", "treatment_upper"};
 
-static double *scaled(figure *picture, const nf_table *table, const char *name, double scale) {
-    const double *values = column_part(table, name, 0);
-    double *copy = figure_numbers(picture, table->rows);
-    for (size_t i = 0; i < table->rows; i++)
-        copy[i] = scale * values[i];
-    return copy;
+static const double *values_of(const nf_table *table, const char *name) {
+    return column_part(table, name, 0);
 }
 
-static double per_time(const plot_request *request) {
-    return request->deriv_scale ? request->deriv_scale : 1;
-}
-
-static double effect_scale(const plot_request *request, const nf_result *result) {
-    return nf_number(result, "deriv") > 0 ? per_time(request) : 1;
+/* What lengths along x are counted in, or NULL for numbers. */
+static const char *time_unit(const plot_request *request) {
+    double seconds = request->x[0].seconds_per_unit;
+    return seconds == 0 ? NULL : seconds == 1 ? "second" : "day";
 }
 
 static const char *interval_name(figure *picture, const nf_result *result) {
@@ -43,10 +37,10 @@ static void add_cutoff(figure *picture, panel *frame, const nf_result *result) {
 
 /* Each side has half of the table's rows. */
 static void add_fits(figure *picture, panel *frame, const nf_result *result, const nf_table *curves,
-                     limited names, double scale, const char *label) {
-    const double *x = column_part(curves, "x", 0), *y = scaled(picture, curves, names.value, scale);
-    const double *lower = scaled(picture, curves, names.lower, scale);
-    const double *upper = scaled(picture, curves, names.upper, scale);
+                     limited names, const char *label) {
+    const double *x = values_of(curves, "x"), *y = values_of(curves, names.value);
+    const double *lower = values_of(curves, names.lower);
+    const double *upper = values_of(curves, names.upper);
     colour ink = series_colour(0, 1);
     for (size_t count = curves->rows / 2, first = 0; first < curves->rows; first += count) {
         panel_add(frame, (layer){MARK_LINE, count, x + first, y + first, .colour = ink, .width = 2,
@@ -62,19 +56,17 @@ static const char *describe(figure *picture, const plot_request *request, const 
                             bool first_stage) {
     const nf_table *stages = nf_find_table(result, "stages");
     const nf_table *table = nf_find_table(result, first_stage ? "stages" : "effect");
-    bool is_ratio = stages && !first_stage; /* in which the unit of x cancels */
-    double of_stage = effect_scale(request, result), scale = is_ratio ? 1 : of_stage;
-    double estimate = scaled(picture, table, "estimate", scale)[first_stage];
-    double lower = scaled(picture, table, "lower", scale)[first_stage];
-    double upper = scaled(picture, table, "upper", scale)[first_stage];
+    double estimate = values_of(table, "estimate")[first_stage];
+    double lower = values_of(table, "lower")[first_stage];
+    double upper = values_of(table, "upper")[first_stage];
     const char *name = first_stage ? "first stage" : "effect";
     if (request->group_count > 1)
         return figure_text(picture, "%s %.3g (%.3g, %.3g)", name, estimate, lower, upper);
     const char *text = figure_text(picture, "%s %.4g, %s %.4g to %.4g", name, estimate,
                                    interval_name(picture, result), lower, upper);
-    return is_ratio ? figure_text(picture, "%s; reduced form %.4g", text,
-                                  scaled(picture, stages, "estimate", of_stage)[0])
-                    : text;
+    return stages && !first_stage ? figure_text(picture, "%s; reduced form %.4g", text,
+                                                values_of(stages, "estimate")[0])
+                                  : text;
 }
 
 static void add_means(figure *picture, panel *frame, const nf_table *bins, limited names,
@@ -85,18 +77,17 @@ static void add_means(figure *picture, panel *frame, const nf_table *bins, limit
     for (size_t i = 0; i < bins->rows; i++)
         if (plotted[i])
             rows[path.count++] = i;
-    const double *x = trace_values(picture, path, column_part(bins, "x", 0), 1);
+    const double *x = trace_values(picture, path, values_of(bins, "x"), 1);
     double crowd = (double)(path.count * MIN(panels, 3));
-    panel_add(frame,
-              (layer){MARK_BAR, path.count, x,
-                      trace_values(picture, path, column_part(bins, names.lower, 0), 1),
-                      .y_end = trace_values(picture, path, column_part(bins, names.upper, 0), 1),
-                      .colour = BAR_GREY, .width = 0.7, .behind = true});
+    panel_add(frame, (layer){MARK_BAR, path.count, x,
+                             trace_values(picture, path, values_of(bins, names.lower), 1),
+                             .y_end = trace_values(picture, path, values_of(bins, names.upper), 1),
+                             .colour = BAR_GREY, .width = 0.7, .behind = true});
     panel_add(frame,
               (layer){MARK_DOT, path.count, x,
-                      trace_values(picture, path, column_part(bins, names.value, 0), 1),
-                      .colour = INK, .opacity = 0.85, .width = CLAMP(32 / sqrt(crowd), 2, 4.5),
-                      .behind = true, .label = "binned means"});
+                      trace_values(picture, path, values_of(bins, names.value), 1), .colour = INK,
+                      .opacity = 0.85, .width = CLAMP(32 / sqrt(crowd), 2, 4.5), .behind = true,
+                      .label = "binned means"});
 }
 
 static panel *add_stage(figure *picture, const plot_request *request, const nf_result *result,
@@ -109,9 +100,9 @@ static panel *add_stage(figure *picture, const plot_request *request, const nf_r
     frame->title = describe(picture, request, result, first_stage);
 
     add_means(picture, frame, bins, first_stage ? TREATMENT : MEANS, request->group_count);
-    add_fits(picture, frame, result, curves, first_stage ? TREATMENT : ESTIMATES, 1,
+    add_fits(picture, frame, result, curves, first_stage ? TREATMENT : ESTIMATES,
              figure_text(picture, "local fits of degree %g", nf_number(result, "degree")));
-    const double *x = column_part(curves, "x", 0);
+    const double *x = values_of(curves, "x");
     panel_add(frame, (layer){MARK_STRETCH, 1, x, .x_end = x + curves->rows - 1,
                              .colour = series_colour(0, 1), .opacity = 0.08, .label = "bandwidth"});
     return frame;
@@ -127,15 +118,15 @@ static panel *add_first_stage(figure *picture, const plot_request *request,
 }
 
 /* One ribbon, with a gap after each bar. */
-static void add_histogram(figure *picture, panel *frame, const nf_table *bins, double scale) {
+static void add_histogram(figure *picture, panel *frame, const nf_table *bins) {
     static const double FILLED = 0.94;
-    const double *middle = column_part(bins, "x", 0), *height = column_part(bins, "estimate", 0);
+    const double *middle = values_of(bins, "x"), *height = values_of(bins, "estimate");
     size_t count = 3 * bins->rows;
     double *x = figure_numbers(picture, count), *top = figure_numbers(picture, count);
     double *bottom = figure_numbers(picture, count), half = FILLED * (middle[1] - middle[0]) / 2;
     for (size_t i = 0; i < bins->rows; i++) {
         x[3 * i] = middle[i] - half, x[3 * i + 1] = middle[i] + half;
-        top[3 * i] = top[3 * i + 1] = scale * height[i];
+        top[3 * i] = top[3 * i + 1] = height[i];
         bottom[3 * i] = bottom[3 * i + 1] = 0;
     }
     panel_add(frame, (layer){MARK_RIBBON, count, x, bottom, .y_end = top, .colour = HISTOGRAM_GREY,
@@ -144,17 +135,17 @@ static void add_histogram(figure *picture, panel *frame, const nf_table *bins, d
 
 static panel *add_density(figure *picture, const plot_request *request, const plot_group *group) {
     const nf_result *result = group->result;
+    const char *unit = time_unit(request);
     double p_value = nf_number(result, "density_p_value");
     panel *frame = figure_add_panel(
-        picture, request->x[0],
-        request->per ? figure_text(picture, "density per %s", request->per) : "density");
+        picture, request->x[0], unit ? figure_text(picture, "density per %s", unit) : "density");
     frame->title = figure_text(picture, "manipulation test: %s",
                                isnan(p_value)   ? "too little data"
                                : p_value < 1e-4 ? "p < 0.0001"
                                                 : figure_text(picture, "p = %.2g", p_value));
-    add_histogram(picture, frame, nf_find_table(result, "density_bins"), per_time(request));
+    add_histogram(picture, frame, nf_find_table(result, "density_bins"));
     add_fits(picture, frame, result, nf_find_table(result, "density_curves"), ESTIMATES,
-             per_time(request), "fitted densities");
+             "fitted densities");
     return frame;
 }
 
@@ -163,27 +154,21 @@ static panel *add_effects(figure *picture, const plot_request *request, const pl
     const nf_result *result = group->result;
     const nf_table *table = nf_find_table(result, request->table);
     const nf_column *varied = table->columns + (table->columns->role == NF_ROLE_GROUP);
-    bool is_placebo = varied->unit == NF_UNIT_X; /* the jump in y alone, and no ratio */
-    double scale = nf_find_table(result, "stages") && !is_placebo ? 1 : effect_scale(request, result);
-    plot_axis across = request->x[0];
-    double stretch = 1;
-    if (varied->unit == NF_UNIT_X_DISTANCE) {
-        stretch = 1 / per_time(request);
-        across = (plot_axis){
-            .name = request->per ? figure_text(picture, "radius left out (%s)", request->per)
-                                 : "radius left out"};
-    } else if (!is_placebo) {
-        across = (plot_axis){.name = "multiple of the bandwidth"};
-    }
+    bool is_placebo = varied->unit == NF_UNIT_X;
+    const char *unit = time_unit(request);
+    const char *name = varied->unit != NF_UNIT_X_DISTANCE ? "multiple of the bandwidth"
+                       : unit ? figure_text(picture, "radius left out (%ss)", unit)
+                              : "radius left out";
+    plot_axis across = is_placebo ? request->x[0] : (plot_axis){.name = name};
     panel *frame = figure_add_panel(picture, across, is_placebo ? "jump" : "effect");
     picture->shares_ranges = request->group_count > 1;
-    const double *x = scaled(picture, table, varied->name, stretch);
+    const double *x = values_of(table, varied->name);
     colour ink = series_colour(0, 1);
-    panel_add(frame, (layer){MARK_DOT, table->rows, x, scaled(picture, table, "estimate", scale),
-                             .colour = ink, .width = 5, .label = "estimate"});
-    panel_add(frame, (layer){MARK_BAR, table->rows, x, scaled(picture, table, "lower", scale),
-                             .y_end = scaled(picture, table, "upper", scale), .colour = ink,
-                             .width = 1.2, .label = interval_name(picture, result)});
+    panel_add(frame, (layer){MARK_DOT, table->rows, x, values_of(table, "estimate"), .colour = ink,
+                             .width = 5, .label = "estimate"});
+    panel_add(frame, (layer){MARK_BAR, table->rows, x, values_of(table, "lower"),
+                             .y_end = values_of(table, "upper"), .colour = ink, .width = 1.2,
+                             .label = interval_name(picture, result)});
     panel_add(frame, (layer){MARK_RULE_Y, 1, .y = figure_number(picture, 0), .colour = GREY});
     if (is_placebo)
         add_cutoff(picture, frame, result);

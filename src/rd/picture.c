@@ -78,7 +78,8 @@ static nf_code add_bins(nf_run *run, const picture *shown, int wanted) {
                                  bins.count[NF_RIGHT], &table));
     NF_TRY(nf_add_reals(run, shown->result, table, "x", 1, &x));
     for (size_t outcome = 0; outcome < shown->outcomes; outcome++) {
-        NF_TRY(nf_rd_bin_means(run, shown->design, &bins, shown->values[outcome], shown->design->serial[outcome], &means[outcome]));
+        NF_TRY(nf_rd_bin_means(run, shown->design, &bins, shown->values[outcome],
+                               shown->design->serial[outcome], &means[outcome]));
         NF_TRY(add_outcome(run, shown, table, outcome, "y", columns[outcome]));
     }
     NF_TRY(nf_add_integers(run, shown->result, table, "count", 1, &count));
@@ -88,7 +89,8 @@ static nf_code add_bins(nf_run *run, const picture *shown, int wanted) {
         for (size_t outcome = 0; outcome < shown->outcomes; outcome++) {
             nf_rd_mean mean = means[outcome][i];
             set_row(columns[outcome], i, shown->level[outcome] + mean.y, mean.se,
-                    mean.units < LEAST_UNITS ? NAN : nf_t_quantile(shown->probability, mean.units - 1));
+                    mean.units < LEAST_UNITS ? NAN
+                                             : nf_t_quantile(shown->probability, mean.units - 1));
         }
     }
     double reach = wanted == NF_UNSET ? shown_reach(shown, &bins, x) : INFINITY;
@@ -123,10 +125,12 @@ static nf_code fit_curve(nf_run *run, const picture *shown, size_t outcome, nf_s
     NF_TRY(nf_rd_response(run, design, &shown->estimate->adjustment,
                           (nf_rd_mix){outcome == 0, outcome == 1}, fit->rows, &residuals));
     /* The estimate fits any fixed effects again within the window, and the curve moves with it. */
-    double limit = design->absorbed ? nf_dot(shown->estimate->weights[side], residuals, basis->count) : 0;
+    double limit =
+        design->absorbed ? nf_dot(shown->estimate->weights[side], residuals, basis->count) : 0;
     nf_orthogonal_remove(basis, residuals, line->powers);
     if (design->absorbed)
-        line->powers[design->deriv] = limit * shown->estimate->to_derivative / nf_derivative_unit(design->deriv, fit->unit);
+        line->powers[design->deriv] =
+            limit * shown->estimate->to_derivative / nf_derivative_unit(design->deriv, fit->unit);
 
     nf_range window = nf_rd_window(design, side, fit->bandwidth);
     size_t first = window.begin - fit->rows.begin, rows = nf_range_size(window);

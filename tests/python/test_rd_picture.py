@@ -18,7 +18,13 @@ def simulate(n=2000, seed=0):
     return (
         x,
         y,
-        {"weights": weights, "cluster": cluster, "covariates": covariate, "treatment": treatment, "absorb": cluster},
+        {
+            "weights": weights,
+            "cluster": cluster,
+            "covariates": covariate,
+            "treatment": treatment,
+            "absorb": cluster,
+        },
     )
 
 
@@ -51,7 +57,9 @@ def test_a_bin_of_few_rows_has_no_interval():
 
 
 @pytest.mark.parametrize("variance", [None, "hc0", "hc3"])
-@pytest.mark.parametrize("used", [(), ("weights", "covariates"), ("cluster",), ("treatment",), ("absorb", "treatment")])
+@pytest.mark.parametrize(
+    "used", [(), ("weights", "covariates"), ("cluster",), ("treatment",), ("absorb", "treatment")]
+)
 def test_the_curves_agree_with_the_sides_at_the_cutoff(used, variance):
     x, y, columns = simulate()
     result = nearfit.rd(x, y, variance=variance, **{name: columns[name] for name in used})
@@ -86,15 +94,23 @@ def test_a_curve_has_the_sandwich_interval(clustered, deriv):
     np.testing.assert_allclose(curve.upper, rows @ y + stats.norm.ppf(0.975) * se)
 
 
-@pytest.mark.parametrize("in_time", [True, False])
-def test_intervals_allow_for_serial_errors(in_time):
-    rng, time, covered = np.random.default_rng(1), np.arange(1000.0), []
+def test_intervals_allow_for_serial_errors():
+    rng, covered = np.random.default_rng(1), []
     for _ in range(60):
-        x = time - 500 + (0 if in_time else rng.normal(0, 10, 1000))
         y = signal.lfilter([1], [1, -0.7], rng.normal(size=1000))
-        tables = nearfit.rd(x, y, time=None if in_time else time).tables
-        covered += [[np.mean(tables[k]["lower"] * tables[k]["upper"] < 0) for k in ("bins", "curves")]]
+        tables = nearfit.rd(np.arange(-500, 500), y).tables
+        covered += [
+            [np.mean(tables[k]["lower"] * tables[k]["upper"] < 0) for k in ("bins", "curves")]
+        ]
     np.testing.assert_allclose(np.mean(covered, axis=0), 0.95, atol=0.04)
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+def test_serial_bins_follow_time_whichever_way_x_runs(direction):
+    rng, time = np.random.default_rng(2), np.arange(10_000.0)
+    y = signal.lfilter([1], [1, -0.7], rng.normal(size=10_000))
+    bins = nearfit.rd(direction * (time - 4999.5), y, time=time, bins=10).tables["bins"]
+    assert np.median(bins["se"]) == pytest.approx(1 / 0.3 / np.sqrt(500), rel=0.1)
 
 
 def test_covariates_narrow_the_bins():
@@ -167,14 +183,16 @@ def test_each_check_is_drawn(plt, table, kind, grouped):
     from nearfit._plot_rd import plot_discontinuity
 
     x, y, columns = simulate()
-    cutoff = {"number": 0, "date": np.datetime64("2020-06-01"), "duration": np.timedelta64(0, "D")}[kind]
+    cutoff = {"number": 0, "date": np.datetime64("2020-06-01"), "duration": np.timedelta64(0, "D")}[
+        kind
+    ]
     x = x if kind == "number" else cutoff + np.round(300 * x).astype("m8[D]")
     by = columns["cluster"] % 2 if grouped else None
     result = nearfit.rd(x, y, cutoff=cutoff, by=by, **{table: True})
     ax = plot_discontinuity(result, None, table)
     ax.figure.canvas.draw()
     values = result.tables[table]
-    assert values["estimate"][0] in ax.lines[0].get_ydata()
+    assert any(values["estimate"][0] in line.get_ydata() for line in ax.lines)
     assert ax.get_ylim()[1] > np.nanmax(values["upper"])
     with pytest.raises(ValueError, match=f"{table}=True"):
         plot_discontinuity(nearfit.rd(x, y, cutoff=cutoff), None, table)

@@ -65,8 +65,8 @@ test_that("a discontinuity is drawn with its intervals, its first stage and its 
   fuzzy <- nearfit_rd(y ~ x, d, treatment = took)
   expect_identical(sum(drawing(plot(fuzzy))$steps == "C_polygon"), 4L)
   expect_identical(sum(drawing(plot(nearfit_rd(y ~ x, d, by = g)))$steps == "C_polygon"), 4L)
-  checked <- nearfit_rd(y ~ x, d, by = g, density = TRUE, placebo = TRUE, donut = TRUE)
   for (table in c("density", "placebo", "donut")) {
+    checked <- do.call(nearfit_rd, c(list(d$x, d$y, by = d$g), stats::setNames(list(TRUE), table)))
     top <- max(checked[[table]]$upper, na.rm = TRUE)
     expect_gt(drawing(plot(checked, table = table))$limits[4L], top)
   }

@@ -85,7 +85,7 @@ nf_code nf_rd_residuals(nf_run *run, const nf_rd_design *design, const nf_rd_pol
     return NF_OK;
 }
 
-nf_code nf_rd_sandwich(nf_run *run, const nf_rd_design *design, const nf_rd_polynomial *fit,
+nf_code nf_rd_variance(nf_run *run, const nf_rd_design *design, const nf_rd_polynomial *fit,
                        const double *weights, const double *residuals, double *variance) {
     nf_sandwich sandwich = sandwich_of(design, fit);
     const nf_block *mark = nf_mark(run);

@@ -31,10 +31,6 @@ nf_code nf_rd_residuals(nf_run *run, const nf_rd_design *design, const nf_rd_pol
                         const double *values, double **residuals);
 
 /* The variance of Σ ℓ y, from the residuals that belong to `fit`. */
-nf_code nf_rd_sandwich(nf_run *run, const nf_rd_design *design, const nf_rd_polynomial *fit,
-                       const double *weights, const double *residuals, double *variance);
-
-/* The same, or under serial errors what the model of y's errors gives. */
 nf_code nf_rd_variance(nf_run *run, const nf_rd_design *design, const nf_rd_polynomial *fit,
                        const double *weights, const double *residuals, double *variance);
 

@@ -33,14 +33,14 @@ static void measure_serial(nf_range rows, const double *weights, nf_rd_spread *s
 nf_code nf_rd_measure_spread(nf_run *run, const nf_rd_design *design, const nf_rd_polynomial *fit,
                              const double *weights, const double *residuals, nf_rd_spread *spread) {
     if (!spread->units)
-        return nf_rd_sandwich(run, design, fit, weights, residuals, &spread->own);
+        return nf_rd_variance(run, design, fit, weights, residuals, &spread->own);
     double *scores = spread->scores, variance;
     memset(scores, 0, spread->units * sizeof *scores);
     if (spread->serial) {
         measure_serial(fit->rows, weights, spread);
         return NF_OK;
     }
-    NF_TRY(nf_rd_sandwich(run, design, fit, weights, residuals, &variance));
+    NF_TRY(nf_rd_variance(run, design, fit, weights, residuals, &variance));
     const uint32_t *cluster = design->cluster + fit->rows.begin;
     for (size_t i = 0; i < fit->basis.count; i++)
         scores[cluster[i]] += weights[i] * residuals[i];
@@ -59,19 +59,6 @@ double nf_rd_joint_variance(const nf_rd_spread *sides, double of_left, double of
         variance += score * score;
     }
     return variance;
-}
-
-nf_code nf_rd_variance(nf_run *run, const nf_rd_design *design, const nf_rd_polynomial *fit,
-                       const double *weights, const double *residuals, double *variance) {
-    if (!design->serial[NF_OF_Y])
-        return nf_rd_sandwich(run, design, fit, weights, residuals, variance);
-    const nf_block *mark = nf_mark(run);
-    nf_rd_spread spread;
-    NF_TRY(nf_rd_spread_new(run, design, design->serial[NF_OF_Y], &spread));
-    NF_TRY(nf_rd_measure_spread(run, design, fit, weights, residuals, &spread));
-    *variance = spread.own + nf_dot(spread.scores, spread.scores, spread.units);
-    nf_release(run, mark);
-    return NF_OK;
 }
 
 nf_code nf_rd_false_jumps(nf_run *run, const nf_rd_design *design, const nf_rd_serial *serial,

@@ -284,8 +284,11 @@ typedef struct nf_options {
     int donut;        /* 1 adds the table "donut" */
     nf_list donuts;   /* or with these radii; by name, donut = a list */
 
+    /* nf_density. */
+    nf_list bounds; /* the lower and the upper: NaN to find one from the rows, infinite for none */
+
     /* Seasons. */
-    double period;              /* nf_fit: x wraps around */
+    double period;              /* nf_fit and nf_density: x wraps around */
     nf_list periods;            /* by name, period = a list */
     nf_list seasonal_bandwidth; /* one, or one for each period */
     int fixed_seasons;          /* 1: they do not drift; by name, seasonal_bandwidth = "fixed" */
@@ -344,7 +347,8 @@ enum {
     NF_FOR_DECOMPOSE = 1024,
     NF_FOR_STL = 2048,
     NF_FOR_CONTRAST = 4096,
-    NF_FOR_SHAPE = 8192
+    NF_FOR_SHAPE = 8192,
+    NF_FOR_DENSITY = 16384
 };
 
 /* One form of an option. A name with several forms has an entry for each. */
@@ -559,6 +563,16 @@ NF_API nf_code nf_contrast(const nf_data *data, const nf_options *options, nf_re
  * Time as nf_fit. */
 NF_API nf_code nf_shape(const nf_data *data, const nf_options *options, nf_result **result,
                         nf_error *error);
+
+/* The density of x, or its derivative, by local likelihood (Loader 1996). It takes no y. See
+ * docs/density.md.
+ *
+ * Table "density", a row per target: x, estimate, [se, lower, upper, band_lower, band_upper,]
+ * bandwidth, status. Facts: rows, dropped, degree, deriv, kernel, [lower_bound, upper_bound].
+ *
+ * Time O(rows + targets), and for many rows without a sort. */
+NF_API nf_code nf_density(const nf_data *data, const nf_options *options, nf_result **result,
+                          nf_error *error);
 
 /* ---- Fitted models -----------------------------------------------------
  * A model keeps a copy of the data, with the sorted rows, the windows and the errors of its fit.

@@ -18,6 +18,7 @@ static const struct {
     {"rd", nf_rd},
     {"contrast", nf_contrast},
     {"shape", nf_shape},
+    {"density", nf_density},
     {"stl", nf_stl},
     {"decompose", nf_decompose},
 };

@@ -9,6 +9,7 @@ from nearfit._call import NearfitWarning
 from nearfit._contrast import Contrast, contrast
 from nearfit._core import DataError, OptionError, version
 from nearfit._decompose import Decomposition, decompose
+from nearfit._density import Density, density
 from nearfit._fit import Curve, Fit, fit
 from nearfit._rd import Discontinuity, rd
 from nearfit._result import Result, Status
@@ -24,6 +25,7 @@ __all__ = [
     "Curve",
     "DataError",
     "Decomposition",
+    "Density",
     "Discontinuity",
     "Fit",
     "NearfitWarning",
@@ -35,6 +37,7 @@ __all__ = [
     "bandwidth",
     "contrast",
     "decompose",
+    "density",
     "fit",
     "prediction_weights",
     "rd",

@@ -42,6 +42,7 @@ static bool find_conflict(unsigned command, const nf_data *d, const nf_options *
     bool exact = command & NF_FOR_DESIGN, fit = command & NF_FOR_FIT;
     bool surface = d->predictors > 1, responses = d->responses > 1;
     bool tests = command & (NF_FOR_CONTRAST | NF_FOR_SHAPE);
+    bool density = command & NF_FOR_DENSITY;
     bool controls = d->covariates || d->absorb || d->cluster_count > 1;
     bool family = o->family > NF_NORMAL, quantile = o->quantile.count, robust = o->robust > 0;
     bool auto_degree = o->degree == NF_DEGREE_AUTO;
@@ -103,6 +104,10 @@ static bool find_conflict(unsigned command, const nf_data *d, const nf_options *
           {prediction, "intervals=prediction"}, {band, "intervals=band"}}},
         {command & NF_FOR_STL, "in STL", "the classic method takes one series in even steps; decompose takes more",
          {{d->x, "x"}, {d->weights, "weights"}, {d->cluster, "cluster"}, {d->time, "time"}, {responses, "several responses"}}},
+        {density, "in a density", "it is of independent rows along one x",
+         {{d->y, "y"}, {surface, "several predictors"}, {d->cluster, "cluster"}, {d->time, "time"}, {prediction, "intervals=prediction"}}},
+        {density, "in a density", "local parabolas serve nearly all best", {{auto_degree, "degree=auto"}}},
+        {!isnan(o->period), "with period", "a circle has no ends", {{o->bounds.count, "bounds"}}},
         {alone, "to select a bandwidth alone", "it gives one value; a fit selects for these itself",
          {{surface, "several predictors"}, {responses, "several responses"}, {o->quantile.count > 1, "several quantiles"}}},
         {alone, "to select a bandwidth alone", "it only changes intervals", {{d->time, "time"}}},

@@ -47,11 +47,17 @@ static nf_code try_next_order(nf_run *run, nf_fitting *fit) {
 
 nf_code nf_fit_roughness(nf_run *run, const nf_observations *observed,
                          const nf_roughness_request *request, nf_roughness *model) {
-    enum { FEWEST_NODES_FOR_CORRELATION = 8, FEWEST_NODES_FOR_NEXT_ORDER = 7 };
-    *model = (nf_roughness){.assumed.own = 1, .correlation.own = 1};
+    nf_mesh mesh;
     nf_mesh_request of_mesh = {observed->variance, request->nodes,
                                request->correlated == NF_ALWAYS_CORRELATED};
-    NF_TRY(nf_mesh_build(run, &observed->rows, &of_mesh, &model->mesh));
+    NF_TRY(nf_mesh_build(run, &observed->rows, &of_mesh, &mesh));
+    return nf_fit_roughness_on_mesh(run, &mesh, observed, request, model);
+}
+
+nf_code nf_fit_roughness_on_mesh(nf_run *run, const nf_mesh *mesh, const nf_observations *observed,
+                                 const nf_roughness_request *request, nf_roughness *model) {
+    enum { FEWEST_NODES_FOR_CORRELATION = 8, FEWEST_NODES_FOR_NEXT_ORDER = 7 };
+    *model = (nf_roughness){*mesh, .assumed.own = 1, .correlation.own = 1};
     nf_fitting fit = {.model = model, .observed = observed};
     NF_TRY(nf_start_fitting(run, request, &fit));
     nf_set_least_roughness(&fit);
@@ -69,7 +75,7 @@ nf_code nf_fit_roughness(nf_run *run, const nf_observations *observed,
     }
     nf_measure_dispersion(&fit);
     bool plain = fit.process.ratio == 0 && model->order == 2 &&
-                 model->mesh.count >= FEWEST_NODES_FOR_NEXT_ORDER && !request->flat;
+                 model->mesh.count >= FEWEST_NODES_FOR_NEXT_ORDER && !request->flat && !request->keeps_order;
     for (size_t i = 0; i < model->mesh.count; i++) {
         plain &= fit.least[i] == 0;
         model->roughness[i] = fmax(model->roughness[i], fit.least[i]);

@@ -24,6 +24,7 @@ typedef struct nf_observations {
     nf_dispersion dispersion;
     bool not_serial; /* as far as the rows that these stand for show */
     double df;       /* of variances that are taken as known, but had to be estimated; else 0 */
+    const double *start; /* for a family, a rough link at each node of a given mesh; or NULL */
 } nf_observations;
 
 /* How readily the errors are taken to be correlated. */
@@ -38,6 +39,7 @@ typedef struct nf_roughness_request {
     int order; /* the derivative that is white noise */
     nf_correlation_prior correlated;
     size_t nodes; /* if not 0, all that is finer than so many nodes is noise */
+    bool keeps_order; /* and does not try the next */
     bool flat;    /* the curve is a polynomial of degree order - 1 */
 } nf_roughness_request;
 
@@ -63,6 +65,10 @@ typedef struct nf_roughness {
 /* Linear time. */
 nf_code nf_fit_roughness(nf_run *run, const nf_observations *observed,
                          const nf_roughness_request *request, nf_roughness *model);
+
+/* The same on a mesh that is made already. The observations need no rows. */
+nf_code nf_fit_roughness_on_mesh(nf_run *run, const nf_mesh *mesh, const nf_observations *observed,
+                                 const nf_roughness_request *request, nf_roughness *model);
 
 /* The fitted curve's derivative, in the user's units. */
 nf_code nf_fitted_curve(nf_run *run, const nf_roughness *model, int deriv, nf_profile *curve);

@@ -122,7 +122,9 @@ nf_code nf_start_fitting(nf_run *run, const nf_roughness_request *request, nf_fi
     nf_family family = fit->observed->family;
     model->y_origin = family == NF_NORMAL ? nf_median(fit->y, count) : 0;
     model->y_unit = fit->observed->dispersion != NF_ESTIMATED;
-    if (family != NF_NORMAL)
+    for (size_t i = 0; fit->observed->start && i < count; i++)
+        model->state[i * (size_t)model->order] = fit->observed->start[i];
+    if (family != NF_NORMAL && !fit->observed->start)
         start_links(model, family);
     fit->space = (nf_state_space){.count = count,
                                   .order = model->order,

@@ -1,0 +1,3 @@
+#define NF_BUILD_BASELINE
+#include "density/sums_simd.h"
+NF_END_TARGET

@@ -13,6 +13,7 @@ typedef struct job {
     nf_options options;
     const tick *target_ticks; /* of --at, on an axis with an origin; or NULL */
     double deriv_scale;       /* turns a derivative per unit of x into one per `per` */
+    double curvature_scale;   /* the same for a curvature */
     const char *per;          /* NULL unless a derivative in time is estimated */
     frame rows;               /* empty if they were streamed */
     nf_data data;             /* the same rows, as the library takes them */

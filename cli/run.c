@@ -44,6 +44,7 @@ job begin_job(const request *asked) {
     job work = {.asked = asked,
                 .options = nf_default_options(),
                 .deriv_scale = 1,
+                .curvature_scale = 1,
                 .notices = g_ptr_array_new()};
     work.options.progress = show_progress;
     apply_plain_settings(&work);

@@ -130,6 +130,15 @@ static void apply_in_x(job *work, setting given) {
     set_numbers(work, given.name, values, count);
 }
 
+/* In the units of a temporal x. */
+static double length_of_per(const job *work) {
+    const char *per = work->asked->given[OPTION_PER];
+    double seconds;
+    if (!read_duration(per ? per : "day", &seconds) || !(seconds > 0 && isfinite(seconds)))
+        stop(BAD_USAGE, "--per must be a length of time, such as year or 10min, not \"%s\"", per);
+    return seconds / seconds_per_unit(&fields_of(work, OPTION_X)->axis);
+}
+
 static void apply_per(job *work) {
     const char *per = work->asked->given[OPTION_PER];
     const axis *scale = &fields_of(work, OPTION_X)->axis;
@@ -137,15 +146,12 @@ static void apply_per(job *work) {
     int deriv = work->asked->command->bit == NF_FOR_FIT ? work->options.deriv : 1;
     if (per && !in_time)
         stop(BAD_USAGE, "--per needs one predictor that holds dates or times");
-    if (per && deriv < 1)
+    if (per && deriv < 1 && work->options.bias != NF_BIAS_BOUNDED)
         stop(BAD_USAGE, "--per applies to a derivative: give --deriv 1");
     if (!in_time || deriv < 1)
         return;
     work->per = per ? per : "day";
-    double seconds;
-    if (!read_duration(work->per, &seconds) || !(seconds > 0 && isfinite(seconds)))
-        stop(BAD_USAGE, "--per must be a length of time, such as year or 10min, not \"%s\"", per);
-    work->deriv_scale = pow(seconds / seconds_per_unit(scale), deriv);
+    work->deriv_scale = pow(length_of_per(work), deriv);
 }
 
 static void apply_row_options(job *work) {
@@ -184,5 +190,9 @@ void apply_settings_in_x(job *work) {
         stop(BAD_USAGE, "0 is not among the values of \"%s\": give --cutoff", x->name);
     if (work->asked->command->bit & OWN_OPTIONS[OPTION_PER].commands)
         apply_per(work);
+    if (work->options.bias == NF_BIAS_BOUNDED && is_temporal(&x->axis)) {
+        work->curvature_scale = pow(length_of_per(work), 2);
+        work->options.curvature /= work->curvature_scale;
+    }
     apply_row_options(work);
 }

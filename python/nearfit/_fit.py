@@ -214,7 +214,7 @@ def fit(
     intervals: Words | None = None,
     level: float | None = None,
     variance: Variance | None = None,
-    bias: Bias | Literal["bounded"] | None = None,
+    bias: Bias | None = None,
     curvature: float | None = None,
     period: float | Duration | None = None,
     cluster: Column | None = None,

@@ -33,7 +33,7 @@ RdSelector: TypeAlias = Literal[
 ]
 Window: TypeAlias = ArrayLike | Duration | Sequence[Duration] | Selector
 Variance: TypeAlias = Literal["hc0", "hc1", "hc2", "hc3", "nn", "constant", "hac", "model"]
-Bias: TypeAlias = Literal["auto", "corrected", "ignored"]
+Bias: TypeAlias = Literal["auto", "corrected", "ignored", "bounded"]
 Family: TypeAlias = Literal["gaussian", "binomial", "poisson"]
 Measure: TypeAlias = Literal["difference", "ratio", "odds_ratio"]
 Null: TypeAlias = Literal["flat", "linear", "increasing", "decreasing"]

@@ -12,3 +12,14 @@ test_that("a bounded fit widens the intervals by its worst bias, in predictions 
   limits <- predict(model, data.frame(x = at), interval = "confidence")
   expect_equal(unname(limits[, "lwr"]), direct$lower)
   expect_output(print(summary(model)), "shortest")
+})
+
+test_that("along times, the curvature is per day squared", {
+  d <- wave()
+  times <- as.POSIXct("2020-01-01", tz = "UTC") + 86400 * d$x
+  expect_equal(
+    nearfit_xy(times, d$y, bias = "bounded", curvature = 36)$upper,
+    nearfit_xy(d$x, d$y, bias = "bounded", curvature = 36)$upper,
+    tolerance = 1e-5
+  )
+})

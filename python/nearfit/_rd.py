@@ -70,11 +70,14 @@ class Discontinuity(Result):
             return value.item() if value.ndim == 1 and value.dtype.kind != "m" else value[0]
         return int(self.facts[name]) if name in ("rows", "bias_degree") else value
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draws the binned means and the two local fits."""
+    def plot(self, ax: "Axes | None" = None, *, table: str | None = None) -> "Axes":
+        """Draws the binned means and the two local fits, with their intervals.
+
+        `table` asks for another picture: "stages", "density", "sensitivity", "placebo" or "donut".
+        """
         from nearfit._plot_rd import plot_discontinuity
 
-        return plot_discontinuity(self, ax)
+        return plot_discontinuity(self, ax, table)
 
     def plot_sensitivity(self, ax: "Axes | None" = None) -> "Axes":
         """Draws the estimate and its interval against the bandwidth. Needs `sensitivity=True`."""

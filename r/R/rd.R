@@ -13,6 +13,9 @@ nearfit_rd.default <- function(x, y, ...) {
 nearfit_rd.formula <- function(formula, data, weights, subset, na.action = getOption("na.action"),
                                ..., by, treatment, cluster, time, absorb, balance) {
   call <- match.call()
+  # The manipulation test counts rows that lack an outcome; the library drops them from the rest.
+  tested <- match("density", dot_names(...), 0L)
+  if (missing(na.action) && tested && isTRUE(...elt(tested))) na.action <- stats::na.pass
   data <- if (!missing(data)) as_data(data)
   balance <- balance_in(call, as_formula(formula, parent.frame()), data, parent.frame())
   # The frame holds only their row numbers, so that a missing value there drops no row.

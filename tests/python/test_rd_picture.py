@@ -180,8 +180,6 @@ def test_groups_differ_in_grey(plt):
 @pytest.mark.parametrize("kind", ["number", "date", "duration"])
 @pytest.mark.parametrize("table", ["density", "sensitivity", "placebo", "donut"])
 def test_each_check_is_drawn(plt, table, kind, grouped):
-    from nearfit._plot_rd import plot_discontinuity
-
     x, y, columns = simulate()
     cutoff = {"number": 0, "date": np.datetime64("2020-06-01"), "duration": np.timedelta64(0, "D")}[
         kind
@@ -189,10 +187,10 @@ def test_each_check_is_drawn(plt, table, kind, grouped):
     x = x if kind == "number" else cutoff + np.round(300 * x).astype("m8[D]")
     by = columns["cluster"] % 2 if grouped else None
     result = nearfit.rd(x, y, cutoff=cutoff, by=by, **{table: True})
-    ax = plot_discontinuity(result, None, table)
+    ax = result.plot(table=table)
     ax.figure.canvas.draw()
     values = result.tables[table]
     assert any(values["estimate"][0] in line.get_ydata() for line in ax.lines)
     assert ax.get_ylim()[1] > np.nanmax(values["upper"])
     with pytest.raises(ValueError, match=f"{table}=True"):
-        plot_discontinuity(nearfit.rd(x, y, cutoff=cutoff), None, table)
+        nearfit.rd(x, y, cutoff=cutoff).plot(table=table)

@@ -20,6 +20,11 @@ static const command COMMANDS[] = {
      "Test whether a curve is flat, linear or monotone, and find its peak",
      "  nearfit shape engel.csv -x income -y foodexp --null linear --plot shape.png\n"
      "  nearfit shape genes.csv -x hour -y gene1:gene20000 -o tests.csv\n"},
+    {"density", NF_FOR_DENSITY, nf_density, plot_density, "",
+     "Estimate the density of x, or its derivative, without bias at a boundary",
+     "  nearfit density engel.csv -x income --plot income.png\n"
+     "  nearfit density pay.csv -x hours --bounds 0, --by sex --weights weight\n"
+     "  nearfit density calls.csv -x time --period 1d --per hour\n"},
     {"bandwidth", NF_FOR_BANDWIDTH, nf_bandwidth, plot_bandwidth, " profile ",
      "Select a bandwidth or a span, and show the criterion",
      "  nearfit bandwidth engel.csv --method cv --plot criterion.png\n"

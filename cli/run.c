@@ -12,7 +12,7 @@ static bool needs_response(const request *asked) {
     static const char *const WINDOWS[] = {"bandwidth", "span", "neighbors"};
     const char *degree = setting_of(asked, "degree");
     if (asked->command->bit != NF_FOR_WEIGHTS || (degree && same(degree, "auto")))
-        return true;
+        return asked->command->bit & FOR_RESPONSES;
     for (size_t i = 0; i < G_N_ELEMENTS(WINDOWS); i++) {
         const char *value = setting_of(asked, WINDOWS[i]);
         if (value && (is_digit(*value) || *value == '.'))

@@ -110,6 +110,14 @@ static void read_targets(job *work, const char *path) {
     set_numbers(work, "at", numbers_of(&targets, 0, predictors), targets.rows * predictors);
 }
 
+/* A bound may be left out, or be infinite, whatever x holds. */
+static bool read_open_bound(const char *text, double *value) {
+    *value = !g_ascii_strcasecmp(text, "inf")    ? INFINITY
+             : !g_ascii_strcasecmp(text, "-inf") ? -INFINITY
+                                                 : NAN;
+    return isinf(*value) || !*text || same(text, "NA");
+}
+
 /* With several predictors a list goes point by point, and the library wants it axis by axis. */
 static void apply_in_x(job *work, setting given) {
     size_t count, axes = count_of(work, OPTION_X);
@@ -121,6 +129,8 @@ static void apply_in_x(job *work, setting given) {
     tick *ticks = allocate(count, sizeof *ticks);
     for (size_t i = 0; i < count; i++) {
         const field *x = &fields_of(work, OPTION_X)[i % axes];
+        if (same(given.name, "bounds") && read_open_bound(pieces[i], &values[i]))
+            continue;
         values[is_at ? i % axes * (count / axes) + i / axes : i] =
             is_length(given.name) ? length_on(x, given.name, pieces[i])
                                   : position_of(work, x, given.name, pieces[i], &ticks[i]);
@@ -143,7 +153,8 @@ static void apply_per(job *work) {
     const char *per = work->asked->given[OPTION_PER];
     const axis *scale = &fields_of(work, OPTION_X)->axis;
     bool in_time = count_of(work, OPTION_X) == 1 && is_temporal(scale);
-    int deriv = work->asked->command->bit == NF_FOR_FIT ? work->options.deriv : 1;
+    unsigned kind = work->asked->command->bit;
+    int deriv = MAX(work->options.deriv, 0) + (kind != NF_FOR_FIT); /* the power of time below */
     if (per && !in_time)
         stop(BAD_USAGE, "--per needs one predictor that holds dates or times");
     if (per && deriv < 1 && work->options.bias != NF_BIAS_BOUNDED)
@@ -163,7 +174,8 @@ static void apply_row_options(job *work) {
         set_text(work, "at", "data");
     }
     bool wants_rows = table && same(table, "rows") && asked->command->bit == NF_FOR_FIT;
-    bool has_residuals = work->options.deriv < 1 && !work->options.quantile.count;
+    bool has_residuals = asked->command->bit == NF_FOR_FIT && work->options.deriv < 1 &&
+                         !work->options.quantile.count;
     if (wants_rows || (asked->given[OPTION_APPEND] && has_residuals))
         work->options.extras = MAX(work->options.extras, 0) | NF_RESIDUALS;
     for (size_t i = 0; i < count_of(work, OPTION_X); i++)

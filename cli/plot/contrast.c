@@ -39,8 +39,7 @@ static void add_contrasts(figure *picture, panel *frame, const nf_options *optio
     for (; line.index < line.count; line.index++) {
         line.table = slice_of(picture, table, line.index * targets, targets);
         line.colour = series_colour(line.index, line.count);
-        /* Along a ramp of colours, the ends explain the rest. */
-        bool named = line.count <= PALETTE_SIZE || line.index % (line.count - 1) == 0;
+        bool named = is_named_series(line.index, line.count);
         if (labels)
             line.label = named ? label_text(picture, options, labels[line.index * targets]) : NULL;
         add_curve(picture, frame, &line);

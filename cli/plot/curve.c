@@ -17,6 +17,17 @@ typedef struct traced {
     const int32_t *status;
 } traced;
 
+int32_t all_flags(const plot_request *request) {
+    int32_t flags = 0;
+    for (size_t g = 0; g < request->group_count; g++) {
+        const nf_table *table = request->groups[g].result->tables;
+        const nf_column *status = nf_find_column(table, "status");
+        for (size_t i = 0; i < table->rows * status->width; i++)
+            flags |= ((const int32_t *)status->values)[i];
+    }
+    return flags;
+}
+
 static bool has_flag(const traced *line, size_t i, int32_t flags) {
     return line->status && line->status[line->path.rows[i]] & flags;
 }

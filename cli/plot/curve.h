@@ -16,6 +16,14 @@ typedef struct curve {
     int32_t flags;       /* of all the figure's curves, for the legend */
 } curve;
 
+/* Of all the groups' first tables. */
+int32_t all_flags(const plot_request *request);
+
+/* Along a ramp of colours, the ends explain the rest. */
+static inline bool is_named_series(size_t index, size_t count) {
+    return count <= PALETTE_SIZE || index == 0 || index + 1 == count;
+}
+
 void add_curve(figure *picture, panel *frame, const curve *fit);
 
 #endif

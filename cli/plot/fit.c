@@ -14,17 +14,6 @@ typedef struct fit_plot {
     int32_t flags;
 } fit_plot;
 
-static int32_t all_flags(const plot_request *request) {
-    int32_t flags = 0;
-    for (size_t g = 0; g < request->group_count; g++) {
-        const nf_table *table = nf_find_table(request->groups[g].result, "fit");
-        const nf_column *status = nf_find_column(table, "status");
-        for (size_t i = 0; i < table->rows * status->width; i++)
-            flags |= ((const int32_t *)status->values)[i];
-    }
-    return flags;
-}
-
 static const char *estimate_name(const fit_plot *plot, size_t response, size_t predictor) {
     static const char *const POWERS[NF_MAX_DEGREE + 1] = {"", "", "²", "³", "⁴", "⁵", "⁶", "⁷"};
     const plot_request *request = plot->request;
@@ -43,8 +32,7 @@ static const char *curve_label(const fit_plot *plot, const plot_group *group, si
                                size_t overlaid, size_t index) {
     nf_list quantile = plot->request->options->quantile;
     size_t curves = overlaid * plot->parts;
-    /* Along a ramp of colours, the ends explain the rest. */
-    if (curves > PALETTE_SIZE && index != 0 && index + 1 != curves)
+    if (!is_named_series(index, curves))
         return NULL;
     if (overlaid > 1)
         return quantile.count ? figure_text(plot->picture, "%s, quantile %g", group->name,

@@ -52,7 +52,7 @@ typedef bool plot_function(const plot_request *request, FILE *out, nf_error *err
 plot_function plot_fit, plot_bandwidth, plot_weights, plot_rd, plot_decompose, plot_kernel,
     plot_simulation;
 
-/* Of nf_contrast, and of nf_shape for one response. */
-plot_function plot_contrast, plot_shape;
+/* Of nf_contrast, of nf_shape for one response, and of nf_density. */
+plot_function plot_contrast, plot_shape, plot_density;
 
 #endif

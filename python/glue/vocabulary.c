@@ -21,7 +21,8 @@ static PyObject *option_at(size_t index) {
                                            "decompose",
                                            "stl",
                                            "contrast",
-                                           "shape"};
+                                           "shape",
+                                           "density"};
     const nf_option_info *option = nf_option_at(index);
     if (!option)
         return NULL;

@@ -135,7 +135,9 @@ class Request:
         if name == "at":
             self.at_index = index_of(value)
             value = self._predictors_of(value)
-        if self.axis and name in POSITIONS and not self._is_keyword(value):
+        if name == "bounds":
+            value = self._bounds_of(value)
+        elif self.axis and name in POSITIONS and not self._is_keyword(value):
             value = self.axis.targets(value, name)
             if name == "at":
                 self.original_at = value.flatten()
@@ -147,13 +149,24 @@ class Request:
         elif isinstance(value, list | tuple | set | frozenset) and _are_words(value):
             value = ",".join(value)
         else:
-            try:
-                value = as_numbers(value, name)
-            except DataError as error:
-                raise OptionError(str(error)) from None
+            value = _option_numbers(value, name)
             if name != "at":  # the only one that is not used again
                 value = value.copy()
         self.options[name] = value
+
+    def _bounds_of(self, pair: Any) -> NDArray[np.float64]:
+        """Each may be None or infinite, whatever x holds."""
+        if isinstance(pair, str) or not np.iterable(pair):
+            raise OptionError("bounds must be a pair, such as (0, None)")
+        places: list[Any] = []
+        for bound in pair:
+            if bound is None or (isinstance(bound, float) and not np.isfinite(bound)):
+                places.append(np.nan if bound is None else bound)
+            elif self.axis:
+                places.append(self.axis.positions(self.axis.targets(bound, "bounds"), "bounds"))
+            else:
+                places.append(_option_numbers(bound, "bounds"))
+        return np.hstack([np.empty(0), *places])
 
     def set_targets(self, at: Any, by: Any) -> None:
         """`by`, or else a data frame `at`, may give each target its group."""
@@ -239,6 +252,13 @@ class Request:
         given = self.original_x if isinstance(at, str) else self.original_at
         if at is not None and given is not None and "x" in table:
             table["x"] = np.resize(given, len(table["x"]))  # for each group in turn
+
+
+def _option_numbers(value: Any, name: str) -> NDArray[np.float64]:
+    try:
+        return as_numbers(value, name)
+    except DataError as error:
+        raise OptionError(str(error)) from None
 
 
 def _are_words(values: Any) -> bool:

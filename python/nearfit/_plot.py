@@ -152,7 +152,7 @@ def _draw_bins(ax: Axes, bins: Table) -> None:
         ax.scatter(on_axis("", table["x"])[1], table["y"], s=16, linewidths=0, **style)
 
 
-def draw_curves(result: Result, table: Table, ax: Axes) -> None:
+def draw_curves(result: Result, table: Table, ax: Axes, unnamed: str = "fit") -> None:
     """Of a table with x, estimate and any limits, for each group and each response."""
     tables = {group: _along_x(part) for group, part in by_group(table).items()}
     width = table["estimate"].size // len(table["x"])
@@ -161,7 +161,7 @@ def draw_curves(result: Result, table: Table, ax: Axes) -> None:
     curves = list(itertools.product(tables, enumerate(parts)))
     for number, (group, (i, part)) in enumerate(curves):
         columns = {key: values[:, i % values.shape[1]] for key, values in tables[group].items()}
-        name = ": ".join(name for name in (group, part) if name is not None) or "fit"
+        name = ": ".join(name for name in (group, part) if name is not None) or unnamed
         _draw_curve(ax, columns, name, COLOURS[number % len(COLOURS)], result.facts, number == 0)
     x_label = on_axis(result._names.get("x", ["x"])[0], table["x"][:1])[0]
     ax.set(xlabel=x_label, ylabel=_response_label(result))

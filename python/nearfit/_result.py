@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 ROWS_SHOWN = 10
 COLUMNS_SHOWN = 14
 SIDE_TABLES = frozenset({"coefficients", "bins", "curve"})
-TABLES_OF_TARGETS = frozenset({"fit", "targets", "target", "error"})
+TABLES_OF_TARGETS = frozenset({"fit", "targets", "target", "error", "density"})
 
 
 class Status(enum.IntFlag):

@@ -11,7 +11,7 @@ compute <- function(computation, arguments, warn = TRUE, row_names = NULL, funct
   context <- list(handle = handle, functions = functions)
   given <- if (missing(fitted_to)) arguments else c(fitted_to, arguments)
   if (!.Call(C_are_plain, given) || any(c("per", "by", "covariates") %in% names(given))) {
-    derivative <- computation == "shape" || isTRUE(fitted_to[["deriv"]] > 0) ||
+    derivative <- computation %in% c("shape", "density") || isTRUE(fitted_to[["deriv"]] > 0) ||
       identical(fitted_to[["bias"]], "bounded")
     axis <- time_axis(fitted_to, derivative)
     groups <- as_groups(fitted_to[["by"]])

@@ -64,6 +64,18 @@ checked_terms <- function(formula, data, covariates, binomial) {
   terms
 }
 
+terms_of_one <- function(formula, data) {
+  variable <- formula[[length(formula)]]
+  refuse_foreign(variable)
+  if (length(formula) != 2L || !is.language(variable) || operator_of(variable) %in% OPERATORS) {
+    fail(
+      "option", "the formula takes one variable, as in ~x, not ", deparse1(formula),
+      "; give groups as by = ~g, and arithmetic inside I()"
+    )
+  }
+  stats::terms(formula, data = data)
+}
+
 check_operators <- function(term, formula, data, covariates) {
   refuse_foreign(term)
   operator <- operator_of(term)

@@ -3,7 +3,7 @@
 # `call` is the user's own, and `columns` names its arguments that are looked up in the data.
 # Rows are selected last, since selecting drops the classes that say what a column holds.
 model_frame <- function(call, formula, data, columns, na.action, env, options,
-                        covariates = FALSE) {
+                        covariates = FALSE, response = TRUE) {
   formula <- as_formula(formula, env)
   check_call_names(names(call)[-1L], columns, covariates)
   data <- if (!missing(data)) as_data(data)
@@ -14,7 +14,11 @@ model_frame <- function(call, formula, data, columns, na.action, env, options,
   # A dot in the formula stands for the other variables, but not for the labels.
   dotted <- !is.null(by) && is.data.frame(data) && "." %in% all.vars(formula)
   others <- if (dotted) as.list(data)[setdiff(names(data), names(by$labels))] else data
-  terms <- checked_terms(formula, others, covariates, is_binomial(options))
+  terms <- if (response) {
+    checked_terms(formula, others, covariates, is_binomial(options))
+  } else {
+    terms_of_one(formula, others)
+  }
   data <- decoded_for(c(as.vector(attr(terms, "variables"), "list")[-1L], beside), data, env)
   frame <- plain_frame(terms, data)
   if (is.null(frame)) {

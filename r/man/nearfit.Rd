@@ -106,7 +106,7 @@ nearfit(formula, data, weights, subset, na.action = getOption("na.action"), ...,
 }
 \seealso{
   \code{\link{nearfit_xy}} for vectors, \code{\link{nearfit_bandwidth}},
-  \code{\link{nearfit_contrast}}, \code{\link{nearfit_shape}},
+  \code{\link{nearfit_contrast}}, \code{\link{nearfit_shape}}, \code{\link{nearfit_density}},
   \code{\link{nearfit_weights}}, \code{\link{nearfit_rd}} and \code{\link{nearfit_kernel}}.
 }
 \examples{

@@ -16,6 +16,7 @@ static const struct {
     {"weights", nf_prediction_weights},
     {"contrast", nf_contrast},
     {"shape", nf_shape},
+    {"density", nf_density},
     {"rd", nf_rd},
     {"decompose", nf_decompose},
     {"stl", nf_stl},

@@ -11,6 +11,7 @@ static const struct {
     {NF_FOR_WEIGHTS, "nearfit_weights"},
     {NF_FOR_CONTRAST, "nearfit_contrast"},
     {NF_FOR_SHAPE, "nearfit_shape"},
+    {NF_FOR_DENSITY, "nearfit_density"},
     {NF_FOR_RD, "nearfit_rd"},
     {NF_FOR_DECOMPOSE, "nearfit_decompose"},
     {NF_FOR_KERNEL, "nearfit_kernel"},

@@ -106,7 +106,6 @@ static bool find_conflict(unsigned command, const nf_data *d, const nf_options *
          {{d->x, "x"}, {d->weights, "weights"}, {d->cluster, "cluster"}, {d->time, "time"}, {responses, "several responses"}}},
         {density, "in a density", "it is of independent rows along one x",
          {{d->y, "y"}, {surface, "several predictors"}, {d->cluster, "cluster"}, {d->time, "time"}, {prediction, "intervals=prediction"}}},
-        {density, "in a density", "local parabolas serve nearly all best", {{auto_degree, "degree=auto"}}},
         {!isnan(o->period), "with period", "a circle has no ends", {{o->bounds.count, "bounds"}}},
         {alone, "to select a bandwidth alone", "it gives one value; a fit selects for these itself",
          {{surface, "several predictors"}, {responses, "several responses"}, {o->quantile.count > 1, "several quantiles"}}},

@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "api/call.h"
-#include "base/scan.h"
 #include "base/sort.h"
 #include "density/evaluate.h"
 #include "density/steps.h"
@@ -21,31 +20,28 @@ typedef struct density {
 
 static nf_code settle(nf_run *run, const nf_data *data, nf_options *options) {
     static const double NO_BOUNDS[] = {NAN, NAN};
-    if (options->deriv > NF_MOST_DENSITY_DERIV)
-        return nf_fail(run, NF_BAD_OPTION, "a density's deriv is 0, 1 or 2, not %d", options->deriv);
     /* A given window may hold too few rows for a parabola. */
     if (options->degree == NF_UNSET && isnan(options->bandwidth))
-        options->degree = options->deriv < 2 || options->bias == NF_BIAS_CORRECTED ? 2 : 3;
-    if (options->degree == NF_UNSET && options->deriv == 2)
-        options->degree = 2;
+        options->degree = options->deriv == 2 && options->bias != NF_BIAS_CORRECTED ? 3 : 2;
+    if (options->degree == NF_UNSET)
+        options->degree = NF_MAX(options->deriv, 1);
     options->kernel = options->kernel == NF_UNSET ? NF_AUTO_KERNEL : options->kernel;
     NF_TRY(nf_settle_smoothing(run, data, options));
     options->bias = options->bias == NF_UNSET ? NF_BIAS_AUTO : options->bias;
     if (options->degree + (options->bias == NF_BIAS_CORRECTED) > NF_MOST_DENSITY_DEGREE)
-        return nf_fail(run, NF_BAD_OPTION,
-                       "a density's degree is at most 3, and 2 with bias=corrected, not %d",
-                       options->degree);
+        return nf_fail(run, NF_BAD_OPTION, "with bias=corrected, a density's degree is at most 2");
     if (!options->bounds.count)
         options->bounds = (nf_list){NO_BOUNDS, 2};
     const double *bounds = options->bounds.values;
     if (options->bounds.count != 2 || bounds[0] >= bounds[1] || bounds[0] == INFINITY ||
         bounds[1] == -INFINITY)
-        return nf_fail(run, NF_BAD_OPTION,
-                       "bounds are two numbers, the lower and then the upper; either may be missing");
+        return nf_fail(
+            run, NF_BAD_OPTION,
+            "bounds are two numbers, the lower and then the upper; either may be missing");
     double widest = options->period / 2 / nf_practical_reach((nf_kernel)options->kernel);
     if (options->bandwidth > widest)
-        return nf_fail(run, NF_BAD_OPTION, "with this period and kernel, the bandwidth is at most %g",
-                       widest);
+        return nf_fail(run, NF_BAD_OPTION,
+                       "with this period and kernel, the bandwidth is at most %g", widest);
     return NF_OK;
 }
 
@@ -54,22 +50,11 @@ static nf_code unroll_rows(nf_run *run, density *self, nf_data *rows) {
     double period = self->options->period;
     nf_unrolled line;
     NF_TRY(nf_cut_circle(run, rows, period, &self->circle, &self->kept));
-    NF_TRY(nf_unroll(run, (nf_list){rows->x, rows->rows}, period, -period / 2, 1.5 * period, &line));
+    NF_TRY(
+        nf_unroll(run, (nf_list){rows->x, rows->rows}, period, -period / 2, 1.5 * period, &line));
     nf_sample copies = {{.n = line.count}, line.source, rows->rows};
     rows->x = line.x, rows->rows = line.count;
     return nf_sample_column(run, &copies, rows->weights, &rows->weights);
-}
-
-/* A turn starts at a whole number of periods, unless the rows fill a turn that starts elsewhere. */
-static nf_code span_turn(nf_run *run, const density *self, nf_step_rule *grid) {
-    double period = self->options->period;
-    nf_scan x;
-    NF_TRY(nf_scan_column(run, self->data->x, self->data->rows, &x));
-    grid->from = floor(x.least / period) * period;
-    if (x.greatest > grid->from + period && x.greatest - x.least <= period)
-        grid->from = x.least;
-    grid->to = grid->from + period;
-    return NF_OK;
 }
 
 static nf_code lay_targets(nf_run *run, const density *self, nf_list *targets) {
@@ -86,7 +71,7 @@ static nf_code lay_targets(nf_run *run, const density *self, nf_list *targets) {
                                                                 : self->study.ends[side].bound;
     nf_step_rule grid = {span[0], span[1], NF_DEFAULT_GRID, .per_bandwidth = TARGETS_PER_BANDWIDTH};
     if (self->study.period)
-        NF_TRY(span_turn(run, self, &grid));
+        grid.from = self->circle.origin, grid.to = grid.from + self->study.period;
     if (options->grid > 0) {
         targets->count = (size_t)options->grid;
         NF_NEW(run, places, targets->count);
@@ -126,12 +111,13 @@ static nf_code add_facts(nf_run *run, nf_result *result, const density *self) {
     static const char *const BOUNDS[] = {"lower_bound", "upper_bound"};
     const nf_density_study *study = &self->study;
     const nf_options *options = self->options;
-    NF_TRY(nf_add_fit_facts(run, result, options, self->data->rows, self->kept,
-                            study->window.degree));
+    NF_TRY(
+        nf_add_fit_facts(run, result, options, self->data->rows, self->kept, study->window.degree));
     if (study->period)
         NF_TRY(nf_add_number(run, result, "period", study->period));
     for (int side = 0; side < 2; side++)
-        if (isfinite(study->ends[side].bound))
+        if (isfinite(options->bounds.values[side]) ||
+            study->ends[side].bound == study->ends[side].modelled)
             NF_TRY(nf_add_number(run, result, BOUNDS[side], study->ends[side].bound));
     if (!options->intervals)
         return NF_OK;
@@ -151,10 +137,11 @@ static nf_code add_notices(nf_run *run, nf_result *result, const density *self) 
                              effective_rows));
     if (study->rounding.atom < NOTABLE_ATOM)
         return NF_OK;
-    return nf_add_notice(run, result, NF_NOTICE_MASS_POINTS,
-                         "%.2g%% of the rows share one value of x, which has no density: the height "
-                         "of its peak says nothing",
-                         100 * turns * study->rounding.atom);
+    return nf_add_notice(
+        run, result, NF_NOTICE_MASS_POINTS,
+        "%.2g%% of the rows share one value of x, which has no density: the height "
+        "of its peak says nothing",
+        100 * turns * study->rounding.atom);
 }
 
 static nf_code compute_density(nf_run *run, nf_data *data, nf_options *options, nf_result *result) {

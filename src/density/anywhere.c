@@ -45,11 +45,13 @@ static void fit_cubic(const double *knots, const double *values, size_t count, s
 static void fit_step(const double *knots, const double *values, size_t count, size_t step,
                      bool positive, double *cubic) {
     static const double STEEPEST = 2;
-    double low = NF_MIN(values[step], values[step + 1]), high = NF_MAX(values[step], values[step + 1]);
+    double low = NF_MIN(values[step], values[step + 1]),
+           high = NF_MAX(values[step], values[step + 1]);
     fit_cubic(knots, values, count, step, cubic);
     double bend = fabs(cubic[2]) + 2 * fabs(cubic[3]);
     if (!(bend <= (positive ? STEEPEST * low : fmax(high, -low))))
-        cubic[0] = values[step], cubic[1] = values[step + 1] - values[step], cubic[2] = cubic[3] = 0;
+        cubic[0] = values[step], cubic[1] = values[step + 1] - values[step],
+        cubic[2] = cubic[3] = 0;
 }
 
 static nf_code fit_knots(nf_run *run, carrying *self, double *knots, size_t count) {
@@ -132,7 +134,8 @@ nf_code nf_density_anywhere(nf_run *run, const nf_density_job *job, nf_list at,
     double *places = NULL;
     size_t count = 0;
     nf_step_rule knots = {study->period ? 0 : study->window.lower,
-                          study->period ? study->period : study->window.upper, .even = 1000, .per_bandwidth = 32};
+                          study->period ? study->period : study->window.upper, .even = 1000,
+                          .per_bandwidth = 32};
     if (at.count > MOST_FITTED)
         NF_TRY(nf_density_steps(run, study, knots, &places, &count));
     if (count >= STENCIL && count < at.count) {

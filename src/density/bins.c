@@ -22,7 +22,7 @@ typedef struct bin {
 
 typedef struct binning {
     const nf_clumps *clumps;
-    double *rows_before; /* each clump */
+    double *rows_before;        /* each clump */
     double *left_of, *right_of; /* each clump's stretch */
     double widest, fullest;
     bool features;
@@ -69,14 +69,16 @@ static bool find_cut(const binning *rule, const bin *which, bin *cut) {
         }
     }
     *cut = (bin){at, .first = nf_clump_from(rule->clumps, at)};
-    return NF_MIN(at - left, right - at) > fmax(LEAST_SHARE * (right - left), 4 * DBL_EPSILON * fabs(at));
+    return NF_MIN(at - left, right - at) >
+           fmax(LEAST_SHARE * (right - left), 4 * DBL_EPSILON * fabs(at));
 }
 
 static bool needs_halving(const binning *rule, const bin *bins, size_t count, size_t i) {
     double width = bins[i + 1].left - bins[i].left;
     double beside = fmin(i ? bins[i].left - bins[i - 1].left : width,
                          i + 1 < count ? bins[i + 2].left - bins[i + 1].left : width);
-    double before = rule->rows_before[bins[i].first], through = rule->rows_before[bins[i + 1].first];
+    double before = rule->rows_before[bins[i].first],
+           through = rule->rows_before[bins[i + 1].first];
     double outside = NF_MIN(before, rule->clumps->rows - through);
     return width > NF_MIN(rule->widest, GROWTH * beside) ||
            through - before > NF_MIN(rule->fullest, FEW_ROWS + outside) ||
@@ -132,7 +134,8 @@ static nf_code make_nodes(nf_run *run, const nf_clumps *clumps, const bin *bins,
     NF_NEW(run, binned->rough_log, count);
     NF_NEW(run, held, count);
     for (size_t i = 0; i < count; i++) {
-        nf_clumps within = {bins[i + 1].first - bins[i].first, .items = clumps->items + bins[i].first};
+        nf_clumps within = {bins[i + 1].first - bins[i].first,
+                            .items = clumps->items + bins[i].first};
         nf_total_clumps(&within);
         held[i] = (contents){within.rows, within.weight, within.squared_weight};
     }

@@ -21,12 +21,11 @@ typedef struct evaluation {
  * add, if that were left to chance as it is within a window. */
 static double relative_variance(const nf_density_study *study, double x,
                                 const nf_local_density *fit) {
-    const nf_clumps *clumps = &study->clumps;
     double turns = study->period ? 2 : 1, ratio = fit->estimate / fit->level;
     double inflation = nf_density_profile_at(study, &study->inflation, x);
-    double overall = fmin(clumps->squared_weight / clumps->weight, inflation);
-    return fmax(inflation * fit->variance - ratio * ratio * turns * (2 * inflation - overall) / clumps->weight,
-                0);
+    double of_total = ratio * ratio * turns / study->clumps.weight;
+    return inflation * fmax(fit->variance - of_total, 0) +
+           fmax(study->mean_inflation - inflation, 0) * of_total;
 }
 
 static void describe_error(const nf_run *run, const evaluation *self, size_t target,
@@ -93,9 +92,12 @@ static void scale_limits(const evaluation *self, double tail, double *lower, dou
             continue;
         }
         double ceiling = nf_density_ceiling(study, x, tail);
-        bool unseen = (x < end[0].outermost && !end[0].sharp) || (x > end[1].outermost && !end[1].sharp);
+        bool unseen =
+            (x < end[0].outermost && !end[0].sharp) || (x > end[1].outermost && !end[1].sharp);
         lower[i] = unseen ? 0 : level * by_cube_root(lower[i]);
-        upper[i] = level > 0 ? fmin(level * exp(upper[i]), fmax(level * by_cube_root(upper[i]), ceiling)) : ceiling;
+        upper[i] = level > 0
+                       ? fmin(level * exp(upper[i]), fmax(level * by_cube_root(upper[i]), ceiling))
+                       : ceiling;
     }
 }
 
@@ -115,8 +117,8 @@ nf_code nf_evaluate_density(nf_run *run, const nf_density_job *job, nf_list at,
     nf_block *mark = nf_mark(run);
     evaluation self = {job, at, columns, .law.count = at.count};
     nf_error_law *law = &self.law;
-    double **arrays[] = {&law->center, &law->spread, &law->df,
-                         &law->allowance, &law->shift, &self.level};
+    double **arrays[] = {&law->center,    &law->spread, &law->df,
+                         &law->allowance, &law->shift,  &self.level};
     for (size_t k = 0; columns->se && k < NF_COUNT(arrays); k++)
         NF_NEW(run, *arrays[k], at.count);
     NF_TRY(nf_parallel(run, nf_chunk_count(at.count, TARGETS_PER_CHUNK),

@@ -108,8 +108,8 @@ static size_t parts_needed(const nf_histogram *histogram, const nf_profile *band
     if (bandwidth) {
         double at_ends[2];
         nf_profile_at(bandwidth, (double[]){tally->least, tally->greatest}, 2, at_ends);
-        excess = CELLS_PER_BANDWIDTH * (tally->greatest - tally->least) /
-                 NF_MIN(at_ends[0], at_ends[1]);
+        excess =
+            CELLS_PER_BANDWIDTH * (tally->greatest - tally->least) / NF_MIN(at_ends[0], at_ends[1]);
         spare = TO_SPARE_IN_WIDTH;
     }
     return excess > 1 ? (size_t)fmin(ceil(spare * excess), MOST_PARTS) : 0;

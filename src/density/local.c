@@ -47,7 +47,8 @@ static void lay_nodes(const nf_run *run, const nf_density_window *window, quadra
     for (size_t i = 0; i < NODES; i++)
         mass += rule->weight[i];
     for (size_t i = 0; i < NODES; i++)
-        rule->weight[i] *= 1 / mass, rule->v[i] = (rule->u[i] - rule->frame.middle) * rule->frame.per_half;
+        rule->weight[i] *= 1 / mass,
+            rule->v[i] = (rule->u[i] - rule->frame.middle) * rule->frame.per_half;
     rule->mass = mass;
 }
 
@@ -120,7 +121,8 @@ static nf_local_density describe(const nf_density_window *window, quadrature *ru
                                  double weight) {
     const nf_density_frame *frame = &rule->frame;
     double v = -frame->middle * frame->per_half, per_x = frame->per_half * frame->per_bandwidth;
-    const double basis[][TERMS] = {{1, v, v * v, v * v * v}, {0, 1, 2 * v, 3 * v * v}, {0, 0, 2, 6 * v}};
+    const double basis[][TERMS] = {
+        {1, v, v * v, v * v * v}, {0, 1, 2 * v, 3 * v * v}, {0, 0, 2, 6 * v}};
     double log_density[NF_COUNT(basis)] = {0}, gradient[TERMS]; /* and its derivatives in v */
     for (size_t k = 0; k < NF_COUNT(basis); k++)
         for (int j = 0; j < TERMS; j++)
@@ -163,8 +165,8 @@ nf_local_density nf_local_density_of_points(const nf_run *run, const nf_density_
         return (nf_local_density){.status = NF_EMPTY};
     quadrature rule;
     lay_nodes(run, window, &rule);
-    rule.sums->of_points(&rule.frame, points->x + begin, points->w ? points->w + begin : NULL, count,
-                         moments);
+    rule.sums->of_points(&rule.frame, points->x + begin, points->w ? points->w + begin : NULL,
+                         count, moments);
     int distinct = nf_distinct_x(points->x + begin, count, window->bandwidth,
                                  DISTINCT_PER_DEGREE * (NF_MOST_DENSITY_DEGREE - 1));
     return fit_moments(window, &rule, moments,

@@ -5,7 +5,7 @@
 
 #include "local/local.h"
 
-enum { NF_MOST_DENSITY_DEGREE = 3, NF_MOST_DENSITY_DERIV = 2 };
+enum { NF_MOST_DENSITY_DEGREE = 3 };
 
 typedef struct nf_density_window {
     nf_kernel kernel;

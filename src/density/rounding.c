@@ -10,6 +10,9 @@ static const double COMPARABLE = 0.25;
  * value reaches that is tied far more often than any other. */
 static const double FARTHEST_HEAP = 0.6, REACH_OF_ATOM = 0.04;
 static const double COMMON_SHARE = 0.1;
+/* In interdecile ranges. Ties farther out are codes, and would make all the rest look like noise.
+ */
+static const double FARTHEST_SCATTER = 1e3;
 
 static bool is_tie(const nf_clump *clump) {
     return clump->rows > 1 && clump->least == clump->greatest;
@@ -73,7 +76,8 @@ nf_rounding nf_find_rounding(nf_clumps *clumps) {
         each->right = fmin(each->least + REACH_OF_ATOM * spread, last->greatest);
         atom = fmax(atom, each->rows);
     }
-    return (nf_rounding){tied > COMMON_SHARE * clumps->rows, atom / clumps->rows};
+    bool compact = last->greatest - first->least < FARTHEST_SCATTER * spread;
+    return (nf_rounding){compact && tied > COMMON_SHARE * clumps->rows, atom / clumps->rows};
 }
 
 /* The slope of the density across a value's stretch, over its level and per half of the stretch,

@@ -5,7 +5,7 @@
 #include "density/clumps.h"
 
 typedef struct nf_rounding {
-    bool common;            /* more than a few rows are tied */
+    bool common; /* so many rows are tied that heaps or repeats may scatter the counts */
     double atom; /* the greatest share of the rows at one x value that no rounding explains */
 } nf_rounding;
 

@@ -74,7 +74,8 @@ static nf_code integrate_chunk(nf_run *worker, void *context, size_t chunk) {
         for (int k = -1; k <= 1; k++) {
             nf_density_window window =
                 nf_density_window_at(job->study, job->places[i] + (1 + k * ROOT) * half);
-            sum += (k ? 5 : 8) * nf_local_density_of_points(worker, &window, &job->study->points).level;
+            sum += (k ? 5 : 8) *
+                   nf_local_density_of_points(worker, &window, &job->study->points).level;
         }
         job->mass[i] = sum * half / 9;
     }
@@ -84,7 +85,8 @@ static nf_code integrate_chunk(nf_run *worker, void *context, size_t chunk) {
 nf_code nf_integrate_density(nf_run *run, const nf_density_study *study, nf_density_mass *mass) {
     static const double TAIL = 5e-4;
     nf_step_rule rule = {study->period ? 0 : study->window.lower,
-                         study->period ? study->period : study->window.upper, .even = 25, .per_bandwidth = 2};
+                         study->period ? study->period : study->window.upper, .even = 25,
+                         .per_bandwidth = 2};
     nf_block *mark = nf_mark(run);
     integral job = {.study = study};
     NF_TRY(nf_density_steps(run, study, rule, &job.places, &job.steps));

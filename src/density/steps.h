@@ -7,8 +7,8 @@
 
 typedef struct nf_step_rule {
     double from, to;
-    size_t even;          /* places at first, ends included */
-    double per_bandwidth; /* more are put between them until a bandwidth holds so many */
+    size_t even;             /* places at first, ends included */
+    double per_bandwidth;    /* more are put between them until a bandwidth holds so many */
     const nf_circle *circle; /* if the places are the user's x, and the study has phases */
 } nf_step_rule;
 

@@ -62,9 +62,9 @@ static nf_density_end end_of_turns(const nf_density_study *study, int side) {
 
 static nf_code fit_model(nf_run *run, const nf_options *options, nf_density_study *study) {
     for (int side = 0; side < 2; side++)
-        study->ends[side] = study->period ? end_of_turns(study, side)
-                                          : nf_find_end(&study->clumps, side,
-                                                        options->bounds.values[side]);
+        study->ends[side] = study->period
+                                ? end_of_turns(study, side)
+                                : nf_find_end(&study->clumps, side, options->bounds.values[side]);
     bool tied = study->rounding.common;
     nf_binned_rows binned;
     NF_TRY(nf_bin_clumps(run, &study->clumps, study->ends[0].modelled, study->ends[1].modelled,
@@ -74,9 +74,8 @@ static nf_code fit_model(nf_run *run, const nf_options *options, nf_density_stud
                               .dispersion = tied ? NF_AT_LEAST_1 : NF_KNOWN,
                               .start = binned.rough_log};
     /* The next order would take two modes in a few hundred rows for one normal. */
-    nf_roughness_request request = {.order = options->deriv ? 3 : 2,
-                                    .correlated = NF_NEVER_CORRELATED,
-                                    .keeps_order = true};
+    nf_roughness_request request = {
+        .order = options->deriv ? 3 : 2, .correlated = NF_NEVER_CORRELATED, .keeps_order = true};
     return nf_fit_roughness_on_mesh(run, &binned.mesh, &counts, &request, &study->model);
 }
 

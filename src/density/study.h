@@ -15,9 +15,10 @@ typedef struct nf_density_study {
     double period; /* 0 on a line. On a circle, the rows run for two turns from -period / 2 */
     nf_roughness model;
     nf_profile bandwidth;
-    nf_profile inflation;   /* of a local variance, by weights and by ties */
-    nf_profile allowance;   /* for bias, over the variance */
-    nf_profile shift;       /* the bias of the logarithm, or its derivative, on the model's curve */
+    nf_profile inflation;  /* of a local variance, by weights and by ties */
+    double mean_inflation; /* over the rows */
+    nf_profile allowance;  /* for bias, over the variance */
+    nf_profile shift;      /* the bias of the logarithm, or its derivative, on the model's curve */
 
     bool given;               /* the bandwidth */
     nf_rows points;           /* for the local sums */

@@ -23,12 +23,16 @@ static const nf_clump *clump_in(const nf_clumps *clumps, int side, size_t places
 
 /* An x that keeps to one side of 0 is taken to have to. But if a rounded 0 is as frequent as the
  * next values suggest, as for ages or counts, it stands for a whole step like them. */
-static double bound_by_sign(const nf_clumps *clumps, int side) {
+static double bound_by_sign(const nf_clumps *clumps, int side, bool sharp) {
     static const double BETWEEN_HALF_AND_WHOLE = 0.75;
     const nf_clump *last = clump_in(clumps, side, 0), *next = clump_in(clumps, side, 1);
     if (side ? last->greatest > 0 : last->least < 0)
         return outward(side) * INFINITY;
-    if (last->least != 0 || last->greatest != 0)
+    if ((side ? last->greatest : last->least) != 0)
+        return 0;
+    if (!sharp) /* times are often counted from the first */
+        return outward(side) * INFINITY;
+    if (last->least != last->greatest)
         return 0;
     double trend = fmax(0.5, fmin(next->weight / clump_in(clumps, side, 2)->weight, 2));
     bool whole = last->weight >= BETWEEN_HALF_AND_WHOLE * trend * next->weight;
@@ -66,9 +70,9 @@ static bool stops_plainly(const nf_clumps *clumps, int side) {
 
 nf_density_end nf_find_end(const nf_clumps *clumps, int side, double bound) {
     const nf_clump *last = clump_in(clumps, side, 0);
-    nf_density_end end = {isnan(bound) ? bound_by_sign(clumps, side) : bound,
-                          side ? last->greatest : last->least,
-                          .sharp = !isinf(bound) && stops_plainly(clumps, side)};
+    bool sharp = !isinf(bound) && stops_plainly(clumps, side);
+    nf_density_end end = {isnan(bound) ? bound_by_sign(clumps, side, sharp) : bound,
+                          side ? last->greatest : last->least, .sharp = sharp};
     double spacing = measure_spacings(clumps, side, 2 * MISSING_ROWS).mean;
     double edge = end.outermost + outward(side) * spacing;
     for (const nf_clump *each = clumps->items; each < clumps->items + clumps->count; each++)

@@ -28,7 +28,8 @@ static nf_code select_bandwidth(nf_run *run, nf_density_study *study) {
     const double *x = study->bandwidth.offset;
     nf_profile_at(&automatic.smoother.bandwidth, x, count, bandwidth);
     for (size_t i = 0; i < count; i++) {
-        double least = nf_distance_to_rows(&study->clumps, x[i], ROWS_PER_TERM * (window->degree + 1));
+        double least =
+            nf_distance_to_rows(&study->clumps, x[i], ROWS_PER_TERM * (window->degree + 1));
         bandwidth[i] = fmin(fmax(bandwidth[i], least / reach), widest);
         if (i)
             bandwidth[i] = fmin(bandwidth[i], bandwidth[i - 1] + (x[i] - x[i - 1]) / reach);
@@ -72,7 +73,8 @@ static nf_code average_in_windows(nf_run *run, const nf_density_study *study, co
         double sum = 0, mass = 0, per_reach = 1 / reach;
         size_t end = nf_count_up_to(x, count, x[i] + reach);
         for (size_t k = nf_count_below(x, count, x[i] - reach); k < end; k++) {
-            double u = (x[k] - x[i]) * per_reach, weight = (1 - u * u) * (1 - u * u) * model->weight[k];
+            double u = (x[k] - x[i]) * per_reach,
+                   weight = (1 - u * u) * (1 - u * u) * model->weight[k];
             sum += weight * values[k], mass += weight;
         }
         means[i] = sum / mass;
@@ -99,7 +101,8 @@ static nf_code find_bias(nf_run *run, nf_density_study *study) {
         nf_find_risks(run, model, &trial, &risks);
         for (size_t k = 0, i = first; k < NF_CANDIDATES && i < count; k++, i++) {
             double ratio = (EXPECTED_SHARE * risks.squared_bias[k] +
-                            FITTED_SHARE * risks.shift[k] * risks.shift[k]) / risks.variance[k];
+                            FITTED_SHARE * risks.shift[k] * risks.shift[k]) /
+                           risks.variance[k];
             allowance[i] = isfinite(ratio) ? ratio : 0;
             shift[i] = isfinite(ratio) ? unit * risks.shift[k] : 0;
         }
@@ -112,12 +115,13 @@ nf_code nf_measure_density_errors(nf_run *run, nf_density_study *study) {
     const nf_roughness *model = &study->model;
     NF_TRY(find_bias(run, study));
     if (!study->rounding.common && study->clumps.squared_weight == study->clumps.weight)
-        return nf_profile_constant(run, 1, &study->inflation);
+        return nf_profile_constant(run, study->mean_inflation = 1, &study->inflation);
     double *inflation;
     NF_NEW(run, inflation, model->mesh.count);
     for (size_t i = 0; i < model->mesh.count; i++) {
         const nf_node *node = &model->mesh.nodes[i];
         inflation[i] = node->variance * node->weight * study->clumps.weight * model->noise[i];
+        study->mean_inflation += node->y * node->weight * inflation[i];
     }
     return average_in_windows(run, study, inflation, &study->inflation);
 }

@@ -75,7 +75,8 @@ nf_code nf_fit_roughness_on_mesh(nf_run *run, const nf_mesh *mesh, const nf_obse
     }
     nf_measure_dispersion(&fit);
     bool plain = fit.process.ratio == 0 && model->order == 2 &&
-                 model->mesh.count >= FEWEST_NODES_FOR_NEXT_ORDER && !request->flat && !request->keeps_order;
+                 model->mesh.count >= FEWEST_NODES_FOR_NEXT_ORDER && !request->flat &&
+                 !request->keeps_order;
     for (size_t i = 0; i < model->mesh.count; i++) {
         plain &= fit.least[i] == 0;
         model->roughness[i] = fmax(model->roughness[i], fit.least[i]);

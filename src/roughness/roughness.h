@@ -22,8 +22,8 @@ typedef struct nf_observations {
     double quiet_share; /* by which those fall short of 1 / precision, in a Pearson statistic */
     nf_family family;   /* the curve is then its link */
     nf_dispersion dispersion;
-    bool not_serial; /* as far as the rows that these stand for show */
-    double df;       /* of variances that are taken as known, but had to be estimated; else 0 */
+    bool not_serial;     /* as far as the rows that these stand for show */
+    double df;           /* of variances that are taken as known, but had to be estimated; else 0 */
     const double *start; /* for a family, a rough link at each node of a given mesh; or NULL */
 } nf_observations;
 
@@ -38,9 +38,9 @@ typedef enum nf_correlation_prior {
 typedef struct nf_roughness_request {
     int order; /* the derivative that is white noise */
     nf_correlation_prior correlated;
-    size_t nodes; /* if not 0, all that is finer than so many nodes is noise */
+    size_t nodes;     /* if not 0, all that is finer than so many nodes is noise */
     bool keeps_order; /* and does not try the next */
-    bool flat;    /* the curve is a polynomial of degree order - 1 */
+    bool flat;        /* the curve is a polynomial of degree order - 1 */
 } nf_roughness_request;
 
 /* Each array has a value for each node of the mesh, in the model's units of x and y. */

@@ -144,6 +144,9 @@ static const job JOBS[] = {
     {nf_fit, {.x = x, .y = binary, .covariates = x + LARGE}, "family=binomial span=0.5 grid=5"},
     {nf_contrast, {XY, .by = binary, .cluster = groups}, "grid=5"},
     {nf_shape, {XY, .responses = 2, .covariates = groups}, "null=linear"},
+    {nf_density, {.x = x, .weights = groups}, "intervals=band"},
+    {nf_density, {.x = groups}, "period=7 grid=5"},
+    {nf_density, {.x = x, .rows = LARGE}, "bandwidth=0.02 at=data"},
     {nf_kernel_constants, {0}, "degree=3"},
     {nf_simulate, {0}, "rows=100 replications=4 bandwidth=0.3 degree=1"},
 };

@@ -11,6 +11,7 @@ COMMANDS = {
     "fit": "fit",
     "contrast": "contrast",
     "shape": "shape",
+    "density": "density",
     "bandwidth": "bandwidth",
     "weights": "prediction_weights",
     "rd": "rd",

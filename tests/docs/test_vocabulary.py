@@ -18,6 +18,7 @@ FUNCTIONS = {
     "rd": nearfit.rd,
     "contrast": nearfit.contrast,
     "shape": nearfit.shape,
+    "density": nearfit.density,
     "decompose": nearfit.decompose,
     "kernel_constants": nearfit.theory.constants,
     "conditional_error": nearfit.theory.conditional_error,

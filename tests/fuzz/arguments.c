@@ -179,6 +179,7 @@ static const struct computation {
                     {"contrast", nf_contrast, NF_FOR_CONTRAST},
                     {"shape", nf_shape, NF_FOR_SHAPE},
                     {"decompose", nf_decompose, NF_FOR_DECOMPOSE},
+                    {"density", nf_density, NF_FOR_DENSITY},
                     {"stl", nf_stl, NF_FOR_STL}};
 
 static size_t choose_rows(const struct computation *job) {
@@ -213,6 +214,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     if (job->command & (NF_FOR_CONTRAST | NF_FOR_SHAPE) ||
         (job->command == NF_FOR_FIT && job->compute != accumulate && choose(&input, 2)))
         choose_controls(&input, job->compute == nf_contrast && choose(&input, 4), &data);
+    if (job->compute == nf_density && choose(&input, 16))
+        data = (nf_data){data.rows, data.x, .weights = data.weights, .by = data.by};
     nf_options options = choose_options(&input, job->command, &data);
     if (job->compute == nf_contrast && !data.by && data.rows && isnan(options.reference))
         tell(&input, " reference=%g", options.reference = data.x[0]);

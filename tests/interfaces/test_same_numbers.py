@@ -62,6 +62,11 @@ CASES = {
     "fuzzy": ("rd", {"cutoff": 0.5, "treatment": "treated", "covariates": ["z", "w"]}),
 }
 CASES = {name: (kind, {"x": "x", "y": "y"} | options) for name, (kind, options) in CASES.items()}
+CASES |= {
+    "density": ("density", {"x": "y", "weights": "w", "by": "part", "intervals": "band"}),
+    "bounded_density": ("density", {"x": "x", "bounds": [0, 1], "deriv": 1, "at": "data"}),
+    "density_of_times": ("density", {"x": "moment", "period": DAY, "per": DAY / 24, "grid": 9}),
+}
 
 
 @pytest.fixture(scope="module")

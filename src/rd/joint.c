@@ -71,8 +71,8 @@ static nf_rd_test chi_square(double statistic, double df) {
                   : (nf_rd_test){NAN, NAN, NAN};
 }
 
-/* How many equal and normal units would give the correlations as precisely, from the scores'
- * kurtosis (Mardia 1970). */
+/* How many units of equal leverage would give the correlations as precisely (Satterthwaite 1946).
+ */
 static nf_code count_effective_units(nf_run *run, const nf_rd_influence *estimates,
                                      nf_matrix factors, double rank, double *effective) {
     nf_range units = {SIZE_MAX, 0};
@@ -90,7 +90,7 @@ static nf_code count_effective_units(nf_run *run, const nf_rd_influence *estimat
         double leverage = nf_ldl_solve(factors, scores);
         squares += leverage * leverage;
     }
-    *effective = rank * (rank + 2) / squares;
+    *effective = rank * rank / squares;
     return NF_OK;
 }
 

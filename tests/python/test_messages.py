@@ -49,5 +49,7 @@ def test_refusals_are_true(command):
 
 
 def test_rd_lists_its_own_variances():
-    with pytest.raises(nearfit.OptionError, match=r'one of hc0, hc1, hc2, hc3, nn, hac, not "model"$'):
+    with pytest.raises(
+        nearfit.OptionError, match=r'one of hc0, hc1, hc2, hc3, nn, hac, not "model"$'
+    ):
         nearfit.rd(**COLUMNS, variance="model")

@@ -10,7 +10,7 @@
 
 /* A table may have a column for each fact, and two more. */
 enum {
-    MOST_TABLES = 10,
+    MOST_TABLES = 16,
     MOST_FACTS = 38,
     MOST_COLUMNS = 40,
     MOST_NOTICES = 24,

@@ -155,3 +155,10 @@ def test_the_summary_reads_as_a_paper():
     titles = [line.split(",")[0].strip(":") for line in text.splitlines() if line.endswith(":")]
     assert titles == ["effect", "sides", "density", "balance", "placebo"]
     assert "balance, the jump in each covariate (p = " in text
+
+
+def test_everything_in_one_call():
+    design = {"treatment": "taken", "covariates": "age", "by": "kind", "balance": "pay"}
+    checks = dict.fromkeys(["density", "placebo", "donut", "sensitivity"], True)
+    result = nearfit.rd("x", "y", data=sample(), **design, **checks)
+    assert result.tables.keys() > {"stages", "covariates", "balance", "difference", *checks}

@@ -97,6 +97,8 @@ static nf_code sum_clusters(nf_run *run, const nf_sandwich *sandwich, nf_cluster
         if (uses_leverage(sandwich->kind))
             score->sum += inflation_gain(sandwich, weights, residuals, score->last, previous);
         *variance += score->sum * score->sum;
+        if (sandwich->sums)
+            sandwich->sums[met[i]] = score->sum;
         *score = (nf_cluster_score){0, NO_ROW};
     }
     nf_release(run, mark);

@@ -18,6 +18,7 @@ typedef struct nf_sandwich {
     const nf_orthogonal *fit; /* nn needs none */
     size_t leverage_terms;    /* of the fit whose leverages hc2 and hc3 take */
     const uint32_t *cluster;  /* NULL for independent rows */
+    double *sums;             /* unless NULL, gets Σ ℓ r of each cluster that has rows here */
 } nf_sandwich;
 
 /* From the fit or the nearest neighbours. Those of independent rows are enlarged as hc2 or hc3

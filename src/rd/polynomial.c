@@ -86,8 +86,10 @@ nf_code nf_rd_residuals(nf_run *run, const nf_rd_design *design, const nf_rd_pol
 }
 
 nf_code nf_rd_variance(nf_run *run, const nf_rd_design *design, const nf_rd_polynomial *fit,
-                       const double *weights, const double *residuals, double *variance) {
+                       const double *weights, const double *residuals, double *sums,
+                       double *variance) {
     nf_sandwich sandwich = sandwich_of(design, fit);
+    sandwich.sums = sums;
     const nf_block *mark = nf_mark(run);
     nf_cluster_score *scores = NULL;
     size_t units;

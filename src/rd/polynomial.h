@@ -30,8 +30,9 @@ double nf_rd_polynomial_moment(const nf_rd_polynomial *fit, const double *weight
 nf_code nf_rd_residuals(nf_run *run, const nf_rd_design *design, const nf_rd_polynomial *fit,
                         const double *values, double **residuals);
 
-/* The variance of Σ ℓ y, from the residuals that belong to `fit`. */
+/* The variance of Σ ℓ y, from the residuals that belong to `fit`. `sums` are an nf_sandwich's. */
 nf_code nf_rd_variance(nf_run *run, const nf_rd_design *design, const nf_rd_polynomial *fit,
-                       const double *weights, const double *residuals, double *variance);
+                       const double *weights, const double *residuals, double *sums,
+                       double *variance);
 
 #endif

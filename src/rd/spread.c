@@ -33,17 +33,15 @@ static void measure_serial(nf_range rows, const double *weights, nf_rd_spread *s
 nf_code nf_rd_measure_spread(nf_run *run, const nf_rd_design *design, const nf_rd_polynomial *fit,
                              const double *weights, const double *residuals, nf_rd_spread *spread) {
     if (!spread->units)
-        return nf_rd_variance(run, design, fit, weights, residuals, &spread->own);
+        return nf_rd_variance(run, design, fit, weights, residuals, NULL, &spread->own);
     double *scores = spread->scores, variance;
     memset(scores, 0, spread->units * sizeof *scores);
     if (spread->serial) {
         measure_serial(fit->rows, weights, spread);
         return NF_OK;
     }
-    NF_TRY(nf_rd_variance(run, design, fit, weights, residuals, &variance));
-    const uint32_t *cluster = design->cluster + fit->rows.begin;
-    for (size_t i = 0; i < fit->basis.count; i++)
-        scores[cluster[i]] += weights[i] * residuals[i];
+    NF_TRY(nf_rd_variance(run, design, fit, weights, residuals, scores, &variance));
+    /* hc1 scales the whole sum. */
     double plain = nf_dot(scores, scores, spread->units);
     double enlarged = plain > 0 ? sqrt(variance / plain) : 0;
     for (size_t unit = 0; unit < spread->units; unit++)

@@ -131,6 +131,13 @@ def test_clusters_on_both_sides_are_covered(sign, variance):
     assert_calibrated([nearfit.rd(x, y, cluster=g, variance=variance) for x, y, g in samples])
 
 
+def test_hc3_of_clusters_on_both_sides_is_the_jackknife():
+    x, y, cluster = clustered(np.random.default_rng(6), 1, 400, 12)
+    ours = nearfit.rd(x, y, cluster=cluster, bandwidth=1, variance="hc3")
+    others = [nearfit.rd(x[cluster != g], y[cluster != g], bandwidth=1).estimate for g in range(12)]
+    assert ours.se == pytest.approx(np.linalg.norm(np.subtract(others, ours.estimate)), rel=1e-9)
+
+
 def test_absorb_is_the_regression_with_dummies():
     random = np.random.default_rng(8)
     x, z = random.uniform(-1, 1, 1500), random.normal(size=1500)

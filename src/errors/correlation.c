@@ -23,3 +23,13 @@ double nf_shared_inflation(const nf_correlation *correlation, double distinct, i
     double below = inflation_at(correlation, scale, deriv);
     return below * pow(inflation_at(correlation, scale + 1, deriv) / below, place - (double)scale);
 }
+
+double nf_matching_persistence(const nf_correlation *correlation, double periods, double longest) {
+    double wanted = nf_shared_inflation(correlation, periods, 0) / correlation->shared[0];
+    double low = log(0.1), high = log(longest);
+    for (int step = 0; step < 40; step++) {
+        double middle = (low + high) / 2;
+        *(nf_ar_inflation(exp(middle), periods) < wanted ? &low : &high) = middle;
+    }
+    return exp(-exp(-high));
+}

@@ -24,4 +24,8 @@ double nf_ar_inflation(double memory, double distinct);
  * A derivative compares one half of them with the other, so their common error cancels. */
 double nf_shared_inflation(const nf_correlation *correlation, double distinct, int deriv);
 
+/* The correlation of neighbours in the AR(1) series whose mean over so many periods is as variable
+ * as that of the shared part, with a memory of at most `longest`. */
+double nf_matching_persistence(const nf_correlation *correlation, double periods, double longest);
+
 #endif

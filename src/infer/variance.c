@@ -15,17 +15,6 @@ nf_code nf_relate_by_cluster(nf_run *run, const double *cluster, nf_errors *erro
     return nf_find_cluster_errors(run, rows, &errors->residuals, &errors->grouped);
 }
 
-/* Of the AR(1) series whose mean over all the periods is as variable as the correlation says. */
-static double matching_persistence(const nf_correlation *correlation, double periods) {
-    double wanted = nf_shared_inflation(correlation, periods, 0) / correlation->shared[0];
-    double low = log(0.1), high = log(periods);
-    for (int step = 0; step < 40; step++) {
-        double middle = (low + high) / 2;
-        *(nf_ar_inflation(exp(middle), periods) < wanted ? &low : &high) = middle;
-    }
-    return exp(-exp(-high));
-}
-
 nf_code nf_relate_by_time(nf_run *run, const nf_groups *periods, nf_errors *errors,
                           nf_correlation *likeliest) {
     NF_TRY(nf_refuse_one_group(run, periods, "time"));
@@ -54,7 +43,8 @@ nf_code nf_relate_by_time(nf_run *run, const nf_groups *periods, nf_errors *erro
     if (correlation->dependence == NF_SERIAL)
         errors->grouped = (nf_grouped_errors){
             *periods, variance * correlation->own, variance * correlation->shared[0],
-            .persistence = matching_persistence(correlation, (double)periods->count)};
+            .persistence = nf_matching_persistence(correlation, (double)periods->count,
+                                                   (double)periods->count)};
     return NF_OK;
 }
 

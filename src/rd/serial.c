@@ -154,17 +154,6 @@ static nf_code rescale(nf_run *run, double *values, size_t count, double *unit) 
     return NF_OK;
 }
 
-/* Of the AR(1) series whose mean over so many periods is as variable as the correlation says. */
-static double persistence_over(const nf_correlation *correlation, double periods) {
-    double wanted = nf_shared_inflation(correlation, periods, 0) / correlation->shared[0];
-    double low = log(0.1), high = log(100 * periods);
-    for (int step = 0; step < 40; step++) {
-        double middle = (low + high) / 2;
-        *(nf_ar_inflation(exp(middle), periods) < wanted ? &low : &high) = middle;
-    }
-    return exp(-exp(-high));
-}
-
 static nf_code relate_along_x(nf_run *run, const nf_rd_design *design, const nf_roughness *model,
                               nf_rd_serial *serial) {
     /* About as many of the x values as a side's estimate averages. */
@@ -176,8 +165,9 @@ static nf_code relate_along_x(nf_run *run, const nf_rd_design *design, const nf_
         period[i] = period[i - 1] + (design->x[i] != design->x[i - 1]);
     serial->period = period, serial->periods = period[design->n - 1] + (size_t)1;
     serial->own = model->correlation.own, serial->shared = model->correlation.shared[0];
+    double periods = (double)serial->periods;
     serial->persistence =
-        persistence_over(&model->correlation, fmax(2, WINDOW_SHARE * (double)serial->periods));
+        nf_matching_persistence(&model->correlation, fmax(2, WINDOW_SHARE * periods), periods);
     serial->likeliest = model->assumed;
     return NF_OK;
 }

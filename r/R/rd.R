@@ -73,6 +73,27 @@ estimate_jump <- function(arguments, labels, ...) {
   structure(new_result(answer, c("nearfit_rd", "nearfit_result")), labels = labels)
 }
 
+RD_CHECKS <- c(
+  density = "the density of x on each side", balance = "the jump in each covariate",
+  placebo = "the jump at false cutoffs", donut = "the effect without the nearest rows",
+  sensitivity = "the effect at other bandwidths", difference = "whether the groups' effects differ"
+)
+RD_DETAILS <- c(
+  "corrected", "robust_se", "z", "conventional_lower", "conventional_upper", "bias_bandwidth"
+)
+
+# Each check has a title, and the columns that a reader needs.
+print.nearfit_rd <- function(x, digits = NULL, rows = 10L, ...) {
+  shown <- x
+  for (name in intersect(names(RD_CHECKS), names(x))) {
+    p_value <- if (name != "difference") x$facts[[paste0(name, "_p_value")]]
+    title <- c(", ", RD_CHECKS[[name]], sprintf(" (p = %.3g for no jump)", as.double(p_value)))
+    shown[[name]] <- structure(x[[name]][!names(x[[name]]) %in% RD_DETAILS], title = title)
+  }
+  print.nearfit_result(shown, digits = digits, rows = rows, ...)
+  invisible(x)
+}
+
 coef.nearfit_rd <- function(object, ...) {
   refuse_others(dot_names(...), "coef", "complete")
   by_group(c(effect = object$estimate), object, object)

@@ -48,7 +48,7 @@ exported_table <- function(table, row.names, as_factors) {
   own_copy(table)
 }
 
-TABLES_FOR_PLOTS <- c("bins", "curve", "curves")
+TABLES_FOR_PLOTS <- c("bins", "curve", "curves", "density_bins", "density_curves")
 
 print.nearfit_result <- function(x, digits = NULL, rows = 10L, ...) {
   refuse_others(dot_names(...), "print", PRINT_ARGUMENTS)
@@ -63,7 +63,7 @@ print.nearfit_result <- function(x, digits = NULL, rows = 10L, ...) {
     tables$groups <- group_differences(x)
   }
   for (i in which(vapply(tables, nrow, 0L) > 0L)) {
-    cat("\n", if (i > 1L) c("$", names(tables)[i], "\n"), sep = "")
+    cat("\n", if (i > 1L) c("$", names(tables)[i], attr(tables[[i]], "title"), "\n"), sep = "")
     print_table(tables[[i]], digits, rows)
   }
   print_notices(x$notices)

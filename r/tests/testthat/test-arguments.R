@@ -136,6 +136,7 @@ CASES <- list(
   summary.nearfit = list(case(object = model)),
   print.nearfit = list(case(x = model)),
   print.summary.nearfit = list(case(x = summary(model))),
+  print.nearfit_rd = list(case(x = jump, values = list(rows = 1))),
   print.nearfit_result = list(case(x = curve), case(x = jump, values = list(rows = 1))),
   augment.nearfit = list(
     case(x = chance, values = list(data = d)),

@@ -19,6 +19,13 @@ test_that("balance takes a formula, and its missing values drop no row of the es
   expect_equal(vectors$facts$balance_p_value, jump$facts$balance_p_value)
 })
 
+test_that("the summary reads as a paper", {
+  text <- capture.output(print(nearfit_rd(y ~ x, pupils, balance = ~age, density = TRUE)))
+  titles <- grep("^[$]", text, value = TRUE)
+  expect_equal(sub(",.*", "", titles), c("$sides", "$density", "$balance"))
+  expect_match(titles[3L], "the jump in each covariate (p = ", fixed = TRUE)
+})
+
 test_that("tidy reaches each table", {
   skip_if_not_installed("generics")
   jump <- nearfit_rd(y ~ x, pupils, by = kind, absorb = school, placebo = TRUE, donut = 0.05)

@@ -28,7 +28,8 @@ static const command COMMANDS[] = {
      "Show the weight that an estimate gives to each row",
      "  nearfit weights engel.csv --at 400,1000 --bandwidth 300 --plot weights.png\n"
      "  nearfit weights engel.csv --at 400 --bandwidth 300 --table weights\n"},
-    {"rd", NF_FOR_RD, nf_rd, plot_rd, " bins curves ", "Estimate a regression discontinuity",
+    {"rd", NF_FOR_RD, nf_rd, plot_rd, " bins curves density_bins density_curves ",
+     "Estimate a regression discontinuity",
      "  nearfit rd votes.csv -x margin -y share --cutoff 0 --plot jump.png\n"
      "  nearfit rd d.csv -x score -y wage --cutoff 60 --treatment admitted --cluster school\n"},
     {"decompose", NF_FOR_DECOMPOSE, nf_decompose, plot_decompose, "",

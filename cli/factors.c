@@ -69,8 +69,8 @@ static double *columns_of_terms(const GArray *terms, size_t rows) {
     return columns;
 }
 
-void expand_covariates(job *work) {
-    role covariates = work->roles[OPTION_COVARIATES];
+const char *const *expand_factors(job *work, option_id id) {
+    role covariates = work->roles[id];
     GArray *terms = g_array_new(FALSE, FALSE, sizeof(term));
     GPtrArray *names = g_ptr_array_new();
     bool has_factor = false;
@@ -84,10 +84,11 @@ void expand_covariates(job *work) {
             g_ptr_array_add(names, (char *)work->rows.fields[i].name);
         }
     }
-    if (has_factor) {
-        work->data.covariates = columns_of_terms(terms, work->rows.rows);
-        work->data.covariate_count = terms->len;
-    }
-    work->data.covariate_names = (const char *const *)g_ptr_array_free(names, FALSE);
+    nf_error error;
+    if (has_factor)
+        check_call(nf_set_column(&work->data, OWN_OPTIONS[id].name,
+                                 columns_of_terms(terms, work->rows.rows), terms->len, &error),
+                   &error, NULL);
     g_array_unref(terms);
+    return (const char *const *)g_ptr_array_free(names, FALSE);
 }

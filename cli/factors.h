@@ -7,8 +7,8 @@
 /* Turns their missing labels into NaN, for which the library drops the row. */
 void clear_missing_labels(job *work);
 
-/* Names the covariates in the job's data, and replaces each one of text by an indicator for each
- * level after the first in sorted order. */
-void expand_covariates(job *work);
+/* Replaces each of the option's columns that is text by an indicator for each level after the first
+ * in sorted order, in the job's data. Gives the names of the columns. */
+const char *const *expand_factors(job *work, option_id id);
 
 #endif

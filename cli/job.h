@@ -16,8 +16,9 @@ typedef struct job {
     const char *per;          /* NULL unless a derivative in time is estimated */
     frame rows;               /* empty if they were streamed */
     nf_data data;             /* the same rows, as the library takes them */
-    grouping *groups;         /* NULL without --by */
-    bool compares_groups;     /* in one result, which then has no table "groups" */
+    const char *const *balance_names;
+    grouping *groups;     /* NULL without --by */
+    bool compares_groups; /* in one result, which then has no table "groups" */
     nf_result *result;
     GPtrArray *notices;
 } job;

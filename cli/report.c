@@ -50,8 +50,7 @@ static void choose_tables(const job *work, report *all) {
         return;
     for (const nf_table *table = result->tables; table < result->tables + tables_in(work);
          table++) {
-        bool is_long = strstr(asked->command->long_tables, formatted(" %s ", table->name)) ||
-                       g_str_has_prefix(table->name, "density_");
+        bool is_long = strstr(asked->command->long_tables, formatted(" %s ", table->name));
         bool shown = is_delimited(asked->format) ? table == result->tables
                                                  : asked->format == FORMAT_JSON || !is_long;
         if (table->rows && shown)

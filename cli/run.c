@@ -30,7 +30,7 @@ static void open_input(job *work) {
             .names = id == OPTION_APPEND ? NULL : asked->given[id]};
     work->roles[OPTION_X].by_default = true;
     work->roles[OPTION_Y].by_default = needs_response(asked);
-    work->roles[OPTION_COVARIATES].takes_factors = true;
+    work->roles[OPTION_COVARIATES].takes_factors = work->roles[OPTION_BALANCE].takes_factors = true;
     work->roles[OPTION_APPEND].every_column = asked->given[OPTION_APPEND];
 
     work->input =
@@ -76,7 +76,9 @@ void load_input(job *work) {
     clear_missing_labels(work);
     work->data = data_in(work, &work->rows);
     if (count_of(work, OPTION_COVARIATES))
-        expand_covariates(work);
+        work->data.covariate_names = expand_factors(work, OPTION_COVARIATES);
+    if (count_of(work, OPTION_BALANCE))
+        work->balance_names = expand_factors(work, OPTION_BALANCE);
 }
 
 /* The library's message gives x as it was handed over. */

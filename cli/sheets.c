@@ -150,8 +150,7 @@ sheet table_sheet(const job *work, const nf_table *table) {
     if (same(table->name, "shape"))
         add_row_names(&out, "response", names_of(work, OPTION_Y), count_of(work, OPTION_Y));
     if (same(table->name, "balance"))
-        add_row_names(&out, "covariate", names_of(work, OPTION_BALANCE),
-                      count_of(work, OPTION_BALANCE));
+        add_row_names(&out, "covariate", work->balance_names, work->data.balance_count);
     for (; column < end; column++)
         add_result_column(&out, work, table, column);
     if (same(table->name, "covariates"))

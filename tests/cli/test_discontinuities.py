@@ -41,3 +41,10 @@ def test_the_tables_read_as_a_paper(cli, rows):
     assert titles == ["sides:", "density", "balance", "placebo", "donut"]
     assert "balance, the jump in each covariate (p = " in text
     assert text.count("conventional_lower") == 1
+
+
+def test_balance_takes_factors(cli, rows):
+    got = pd.read_csv(io.BytesIO(cli.run(WORDS, "--balance sex,age --table balance").stdout))
+    given = {"cutoff": "2001-01-01", "absorb": "firm", "balance": ["sex", "age"]}
+    assert list(got.covariate) == ["sex[m]", "age"]
+    assert list(got.z) == pytest.approx(nearfit.rd("day", "y", data=rows, **given).balance.z)

@@ -61,7 +61,7 @@ def plot_discontinuity(result: Discontinuity, ax: Axes | None, table: str | None
         return _plot_density(result, new_axes(ax))
     if table in VARIED:
         return _plot_effects(result, new_axes(ax), table)
-    if table or ax or "stages" not in result.tables:
+    if table or ax or "treatment" not in result.tables["bins"]:
         return _plot_stage(result, new_axes(ax), table == "stages")
     width, height = plt.rcParams["figure.figsize"]
     _, (above, below) = plt.subplots(

@@ -24,6 +24,10 @@ plot.nearfit_rd <- function(x, ..., table = NULL) {
   of_points <- if (!identical(table, "density")) c(POINT_PARAMETERS, "type")
   refuse_others(dot_names(...), "plot", c(FRAME_PARAMETERS, STROKE_PARAMETERS, "col", of_points))
   style <- list(...)
+  if (is.null(x$bins[["plotted"]])) { # as saved in format 1
+    x$bins[c("plotted", "lower", "upper")] <- list(1L, NA_real_, NA_real_)
+    x$curves[c("lower", "upper")] <- NA_real_
+  }
   if (is.null(table)) {
     plot_stages(x, style)
   } else if (table == "stages") {
@@ -38,7 +42,8 @@ plot.nearfit_rd <- function(x, ..., table = NULL) {
 
 # A fuzzy design gets its first stage below, unless the page is already divided.
 plot_stages <- function(result, style) {
-  if (is.null(result[["stages"]]) || is_grouped(result) || any(graphics::par("mfrow") > 1L)) {
+  sharp <- is.null(result$bins[["treatment"]])
+  if (sharp || is_grouped(result) || any(graphics::par("mfrow") > 1L)) {
     return(plot_stage(result, FALSE, style))
   }
   top <- if (is.null(style[["main"]])) 2.1 else 4.1

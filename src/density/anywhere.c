@@ -8,6 +8,9 @@
 
 enum { MOST_FITTED = 4096, ROWS_PER_CHUNK = 1 << 14, BLOCK = 256, STENCIL = 4 };
 
+/* A tail goes on as this power of the distance, which leaves next to no mass there. */
+static const double FADE = 8;
+
 static double within(const nf_density_study *study, double x) {
     return x > study->window.lower ? NF_MIN(x, study->window.upper) : study->window.lower;
 }
@@ -97,7 +100,7 @@ static void go_beyond(const carrying *self, size_t row) {
     const nf_density_end *end = &study->ends[x > study->window.upper];
     bool outside = x < study->ends[0].bound || x > study->ends[1].bound;
     double bandwidth = columns->bandwidth[row], near = bandwidth / (bandwidth + distance);
-    double fade = isnan(x) ? NAN : outside || study->given ? 0 : near * near;
+    double fade = isnan(x) ? NAN : outside || study->given ? 0 : pow(near, FADE);
     double *upper[] = {columns->upper, columns->band_upper}, kept[NF_COUNT(upper)];
     for (size_t k = 0; k < NF_COUNT(upper); k++)
         kept[k] = upper[k] ? upper[k][row] : 0;

@@ -71,8 +71,9 @@ double nf_distance_to_rows(const nf_clumps *clumps, double x, double rows) {
     while (rows > 0 && end - begin < clumps->count) {
         double left = begin ? x - items[begin - 1].right : INFINITY;
         double right = end < clumps->count ? items[end].left - x : INFINITY;
-        distance = NF_MAX(distance, NF_MIN(left, right));
-        rows -= items[left < right ? --begin : end++].rows;
+        const nf_clump *next = &items[left < right ? --begin : end++];
+        distance = fmax(distance, fmax(NF_MIN(left, right), (next->right - next->left) / 2));
+        rows -= next->rows;
     }
     return distance;
 }

@@ -60,7 +60,8 @@ static nf_code evaluate_chunk(nf_run *worker, void *context, size_t chunk) {
         nf_local_density fit = nf_local_density_of_points(worker, &window, &study->points);
         columns->estimate[i] = fit.estimate / self->job->total;
         columns->bandwidth[i] = window.bandwidth;
-        columns->status[i] = fit.status & NF_REDUCED;
+        /* An automatic window is reduced only in gaps, where the estimate is next to 0. */
+        columns->status[i] = study->given ? fit.status & NF_REDUCED : 0;
         if (columns->se)
             describe_error(worker, self, i, window, fit);
     }
@@ -68,8 +69,8 @@ static nf_code evaluate_chunk(nf_run *worker, void *context, size_t chunk) {
 }
 
 double nf_density_ceiling(const nf_density_study *study, double x, double tail) {
-    double distance = nf_distance_to_rows(&study->clumps, x, 1), turns = study->period ? 2 : 1;
-    return -log(tail) * turns * nf_density_profile_at(study, &study->inflation, x) /
+    double distance = nf_distance_to_rows(&study->clumps, x, 2), turns = study->period ? 2 : 1;
+    return (2 - log(tail)) * turns * nf_density_profile_at(study, &study->inflation, x) /
            (study->clumps.weight * distance);
 }
 
@@ -81,7 +82,7 @@ static double by_cube_root(double change) {
 }
 
 /* From limits relative to the density. Its lower one is 0 beyond the outermost row of a tail. Where
- * the logarithm is all but unknown, the distance to the nearest row holds its upper one down. */
+ * the logarithm is all but unknown, the distance to the nearest rows holds its upper one down. */
 static void scale_limits(const evaluation *self, double tail, double *lower, double *upper) {
     const nf_density_study *study = self->job->study;
     const nf_density_end *end = study->ends;

@@ -21,7 +21,8 @@ nf_code nf_evaluate_density(nf_run *run, const nf_density_job *job, nf_list at,
 nf_code nf_density_anywhere(nf_run *run, const nf_density_job *job, nf_list at,
                             const nf_fit_columns *columns);
 
-/* The greatest density at x that leaves a chance of about `tail` for no row to lie nearer. */
+/* The greatest density at x that leaves a chance of about `tail` for only one row to lie nearer
+ * than the second does. */
 double nf_density_ceiling(const nf_density_study *study, double x, double tail);
 
 #endif

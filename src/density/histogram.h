@@ -4,23 +4,12 @@
 #define NF_DENSITY_HISTOGRAM_H
 
 #include "density/clumps.h"
+#include "density/tally.h"
 #include "smoother/profile.h"
-
-/* A row's place among the parts is (x - least) × scale. */
-typedef struct nf_division {
-    double least, scale;
-    uint32_t first, parts; /* none if the cell is whole */
-} nf_division;
-
-/* With s from 0 to 1 across the cell. Each pair is one short vector. */
-typedef struct nf_cell_tally {
-    double powers[4]; /* Σ w s^j */
-    double rows, squared_weight;
-    double greatest, least, at_least;
-} nf_cell_tally;
 
 typedef struct nf_histogram {
     const nf_data *data;
+    bool has_missing; /* x */
     double weight_scale;
     size_t count; /* of cells; 0 once it turns out that sorting serves better */
     nf_division root, *divisions;

@@ -10,13 +10,24 @@
 /* The rows may take up so many bandwidths. */
 static const double MOST_BANDWIDTHS = 50000;
 
+/* The bandwidth, or less where the density is both high and steep within it. */
+static double scale_at(const nf_density_study *study, double x, double bandwidth) {
+    static const double MOST_MASS = 0.2, MOST_LOG_CHANGE = 1.6, LEAST_SHARE = 1.0 / 32;
+    double length = study->ends[1].modelled - study->ends[0].modelled;
+    double height = exp(nf_density_profile_at(study, &study->log_density[0], x)) / length;
+    double slope = fabs(nf_density_profile_at(study, &study->log_density[1], x));
+    return fmin(bandwidth,
+                fmax(fmax(MOST_MASS / height, MOST_LOG_CHANGE / slope), LEAST_SHARE * bandwidth));
+}
+
 /* Crosses in one step what no window with a row covers. */
 static double longest_step(const nf_density_study *study, const nf_step_rule *rule, double x) {
     x = rule->circle ? nf_phase_of(rule->circle, x) : x;
     const nf_rows *points = &study->points;
     double within = fmax(study->window.lower, fmin(x, study->window.upper));
     double bandwidth = nf_density_window_at(study, within).bandwidth + fabs(x - within);
-    double step = bandwidth / rule->per_bandwidth;
+    bool modelled = x >= study->ends[0].modelled && x <= study->ends[1].modelled;
+    double step = (modelled ? scale_at(study, x, bandwidth) : bandwidth) / rule->per_bandwidth;
     double reach = NF_KERNEL_SHAPES[study->window.kernel].reach * bandwidth;
     size_t next = nf_count_below(points->x, points->n, x - reach);
     if (!study->given)

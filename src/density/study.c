@@ -76,7 +76,9 @@ static nf_code fit_model(nf_run *run, const nf_options *options, nf_density_stud
     /* The next order would take two modes in a few hundred rows for one normal. */
     nf_roughness_request request = {
         .order = options->deriv ? 3 : 2, .correlated = NF_NEVER_CORRELATED, .keeps_order = true};
-    return nf_fit_roughness_on_mesh(run, &binned.mesh, &counts, &request, &study->model);
+    NF_TRY(nf_fit_roughness_on_mesh(run, &binned.mesh, &counts, &request, &study->model));
+    NF_TRY(nf_fitted_curve(run, &study->model, 0, &study->log_density[0]));
+    return nf_fitted_curve(run, &study->model, 1, &study->log_density[1]);
 }
 
 /* Two points a cell sum only a kernel that has no corner. */

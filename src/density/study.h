@@ -14,6 +14,7 @@ typedef struct nf_density_study {
     nf_density_end ends[2];
     double period; /* 0 on a line. On a circle, the rows run for two turns from -period / 2 */
     nf_roughness model;
+    nf_profile log_density[2]; /* the model's, times the length of its bins; then its slope */
     nf_profile bandwidth;
     nf_profile inflation;  /* of a local variance, by weights and by ties */
     double mean_inflation; /* over the rows */

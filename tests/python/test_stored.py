@@ -60,3 +60,11 @@ def test_the_numbers_that_the_release_gave(models):
     assert_allclose(models["rd"].estimate, -0.21296657, atol=1e-8)
     assert_allclose(models["sklearn"].predict([[0.5]]), 0.572671, atol=1e-6)
     assert_allclose(models["sklearn_wide"].predict([[0.5] * 6]), 0.15079731, atol=1e-8)
+
+
+def test_a_stored_discontinuity_is_drawn(models):
+    import matplotlib.pyplot as plt
+
+    ax = models["rd"].plot()
+    assert len(ax.collections[1].get_offsets()) == len(models["rd"].tables["bins"]["x"])
+    plt.close(ax.figure)

@@ -17,6 +17,7 @@ adjusted <- quietly(update(model, covariates = ~ z + w, absorb = ~g))
 odds <- quietly(update(chance, covariates = ~ z + w))
 contrast <- quietly(nearfit_contrast(model, reference = 0.5, grid = 9))
 shape <- quietly(nearfit_shape(model))
+density <- nearfit_density(d$x)
 
 # No value is a default. An argument that is not listed gets 2, which has to be refused.
 VALUES <- list(
@@ -105,6 +106,10 @@ CASES <- list(
     case(formula = y ~ x, data = d, span = 0.6, values = list(na.action = na.pass))
   ),
   nearfit_shape.nearfit = list(case(x = adjusted)),
+  nearfit_density = list(case(x = d$x, values = list(bounds = c(-1, 1)))),
+  nearfit_density.formula = list(case(
+    formula = ~y, data = d, values = list(formula = ~z, bounds = range(d$y, na.rm = TRUE))
+  )),
   nearfit_kernel = list(case()),
   nearfit_population_target = list(
     case(mean = exp, density = stats::dnorm, at = 0.6, bandwidth = 0.3, values = list(mean = sin))
@@ -162,6 +167,8 @@ CASES <- list(
   plot.nearfit_rd = list(drawn(jump)),
   plot.nearfit_contrast = list(drawn(contrast)),
   plot.nearfit_shape = list(drawn(shape)),
+  plot.nearfit_density = list(drawn(density)),
+  lines.nearfit_density = list(case(x = density, values = GRAPHICAL)),
   lines.nearfit = list(case(x = model, values = GRAPHICAL)),
   lines.nearfit_curve = list(case(x = curve, values = GRAPHICAL))
 )
@@ -206,7 +213,9 @@ WITH_CONTROLS <- list(
 )
 CASES[names(WITH_CONTROLS)] <- Map(c, CASES[names(WITH_CONTROLS)], lapply(WITH_CONTROLS, list))
 
-GENERICS <- paste0("nearfit_", c("bandwidth", "weights", "rd", "contrast", "shape", "decompose"))
+GENERICS <- paste0(
+  "nearfit_", c("bandwidth", "weights", "rd", "contrast", "shape", "density", "decompose")
+)
 CASES[paste0(GENERICS, ".default")] <- CASES[GENERICS]
 
 # What R's own functions pass to whatever object they are given.

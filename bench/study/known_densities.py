@@ -1,6 +1,7 @@
 """Densities whose truth is known: Marron and Wand's (1992) mixtures, and some with bounds."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import stats
@@ -10,29 +11,29 @@ from scipy import stats
 class Mixture:
     """Of SciPy's frozen distributions."""
 
-    shares: list
-    parts: list
+    shares: list[float]
+    parts: list[Any]
 
-    def pdf(self, x):
+    def pdf(self, x: Any) -> Any:
         return sum(share * part.pdf(x) for share, part in zip(self.shares, self.parts, strict=True))
 
-    def cdf(self, x):
+    def cdf(self, x: Any) -> Any:
         return sum(share * part.cdf(x) for share, part in zip(self.shares, self.parts, strict=True))
 
-    def ppf(self, probabilities):
+    def ppf(self, probabilities: Any) -> Any:
         x = np.sort(np.ravel([part.ppf(np.linspace(1e-6, 1 - 1e-6, 2000)) for part in self.parts]))
         return np.interp(probabilities, self.cdf(x), x)
 
-    def rvs(self, size, random_state):
+    def rvs(self, size: int, random_state: np.random.Generator) -> Any:
         counts = random_state.multinomial(size, self.shares)
         drawn = [part.rvs(n, random_state) for part, n in zip(self.parts, counts, strict=True)]
         return random_state.permutation(np.concatenate(drawn))
 
-    def support(self):
+    def support(self) -> tuple[float, float]:
         return min(p.support()[0] for p in self.parts), max(p.support()[1] for p in self.parts)
 
 
-def normals(*parts):
+def normals(*parts: tuple[float, float, float]) -> Mixture:
     """Each part is a share, a mean and a standard deviation."""
     return Mixture([part[0] for part in parts], [stats.norm(*part[1:]) for part in parts])
 
@@ -68,6 +69,8 @@ MARRON_WAND = {
     ),
 }
 
+FINE_MIXTURES = list(MARRON_WAND)[9:]
+
 BOUNDED = {
     "exponential": stats.expon(),
     "uniform": stats.uniform(),
@@ -79,4 +82,16 @@ BOUNDED = {
     "lognormal": stats.lognorm(1),
     "pareto": stats.pareto(2.5),
     "ramp and bump": Mixture([0.7, 0.3], [stats.truncexpon(2, scale=0.5), stats.beta(30, 15)]),
+}
+
+# These had no part in choosing any constant.
+OTHERS = {
+    "gumbel": stats.gumbel_r(),
+    "logistic": stats.logistic(),
+    "weibull(1.5)": stats.weibull_min(1.5),
+    "triangular": stats.triang(0.3),
+    "lomax": stats.genpareto(0.25),
+    "beta(3, 1)": stats.beta(3, 1),
+    "two gammas": Mixture([0.6, 0.4], [stats.expon(), stats.gamma(16, scale=0.25)]),
+    "shoulder": Mixture([0.85, 0.15], [stats.t(5), stats.norm(2, 0.5)]),
 }

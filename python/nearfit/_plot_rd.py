@@ -113,9 +113,14 @@ def _describe(result: Discontinuity, series: Series, first_stage: bool) -> str:
     return f"{name} {estimate:.4g}, {100 * result.level:g}% interval {lower:.4g} to {upper:.4g}"
 
 
+def _limits(table: Table, prefix: str) -> list[NDArray[Any]]:
+    """A result that was saved in format 1 has none."""
+    return [table.get(prefix + end, np.full(len(table["x"]), np.nan)) for end in ("lower", "upper")]
+
+
 def _draw_fits(ax: Axes, series: Series, curves: Table, prefix: str, label: str | None) -> None:
     for side, own_label in zip(_sides(curves), (label, None), strict=True):
-        limits = side[f"{prefix}lower"], side[f"{prefix}upper"]
+        limits = _limits(side, prefix)
         ax.fill_between(side["x"], *limits, color=series.colour, alpha=0.25, lw=0, zorder=2)
         ax.plot(
             side["x"],
@@ -130,11 +135,11 @@ def _draw_fits(ax: Axes, series: Series, curves: Table, prefix: str, label: str 
 
 
 def _draw_means(ax: Axes, series: Series, prefix: str) -> None:
-    plotted = series.tables["bins"]["plotted"] == 1
+    plotted = series.tables["bins"].get("plotted", series.tables["bins"]["count"]) > 0
     bins = {name: values[plotted] for name, values in series.tables["bins"].items()}
     x, alone = on_axis("", bins["x"])[1], series.name is None
     colour = GREY if alone else series.colour
-    limits = bins[f"{prefix}lower"], bins[f"{prefix}upper"]
+    limits = _limits(bins, prefix)
     ax.vlines(x, *limits, color=colour, linewidth=0.6, alpha=0.6 if alone else 0.35, zorder=1)
     ax.scatter(
         x,

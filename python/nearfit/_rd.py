@@ -58,15 +58,6 @@ class Discontinuity(Result):
     bias_bandwidth: Any
     count: int
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """Format 1 has no limits for the picture's bins and curves."""
-        self.__dict__ = state
-        bins = self.tables["bins"]
-        bins.setdefault("plotted", np.ones(len(bins["x"]), np.int32))
-        for table in (bins, self.tables["curves"]):
-            for limit in ("lower", "upper"):
-                table.setdefault(limit, np.full(len(table["x"]), np.nan))
-
     def __getattr__(self, name: str) -> Any:
         if name in CHECKS and name in self.__dict__.get("tables", ()):
             check = Check(({name: self.tables[name]}, {}, [], ([], [], {})))

@@ -10,10 +10,11 @@ def waits(cli):
 
 
 @pytest.mark.usefixtures("waits")
-@pytest.mark.parametrize(("bounds", "want"), [("0,", 1), ("NA,inf", 1), ("-inf,inf", 0.5)])
-def test_a_bound_may_be_left_out_or_be_infinite(cli, bounds, want):
-    got = cli.column("estimate", f"density d.csv --at 0 --bounds={bounds}")
-    assert got == pytest.approx([want], abs=0.15)
+@pytest.mark.parametrize("bounds", ["0,", "NA,inf", "-inf,inf"])
+def test_a_bound_may_be_left_out_or_be_infinite(cli, bounds):
+    below, above = cli.column("estimate", f"density d.csv --at=-1e-6,0.5 --bounds={bounds}")
+    assert (below > 0) == (bounds == "-inf,inf")
+    assert above == pytest.approx(np.exp(-0.5), rel=0.1)
 
 
 @pytest.mark.usefixtures("waits")

@@ -63,7 +63,7 @@ CASES = {
 }
 CASES = {name: (kind, {"x": "x", "y": "y"} | options) for name, (kind, options) in CASES.items()}
 CASES |= {
-    "density": ("density", {"x": "y", "weights": "w", "by": "part", "intervals": "band"}),
+    "density": ("density", {"x": "x", "weights": "w", "by": "part", "intervals": "band"}),
     "bounded_density": ("density", {"x": "x", "bounds": [0, 1], "deriv": 1, "at": "data"}),
     "density_of_times": ("density", {"x": "moment", "period": DAY, "per": DAY / 24, "grid": 9}),
 }
@@ -143,7 +143,7 @@ def test_the_interfaces_agree(case, table, from_r):
     numeric = [name for name in python if python[name].dtype.kind in "fi" and name != "status"]
     assert len(numeric) >= 2
     # Each interface has its own origin and unit of time, and so its own rounding.
-    tolerance = 1e-9 if case in ("dates", "weekly", "times") else 0
+    tolerance = 1e-9 if case in ("dates", "weekly", "times", "density_of_times") else 0
     for name in numeric:
         expected = python[name].ravel(order="F")
         np.testing.assert_allclose(from_r(case, name), expected, rtol=tolerance, err_msg=name)

@@ -108,7 +108,8 @@ CASES <- list(
   nearfit_shape.nearfit = list(case(x = adjusted)),
   nearfit_density = list(case(x = d$x, values = list(bounds = c(-1, 1)))),
   nearfit_density.formula = list(case(
-    formula = ~y, data = d, values = list(formula = ~z, bounds = range(d$y, na.rm = TRUE))
+    formula = ~y, data = d,
+    values = list(formula = ~z, bounds = range(d$y, na.rm = TRUE), na.action = na.pass)
   )),
   nearfit_kernel = list(case()),
   nearfit_population_target = list(

@@ -144,6 +144,18 @@ NF_INLINE vec vec_sqrt(vec value) {
 #endif
 }
 
+/* For values from 0 to 2^51. */
+NF_INLINE vec vec_floor(vec value) {
+#if NF_LANES == 8
+    return _mm512_floor_pd(value);
+#elif NF_LANES == 4
+    return _mm256_floor_pd(value);
+#else
+    vec nearest = (value + 0x1p52) - 0x1p52;
+    return nearest - vec_keep(nearest > value, vec_all(1));
+#endif
+}
+
 /* value^power for a power from 0 to 3. */
 NF_INLINE vec vec_small_power(vec value, int power) {
     if (power < 2)
@@ -239,23 +251,6 @@ NF_INLINE vec vec_reverse(vec value, size_t count) {
     for (size_t lane = 0; lane < count; lane++)
         reversed[lane] = value[count - 1 - lane];
     return reversed;
-#endif
-}
-
-/* 1, s, s², ... from a vector that has s in every lane. Sets *step to s^NF_LANES. */
-NF_INLINE vec vec_powers(vec s, vec *step) {
-    vec square = s * s;
-#if NF_LANES == 8
-    vec fourth = square * square, powers = _mm512_mask_mov_pd(vec_all(1), 0xaa, s);
-    powers = _mm512_mask_mul_pd(powers, 0xcc, powers, square);
-    *step = fourth * fourth;
-    return _mm512_mask_mul_pd(powers, 0xf0, powers, fourth);
-#elif NF_LANES == 4
-    *step = square * square;
-    return NF_SHUFFLE(vec_all(1), s, 0, 5, 2, 7) * NF_SHUFFLE(vec_all(1), square, 0, 1, 6, 7);
-#else
-    *step = square;
-    return (vec){1, s[1]};
 #endif
 }
 

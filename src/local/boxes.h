@@ -8,17 +8,24 @@
 
 /* In bandwidths: how wide a box is, and how far out boxes are counted. The rest of the
  * series and of the window are then about 1e-12 of the highest moment, and are in its bound. */
-static inline double nf_box_width(const nf_plan *plan) {
-    return plan->job.degree < 2 ? 2.0 / 3 : 0.5;
+static inline double nf_box_width(int degree) {
+    return degree < 2 ? 2.0 / 3 : 0.5;
 }
 
-static inline double nf_box_reach(const nf_plan *plan) {
-    return plan->job.degree < 2 ? 8.2 : 9;
+static inline double nf_box_reach(int degree) {
+    return degree < 2 ? 8.2 : 8.999;
 }
 
 /* Each channel of a box has Σ value × (-s)^j / j! for j up to NF_BOX_TERMS, the last
- * one only to bound the error. s is in bandwidths from the box's centre. */
-enum { NF_BOX_TERMS = 14, NF_BOX_STRIDE = 16 };
+ * one only to bound the error. s is in bandwidths from the box's centre. At NF_BOX_ERROR, the
+ * weights have what the sums' own error could add to a moment at the box, if there is any. */
+enum { NF_BOX_TERMS = 14, NF_BOX_ERROR = 15, NF_BOX_STRIDE = 16 };
+
+/* Higher moments would need more terms. */
+enum { NF_MOST_BOX_DEGREE = 3 };
+
+/* A Gaussian's moments are of v, the distance in this many bandwidths, where they stay near 1. */
+static const double NF_GAUSSIAN_UNIT = 2;
 
 bool nf_boxes_suit(const nf_plan *plan);
 nf_code nf_boxes_build(nf_run *run, nf_plan *plan);

@@ -54,7 +54,7 @@ static void hermite_to_powers(vec *moments, size_t count) {
         vec below = {0}, previous = moments[power - 1];
         for (size_t k = 0; power + k < count; k++) {
             vec own = moments[power + k];
-            moments[power + k] = (own + (double)k * below) * (1 / GAUSSIAN_UNIT);
+            moments[power + k] = (own + (double)k * below) * (1 / NF_GAUSSIAN_UNIT);
             below = previous;
             previous = own;
         }
@@ -62,56 +62,73 @@ static void hermite_to_powers(vec *moments, size_t count) {
 }
 
 /* What the rows left out at the edges, and the terms left out of the series, can add
- * to a moment: for each row, and for each unit of the boxes' last sums. */
+ * to a moment: for each unit of their weight, and for each unit of the boxes' last sums. */
 static void bound_boxes(const nf_plan *plan, size_t top, double *per_edge_row,
                         double *per_last_sum) {
     static const double CRAMER_BOUND = 3.22e5; /* 1.09 √(NF_BOX_TERMS!) */
-    double nearest_left_out = nf_box_reach(plan) - nf_box_width(plan);
+    double nearest_left_out = nf_box_reach(plan->job.degree) - nf_box_width(plan->job.degree);
     *per_edge_row = exp(-nearest_left_out * nearest_left_out / 2);
     *per_last_sum = CRAMER_BOUND;
     for (size_t k = 1; k <= top; k++) {
-        *per_edge_row *= nearest_left_out / GAUSSIAN_UNIT;
-        *per_last_sum *= (sqrt((double)(NF_BOX_TERMS + k)) + 1) / GAUSSIAN_UNIT;
+        *per_edge_row *= nearest_left_out / NF_GAUSSIAN_UNIT;
+        *per_last_sum *= (sqrt((double)(NF_BOX_TERMS + k)) + 1) / NF_GAUSSIAN_UNIT;
     }
 }
 
-/* Boxes as a vector of targets sees them. K is 0 for one that is not wholly in the window. */
+/* Boxes as a vector of targets sees them. K is 0 for one that is not wholly within their reach. */
 enum { BOXES_AT_ONCE = 48 };
 typedef struct seen_boxes {
-    size_t first, count;
+    size_t next, count;
+    size_t box[BOXES_AT_ONCE];
     vec u[BOXES_AT_ONCE], kernel[BOXES_AT_ONCE];
-    vec last_sums, edge_rows;
+    vec last_sums, edge_weight, own_error;
 } seen_boxes;
 
-/* Sees the next boxes, up to the last target's radius. */
-static void see_boxes(const nf_plan *plan, vec at, vec radius, seen_boxes *seen) {
-    const nf_boxes *boxes = &plan->boxes;
-    const double *x = plan->job.rows.x;
+/* Sees the next boxes, up to the last target's radius. An error in a box's sums fades as the
+ * Gaussian's derivatives do at its nearer end, which is below exp(-u² / 4) (1.15 + u² / 16). */
+static void see_boxes(const nf_plan *plan, vec at, vec radius, vec reach, seen_boxes *seen) {
+    const nf_boxes boxes = plan->boxes;
     double inverse = 1 / plan->job.window.bandwidth;
-    size_t length = (1 + plan->job.rows.responses) * NF_BOX_STRIDE, count = 0;
-    vec last_sums = seen->last_sums, edge_rows = seen->edge_rows;
-    seen->first += seen->count;
-    for (size_t box = seen->first; count < BOXES_AT_ONCE && box < boxes->count &&
-                                   boxes->first[box] - at[NF_LANES - 1] <= radius[0];
-         box++, count++) {
-        double low = boxes->first[box], high = x[boxes->begin[box + 1] - 1];
-        ivec inside = (at - low <= radius) & (high - at <= radius);
-        vec u = seen->u[count] =
-            vec_keep(inside, ((low - at) + box_half_width(low, high)) * inverse);
-        seen->kernel[count] = vec_keep(inside, vec_exp(-0.5 * u * u));
-        last_sums += vec_keep(inside, vec_all(boxes->sums[box * length + NF_BOX_TERMS]));
-        edge_rows -= vec_keep(inside, vec_all(boxes->begin[box + 1] - boxes->begin[box]));
+    size_t length = (1 + plan->job.rows.responses) * NF_BOX_STRIDE, count = 0, box = seen->next;
+    vec last_sums = seen->last_sums, edge_weight = seen->edge_weight, own_error = seen->own_error;
+    for (; count < BOXES_AT_ONCE && box < boxes.count &&
+           boxes.first[box] - at[NF_LANES - 1] <= radius[0];
+         box++) {
+        const double low = boxes.first[box], high = boxes.last[box],
+                     *sums = boxes.sums + box * length;
+        ivec inside = vec_max(at - low, high - at) <= reach;
+        edge_weight +=
+            vec_keep(~inside & (vec_max(low - at, at - high) <= radius), vec_all(sums[0]));
+        if (!vec_bits(inside))
+            continue;
+        vec u = vec_keep(inside, ((low - at) + box_half_width(low, high)) * inverse);
+        vec root = vec_keep(inside, vec_exp(-0.25 * u * u));
+        seen->box[count] = box, seen->u[count] = u, seen->kernel[count++] = root * root;
+        last_sums += vec_keep(inside, vec_all(sums[NF_BOX_TERMS]));
+        own_error += root * (1.15 + u * u / 16) * sums[NF_BOX_ERROR];
     }
-    seen->count = count;
-    seen->last_sums = last_sums;
-    seen->edge_rows = edge_rows;
+    seen->next = box, seen->count = count;
+    seen->last_sums = last_sums, seen->edge_weight = edge_weight, seen->own_error = own_error;
+}
+
+/* Takes each target's responses less those of its first box. Without one it has no moments. */
+NF_INLINE void centre_on_boxes(const nf_plan *plan, vec at, vec reach, size_t box, frame *local) {
+    const nf_boxes *boxes = &plan->boxes;
+    size_t responses = plan->job.rows.responses;
+    box = NF_MIN(box, boxes->count - 1);
+    for (size_t lane = 0; lane < NF_LANES; lane++) {
+        while (box + 1 < boxes->count && at[lane] - boxes->first[box] > reach[0])
+            box++;
+        for (size_t r = 0; r < responses; r++)
+            local->centre[r][lane] = boxes->centre[box * responses + r];
+    }
 }
 
 NF_INLINE void add_boxes_as(const nf_plan *plan, const seen_boxes *seen, size_t terms,
                             const frame *local, vec *moments) {
     size_t responses = plan->job.rows.responses, count = 2 * terms - 1;
     for (size_t i = 0; i < seen->count; i++) {
-        size_t box = seen->first + i;
+        size_t box = seen->box[i];
         const double *sums = plan->boxes.sums + box * (1 + responses) * NF_BOX_STRIDE;
         vec u = seen->u[i], hermite[NF_BOX_TERMS + 2 * NF_MOST_TERMS], own[2 * NF_MOST_TERMS];
         hermite[0] = seen->kernel[i];
@@ -123,7 +140,7 @@ NF_INLINE void add_boxes_as(const nf_plan *plan, const seen_boxes *seen, size_t 
         for (size_t k = 0; k < count; k++)
             moments[k] += own[k] = hermite_moment(sums, hermite + k);
         for (size_t r = 0; r < responses; r++) {
-            vec shift = plan->channels[r + 1].values[plan->boxes.begin[box]] - local->centre[r];
+            vec shift = plan->boxes.centre[box * responses + r] - local->centre[r];
             NF_UNROLL
             for (size_t k = 0; k < terms; k++)
                 moments[(r + 2) * terms + k] +=
@@ -147,19 +164,16 @@ static void add_boxes(const nf_plan *plan, const seen_boxes *seen, const frame *
 static void sum_boxes(const nf_plan *plan, const nf_batch *batch, size_t first, frame *local,
                       vec *moments) {
     local->at = vec_all(0);
-    local->scale = GAUSSIAN_UNIT * vec_load(batch->bandwidth + first);
-    centre_on_windows(plan, batch, first, local);
+    local->scale = NF_GAUSSIAN_UNIT * vec_load(batch->bandwidth + first);
     memset(moments, 0, moment_offset(plan, moment_channels(plan)) * sizeof *moments);
-    vec at = vec_load(batch->at + first);
-    vec radius = vec_min(vec_load(batch->radius + first),
-                         vec_all(nf_box_reach(plan) * plan->job.window.bandwidth));
+    vec at = vec_load(batch->at + first), radius = vec_load(batch->radius + first);
+    vec reach = vec_all(nf_box_reach(plan->job.degree) * plan->job.window.bandwidth);
     seen_boxes seen;
-    seen.first = nf_count_below(plan->boxes.first, plan->boxes.count, at[0] - radius[0]);
-    seen.count = 0;
-    seen.last_sums = vec_all(0);
-    seen.edge_rows = load_integers(batch->end + first) - load_integers(batch->begin + first);
+    seen.next = nf_count_below(plan->boxes.last, plan->boxes.count, at[0] - radius[0]);
+    seen.last_sums = seen.edge_weight = seen.own_error = vec_all(0);
+    centre_on_boxes(plan, at, reach, seen.next, local);
     do {
-        see_boxes(plan, at, radius, &seen);
+        see_boxes(plan, at, radius, reach, &seen);
         add_boxes(plan, &seen, local, moments);
     } while (seen.count == BOXES_AT_ONCE);
 
@@ -171,5 +185,12 @@ static void sum_boxes(const nf_plan *plan, const nf_batch *batch, size_t first, 
     /* Far from the target, the series cancels by up to exp(9 × the width), but K is tiny there.
      */
     moments[top + 1] = 8 * MOMENT_ROUNDING * (vec_abs(moments[0]) + vec_abs(moments[top])) +
-                       per_edge_row * seen.edge_rows + per_last_sum * seen.last_sums;
+                       per_edge_row * seen.edge_weight + per_last_sum * seen.last_sums +
+                       seen.own_error;
+    const double *levels = plan->boxes.levels;
+    local->level_error =
+        plan->boxes.rounding > 0
+            ? plan->boxes.rounding * (moments[0] + vec_abs(moments[top])) *
+                  vec_max(local->centre[0] - levels[0], levels[1] - local->centre[0])
+            : vec_all(0);
 }

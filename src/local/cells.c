@@ -167,13 +167,6 @@ nf_row_summary nf_no_rows(void) {
     return (nf_row_summary){0, INFINITY, -INFINITY, INFINITY, 0};
 }
 
-void nf_row_summary_merge(nf_row_summary *into, nf_row_summary from) {
-    *into = (nf_row_summary){into->rows + from.rows, NF_MIN(into->least, from.least),
-                             NF_MAX(into->greatest, from.greatest),
-                             NF_MIN(into->least_weight, from.least_weight),
-                             NF_MAX(into->greatest_weight, from.greatest_weight)};
-}
-
 void nf_cell_sums_clear(const nf_cells *cells, nf_cell_sums sums) {
     memset(sums.powers, 0, nf_cell_sums_length(cells) * sizeof *sums.powers);
     *sums.summary = nf_no_rows();

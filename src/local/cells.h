@@ -59,7 +59,13 @@ void nf_cell_sums_clear(const nf_cells *cells, nf_cell_sums sums);
 void nf_cell_sums_merge(const nf_cells *cells, nf_cell_sums into, nf_cell_sums from);
 
 nf_row_summary nf_no_rows(void);
-void nf_row_summary_merge(nf_row_summary *into, nf_row_summary from);
+
+static inline void nf_row_summary_merge(nf_row_summary *into, nf_row_summary from) {
+    *into = (nf_row_summary){into->rows + from.rows, NF_MIN(into->least, from.least),
+                             NF_MAX(into->greatest, from.greatest),
+                             NF_MIN(into->least_weight, from.least_weight),
+                             NF_MAX(into->greatest_weight, from.greatest_weight)};
+}
 
 /* Adds up to NF_CELL_BLOCK rows. It adds none, and returns false, if a value is not
  * finite or a weight is not positive. */

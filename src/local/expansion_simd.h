@@ -1,12 +1,10 @@
 /* Turns power sums in a tile's coordinate v into moments, by expanding each target's kernel in v.
  */
 #include "base/vector.h"
-#include "local/plan.h"
+#include "local/boxes.h"
 
 enum { LONGEST_SERIES = 32 }; /* of the Gaussian */
 
-/* A Gaussian tile measures v in this many bandwidths, where its moments stay near 1. */
-static const double GAUSSIAN_UNIT = 2;
 /* A vector of targets, for which u = a + b v, and the moments that are wanted of it. */
 typedef struct expansion {
     vec a, b;
@@ -89,7 +87,7 @@ NF_INLINE vec apply_polynomial(const expansion *at, int inner, int outer) {
 static vec apply_gaussian(const expansion *at, int power, int degree) {
     vec series[LONGEST_SERIES + 1];
     vec alpha = -(double)power * at->a * at->b;
-    vec twice_beta = (double)power * (GAUSSIAN_UNIT - at->b) * (GAUSSIAN_UNIT + at->b);
+    vec twice_beta = (double)power * (NF_GAUSSIAN_UNIT - at->b) * (NF_GAUSSIAN_UNIT + at->b);
     series[0] = vec_exp(-0.5 * power * at->a * at->a);
     series[1] = alpha * series[0];
     for (int i = 1; i < degree; i++)

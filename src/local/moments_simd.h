@@ -81,7 +81,7 @@ static bool form_tile(const nf_plan *plan, const nf_batch *batch, size_t first, 
     if (plan->job.window.kernel == NF_GAUSSIAN) {
         targets->origin = batch->at[first] + (batch->at[first + count - 1] - batch->at[first]) / 2;
         targets->scale =
-            GAUSSIAN_UNIT * (targets->least_bandwidth + targets->greatest_bandwidth) / 2;
+            NF_GAUSSIAN_UNIT * (targets->least_bandwidth + targets->greatest_bandwidth) / 2;
         return targets->greatest_bandwidth <= MOST_BANDWIDTH_RATIO * targets->least_bandwidth;
     }
     /* Centring v on the rows keeps the Gram matrix well conditioned at a boundary too. */
@@ -113,7 +113,7 @@ static nf_code fit_tile(nf_run *run, const nf_plan *plan, const solver *constant
         tile_channel(plan, batch, targets, points, left, c, (*space)->sums,
                      moments + moment_offset(plan, c), stride);
     frame local;
-    local.scale = vec_all(targets->scale);
+    local.scale = vec_all(targets->scale), local.level_error = vec_all(0);
     for (size_t r = 0; r < plan->job.rows.responses; r++)
         local.centre[r] = vec_all(plan->channels[r + 1].values[targets->begin]);
     double inverse = 1 / targets->scale;

@@ -8,7 +8,7 @@
 #include "base/parallel.h"
 #include "kernel/kernel.h"
 #include "linalg/symmetric.h"
-#include "local/cells.h"
+#include "local/lattice.h"
 
 enum {
     NF_MOST_TERMS = NF_MAX_DEGREE + 1,
@@ -51,10 +51,12 @@ typedef struct nf_tree {
 
 /* See local/boxes.h. */
 typedef struct nf_boxes {
-    size_t count;    /* 0 if the job does not use them */
-    uint32_t *begin; /* the first row of each, and then the number of rows */
-    double *first;   /* its x */
+    size_t count;         /* 0 if the job does not use them */
+    double *first, *last; /* x */
+    double *centre;       /* for each box and response, the y of one of its rows */
     double *sums;
+    /* If y was summed less one level for all boxes: the sums' relative error, and its range. */
+    double rounding, levels[2];
 } nf_boxes;
 
 typedef struct nf_plan {
@@ -159,6 +161,11 @@ struct nf_routines {
     bool (*add_to_cells)(const nf_cells *, const nf_rows *, nf_cell_sums);
     /* boxes_simd.h */
     void (*sum_box)(const nf_plan *, nf_points *, double *sums);
+    /* lattice_simd.h */
+    bool (*add_to_lattice)(const nf_lattice *, const nf_rows *, nf_lattice_table *);
+    void (*carry_to_box)(const nf_lattice *, const nf_lattice_table *, size_t cell,
+                         const nf_box_of_cells *, double centre, double *sums);
+    void (*fit_from_boxes)(const nf_plan *, nf_batch *);
     /* moments_simd.h */
     nf_code (*fit_by_moments)(nf_run *, const nf_plan *, nf_batch *, nf_points *, nf_tile_space **);
     /* direct_simd.h */

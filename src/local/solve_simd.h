@@ -15,6 +15,7 @@ typedef struct frame {
     vec at;    /* v of the target */
     vec scale; /* the length of a unit of v */
     vec centre[NF_MOST_RESPONSES];
+    vec level_error; /* in a moment of y, if that was not summed less a value in the window */
 } frame;
 
 /* The channels' moments lie one after another: 2 degree + 1 moments and a bound on their
@@ -182,7 +183,7 @@ NF_INLINE void solve_terms(const nf_plan *plan, const solver *constants, int ter
     for (size_t r = 0; r < plan->job.rows.responses; r++, moments += terms) {
         solution fitted;
         solve_factored(&gram, terms, moments, &fitted);
-        vec estimate = {0}, from_fit = error * weights.size * fitted.size;
+        vec estimate = {0}, from_fit = (error * fitted.size + local->level_error) * weights.size;
         NF_UNROLL
         for (int j = 0; j < terms; j++)
             estimate += taylor[j] * fitted.c[j];

@@ -103,7 +103,7 @@ static void sweep_targets(const nf_plan *plan, const nf_batch *batch, size_t fir
     rows.count = end - begin;
     weigh_rows(plan, batch, first, &rows);
     centre_on_windows(plan, batch, first, local);
-    local->at = vec_all(0);
+    local->at = local->level_error = vec_all(0);
     local->scale = vec_load(batch->bandwidth + first);
     for (size_t c = 0; c < moment_channels(plan); c++) {
         const nf_channel *channel = &plan->channels[c];

@@ -41,7 +41,7 @@ NF_INLINE int kernel_degree(const nf_plan *plan, const tile *targets, int power)
 
 /* The part of a Gaussian that is the same for the whole tile goes with the rows. */
 NF_INLINE vec common_factor(vec v, int power) {
-    return vec_exp(-0.5 * power * GAUSSIAN_UNIT * GAUSSIAN_UNIT * v * v);
+    return vec_exp(-0.5 * power * NF_GAUSSIAN_UNIT * NF_GAUSSIAN_UNIT * v * v);
 }
 
 /* Σ value × v^j over the points from `from` to `to`, as `vectors` vectors. */

@@ -26,54 +26,131 @@ nf_code nf_clean_block(nf_run *run, const nf_data *data, nf_range range, nf_row_
     return NF_OK;
 }
 
-nf_code nf_tally_range(nf_run *run, const nf_cells *cells, const nf_data *data, nf_range range,
-                       nf_cell_sums sums) {
+/* Adds up to NF_CELL_BLOCK rows to a table, as nf_cells_add does. */
+typedef bool adder(const nf_run *run, const void *layout, const nf_rows *rows, void *table);
+
+static nf_code add_range(nf_run *run, adder *add, const void *layout, const nf_data *data,
+                         nf_range range, void *table) {
     for (size_t row = range.begin; row < range.end; row += NF_CELL_BLOCK) {
         nf_rows rows = {.n = NF_MIN(range.end - row, NF_CELL_BLOCK),
                         .x = data->x + row,
                         .w = data->weights ? data->weights + row : NULL,
                         .y = data->y + row};
-        if (nf_cells_add(run, cells, &rows, sums))
+        if (add(run, layout, &rows, table))
             continue;
         nf_row_block block;
         NF_TRY(nf_clean_block(run, data, (nf_range){row, row + rows.n}, &block));
-        (void)nf_cells_add(run, cells, &block.rows, sums);
+        block.rows.w = data->weights ? block.w : NULL;
+        if (block.rows.n)
+            (void)add(run, layout, &block.rows, table);
+    }
+    return NF_OK;
+}
+
+static bool add_to_cells(const nf_run *run, const void *cells, const nf_rows *rows, void *sums) {
+    return nf_cells_add(run, cells, rows, *(nf_cell_sums *)sums);
+}
+
+static bool add_to_lattice(const nf_run *run, const void *lattice, const nf_rows *rows,
+                           void *table) {
+    return nf_lattice_add(run, lattice, rows, table);
+}
+
+nf_code nf_tally_range(nf_run *run, const nf_cells *cells, const nf_data *data, nf_range range,
+                       nf_cell_sums sums) {
+    return add_range(run, add_to_cells, cells, data, range, &sums);
+}
+
+/* The rows in shares, which threads take. */
+typedef struct sharing {
+    const nf_data *data;
+    size_t share, shares, first_share;
+    nf_summed_column *summed[COLUMNS];
+} sharing;
+
+static sharing share_out(nf_run *run, const nf_data *data, size_t cells) {
+    size_t share = NF_MAX(nf_chunk_count(data->rows, SHARES), ROWS_PER_CELL * cells);
+    sharing rows = {data, .share = NF_MIN(share, NF_MOST_ROWS_PER_SUM)};
+    rows.shares = nf_chunk_count(data->rows, rows.share);
+    rows.share = nf_chunk_count(data->rows, rows.shares);
+    const double *columns[COLUMNS] = {data->x, data->y, data->weights};
+    for (size_t i = 0; i < COLUMNS; i++)
+        rows.summed[i] = nf_claim_column(run, columns[i], data->rows);
+    return rows;
+}
+
+static nf_code add_share(nf_run *worker, adder *add, const void *layout, const sharing *rows,
+                         size_t share, void *table) {
+    nf_range range = nf_chunk(rows->data->rows, rows->share, rows->first_share + share);
+    uint64_t sums[COLUMNS] = {0};
+    for (size_t begin = range.begin; begin < range.end; begin += NF_CACHED_ROWS) {
+        nf_range block = {begin, NF_MIN(begin + NF_CACHED_ROWS, range.end)};
+        NF_TRY(add_range(worker, add, layout, rows->data, block, table));
+        for (size_t i = 0; i < COLUMNS; i++)
+            sums[i] += nf_sum_range(worker, rows->summed[i], block);
+    }
+    for (size_t i = 0; i < COLUMNS; i++)
+        nf_add_to_column(rows->summed[i], sums[i]);
+    return NF_OK;
+}
+
+typedef struct lattice_tally {
+    const nf_lattice *lattice;
+    sharing rows;
+    nf_lattice_sums sums[SHARES];
+} lattice_tally;
+
+static nf_code tally_lattice_share(nf_run *worker, void *context, size_t share) {
+    lattice_tally *job = context;
+    nf_lattice_table *table = worker->scratch;
+    if (!table) {
+        NF_NEW(worker, table, 1);
+        NF_TRY(nf_lattice_table_new(worker, job->lattice, table));
+        worker->scratch = table;
+    }
+    nf_lattice_table_clear(job->lattice, table);
+    NF_TRY(add_share(worker, add_to_lattice, job->lattice, &job->rows, share, table));
+    nf_lattice_condense(worker, job->lattice, table, job->rows.data->weights, &job->sums[share]);
+    return NF_OK;
+}
+
+nf_code nf_tally_lattice(nf_run *run, const nf_lattice *lattice, const nf_data *data,
+                         nf_lattice_sums *sums) {
+    lattice_tally job = {lattice, .rows = share_out(run, data, lattice->cells)};
+    sharing *rows = &job.rows;
+    size_t tables = NF_MIN(rows->shares, SHARES);
+    for (size_t i = 0; i < tables; i++)
+        NF_TRY(nf_lattice_sums_new(run, lattice, &job.sums[i]));
+    for (; rows->first_share < rows->shares; rows->first_share += tables) {
+        size_t count = NF_MIN(tables, rows->shares - rows->first_share);
+        NF_TRY(nf_parallel(run, count, 1.5 * (double)(count * rows->share), tally_lattice_share,
+                           &job));
+        bool first = rows->first_share == 0;
+        if (first)
+            *sums = job.sums[0];
+        if (first && tables < rows->shares)
+            NF_TRY(nf_lattice_sums_new(run, lattice, &job.sums[0]));
+        for (size_t i = first; i < count; i++)
+            nf_lattice_merge(lattice, sums, &job.sums[i]);
     }
     return NF_OK;
 }
 
 typedef struct tally {
     const nf_cells *cells;
-    const nf_data *data;
-    size_t share, first_share;
+    sharing rows;
     nf_cell_sums tables[SHARES];
-    nf_summed_column *summed[COLUMNS];
 } tally;
 
 static nf_code tally_share(nf_run *worker, void *context, size_t share) {
-    const tally *job = context;
+    tally *job = context;
     nf_cell_sums_clear(job->cells, job->tables[share]);
-    nf_range range = nf_chunk(job->data->rows, job->share, job->first_share + share);
-    uint64_t sums[COLUMNS] = {0};
-    for (size_t begin = range.begin; begin < range.end; begin += NF_CACHED_ROWS) {
-        nf_range block = {begin, NF_MIN(begin + NF_CACHED_ROWS, range.end)};
-        NF_TRY(nf_tally_range(worker, job->cells, job->data, block, job->tables[share]));
-        for (size_t i = 0; i < COLUMNS; i++)
-            sums[i] += nf_sum_range(worker, job->summed[i], block);
-    }
-    for (size_t i = 0; i < COLUMNS; i++)
-        nf_add_to_column(job->summed[i], sums[i]);
-    return NF_OK;
+    return add_share(worker, add_to_cells, job->cells, &job->rows, share, &job->tables[share]);
 }
 
 nf_code nf_tally(nf_run *run, const nf_cells *cells, const nf_data *data, nf_cell_sums sums) {
-    size_t share = NF_MAX(nf_chunk_count(data->rows, SHARES), ROWS_PER_CELL * cells->count);
-    tally job = {.cells = cells, .data = data, .share = NF_MIN(share, NF_MOST_ROWS_PER_SUM)};
-    const double *columns[COLUMNS] = {data->x, data->y, data->weights};
-    for (size_t i = 0; i < COLUMNS; i++)
-        job.summed[i] = nf_claim_column(run, columns[i], data->rows);
-    size_t shares = nf_chunk_count(data->rows, job.share),
-           length = (nf_cell_sums_length(cells) + 7) / 8 * 8;
+    tally job = {cells, .rows = share_out(run, data, cells->count)};
+    size_t shares = job.rows.shares, length = (nf_cell_sums_length(cells) + 7) / 8 * 8;
     /* Very many cells take turns with fewer tables, so that memory stays below the rows'. */
     size_t tables = NF_MIN(NF_MIN(shares, SHARES), 1 + data->rows / length);
     nf_block *mark = nf_mark(run);
@@ -81,9 +158,9 @@ nf_code nf_tally(nf_run *run, const nf_cells *cells, const nf_data *data, nf_cel
     NF_NEW(run, block, tables * length);
     for (size_t i = 0; i < tables; i++)
         job.tables[i] = nf_cell_sums_in(cells, block + i * length);
-    for (; job.first_share < shares; job.first_share += tables) {
-        size_t count = NF_MIN(tables, shares - job.first_share);
-        NF_TRY(nf_parallel(run, count, 1.5 * (double)(count * job.share), tally_share, &job));
+    for (; job.rows.first_share < shares; job.rows.first_share += tables) {
+        size_t count = NF_MIN(tables, shares - job.rows.first_share);
+        NF_TRY(nf_parallel(run, count, 1.5 * (double)(count * job.rows.share), tally_share, &job));
         for (size_t i = 0; i < count; i++)
             nf_cell_sums_merge(cells, sums, job.tables[i]);
     }

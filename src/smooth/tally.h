@@ -2,7 +2,7 @@
 #ifndef NF_SMOOTH_TALLY_H
 #define NF_SMOOTH_TALLY_H
 
-#include "local/cells.h"
+#include "local/lattice.h"
 
 /* A cell's plain sums take at most this many rows before they are merged into others,
  * which bounds their rounding error even when every row adds the same value. */
@@ -22,6 +22,10 @@ nf_code nf_tally_range(nf_run *run, const nf_cells *cells, const nf_data *data, 
 
 /* Adds all the rows, in shares that threads take. */
 nf_code nf_tally(nf_run *run, const nf_cells *cells, const nf_data *data, nf_cell_sums sums);
+
+/* The same for a lattice, whose sums it makes. */
+nf_code nf_tally_lattice(nf_run *run, const nf_lattice *lattice, const nf_data *data,
+                         nf_lattice_sums *sums);
 
 /* The targets that nf_cells_fit left unconverged, as a job of their own that lacks only its rows.
  */

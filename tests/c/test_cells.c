@@ -120,6 +120,43 @@ TEST(rows_in_pieces_are_exact) {
     check_random_grids(fit_in_pieces, SMALL_ROWS, 560, 1);
 }
 
+/* Ties at 0.01 fall on the edges of windows whose radius is a whole number of steps. */
+TEST(gaussians_at_even_targets_are_exact) {
+    for (size_t index = 0; index < 320; index++) {
+        nf_random random = {index};
+        size_t rows = index % 20 ? 2000 + nf_random_bits(&random) % 9000 : ROWS;
+        draw_design((design)(index / 3 % DESIGN_COUNT), &random, rows, x);
+        draw_response(&random, rows, x, y);
+        bool tied = index % 7 == 0;
+        for (size_t i = 0; i < rows; i++) {
+            w[i] = 1e9 * exp(2 * nf_random_normal(&random));
+            x[i] = tied ? round(100 * x[i]) / 100 : x[i];
+            y[i] += index % 5 ? 0 : 1e9;
+        }
+        y[index % 2 * 7] += index % 11 ? 0 : 1e15;
+        nf_data data = {
+            .rows = rows, .x = x, .y = y, .weights = nf_random_bits(&random) % 3 ? NULL : w};
+        nf_options options = nf_default_options();
+        options.kernel = NF_GAUSSIAN;
+        options.degree = (int)(nf_random_bits(&random) % 4);
+        options.deriv = (int)(nf_random_bits(&random) % 2) * options.degree / 2;
+        options.instructions = (int)(nf_random_bits(&random) % 3);
+        options.intervals = NF_NO_INTERVALS;
+        options.bandwidth = tied ? 0.02 : 0.3 * pow(60, nf_random_uniform(&random) - 1);
+        enum { STEPS = 121 };
+        double at[STEPS];
+        for (size_t i = 0; i < STEPS; i++)
+            at[i] = 1.1 - 0.01 * (double)i;
+        if (tied || index % 4 == 0)
+            options.at = (nf_list){at, STEPS};
+        else
+            options.grid = 1 + 20 * (int)(1 + nf_random_bits(&random) % 10);
+        nf_result *result = must(nf_fit, &data, &options);
+        assert_exact(&data, &options, result, (result->tables[0].rows - 1) / 4);
+        nf_result_free(result);
+    }
+}
+
 static nf_data uniform_rows(void) {
     nf_random random = {1};
     draw_design(UNIFORM_X, &random, ROWS, x);
@@ -255,6 +292,7 @@ TEST(misuse_is_refused) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(grids_on_many_rows_are_exact),
+                                       cmocka_unit_test(gaussians_at_even_targets_are_exact),
                                        cmocka_unit_test(rows_in_pieces_are_exact),
                                        cmocka_unit_test(a_grid_spans_only_the_rows_that_are_kept),
                                        cmocka_unit_test(bins_choose_as_the_rows_do),

@@ -212,11 +212,13 @@ bool nf_find_correlated_errors(const nf_run *run, nf_fitting *fit, nf_correlatio
 void nf_average_correlation(const nf_run *run, nf_fitting *fit) {
     nf_roughness *model = fit->model;
     fit->space.count = NF_MIN(model->mesh.count, MOST_NODES_COMPARED);
-    bool serial = fit->process.memory > 0;
+    nf_error_process fitted = fit->process;
+    bool serial = fitted.memory > 0;
     grid by = smoother_curves(fit, 1, penalty_for_varying(fit));
     by.step = AVERAGE_STEP, by.averages = true;
     posterior sums = serial ? try_serial(run, fit, &by) : try_ties(run, fit, by);
     fit->space.count = model->mesh.count;
+    (void)nf_assume(fit, fitted); /* the residuals are still to be measured against it */
     scale_correlation(&sums.sum, 1 / sums.mass);
     model->correlation = sums.sum;
     model->correlation.dependence = serial ? NF_SERIAL : NF_SHARED_BY_TIES;

@@ -138,7 +138,6 @@ def ar1(random, n, memory=0.7):
     return lfilter([1], [1, -memory], random.standard_normal(n))
 
 
-@pytest.mark.filterwarnings("ignore::nearfit.NearfitWarning")
 def test_the_residual_sd_of_correlated_errors_is_theirs():
     random = np.random.default_rng(0)
     serial = nearfit.fit(np.arange(5000.0), ar1(random, 5000))
@@ -148,14 +147,13 @@ def test_the_residual_sd_of_correlated_errors_is_theirs():
     assert tied.facts["residual_sd"] == pytest.approx(np.sqrt(2), rel=0.1)
 
 
-@pytest.mark.filterwarnings("ignore::nearfit.NearfitWarning")
 @pytest.mark.parametrize("blur", [0.05, 5])
 def test_a_separate_time_gives_the_true_standard_error(blur):
     random = np.random.default_rng(1)
     time = np.arange(1000.0)
     x = time / 1000 + blur * random.standard_normal(1000)
     settings = {"bandwidth": 0.7 * x.std(), "at": [x.mean()]}
-    weights = nearfit.weights(x, **settings)[0]
+    weights = nearfit.prediction_weights(x, **settings)[0]
     truth = np.sqrt(weights @ (0.7 ** np.abs(time - time[:, None]) / (1 - 0.49)) @ weights)
     errors = [nearfit.fit(x, ar1(random, 1000), time=time, **settings).se[0] for _ in range(20)]
     assert np.mean(errors) == pytest.approx(truth, rel=0.15)

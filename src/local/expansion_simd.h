@@ -8,10 +8,24 @@ enum { LONGEST_SERIES = 32 }; /* of the Gaussian */
 /* A vector of targets, for which u = a + b v, and the moments that are wanted of it. */
 typedef struct expansion {
     vec a, b;
-    const vec *plain, *signs;
+    const double *plain, *signs; /* a vector for each power, or one number that all share */
     size_t count;
     vec *moments;
+    size_t responses, stride; /* whose sums follow so far apart, and whose moments follow too */
 } expansion;
+
+NF_INLINE vec power_sum(const double *sums, size_t power, bool shared) {
+    return shared ? vec_all(sums[power]) : vec_load(sums + power * NF_LANES);
+}
+
+/* The weight has 2 degree + 1 moments and their error, and each response degree + 1. */
+NF_INLINE size_t expanded_count(const expansion *at, size_t channel) {
+    return channel ? (at->count + 1) / 2 : at->count;
+}
+
+NF_INLINE vec *expanded_moments(const expansion *at, size_t channel) {
+    return at->moments + (channel ? (channel + 1) * expanded_count(at, channel) : 0);
+}
 
 /* Binomial coefficients as constants, so that each kernel compiles to straight-line code. */
 static const double PASCAL[19][19] = {
@@ -39,7 +53,7 @@ static const double PASCAL[19][19] = {
 
 /* Expands (1 - |u|^inner)^outer in v. Its odd powers of |u| go with the signed sums.
  * Returns the error of a moment. */
-NF_INLINE vec apply_polynomial(const expansion *at, int inner, int outer) {
+NF_INLINE vec apply_polynomial(const expansion *at, int inner, int outer, bool shared) {
     enum { MOST_COEFFICIENTS = 19 };
     const int degree = inner * outer;
     const int plain_degree = degree % 2 ? degree - inner : degree;
@@ -63,19 +77,24 @@ NF_INLINE vec apply_polynomial(const expansion *at, int inner, int outer) {
         plain[i] = even * b_power;
         signs[i] = odd * b_power;
     }
-    for (size_t j = 0; j < at->count; j++) {
-        vec even = vec_all(-0.0), odd = even;
-        NF_UNROLL
-        for (int i = 0; i <= degree; i++) {
-            if (i <= plain_degree)
-                even += plain[i] * at->plain[(size_t)i + j];
-            if (i <= signed_degree)
-                odd += signs[i] * at->signs[(size_t)i + j];
+    for (size_t c = 0; c <= (shared ? at->responses : 0); c++) {
+        const double *plain_sums = at->plain + c * at->stride,
+                     *signed_sums = at->signs + c * at->stride;
+        vec *moments = expanded_moments(at, c);
+        for (size_t j = 0, count = expanded_count(at, c); j < count; j++) {
+            vec even = vec_all(-0.0), odd = even;
+            NF_UNROLL
+            for (int i = 0; i <= degree; i++) {
+                if (i <= plain_degree)
+                    even += plain[i] * power_sum(plain_sums, (size_t)i + j, shared);
+                if (i <= signed_degree)
+                    odd += signs[i] * power_sum(signed_sums, (size_t)i + j, shared);
+            }
+            moments[j] = even + odd;
         }
-        at->moments[j] = even + odd;
     }
     vec growth = 1 + vec_small_power(vec_abs(at->a) + at->b, inner),
-        error = MOMENT_ROUNDING * at->plain[0];
+        error = MOMENT_ROUNDING * power_sum(at->plain, 0, shared);
     NF_UNROLL
     for (int r = 0; r < outer; r++)
         error *= growth;
@@ -84,7 +103,7 @@ NF_INLINE vec apply_polynomial(const expansion *at, int inner, int outer) {
 
 /* What is left of exp(-power u²/2) after the common factor is exp(α v + β v²), whose
  * series obeys (i + 1) e[i + 1] = α e[i] + 2 β e[i - 1]. */
-static vec apply_gaussian(const expansion *at, int power, int degree) {
+NF_INLINE vec apply_gaussian(const expansion *at, int power, int degree, bool shared) {
     vec series[LONGEST_SERIES + 1];
     vec alpha = -(double)power * at->a * at->b;
     vec twice_beta = (double)power * (NF_GAUSSIAN_UNIT - at->b) * (NF_GAUSSIAN_UNIT + at->b);
@@ -92,14 +111,16 @@ static vec apply_gaussian(const expansion *at, int power, int degree) {
     series[1] = alpha * series[0];
     for (int i = 1; i < degree; i++)
         series[i + 1] = (alpha * series[i] + twice_beta * series[i - 1]) * (1.0 / (i + 1));
-    for (size_t j = 0; j < at->count; j++) {
-        const vec *sums = at->plain + j;
-        vec even = series[degree] * sums[degree], odd = {0};
-        for (int i = degree - 2; i >= 0; i -= 2) {
-            odd += series[i + 1] * sums[i + 1];
-            even += series[i] * sums[i];
+    for (size_t c = 0; c <= (shared ? at->responses : 0); c++) {
+        const double *sums = at->plain + c * at->stride;
+        for (size_t j = 0; j < expanded_count(at, c); j++) {
+            vec even = series[degree] * power_sum(sums, j + (size_t)degree, shared), odd = {0};
+            for (int i = degree - 2; i >= 0; i -= 2) {
+                odd += series[i + 1] * power_sum(sums, j + (size_t)i + 1, shared);
+                even += series[i] * power_sum(sums, j + (size_t)i, shared);
+            }
+            expanded_moments(at, c)[j] = even + odd;
         }
-        at->moments[j] = even + odd;
     }
     /* Even power sums bound the odd ones between them; the last terms bound the rest. */
     size_t last = (at->count - 1) / 2 * 2;
@@ -107,28 +128,38 @@ static vec apply_gaussian(const expansion *at, int power, int degree) {
     for (int i = 0; i <= degree; i += 2) {
         vec around = vec_abs(series[i]) + (i < degree ? vec_abs(series[i + 1]) : vec_all(0));
         term = (around + (i ? vec_abs(series[i - 1]) : vec_all(0))) *
-               (vec_abs(at->plain[i]) + vec_abs(at->plain[(size_t)i + last]));
+               (vec_abs(power_sum(at->plain, (size_t)i, shared)) +
+                vec_abs(power_sum(at->plain, (size_t)i + last, shared)));
         size += term;
     }
     return MOMENT_ROUNDING * size + term;
 }
 
-static vec apply_kernel(const nf_plan *plan, const expansion *at, int power, int degree) {
+NF_INLINE vec apply_kernel_as(const nf_plan *plan, const expansion *at, int power, int degree,
+                              bool shared) {
     bool once = power == 1;
     switch (plan->job.window.kernel) {
     case NF_EPANECHNIKOV:
-        return once ? apply_polynomial(at, 2, 1) : apply_polynomial(at, 2, 2);
+        return once ? apply_polynomial(at, 2, 1, shared) : apply_polynomial(at, 2, 2, shared);
     case NF_BIWEIGHT:
-        return once ? apply_polynomial(at, 2, 2) : apply_polynomial(at, 2, 4);
+        return once ? apply_polynomial(at, 2, 2, shared) : apply_polynomial(at, 2, 4, shared);
     case NF_TRIWEIGHT:
-        return once ? apply_polynomial(at, 2, 3) : apply_polynomial(at, 2, 6);
+        return once ? apply_polynomial(at, 2, 3, shared) : apply_polynomial(at, 2, 6, shared);
     case NF_TRIANGULAR:
-        return once ? apply_polynomial(at, 1, 1) : apply_polynomial(at, 1, 2);
+        return once ? apply_polynomial(at, 1, 1, shared) : apply_polynomial(at, 1, 2, shared);
     case NF_TRICUBE:
-        return once ? apply_polynomial(at, 3, 3) : apply_polynomial(at, 3, 6);
+        return once ? apply_polynomial(at, 3, 3, shared) : apply_polynomial(at, 3, 6, shared);
     case NF_UNIFORM:
-        return apply_polynomial(at, 2, 0);
+        return apply_polynomial(at, 2, 0, shared);
     default:
-        return apply_gaussian(at, power, degree);
+        return apply_gaussian(at, power, degree, shared);
     }
+}
+
+static vec apply_to_own_sums(const nf_plan *plan, const expansion *at, int power, int degree) {
+    return apply_kernel_as(plan, at, power, degree, false);
+}
+
+static vec apply_to_shared_sums(const nf_plan *plan, const expansion *at, int power, int degree) {
+    return apply_kernel_as(plan, at, power, degree, true);
 }

@@ -9,8 +9,12 @@ static const double TILE_WIDTH = 0.5, LOW_DEGREE_TILE_WIDTH = 1, UNIFORM_TILE_WI
 
 struct nf_tile_space {
     running_sums sums;
+    group_sums of_groups;
     vec *moments;
 };
+
+/* With fewer targets in a group, or a window of fewer rows, each target's own sums are as quick. */
+enum { LEAST_GROUP = 16, MOST_GROUPS = NF_BATCH / LEAST_GROUP, LEAST_WIDE = 512 };
 
 static nf_code allocate_tile_space(nf_run *run, const nf_plan *plan, size_t stride,
                                    nf_tile_space **space) {
@@ -24,6 +28,9 @@ static nf_code allocate_tile_space(nf_run *run, const nf_plan *plan, size_t stri
     NF_NEW(run, sums->left, length);
     NF_NEW(run, sums->right, length);
     NF_NEW(run, sums->middle, length);
+    group_sums *groups = &(*space)->of_groups;
+    *groups =
+        (group_sums){.length = nf_chunk_count(most_powers + 3, NF_LANES), moment_channels(plan)};
     NF_NEW(run, (*space)->moments, (NF_MIN(plan->job.targets, MOST_TILED) / NF_LANES + 1) * stride);
     return NF_OK;
 }
@@ -47,19 +54,51 @@ NF_INLINE double tile_width(const nf_plan *plan) {
     return plan->shape.inner && plan->shape.outer <= 1 ? LOW_DEGREE_TILE_WIDTH : TILE_WIDTH;
 }
 
+/* How many rows at an edge of such a window will, as a rule, weigh too little to matter. */
+NF_INLINE size_t slight_rows(const nf_plan *plan, size_t window) {
+    static const double SHARE_BY_SMOOTHNESS[] = {0, 0, 1e-4, 6e-4}, GAUSSIAN_SHARE = 1.0 / 16;
+    enum { MOST_SLIGHT = 128 }; /* more would save no time */
+    if (!plan->shape.inner)
+        return window < LEAST_WIDE ? 0 : (size_t)(GAUSSIAN_SHARE * (double)window);
+    return NF_MIN((size_t)(SHARE_BY_SMOOTHNESS[plan->shape.outer] * (double)window), MOST_SLIGHT);
+}
+
+NF_INLINE bool ascend(const int32_t *rows, size_t count) {
+    ivec32 fall = {0}, own, next;
+    for (size_t i = 0; i < count; i += NF_LANES) {
+        size_t from = NF_MIN(i, count - NF_LANES - 1);
+        memcpy(&own, rows + from, sizeof own), memcpy(&next, rows + from + 1, sizeof next);
+        fall |= next < own;
+    }
+    return !vec_bits(__builtin_convertvector(fall, ivec));
+}
+
 /* Judges a tile by its two ends, which costs little and is nearly always right. */
-NF_INLINE bool might_tile(const nf_plan *plan, const nf_batch *batch, size_t first, size_t count) {
+NF_INLINE bool might_tile(const nf_plan *plan, const nf_batch *batch, size_t first, size_t count,
+                          size_t *group) {
     size_t last = first + count - 1;
-    return batch->at[last] - batch->at[first] <=
-               tile_width(plan) * NF_MIN(batch->bandwidth[first], batch->bandwidth[last]) &&
-           batch->begin[last] < batch->end[first] &&
-           batch->begin[last] - batch->begin[first] <= MOST_FRINGE &&
-           batch->end[last] - batch->end[first] <= MOST_FRINGE;
+    if (batch->at[last] - batch->at[first] >
+            tile_width(plan) * NF_MIN(batch->bandwidth[first], batch->bandwidth[last]) ||
+        batch->begin[last] >= batch->end[first])
+        return false;
+    int32_t moved =
+        NF_MAX(batch->begin[last] - batch->begin[first], batch->end[last] - batch->end[first]);
+    size_t slight = slight_rows(plan, (size_t)(batch->end[first] - batch->begin[last]));
+    *group = 0;
+    if (slight >= LEAST_GROUP) {
+        int32_t most =
+            plan->kinked ? NF_MAX(moved, batch->middle[last] - batch->middle[first]) : moved;
+        size_t size = NF_MIN(slight * count / (size_t)NF_MAX(most, 1), count) / NF_LANES * NF_LANES;
+        if (size >= LEAST_GROUP && ascend(batch->begin + first, count) &&
+            ascend(batch->end + first, count))
+            *group = size;
+    }
+    return *group || (count <= MOST_TILED && moved <= MOST_FRINGE);
 }
 
 static bool form_tile(const nf_plan *plan, const nf_batch *batch, size_t first, size_t count,
-                      tile *targets) {
-    *targets = (tile){.first = first, .count = count};
+                      size_t group, tile *targets) {
+    *targets = (tile){.first = first, .count = count, .group = group};
     bound_rows(batch->begin + first, count, &targets->lowest, &targets->begin);
     bound_rows(batch->end + first, count, &targets->end, &targets->highest);
     targets->least_middle = targets->greatest_middle = targets->begin;
@@ -73,9 +112,11 @@ static bool form_tile(const nf_plan *plan, const nf_batch *batch, size_t first, 
     targets->least_bandwidth = vec_least(least);
     targets->greatest_bandwidth = vec_greatest(greatest);
     if (targets->begin >= targets->end || targets->least_middle < targets->begin ||
-        targets->greatest_middle > targets->end || targets->begin - targets->lowest > MOST_FRINGE ||
-        targets->highest - targets->end > MOST_FRINGE ||
-        targets->greatest_middle - targets->least_middle > MOST_FRINGE)
+        targets->greatest_middle > targets->end)
+        return false;
+    if (!group && (targets->begin - targets->lowest > MOST_FRINGE ||
+                   targets->highest - targets->end > MOST_FRINGE ||
+                   targets->greatest_middle - targets->least_middle > MOST_FRINGE))
         return false;
 
     if (plan->job.window.kernel == NF_GAUSSIAN) {
@@ -96,8 +137,10 @@ static bool form_tile(const nf_plan *plan, const nf_batch *batch, size_t first, 
 /* The longest tile from `first` on, of at most `count` targets. */
 static bool find_tile(const nf_plan *plan, const nf_batch *batch, size_t first, size_t count,
                       tile *targets) {
-    for (; count > 0; count = count * 3 / 4 / NF_LANES * NF_LANES)
-        if (might_tile(plan, batch, first, count) && form_tile(plan, batch, first, count, targets))
+    for (size_t group; count > 0;
+         count = NF_MAX(count * 3 / 4 / NF_LANES * NF_LANES, count > MOST_TILED ? MOST_TILED : 0))
+        if (might_tile(plan, batch, first, count, &group) &&
+            form_tile(plan, batch, first, count, group, targets))
             return targets->least_bandwidth > 0;
     return false;
 }
@@ -109,13 +152,21 @@ static nf_code fit_tile(nf_run *run, const nf_plan *plan, const solver *constant
         NF_TRY(allocate_tile_space(run, plan, stride, space));
     NF_TRY(gather_tile(run, plan, targets, points, &left));
     vec *moments = (*space)->moments;
-    for (size_t c = 0; c < moment_channels(plan); c++)
-        tile_channel(plan, batch, targets, points, left, c, (*space)->sums,
-                     moments + moment_offset(plan, c), stride);
     frame local;
     local.scale = vec_all(targets->scale), local.level_error = vec_all(0);
     for (size_t r = 0; r < plan->job.rows.responses; r++)
         local.centre[r] = vec_all(plan->channels[r + 1].values[targets->begin]);
+    if (targets->group) {
+        group_sums *groups = &(*space)->of_groups;
+        if (!groups->values)
+            NF_NEW(run, groups->values, 2 * groups->length * groups->channels * MOST_GROUPS);
+        fit_wide_tile(plan, constants, batch, targets, points, left, (*space)->sums, *groups,
+                      &local, moments);
+        return NF_OK;
+    }
+    for (size_t c = 0; c < moment_channels(plan); c++)
+        tile_channel(plan, batch, targets, points, left, c, (*space)->sums,
+                     moments + moment_offset(plan, c), stride);
     double inverse = 1 / targets->scale;
     for (size_t i = targets->first; i < targets->first + targets->count;
          i += NF_LANES, moments += stride) {
@@ -146,12 +197,50 @@ NF_INLINE size_t rows_worth_sweeping(const nf_plan *plan) {
     return plan->kinked ? 96 : plan->shape.outer ? 64 : 40;
 }
 
+/* One vector of targets, whose windows lie within these rows. */
+static void fit_alone(const nf_plan *plan, const solver *constants, nf_batch *batch, size_t first,
+                      nf_range rows, bool boxed) {
+    vec moments[(2 + NF_MOST_RESPONSES + 2 * NF_MOST_VARIANCES) * NF_MOST_TERMS];
+    frame local;
+    if (boxed)
+        sum_boxes(plan, batch, first, &local, moments);
+    else
+        sweep_targets(plan, batch, first, rows.begin, rows.end, &local, moments);
+    solve_targets(plan, constants, moments, &local, batch, first);
+}
+
+/* Gives the number of targets that it has fitted. The first few are swept, and show whether such a
+ * window needs a flag. */
+static size_t fit_even_stretch(const nf_plan *plan, const solver *constants, nf_batch *batch,
+                               size_t first, size_t *tried_until) {
+    size_t rows = (size_t)(batch->end[first] - batch->begin[first]);
+    if (rows > NF_MOST_STENCIL)
+        return 0;
+    size_t end = *tried_until = end_of_centred_windows(batch, first, rows / 2);
+    if (end - first < LEAST_EVEN_TARGETS)
+        return 0;
+    fit_alone(plan, constants, batch, first,
+              (nf_range){(size_t)batch->begin[first], (size_t)batch->end[first + NF_LANES - 1]},
+              false);
+    return !batch->pending[first + NF_LANES - 1] &&
+                   fit_even_rows(plan, batch, (nf_range){first + NF_LANES, end})
+               ? end - first
+               : 0;
+}
+
 static nf_code fit_by_moments(nf_run *run, const nf_plan *plan, nf_batch *batch, nf_points *points,
                               nf_tile_space **space) {
     const solver constants = prepare_solver(plan);
     size_t padded = (batch->count + NF_LANES - 1) / NF_LANES * NF_LANES;
-    size_t halved = MOST_TILED; /* recovers by a vector for each good tile */
-    for (size_t first = 0, longest = MOST_TILED; first < padded;) {
+    size_t halved = NF_BATCH; /* recovers by a vector for each good tile */
+    size_t uneven_until = may_use_stencil(plan) ? 0 : padded;
+    for (size_t first = 0, longest = NF_BATCH; first < padded;) {
+        if (first >= uneven_until) {
+            size_t done = fit_even_stretch(plan, &constants, batch, first, &uneven_until);
+            first += done;
+            if (done)
+                continue;
+        }
         size_t begin = 0, end = 0, unused = 0;
         bound_rows(batch->begin + first, NF_LANES, &begin, &unused);
         bound_rows(batch->end + first, NF_LANES, &unused, &end);
@@ -165,21 +254,14 @@ static nf_code fit_by_moments(nf_run *run, const nf_plan *plan, nf_batch *batch,
                 continue;
             }
             first += targets.count;
-            halved = NF_MIN(halved + NF_LANES, MOST_TILED);
+            halved = NF_MIN(halved + NF_LANES, NF_BATCH);
             longest = NF_MIN(2 * targets.count, halved);
             continue;
         }
-        if (boxed || (begin < end && end - begin <= MOST_SWEPT)) {
-            vec moments[(2 + NF_MOST_RESPONSES + 2 * NF_MOST_VARIANCES) * NF_MOST_TERMS];
-            frame local;
-            if (boxed)
-                sum_boxes(plan, batch, first, &local, moments);
-            else
-                sweep_targets(plan, batch, first, begin, end, &local, moments);
-            solve_targets(plan, &constants, moments, &local, batch, first);
-        } else {
+        if (boxed || (begin < end && end - begin <= MOST_SWEPT))
+            fit_alone(plan, &constants, batch, first, (nf_range){begin, end}, boxed);
+        else
             store_integers(batch->pending + first, ~(ivec){0});
-        }
         first += NF_LANES;
     }
     return NF_OK;

@@ -13,6 +13,8 @@
 #include "local/tile_simd.h"
 
 #include "local/boxes_simd.h"
+#include "local/even_simd.h"
+#include "local/wide_simd.h"
 
 #include "local/lattice_simd.h"
 #include "local/moments_simd.h"

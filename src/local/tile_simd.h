@@ -22,6 +22,7 @@ static const double GAUSSIAN_PIECE_ERROR = 2e-15;
 
 typedef struct tile {
     size_t first, count;
+    size_t group; /* targets that share their sums (local/wide_simd.h); 0 if none do */
     size_t lowest, begin, least_middle, greatest_middle, end, highest; /* rows, in this order */
     double least_bandwidth, greatest_bandwidth;
     double origin, scale; /* v = (x - origin) / scale */
@@ -184,6 +185,16 @@ static double weigh_gaussian_points(const nf_plan *plan, nf_points *points, size
     return plan->tree.leaves ? GAUSSIAN_PIECE_ERROR * vec_sum(size) : 0;
 }
 
+/* A channel's power sums over the gathered points before and after the kink, and their error. */
+static double sum_shared_rows(const nf_plan *plan, nf_points *points, size_t left, size_t c,
+                              size_t powers, vec *before, vec *after) {
+    double error =
+        plan->job.window.kernel == NF_GAUSSIAN ? weigh_gaussian_points(plan, points, c) : 0;
+    sum_powers(points->work, channel_column(points, c), 0, left, powers, before);
+    sum_powers(points->work, channel_column(points, c), left, points->count, powers, after);
+    return error;
+}
+
 /* Writes one channel's moments for each vector of targets, `stride` apart. */
 static void tile_channel(const nf_plan *plan, const nf_batch *batch, const tile *targets,
                          nf_points *points, size_t left, size_t c, running_sums sums, vec *moments,
@@ -192,10 +203,7 @@ static void tile_channel(const nf_plan *plan, const nf_batch *batch, const tile 
     size_t count = moment_count(plan, c);
     size_t powers = count + (size_t)kernel_degree(plan, targets, channel->power);
     size_t vectors = (powers + NF_LANES - 1) / NF_LANES;
-    double piece_error =
-        plan->job.window.kernel == NF_GAUSSIAN ? weigh_gaussian_points(plan, points, c) : 0;
-    sum_powers(points->work, channel_column(points, c), 0, left, powers, sums.left);
-    sum_powers(points->work, channel_column(points, c), left, points->count, powers, sums.right);
+    double piece_error = sum_shared_rows(plan, points, left, c, powers, sums.left, sums.right);
     run_sums(plan, targets, channel, targets->begin, targets->begin - targets->lowest, true,
              vectors, sums.left);
     run_sums(plan, targets, channel, targets->end, targets->highest - targets->end, false, vectors,
@@ -215,11 +223,11 @@ static void tile_channel(const nf_plan *plan, const nf_batch *batch, const tile 
         vec inverse = 1 / vec_load(batch->bandwidth + i);
         expansion at = {(targets->origin - vec_load(batch->at + i)) * inverse,
                         targets->scale * inverse,
-                        plain,
-                        signs,
+                        (const double *)plain,
+                        (const double *)signs,
                         count,
-                        moments};
-        vec error = apply_kernel(plan, &at, channel->power, (int)(powers - count));
+                        .moments = moments};
+        vec error = apply_to_own_sums(plan, &at, channel->power, (int)(powers - count));
         if (!channel->centred)
             moments[count] = error + piece_error;
     }

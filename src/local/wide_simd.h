@@ -1,0 +1,280 @@
+/* The fits of a tile whose windows are wide, and whose kernel fades smoothly at its edges.
+ *
+ * A group of neighbouring targets then shares one set of power sums, of the rows that are in all
+ * their windows. The few other rows weigh next to nothing, and so does the error of putting the
+ * kink at one place for the whole group. Both are bounded and go into the moments' error. Where
+ * that is too much, those rows are added one by one. */
+#include "base/vector.h"
+#include "local/plan.h"
+
+/* The rows that a group's sums leave out, and those that may be on the wrong side of its kink. */
+typedef struct fringes {
+    nf_range left, right, middle;
+    size_t kink;
+} fringes;
+
+NF_INLINE size_t group_count(const tile *targets) {
+    return nf_chunk_count(targets->count, targets->group);
+}
+
+NF_INLINE fringes fringes_of(const nf_plan *plan, const nf_batch *batch, const tile *targets,
+                             size_t group) {
+    nf_range own = nf_chunk(targets->count, targets->group, group);
+    size_t first = targets->first + own.begin, last = targets->first + own.end - 1;
+    fringes rows = {{(size_t)batch->begin[first], (size_t)batch->begin[last]},
+                    .right = {(size_t)batch->end[first], (size_t)batch->end[last]}};
+    if (plan->kinked) {
+        rows.middle = (nf_range){(size_t)batch->middle[first], (size_t)batch->middle[last]};
+        rows.kink = (size_t)batch->middle[(first + last + 1) / 2];
+    }
+    return rows;
+}
+
+/* One channel's running sums over a tile, still in lanes. */
+typedef struct lane_sums {
+    nf_channel channel;
+    const double *x, *w;
+    double centre, origin, inverse;
+    bool gaussian;
+    vec sums[MOST_POWERS];
+} lane_sums;
+
+NF_INLINE void add_rows_to(lane_sums *own, size_t row, size_t count, size_t powers) {
+    vec v = (vec_load_some(own->x + row, count, own->origin) - own->origin) * own->inverse;
+    vec term = load_channel(&own->channel, own->w, row, count, own->centre);
+    if (count < NF_LANES)
+        term = vec_keep(vec_lanes() < (double)count, term);
+    if (own->gaussian)
+        term *= common_factor(v, own->channel.power);
+    vec square = v * v, cube = square * v, fourth = square * square;
+    NF_UNROLL
+    for (size_t j = 0; j < powers; j += 4, term *= fourth) {
+        own->sums[j] += term, own->sums[j + 1] += term * v;
+        own->sums[j + 2] += term * square, own->sums[j + 3] += term * cube;
+    }
+}
+
+typedef enum side { LEFTWARD, RIGHTWARD, ACROSS_THE_KINK } side;
+
+/* Each group's sums over the rows from the tile's edge to its own. `powers` is a multiple of 4. */
+NF_INLINE void sum_groups_as(const nf_plan *plan, const nf_batch *batch, const tile *targets,
+                             const nf_channel *channel, side way, size_t powers, vec *sums) {
+    lane_sums own;
+    own.channel = *channel, own.x = plan->job.rows.x, own.w = plan->job.rows.w;
+    own.centre = channel_centre(channel, targets->begin);
+    own.origin = targets->origin, own.inverse = 1 / targets->scale;
+    own.gaussian = plan->job.window.kernel == NF_GAUSSIAN;
+    size_t vectors = nf_chunk_count(powers, NF_LANES), groups = group_count(targets);
+    NF_UNROLL
+    for (size_t j = 0; j < vectors * NF_LANES; j++)
+        own.sums[j] = vec_all(0);
+    size_t reached = way == LEFTWARD    ? targets->begin
+                     : way == RIGHTWARD ? targets->end
+                                        : targets->least_middle;
+    for (size_t step = 0; step < groups; step++) {
+        size_t group = way == LEFTWARD ? groups - 1 - step : step;
+        fringes rows = fringes_of(plan, batch, targets, group);
+        size_t next = way == LEFTWARD    ? rows.left.end
+                      : way == RIGHTWARD ? rows.right.begin
+                                         : rows.kink;
+        size_t row = NF_MIN(reached, next), end = NF_MAX(reached, next);
+        for (; row + NF_LANES <= end; row += NF_LANES)
+            add_rows_to(&own, row, NF_LANES, powers);
+        add_rows_to(&own, row, (end - row) % NF_LANES, powers);
+        NF_UNROLL_FEW
+        for (size_t j = 0; j < vectors; j++)
+            sums[group * vectors + j] = sum_each(own.sums + j * NF_LANES);
+        reached = next;
+    }
+}
+
+static void sum_groups(const nf_plan *plan, const nf_batch *batch, const tile *targets,
+                       const nf_channel *channel, side way, size_t powers, vec *sums) {
+    if (powers == 8)
+        sum_groups_as(plan, batch, targets, channel, way, 8, sums);
+    else if (powers == 12)
+        sum_groups_as(plan, batch, targets, channel, way, 12, sums);
+    else if (powers == 16)
+        sum_groups_as(plan, batch, targets, channel, way, 16, sums);
+    else if (powers == 20)
+        sum_groups_as(plan, batch, targets, channel, way, 20, sums);
+    else
+        sum_groups_as(plan, batch, targets, channel, way, powers, sums);
+}
+
+/* For each group and channel: `length` vectors of plain power sums, and as many of signed ones. */
+typedef struct group_sums {
+    vec *values;
+    size_t length, channels;
+} group_sums;
+
+NF_INLINE vec *sums_of_group(group_sums sums, size_t group, size_t channel) {
+    return sums.values + (group * sums.channels + channel) * 2 * sums.length;
+}
+
+/* Returns the error of the shared rows' quadrature. */
+static double sum_wide_channel(const nf_plan *plan, const nf_batch *batch, const tile *targets,
+                               nf_points *points, size_t left, size_t c, running_sums running,
+                               group_sums sums) {
+    const nf_channel *channel = &plan->channels[c];
+    size_t powers = moment_count(plan, c) + (size_t)kernel_degree(plan, targets, channel->power);
+    size_t rounded = (powers + 3) / 4 * 4, vectors = nf_chunk_count(rounded, NF_LANES);
+    vec before[MOST_VECTORS], after[MOST_VECTORS];
+    double error = sum_shared_rows(plan, points, left, c, rounded, before, after);
+    sum_groups(plan, batch, targets, channel, LEFTWARD, rounded, running.left);
+    sum_groups(plan, batch, targets, channel, RIGHTWARD, rounded, running.right);
+    if (plan->kinked)
+        sum_groups(plan, batch, targets, channel, ACROSS_THE_KINK, rounded, running.middle);
+    for (size_t group = 0, groups = group_count(targets), i = 0; group < groups; group++) {
+        vec *own = sums_of_group(sums, group, c);
+        for (size_t j = 0; j < vectors; j++, i++) {
+            vec on_left = before[j] + running.left[i], on_right = after[j] + running.right[i];
+            own[j] = on_right + on_left;
+            if (plan->kinked)
+                own[sums.length + j] = (on_right - on_left) - 2 * running.middle[i];
+        }
+    }
+    return error;
+}
+
+/* Of a channel that is never negative. */
+NF_INLINE double mass_of(const nf_plan *plan, const nf_channel *channel, nf_range rows) {
+    if (!channel->values && !plan->job.rows.w)
+        return (double)(rows.end - rows.begin);
+    vec mass = {0};
+    for (size_t row = rows.begin; row < rows.end; row += NF_LANES)
+        mass += load_channel(channel, plan->job.rows.w, row, rows.end - row, 0);
+    return vec_sum(mass);
+}
+
+/* K(u) for u ≥ 0, and the same polynomial for u < 0. */
+NF_INLINE vec kernel_from(nf_kernel_shape shape, vec u) {
+    if (!shape.inner)
+        return vec_exp(-0.5 * u * u);
+    return vec_small_power(1 - vec_small_power(u, shape.inner), shape.outer);
+}
+
+/* The most that a row of each fringe can add to a moment. */
+typedef struct fringe_weights {
+    vec left, right, middle;
+} fringe_weights;
+
+NF_INLINE fringe_weights bound_fringes(const nf_plan *plan, const fringes *rows, vec at,
+                                       vec inverse) {
+    const nf_kernel_shape shape = plan->shape;
+    const double *x = plan->job.rows.x;
+    size_t last = plan->job.rows.n - 1;
+    vec reach = vec_all(shape.reach), middle = {0};
+    vec left = vec_abs(at - x[rows->left.end - (rows->left.end > 0)]) * inverse;
+    vec right = vec_abs(x[NF_MIN(rows->right.begin, last)] - at) * inverse;
+    if (plan->kinked) {
+        vec u = vec_abs(x[NF_MIN(rows->kink, last)] - at) * inverse;
+        middle = kernel_from(shape, -u) - kernel_from(shape, u);
+    }
+    return (fringe_weights){kernel_from(shape, vec_min(left, reach)),
+                            kernel_from(shape, vec_min(right, reach)), middle};
+}
+
+/* Makes the moments of the targets from `first` on right for these rows. */
+static void add_fringe(const nf_plan *plan, const nf_batch *batch, const tile *targets,
+                       size_t first, const fringes *group, nf_range rows, vec *moments) {
+    const double *x = plan->job.rows.x, *w = plan->job.rows.w;
+    vec at = vec_load(batch->at + first), radius = vec_load(batch->radius + first);
+    vec inverse = 1 / vec_load(batch->bandwidth + first);
+    for (size_t row = rows.begin; row < rows.end; row++) {
+        vec u = (x[row] - at) * inverse, counted = {0};
+        vec due = vec_keep(vec_abs(x[row] - at) <= radius, kernel_from(plan->shape, vec_abs(u)));
+        if (row >= group->left.end && row < group->right.begin)
+            counted = kernel_from(plan->shape, row < group->kink ? -u : u);
+        double v = (x[row] - targets->origin) / targets->scale, weight = w ? w[row] : 1;
+        for (size_t c = 0; c < moment_channels(plan); c++) {
+            const nf_channel *channel = &plan->channels[c];
+            vec term = (due - counted) * weight, *own = moments + moment_offset(plan, c);
+            if (channel->power > 1)
+                term *= (due + counted) * weight;
+            if (channel->values)
+                term *= channel->values[row] - channel_centre(channel, targets->begin);
+            for (size_t j = 0; j < moment_count(plan, c); j++, term *= v)
+                own[j] += term;
+        }
+    }
+}
+
+NF_INLINE bool any_pending(const nf_batch *batch, size_t first) {
+    return vec_bits(load_integers(batch->pending + first) != 0);
+}
+
+/* The channels that are never negative carry the errors: the weight, and each variance. */
+typedef struct bounded_channels {
+    size_t count, channel[1 + NF_MOST_VARIANCES];
+    double piece_error[1 + NF_MOST_VARIANCES];
+    double greatest_power; /* of |v| in a moment */
+} bounded_channels;
+
+static void fit_group(const nf_plan *plan, const solver *constants, nf_batch *batch,
+                      const tile *targets, size_t group, group_sums sums,
+                      const bounded_channels *bounded, frame *local, vec *moments) {
+    const fringes rows = fringes_of(plan, batch, targets, group);
+    const nf_range each[] = {rows.left, rows.right, rows.middle};
+    const size_t count = moment_count(plan, 0);
+    double mass[1 + NF_MOST_VARIANCES][3], inverse_scale = 1 / targets->scale;
+    size_t loose_rows = 0;
+    for (size_t k = 0; k < 3; k++) {
+        loose_rows += each[k].end - each[k].begin;
+        for (size_t b = 0; b < bounded->count; b++)
+            mass[b][k] = bounded->greatest_power *
+                         mass_of(plan, &plan->channels[bounded->channel[b]], each[k]);
+    }
+    nf_range own = nf_chunk(targets->count, targets->group, group);
+    for (size_t i = targets->first + own.begin; i < targets->first + own.end; i += NF_LANES) {
+        vec at = vec_load(batch->at + i), inverse = 1 / vec_load(batch->bandwidth + i);
+        vec rounding[1 + NF_MOST_VARIANCES];
+        fringe_weights most = bound_fringes(plan, &rows, at, inverse);
+        for (size_t b = 0; b < bounded->count; b++) {
+            size_t c = bounded->channel[b];
+            const vec *plain = sums_of_group(sums, group, c);
+            expansion kernel = {(targets->origin - at) * inverse,
+                                targets->scale * inverse,
+                                (const double *)plain,
+                                (const double *)(plain + sums.length),
+                                count,
+                                moments + moment_offset(plan, c),
+                                b ? 0 : plan->job.rows.responses,
+                                2 * sums.length * NF_LANES};
+            int power = plan->channels[c].power;
+            rounding[b] =
+                bounded->piece_error[b] +
+                apply_to_shared_sums(plan, &kernel, power, kernel_degree(plan, targets, power));
+            /* K² is below K, and changes by under three times as much at the kink. */
+            kernel.moments[count] = rounding[b] + mass[b][0] * most.left + mass[b][1] * most.right +
+                                    (b ? 3 : 1) * mass[b][2] * most.middle;
+        }
+        local->at = (at - targets->origin) * inverse_scale;
+        solve_targets(plan, constants, moments, local, batch, i);
+        if (!any_pending(batch, i) || loose_rows > MOST_FRINGE)
+            continue;
+        for (size_t k = 0; k < 3; k++)
+            add_fringe(plan, batch, targets, i, &rows, each[k], moments);
+        for (size_t b = 0; b < bounded->count; b++)
+            moments[moment_offset(plan, bounded->channel[b]) + count] =
+                rounding[b] + MOMENT_ROUNDING * (mass[b][0] + mass[b][1] + mass[b][2]);
+        solve_targets(plan, constants, moments, local, batch, i);
+    }
+}
+
+static void fit_wide_tile(const nf_plan *plan, const solver *constants, nf_batch *batch,
+                          const tile *targets, nf_points *points, size_t left, running_sums running,
+                          group_sums sums, frame *local, vec *moments) {
+    const double *x = plan->job.rows.x;
+    double farthest =
+        NF_MAX(targets->origin - x[targets->lowest], x[targets->highest - 1] - targets->origin);
+    bounded_channels bounded = {.greatest_power = __builtin_powi(
+                                    NF_MAX(farthest / targets->scale, 1), 2 * plan->job.degree)};
+    for (size_t c = 0; c < moment_channels(plan); c++) {
+        double error = sum_wide_channel(plan, batch, targets, points, left, c, running, sums);
+        if (!plan->channels[c].centred)
+            bounded.channel[bounded.count] = c, bounded.piece_error[bounded.count++] = error;
+    }
+    for (size_t group = 0; group < group_count(targets); group++)
+        fit_group(plan, constants, batch, targets, group, sums, &bounded, local, moments);
+}

@@ -14,6 +14,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/windows_avx.h"
+
 #define NF_PRAGMA(text) _Pragma(#text)
 
 #if defined(NF_BUILD_AVX512)
@@ -226,7 +228,7 @@ NF_INLINE double vec_least(vec value) {
 /* The first `count` lanes in reverse order; the others are unspecified. */
 NF_INLINE vec vec_reverse(vec value, size_t count) {
 #if NF_LANES == 8
-    return _mm512_permutexvar_pd((__m512i)((long)count - 1 - (ivec){0, 1, 2, 3, 4, 5, 6, 7}),
+    return _mm512_permutexvar_pd((__m512i)((int64_t)count - 1 - (ivec){0, 1, 2, 3, 4, 5, 6, 7}),
                                  value);
 #else
     vec reversed = value;

@@ -49,7 +49,7 @@ NF_INLINE ivec bisect_edges(edge kind, const edge_search *search, vec at, vec ra
     }
     ivec begin = (ivec){0} + (int64_t)from;
     for (; count > 0; count -= count / 2 + (count == 1)) {
-        long half = (long)NF_MAX(count / 2, 1);
+        int64_t half = (int64_t)NF_MAX(count / 2, 1);
         vec x, kth_next;
         NF_UNROLL
         for (int lane = 0; lane < NF_LANES; lane++) {
@@ -70,7 +70,7 @@ NF_INLINE bool walk_to_edges(edge kind, const edge_search *search, vec at, vec r
         if (search->hint - row > LONGEST_WALK)
             return false;
     }
-    *edges = (ivec){0} + (long)row;
+    *edges = (ivec){0} + (int64_t)row;
     /* Two steps nearly always do for every-row targets; one would be a toss-up to predict. */
     for (size_t first = row; row + STEP <= search->count;) {
         ivec before = {0};

@@ -9,22 +9,24 @@ static const double TILE_WIDTH = 0.5, LOW_DEGREE_TILE_WIDTH = 1, UNIFORM_TILE_WI
 
 struct nf_tile_space {
     running_sums sums;
-    vec *moments;
+    vec *moments; /* NULL until the first tile */
+    /* For a vector of targets outside any tile; too large for the caller's stack. */
+    sweep rows;
+    vec untiled[(2 + NF_MOST_RESPONSES + 2 * NF_MOST_VARIANCES) * NF_MOST_TERMS];
 };
 
 static nf_code allocate_tile_space(nf_run *run, const nf_plan *plan, size_t stride,
-                                   nf_tile_space **space) {
+                                   nf_tile_space *space) {
     size_t most_powers = plan->job.window.kernel == NF_GAUSSIAN
                              ? LONGEST_SERIES + moment_count(plan, 0)
                              : plan->tree.quadrature_nodes;
     size_t length = (NF_MIN(plan->job.rows.n, MOST_FRINGE) + 1 + NF_LANES) *
                     ((most_powers + NF_LANES - 1) / NF_LANES);
-    NF_NEW(run, *space, 1);
-    running_sums *sums = &(*space)->sums;
+    running_sums *sums = &space->sums;
     NF_NEW(run, sums->left, length);
     NF_NEW(run, sums->right, length);
     NF_NEW(run, sums->middle, length);
-    NF_NEW(run, (*space)->moments, (NF_MIN(plan->job.targets, MOST_TILED) / NF_LANES + 1) * stride);
+    NF_NEW(run, space->moments, (NF_MIN(plan->job.targets, MOST_TILED) / NF_LANES + 1) * stride);
     return NF_OK;
 }
 
@@ -105,8 +107,8 @@ static bool find_tile(const nf_plan *plan, const nf_batch *batch, size_t first, 
 static nf_code fit_tile(nf_run *run, const nf_plan *plan, const solver *constants, nf_batch *batch,
                         const tile *targets, nf_points *points, nf_tile_space **space) {
     size_t stride = moment_offset(plan, moment_channels(plan)), left = 0;
-    if (!*space)
-        NF_TRY(allocate_tile_space(run, plan, stride, space));
+    if (!(*space)->moments)
+        NF_TRY(allocate_tile_space(run, plan, stride, *space));
     NF_TRY(gather_tile(run, plan, targets, points, &left));
     vec *moments = (*space)->moments;
     for (size_t c = 0; c < moment_channels(plan); c++)
@@ -148,6 +150,10 @@ NF_INLINE size_t rows_worth_sweeping(const nf_plan *plan) {
 
 static nf_code fit_by_moments(nf_run *run, const nf_plan *plan, nf_batch *batch, nf_points *points,
                               nf_tile_space **space) {
+    if (!*space) {
+        NF_NEW(run, *space, 1);
+        (*space)->moments = NULL;
+    }
     const solver constants = prepare_solver(plan);
     size_t padded = (batch->count + NF_LANES - 1) / NF_LANES * NF_LANES;
     size_t halved = MOST_TILED; /* recovers by a vector for each good tile */
@@ -170,12 +176,12 @@ static nf_code fit_by_moments(nf_run *run, const nf_plan *plan, nf_batch *batch,
             continue;
         }
         if (boxed || (begin < end && end - begin <= MOST_SWEPT)) {
-            vec moments[(2 + NF_MOST_RESPONSES + 2 * NF_MOST_VARIANCES) * NF_MOST_TERMS];
+            vec *moments = (*space)->untiled;
             frame local;
             if (boxed)
                 sum_boxes(plan, batch, first, &local, moments);
             else
-                sweep_targets(plan, batch, first, begin, end, &local, moments);
+                sweep_targets(plan, batch, first, begin, end, &(*space)->rows, &local, moments);
             solve_targets(plan, &constants, moments, &local, batch, first);
         } else {
             store_integers(batch->pending + first, ~(ivec){0});

@@ -97,11 +97,10 @@ static void sweep_channel(const sweep *rows, const nf_channel *channel, vec cent
 
 /* Rows begin to end hold all the windows of the targets from `first` on. */
 static void sweep_targets(const nf_plan *plan, const nf_batch *batch, size_t first, size_t begin,
-                          size_t end, frame *local, vec *moments) {
-    sweep rows;
-    rows.begin = begin;
-    rows.count = end - begin;
-    weigh_rows(plan, batch, first, &rows);
+                          size_t end, sweep *rows, frame *local, vec *moments) {
+    rows->begin = begin;
+    rows->count = end - begin;
+    weigh_rows(plan, batch, first, rows);
     centre_on_windows(plan, batch, first, local);
     local->at = vec_all(0);
     local->scale = vec_load(batch->bandwidth + first);
@@ -110,8 +109,8 @@ static void sweep_targets(const nf_plan *plan, const nf_batch *batch, size_t fir
         size_t count = moment_count(plan, c);
         vec centre = channel->centred ? local->centre[c - 1] : vec_all(0);
         vec *own = moments + moment_offset(plan, c);
-        sweep_channel(&rows, channel, centre, count, own);
+        sweep_channel(rows, channel, centre, count, own);
         if (!channel->centred)
-            own[count] = MOMENT_ROUNDING * ((c ? own[0] : rows.mass) + own[count - 1]);
+            own[count] = MOMENT_ROUNDING * ((c ? own[0] : rows->mass) + own[count - 1]);
     }
 }

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 
 enum { MOST_THREADS = 64 };
 
@@ -58,7 +59,10 @@ nf_code nf_parallel(nf_run *run, size_t chunks, double nanoseconds, nf_task task
         wanted = (size_t)(nanoseconds / NANOSECONDS_PER_THREAD);
 
     team shared = {.caller = run, .task = task, .job = job, .chunks = chunks};
-    worker workers[MOST_THREADS];
+    /* A whole team would take half of a small stack. Without memory for it, one does all. */
+    worker alone, *workers = wanted > 1 ? malloc(wanted * sizeof *workers) : NULL;
+    if (!workers)
+        workers = &alone, wanted = 1;
     size_t started = 0;
     do {
         worker *next = &workers[started];
@@ -83,8 +87,10 @@ nf_code nf_parallel(nf_run *run, size_t chunks, double nanoseconds, nf_task task
             failed = done;
         nf_release(&done->run, NULL);
     }
-    if (!failed)
-        return NF_OK;
-    run->error = failed->run.error;
-    return failed->code;
+    nf_code code = failed ? failed->code : NF_OK;
+    if (failed)
+        run->error = failed->run.error;
+    if (workers != &alone)
+        free(workers);
+    return code;
 }

@@ -114,7 +114,10 @@ static nf_code measure_noise(nf_run *run, const binned *grid, size_t rows, nf_bl
     double constant = 4 * (0.5 + 2 * M_SQRT2 - 4 / sqrt(3)) / sqrt(2 * M_PI);
     double ratio = fit->noise / (fit->weight * fit->roughness);
     nf_local_job job = job_on(grid, pow(constant * ratio * ratio, 1.0 / 9), 1, 0);
-    double inverse_w[GRID], fitted[GRID], leverage[GRID], variance[GRID];
+    double(*columns)[GRID];
+    NF_NEW(run, columns, 4);
+    double *inverse_w = columns[0], *fitted = columns[1], *leverage = columns[2],
+           *variance = columns[3];
     for (size_t i = 0; i < job.targets; i++)
         inverse_w[i] = 1 / grid->w[i];
     job.row_variance[0] = inverse_w;
@@ -137,11 +140,14 @@ nf_code nf_direct_plugin(nf_run *run, const nf_rows *rows, nf_kernel kernel, int
     size_t most_blocks = NF_MAX(1, NF_MIN(kept.n / LEAST_BLOCK_ROWS, NF_MOST_BLOCKS));
     nf_block_fit fit = fit_blocks_for(&kept, order, most_blocks);
     if (fit.noise > 0 && order < NF_MAX_DEGREE) {
-        binned grid;
-        bin_linearly(&kept, &fit, &grid);
-        NF_TRY(measure_roughness(run, &grid, order, &fit));
+        nf_block *mark = nf_mark(run);
+        binned *grid;
+        NF_NEW(run, grid, 1);
+        bin_linearly(&kept, &fit, grid);
+        NF_TRY(measure_roughness(run, grid, order, &fit));
         if (order == 2)
-            NF_TRY(measure_noise(run, &grid, kept.n, &fit));
+            NF_TRY(measure_noise(run, grid, kept.n, &fit));
+        nf_release(run, mark);
     }
     *bandwidth = (kept.x[kept.n - 1] - kept.x[0]) * optimal_bandwidth(&equivalent, &fit);
     return NF_OK;

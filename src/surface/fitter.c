@@ -25,6 +25,8 @@ nf_code nf_fitter_new(nf_run *run, const nf_surface_job *job, nf_fitter **made) 
             job->window.parametric >> axis & 1 ? 0 : 1 / job->window.unit[axis];
     NF_NEW(run, self->ball.cover.all, tree->leaves);
     NF_NEW(run, self->ball.cover.rim, tree->leaves);
+    NF_NEW(run, self->ball.batch, 1);
+    NF_NEW(run, self->inverse, NF_SURFACE_TERMS);
     NF_NEW(run, self->listed, tree->n + NF_OVERREAD);
     NF_NEW(run, self->spare, tree->n + NF_OVERREAD);
     if (job->clusters)
@@ -91,7 +93,7 @@ static bool fit_by_moments(const nf_fitter *self, nf_point_fit *fit) {
     const nf_surface_job *job = self->job;
     const nf_terms *terms = &self->terms;
     nf_moments moments;
-    _Alignas(64) double inverse[NF_SURFACE_TERMS][NF_MATRIX_WIDTH];
+    double(*inverse)[NF_MATRIX_WIDTH] = self->inverse;
     self->loops->sum(&self->ball, job->rows.w, job->rows.y, job->degree, &moments);
     if (moments.rows < (size_t)terms->count || !invert_gram(self, &moments, inverse))
         return false;

@@ -18,6 +18,8 @@ typedef struct nf_fitter {
     nf_ball ball;
     double last_distance; /* from the last target to its k-th neighbour; NaN if unknown */
     double *listed, *spare;
+    double (*inverse)[NF_MATRIX_WIDTH];
+    struct nf_patch *patch; /* NULL until its worker interpolates */
     /* For fits by orthogonal polynomials. */
     nf_gathered rows;
     double *weights; /* ℓ of the gathered rows, for the first component */

@@ -224,11 +224,12 @@ static nf_code tile(tiler *self, const nf_kd_node *node, double widest) {
 
 static nf_code tile_subtree(nf_run *worker, void *context, size_t chunk) {
     const plan *shared = context;
-    nf_patch patch;
-    tiler self = {
-        .plan = shared, .patch = &patch, .tally = &shared->tallies[chunk], .random = {chunk}};
+    tiler self = {.plan = shared, .tally = &shared->tallies[chunk], .random = {chunk}};
     *self.tally = (tally){0};
     NF_TRY(nf_fitter_of(worker, shared->job, nf_wants_spread(shared->fits), &self.fitter));
+    if (!self.fitter->patch)
+        NF_NEW(worker, self.fitter->patch, 1);
+    self.patch = self.fitter->patch;
     return tile(&self, shared->subtrees[chunk], INFINITY);
 }
 

@@ -25,6 +25,18 @@ typedef struct nf_cover {
     size_t rows, rim_rows;
 } nf_cover;
 
+/* Rows are weighed into a batch and summed from it. In one loop, the sums would wait on the
+ * kernel's square root; apart, both run at full speed. */
+enum { NF_WEIGHED_ROWS = 256, NF_WEIGHED_ROOM = NF_WEIGHED_ROWS + 2 * NF_OVERREAD };
+
+typedef struct nf_weighed_rows {
+    _Alignas(64) double w[NF_WEIGHED_ROOM], y[NF_WEIGHED_ROOM];
+    double u[NF_AXES][NF_WEIGHED_ROOM];
+    size_t count;
+    size_t stretch, row; /* where the next batch starts */
+    size_t carrying;     /* in all batches so far */
+} nf_weighed_rows;
+
 /* One target's window. Its polynomial is in u = (x - at) × per_radius. */
 typedef struct nf_ball {
     nf_centre centre;
@@ -33,6 +45,7 @@ typedef struct nf_ball {
     double edge; /* the greatest squared distance that carries weight */
     double per_squared_radius;
     double per_radius[NF_AXES];
+    nf_weighed_rows *batch; /* working space, too large for the caller's stack */
 } nf_ball;
 
 /* Σ w K m(u) and Σ w K m(u) (y - origin) over the monomials m, in nested order. */

@@ -120,18 +120,6 @@ NF_INLINE vec evaluate(const double *coefficients, const vec *u, int axes, int o
     return by_d;
 }
 
-/* Rows are weighed into a batch and summed from it. In one loop, the sums would wait on the
- * kernel's square root; apart, both run at full speed. */
-enum { BATCH_ROWS = 256 };
-
-typedef struct batch {
-    _Alignas(64) double w[BATCH_ROWS + 2 * NF_LANES], y[BATCH_ROWS + 2 * NF_LANES];
-    double u[NF_AXES][BATCH_ROWS + 2 * NF_LANES];
-    size_t count;
-    size_t stretch, row; /* where the next batch starts */
-    size_t carrying;     /* in all batches so far */
-} batch;
-
 /* With more axes, most rows of a cover lie outside the ball, and packing the rest pays. */
 NF_INLINE size_t store_within(double *to, vec values, unsigned within, int axes) {
     if (NF_LANES == 8 && axes > 2)
@@ -140,15 +128,15 @@ NF_INLINE size_t store_within(double *to, vec values, unsigned within, int axes)
     return axes <= 2 || within ? NF_LANES : 0;
 }
 
-NF_INLINE void fill_batch(const nf_ball *ball, const double *w, const double *y, batch *rows,
-                          int axes) {
+NF_INLINE void fill_batch(const nf_ball *ball, const double *w, const double *y,
+                          nf_weighed_rows *rows, int axes) {
     lens view;
     set_lens(&view, ball, w, axes);
     ivec carrying = {0};
     size_t count = 0, s = rows->stretch, i = rows->row;
     for (; s < ball->cover.all_count; s++) {
         size_t end = ball->cover.all[s].end;
-        for (i = NF_MAX(i, ball->cover.all[s].begin); i < end && count < BATCH_ROWS;
+        for (i = NF_MAX(i, ball->cover.all[s].begin); i < end && count < NF_WEIGHED_ROWS;
              i += NF_LANES) {
             unsigned within;
             vec u[NF_AXES], weight = weigh_rows(&view, i, end, axes, u, &within);
@@ -174,12 +162,13 @@ NF_INLINE void fill_batch(const nf_ball *ball, const double *w, const double *y,
 }
 
 /* False when no row is left. */
-static bool next_batch(const nf_ball *ball, const double *w, const double *y, batch *rows) {
+static bool next_batch(const nf_ball *ball, const double *w, const double *y,
+                       nf_weighed_rows *rows) {
     FOR_AXES(ball->centre.tree->axes, fill_batch(ball, w, y, rows, AXES));
     return rows->count > 0;
 }
 
-NF_INLINE void load_offsets(const batch *rows, size_t i, int axes, vec *u) {
+NF_INLINE void load_offsets(const nf_weighed_rows *rows, size_t i, int axes, vec *u) {
     NF_UNROLL
     for (int axis = 0; axis < NF_AXES; axis++)
         u[axis] = axis < axes ? vec_load(rows->u[axis] + i) : (vec){0};
@@ -194,23 +183,23 @@ NF_INLINE void sum_lanes(const vec *from, int count, double *to) {
 
 NF_INLINE void sum_window(const nf_ball *ball, const double *w, const double *y,
                           nf_moments *moments, int axes, int degree, vec *gram, vec *response) {
-    batch rows;
-    rows.stretch = rows.row = rows.carrying = 0;
+    nf_weighed_rows *rows = ball->batch;
+    rows->stretch = rows->row = rows->carrying = 0;
     double origin = NAN;
-    while (next_batch(ball, w, y, &rows)) {
-        if (rows.carrying == 0)
+    while (next_batch(ball, w, y, rows)) {
+        if (rows->carrying == 0)
             continue;
-        for (size_t i = 0; isnan(origin) && i < rows.count; i++)
-            origin = rows.w[i] > 0 ? rows.y[i] : NAN;
-        for (size_t i = 0; i < rows.count; i += NF_LANES) {
-            vec u[NF_AXES], weight = vec_load(rows.w + i);
-            load_offsets(&rows, i, axes, u);
+        for (size_t i = 0; isnan(origin) && i < rows->count; i++)
+            origin = rows->w[i] > 0 ? rows->y[i] : NAN;
+        for (size_t i = 0; i < rows->count; i += NF_LANES) {
+            vec u[NF_AXES], weight = vec_load(rows->w + i);
+            load_offsets(rows, i, axes, u);
             add_monomials(gram, weight, u, axes, 2 * degree);
-            add_monomials(response, weight * (vec_load(rows.y + i) - origin), u, axes, degree);
+            add_monomials(response, weight * (vec_load(rows->y + i) - origin), u, axes, degree);
         }
     }
     moments->origin = origin;
-    moments->rows = rows.carrying;
+    moments->rows = rows->carrying;
     sum_lanes(gram, NF_TERM_COUNT(axes, 2 * degree), moments->gram);
     sum_lanes(response, NF_TERM_COUNT(axes, degree), moments->response);
 }
@@ -228,18 +217,18 @@ static void sum_moments(const nf_ball *ball, const double *w, const double *y, i
 
 NF_INLINE nf_spread spread_window(const nf_ball *ball, const double *w, const double *v,
                                   const double *coefficients, int axes, int degree) {
-    batch rows;
-    rows.stretch = rows.row = rows.carrying = 0;
+    nf_weighed_rows *rows = ball->batch;
+    rows->stretch = rows->row = rows->carrying = 0;
     vec squares = {0}, variance = {0}, fourth = {0};
-    while (next_batch(ball, w, v ? v : ball->centre.tree->x[0], &rows)) {
-        for (size_t i = 0; i < rows.count; i += NF_LANES) {
+    while (next_batch(ball, w, v ? v : ball->centre.tree->x[0], rows)) {
+        for (size_t i = 0; i < rows->count; i += NF_LANES) {
             vec u[NF_AXES];
-            load_offsets(&rows, i, axes, u);
-            vec weight = vec_load(rows.w + i) * evaluate(coefficients, u, axes, degree);
+            load_offsets(rows, i, axes, u);
+            vec weight = vec_load(rows->w + i) * evaluate(coefficients, u, axes, degree);
             vec square = weight * weight;
             squares += square;
             fourth += square * square;
-            variance += vec_keep(square > 0, square * vec_load(rows.y + i));
+            variance += vec_keep(square > 0, square * vec_load(rows->y + i));
         }
     }
     return (nf_spread){vec_sum(squares), vec_sum(v ? variance : squares), vec_sum(fourth)};

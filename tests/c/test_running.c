@@ -1,4 +1,5 @@
-/* Every kind of computation under hard conditions: no memory, cancellation, and other threads. */
+/* Every kind of computation under hard conditions: no memory, cancellation, other threads and a
+ * small stack. */
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -33,7 +34,16 @@ void __wrap_free(void *block) {
     __real_free(block);
 }
 
-enum { LARGE = 70000, SMALL = 300, CALLERS = 3 };
+enum { LARGE = 70000, SMALL = 300, CALLERS = 3, STACK_BYTES = 64 << 10 };
+
+/* A sanitizer makes frames larger, or moves them off the stack. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define SANITIZED 1
+#elif defined(__has_feature)
+#define SANITIZED (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer))
+#else
+#define SANITIZED 0
+#endif
 
 static double x[2 * LARGE], y[2 * LARGE], binary[LARGE], groups[LARGE];
 static double lopsided[2 * LARGE]; /* one group has nearly all rows, and one cannot be fitted */
@@ -103,6 +113,24 @@ static nf_code predict(const nf_data *data, const nf_options *options, nf_result
     return code;
 }
 
+static double wave(void *context, double at) {
+    (void)context;
+    return 2 + sin(at);
+}
+
+static nf_code find_target(const nf_data *data, const nf_options *options, nf_result **result,
+                           nf_error *error) {
+    (void)data;
+    return nf_population_target(&(nf_population){wave, wave, NULL}, options, result, error);
+}
+
+static nf_code split_seasons(const nf_data *data, const nf_options *options, nf_result **result,
+                             nf_error *error) {
+    nf_options classic = *options;
+    classic.windows = (nf_list){(const double[]){7, 21, 13}, 3};
+    return nf_stl(&(nf_data){.rows = data->rows, .y = binary}, &classic, result, error);
+}
+
 typedef struct job {
     computation *compute;
     nf_data data; /* without its rows, unless it needs a certain number */
@@ -149,6 +177,27 @@ static const job JOBS[] = {
     {nf_density, {.x = x, .rows = LARGE}, "bandwidth=0.02 at=data"},
     {nf_kernel_constants, {0}, "degree=3"},
     {nf_simulate, {0}, "rows=100 replications=4 bandwidth=0.3 degree=1"},
+    {nf_loess, {XY}, "span=0.3 grid=5 intervals=confidence"},
+    {nf_decompose, {XY}, "period=0.125"},
+    {split_seasons, {XY}, "period=12 robust=1"},
+    {nf_conditional_error, {XY}, "bandwidth=0.2 grid=5"},
+    {find_target, {0}, "bandwidth=0.2 at=0"},
+};
+
+/* These reach the largest frames, by the longest chains of calls. */
+static const job DEEP_JOBS[] = {
+    {nf_fit,
+     {XY, .predictors = 4, .by = binary, .rows = 4000},
+     "span=0.5 degree=2 bias=corrected grid=2"},
+    {nf_fit, {XY, .predictors = 4, .rows = 1000}, "grid=2 robust=1"},
+    {nf_fit, {XY, .predictors = 2}, "span=0.5 at=data tolerance=0.01"},
+    {nf_fit, {.x = x, .y = binary, .predictors = 2, .rows = 2000}, "family=binomial grid=4"},
+    {nf_loess, {XY, .predictors = 4, .rows = 1000}, "intervals=confidence"},
+    {nf_fit, {XY, .by = binary, .covariates = y + LARGE}, "bandwidth=plugin kernel=gaussian"},
+    {nf_fit, {XY, .by = binary, .rows = 2000}, "quantile=0.3 bandwidth=plugin grid=20"},
+    {nf_shape, {XY, .by = binary, .covariates = groups}, "null=linear bandwidth=plugin"},
+    {nf_decompose, {XY, .by = binary, .rows = 2000}, "period=0.125 robust=1"},
+    {accumulate, {XY, .by = binary, .rows = LARGE}, "grid=9"},
 };
 
 static int draw_data(__attribute__((unused)) void **state) {
@@ -250,11 +299,16 @@ static void *call(void *context) {
 }
 
 TEST(concurrent_callers_get_the_same_bits_with_any_threads) {
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    /* Refused where the least stack is larger, as on Linux for Arm. */
+    if (!SANITIZED)
+        (void)pthread_attr_setstacksize(&small, STACK_BYTES);
     for (const job *work = JOBS; work < JOBS + NF_COUNT(JOBS); work++) {
         caller callers[CALLERS];
         for (int i = 0; i < CALLERS; i++) {
             callers[i] = (caller){.work = work, .threads = 1 + i * i};
-            assert_int_equal(pthread_create(&callers[i].thread, NULL, call, &callers[i]), 0);
+            assert_int_equal(pthread_create(&callers[i].thread, &small, call, &callers[i]), 0);
         }
         for (int i = 0; i < CALLERS; i++) {
             pthread_join(callers[i].thread, NULL);
@@ -264,6 +318,52 @@ TEST(concurrent_callers_get_the_same_bits_with_any_threads) {
         for (int i = 0; i < CALLERS; i++)
             nf_result_free(callers[i].result);
     }
+    pthread_attr_destroy(&small);
+}
+
+enum { PAINT = 0xa5, PAINTED_BYTES = 4 * STACK_BYTES };
+
+/* Of the stack below the caller's frame. */
+static uintptr_t lowest_painted;
+
+__attribute__((noinline)) static void paint_stack(void) {
+    volatile unsigned char stack[PAINTED_BYTES];
+    for (size_t i = 0; i < PAINTED_BYTES; i++)
+        stack[i] = PAINT;
+    lowest_painted = (uintptr_t)stack; // NOLINT(clang-analyzer-core.StackAddressEscape)
+}
+
+static size_t stack_used_by(const job *work, nf_instructions instructions) {
+    nf_options options = with_threads(1);
+    options.instructions = (int)instructions;
+    nf_result *result = NULL;
+    paint_stack();
+    nf_code code = run_job(work, LARGE / 10, options, &result);
+    const volatile unsigned char *stack =
+        (void *)lowest_painted; // NOLINT(performance-no-int-to-ptr)
+    size_t untouched = 0;
+    while (stack[untouched] == PAINT)
+        untouched++;
+    nf_result_free(result);
+    if (code != NF_OK || PAINTED_BYTES - untouched >= STACK_BYTES)
+        fail_msg("%s: code %d, with %d bytes of stack", work->options, code,
+                 (int)(PAINTED_BYTES - untouched));
+    return PAINTED_BYTES - untouched;
+}
+
+/* Windows gives every thread a larger stack than it asks for, so the use is measured too. */
+TEST(every_computation_fits_in_a_small_stack) {
+    if (SANITIZED)
+        skip();
+    size_t most = 0;
+    for (nf_instructions set = NF_BASELINE; set <= NF_AVX512; set++) {
+        for (size_t i = 0; i < NF_COUNT(JOBS) + NF_COUNT(DEEP_JOBS); i++) {
+            size_t used =
+                stack_used_by(i < NF_COUNT(JOBS) ? &JOBS[i] : &DEEP_JOBS[i - NF_COUNT(JOBS)], set);
+            most = NF_MAX(most, used);
+        }
+    }
+    print_message("the most stack used: %d bytes\n", (int)most);
 }
 
 static nf_accumulator *two_groups(const char *settings) {
@@ -311,6 +411,7 @@ int main(void) {
         cmocka_unit_test(a_failed_allocation_is_an_error_and_leaks_nothing),
         cmocka_unit_test(the_callback_cancels),
         cmocka_unit_test(concurrent_callers_get_the_same_bits_with_any_threads),
+        cmocka_unit_test(every_computation_fits_in_a_small_stack),
         cmocka_unit_test(groups_merge_under_other_labels),
         cmocka_unit_test(groups_can_finish_once_all_have_come_to_their_sums),
     };

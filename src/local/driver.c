@@ -1,4 +1,4 @@
-/* Shares a plan's targets out in batches, and writes their results. */
+/* Shares a plan's targets out in batches. */
 #include "local/driver.h"
 
 #include <math.h>
@@ -7,6 +7,7 @@
 
 #include "local/direct.h"
 #include "local/kept_tree.h"
+#include "local/write.h"
 
 enum {
     SMALL_BATCH = 128,  /* lets threads share a grid */
@@ -19,6 +20,7 @@ typedef struct fit_job {
     const nf_plan *plan;
     const nf_local_fits *fits;
     size_t batch_size;
+    nf_usual_values usual;
     atomic_size_t flagged;
     atomic_bool needs_tree;
 } fit_job;
@@ -28,58 +30,6 @@ typedef struct worker_space {
     nf_direct_space direct;
     nf_tile_space *tiles;
 } worker_space;
-
-/* Stores wait in line for their cache lines, unless those were asked for ahead. */
-static inline void scatter(void *to, const void *from, size_t size, const uint32_t *slot,
-                           const nf_batch *batch) {
-    enum { AHEAD = 24 };
-    size_t count = batch->count;
-    if (to && !slot)
-        memcpy((char *)to + batch->first * size, from, count * size);
-    if (!to || !slot)
-        return;
-    slot += batch->first;
-    for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch((char *)to + slot[i + AHEAD < count ? i + AHEAD : i] * size, 1);
-        memcpy((char *)to + slot[i] * size, (const char *)from + i * size, size);
-    }
-}
-
-static void scatter_reals(double *to, const double *from, const uint32_t *slot,
-                          const nf_batch *batch) {
-    scatter(to, from, sizeof *to, slot, batch);
-}
-
-static void scatter_integers(int32_t *to, const int32_t *from, const uint32_t *slot,
-                             const nf_batch *batch) {
-    scatter(to, from, sizeof *to, slot, batch);
-}
-
-static int32_t rows_between(const nf_plan *plan, int32_t begin, int32_t end) {
-    if (!plan->of_cells)
-        return end - begin;
-    return (int32_t)NF_MIN(plan->rows_before[end] - plan->rows_before[begin], INT32_MAX);
-}
-
-static void write_batch(const nf_plan *plan, nf_batch *batch, const nf_local_fits *fits) {
-    const uint32_t *slot = fits->slot;
-    size_t first = batch->first, count = batch->count;
-    for (size_t i = 0; fits->subtract_from && i < count; i++)
-        batch->estimate[i] =
-            fits->subtract_from[slot ? slot[first + i] : first + i] - batch->estimate[i];
-    for (size_t r = 0; r < plan->job.rows.responses; r++)
-        scatter_reals(fits->estimate + r * fits->stride, batch->estimate + r * batch->stride, slot,
-                      batch);
-    for (size_t v = 0; v < NF_MOST_VARIANCES; v++)
-        scatter_reals(fits->variance[v], batch->variance[v], slot, batch);
-    scatter_reals(fits->bandwidth, batch->bandwidth, slot, batch);
-    scatter_reals(fits->leverage, batch->leverage, slot, batch);
-    scatter_integers(fits->first_row, batch->begin, slot, batch);
-    scatter_integers(fits->status, batch->status, slot, batch);
-    for (size_t i = 0; fits->count && i < count; i++)
-        batch->end[i] = rows_between(plan, batch->begin[i], batch->end[i]);
-    scatter_integers(fits->count, batch->end, slot, batch);
-}
 
 bool nf_wants_only_windows(const nf_local_fits *fits) {
     return !(fits->estimate || fits->status || fits->leverage || fits->variance[0] ||
@@ -147,7 +97,7 @@ static nf_code fit_batch(nf_run *worker, void *context, size_t chunk) {
     if (!solved)
         NF_TRY(solve_batch(worker, job, space, &solved));
     if (solved)
-        write_batch(plan, batch, job->fits);
+        nf_write_batch(plan, batch, job->fits, job->usual);
     return NF_OK;
 }
 
@@ -187,7 +137,8 @@ nf_code nf_fit_plan(nf_run *run, nf_plan *plan, const nf_local_fits *fits) {
     for (bool needs_tree = foresees_tree(plan, fits);; needs_tree = true) {
         if (needs_tree)
             NF_TRY(nf_provide_tree(run, plan, LEAF_ROWS));
-        fit_job job = {plan, fits, size, 0, false};
+        fit_job job = {plan, fits, size, .flagged = 0};
+        NF_TRY(nf_write_usual_values(run, plan, fits, &job.usual));
         NF_TRY(nf_parallel(run, nf_chunk_count(targets, size), nanoseconds, fit_batch, &job));
         if (fits->flagged)
             *fits->flagged = job.flagged;

@@ -14,6 +14,9 @@ typedef struct nf_rows {
     size_t responses; /* may be 0 */
     /* If each row pools several of the same x: their Σw² / (Σw)², for the status. */
     const double *square_share;
+    /* If they are some of a window rule's ruler, this may tell how many of them precede each of its
+     * rows, and its end. */
+    const int32_t *rank;
 } nf_rows;
 
 /* Sizes each window by the first of neighbors, bandwidths and bandwidth that is not 0. */
@@ -44,7 +47,7 @@ typedef struct nf_local_job {
  * prediction weights ℓ of a target: */
 typedef struct nf_local_fits {
     const uint32_t *slot; /* target i is written at slot[i]; NULL for at i */
-    size_t stride;        /* between the estimates of successive responses */
+    size_t stride;        /* the columns' length, if it is known or there are several responses */
     double *estimate;     /* Σ ℓ y */
     double *bandwidth;
     int32_t *count;

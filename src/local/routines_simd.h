@@ -14,6 +14,7 @@
 
 #include "local/boxes_simd.h"
 #include "local/even_simd.h"
+#include "local/tiling_simd.h"
 #include "local/wide_simd.h"
 
 #include "local/lattice_simd.h"

@@ -49,7 +49,7 @@ NF_INLINE ivec bisect_edges(edge kind, const edge_search *search, vec at, vec ra
     }
     ivec begin = (ivec){0} + (int64_t)from;
     for (; count > 0; count -= count / 2 + (count == 1)) {
-        long half = (long)NF_MAX(count / 2, 1);
+        int64_t half = (int64_t)NF_MAX(count / 2, 1);
         vec x, kth_next;
         NF_UNROLL
         for (int lane = 0; lane < NF_LANES; lane++) {
@@ -70,7 +70,7 @@ NF_INLINE bool walk_to_edges(edge kind, const edge_search *search, vec at, vec r
         if (search->hint - row > LONGEST_WALK)
             return false;
     }
-    *edges = (ivec){0} + (long)row;
+    *edges = (ivec){0} + (int64_t)row;
     /* Two steps nearly always do for every-row targets; one would be a toss-up to predict. */
     for (size_t first = row; row + STEP <= search->count;) {
         ivec before = {0};
@@ -142,43 +142,52 @@ static double one_radius(nf_kernel kernel, double at, double bandwidth) {
     return radius_of(kernel, vec_all(at), vec_all(bandwidth))[0];
 }
 
-static void find_bandwidths(const nf_plan *plan, nf_batch *batch, size_t padded) {
-    const nf_window_rule *rule = &plan->job.window;
-    size_t k = rule->neighbors, last = batch->count - 1;
-    if (!k) {
-        const double *given = rule->bandwidths ? rule->bandwidths + batch->first : NULL;
-        for (size_t i = 0; i < padded; i += NF_LANES)
-            vec_store(batch->bandwidth + i,
-                      given ? vec_load_some(given + i, batch->count - i, given[last])
-                            : vec_all(rule->bandwidth));
-        return;
-    }
-    edge_search search = {rule->ruler, rule->ruler_count - k, k, 0, 0};
+static void copy_bandwidths(const nf_window_rule *rule, nf_batch *batch, size_t padded) {
+    const double *given = rule->bandwidths ? rule->bandwidths + batch->first : NULL;
     for (size_t i = 0; i < padded; i += NF_LANES)
-        find_edges(NEAREST, &search, vec_load(batch->at + i), vec_all(0), batch->nearest + i);
-    for (size_t i = 0; i < padded; i++) {
-        const double *nearest = rule->ruler + batch->nearest[i];
-        batch->bandwidth[i] = NF_MAX(batch->at[i] - nearest[0], nearest[k - 1] - batch->at[i]);
-    }
+        vec_store(batch->bandwidth + i,
+                  given ? vec_load_some(given + i, batch->count - i, given[batch->count - 1])
+                        : vec_all(rule->bandwidth));
 }
 
-/* Without ties at the edge, a window is the k nearest rows less the farthest. */
-NF_INLINE bool trim_nearest(const nf_plan *plan, nf_batch *batch, size_t group) {
-    const double *x = plan->job.rows.x;
-    int32_t k = (int32_t)plan->job.window.neighbors;
-    bool untied = true;
-    NF_UNROLL
-    for (size_t lane = 0; lane < NF_LANES; lane++) {
-        size_t i = group + lane;
-        double at = batch->at[i], bandwidth = batch->bandwidth[i];
-        int32_t begin = batch->nearest[i], end = begin + k;
-        begin += at - x[begin] >= bandwidth;
-        end -= x[end - 1] - at >= bandwidth;
-        untied &= NF_MAX(at - x[begin], x[end - 1] - at) < bandwidth;
-        batch->begin[i] = begin;
-        batch->end[i] = end;
+/* From each target of a vector back to the j-th of its nearest rows, which ascend with the targets.
+ */
+NF_INLINE vec distance_back(const nf_window_rule *rule, const nf_batch *batch, size_t group,
+                            ptrdiff_t j) {
+    const int32_t *rows = batch->nearest + group;
+    const double *x = rule->ruler + (rows[0] + j);
+    vec at = vec_load(batch->at + group), loaded = {0};
+#if NF_LANES == 8
+    if (rows[7] - rows[0] < 16 && rule->ruler + rule->ruler_count - x >= 16) {
+        __m256i offsets =
+            _mm256_sub_epi32(_mm256_loadu_si256((const __m256i *)rows), _mm256_set1_epi32(rows[0]));
+        return at -
+               _mm512_permutex2var_pd(vec_load(x), _mm512_cvtepi32_epi64(offsets), vec_load(x + 8));
     }
-    return untied;
+#endif
+    NF_UNROLL
+    for (size_t lane = 0; lane < NF_LANES; lane++)
+        loaded[lane] = x[rows[lane] - rows[0]];
+    return at - loaded;
+}
+
+/* Without ties at the edge, a window is the k nearest rows, less the farthest unless the kernel is
+ * uniform. The window is left in rows of the ruler. */
+NF_INLINE bool trim_nearest(const nf_window_rule *rule, nf_batch *batch, size_t group, vec before,
+                            vec after, vec radius) {
+    ptrdiff_t k = (ptrdiff_t)rule->neighbors;
+    ivec first = __builtin_convertvector(load_integers(batch->nearest + group), ivec);
+    store_integers(batch->begin + group, first - (before > radius));
+    store_integers(batch->end + group, first + k + (after > radius));
+    if (rule->kernel != NF_UNIFORM)
+        return !vec_bits((vec_max(distance_back(rule, batch, group, 1),
+                                  -distance_back(rule, batch, group, k - 2)) > radius) |
+                         (radius == 0));
+    if (batch->nearest[group] == 0 ||
+        (size_t)(batch->nearest[group + NF_LANES - 1] + k) >= rule->ruler_count)
+        return false;
+    return !vec_bits(vec_min(distance_back(rule, batch, group, -1),
+                             -distance_back(rule, batch, group, k)) <= radius);
 }
 
 static bool is_flat(const nf_window_rule *rule, size_t nearest, double at, double bandwidth) {
@@ -210,6 +219,11 @@ static void find_middles(const nf_plan *plan, nf_batch *batch, size_t padded) {
             batch->middle[i] = (int32_t)(batch->first + NF_MIN(i, batch->count - 1));
         return;
     }
+    if (plan->job.rows.rank && plan->job.at == plan->job.window.ruler) {
+        for (size_t i = 0; i < padded; i++)
+            batch->middle[i] = plan->job.rows.rank[batch->first + NF_MIN(i, batch->count - 1)];
+        return;
+    }
     for (size_t i = 0; i < padded; i += NF_LANES)
         find_edges(MIDDLE, &search, vec_load(batch->at + i), vec_all(0), batch->middle + i);
 }
@@ -222,17 +236,31 @@ static void find_windows(const nf_plan *plan, nf_batch *batch) {
     for (size_t i = 0; i < padded; i += NF_LANES)
         vec_store(batch->at + i, vec_load_some(at + i, batch->count - i, at[batch->count - 1]));
     memset(batch->flat, 0, padded * sizeof *batch->flat);
-    find_bandwidths(plan, batch, padded);
+    const nf_window_rule rule = job->window;
+    const size_t k = rule.neighbors;
+    edge_search nearest = {rule.ruler, rule.ruler_count - k, k, 0, 0};
+    if (!k)
+        copy_bandwidths(&rule, batch, padded);
+    for (size_t i = 0; k && i < padded; i += NF_LANES)
+        find_edges(NEAREST, &nearest, vec_load(batch->at + i), vec_all(0), batch->nearest + i);
 
-    bool may_be_flat = job->window.neighbors && job->window.kernel != NF_UNIFORM;
-    bool may_trim =
-        plan->shape.outer > 0 && job->window.neighbors > 2 && job->window.ruler == job->rows.x;
+    const int32_t *rank = job->rows.rank;
+    bool may_be_flat = k && rule.kernel != NF_UNIFORM;
+    bool may_trim = k > 2 && rule.kernel != NF_GAUSSIAN && (rule.ruler == job->rows.x || rank);
     edge_search begins = {job->rows.x, job->rows.n, 0, 0, 0}, ends = begins;
     for (size_t i = 0; i < padded; i += NF_LANES) {
-        vec targets = vec_load(batch->at + i);
-        vec_store(batch->radius + i,
-                  radius_of(job->window.kernel, targets, vec_load(batch->bandwidth + i)));
-        if (may_trim && trim_nearest(plan, batch, i)) {
+        vec targets = vec_load(batch->at + i), before = {0}, after = {0};
+        if (k) {
+            before = distance_back(&rule, batch, i, 0),
+            after = -distance_back(&rule, batch, i, (ptrdiff_t)k - 1);
+            vec_store(batch->bandwidth + i, vec_abs(vec_max(before, after)));
+        }
+        vec radius = radius_of(rule.kernel, targets, vec_load(batch->bandwidth + i));
+        vec_store(batch->radius + i, radius);
+        if (may_trim && trim_nearest(&rule, batch, i, before, after, radius)) {
+            for (size_t lane = i; rank && lane < i + NF_LANES; lane++)
+                batch->begin[lane] = rank[batch->begin[lane]],
+                batch->end[lane] = rank[batch->end[lane]];
             begins.hint = (size_t)batch->begin[i + NF_LANES - 1];
             ends.hint = (size_t)batch->end[i + NF_LANES - 1];
             continue;

@@ -16,17 +16,28 @@ static const double MANY_FLAT = 1.0 / 3;
 /* Rows that stand out are spikes if no more than this share of their neighbours do too. */
 static const double LONE = 1.0 / 6;
 
-nf_code nf_robust_scale(nf_run *run, const double *residuals, const double *y, size_t n,
-                        double *scale) {
-    NF_TRY(nf_median_size(run, residuals, n, scale));
-    *scale *= MEDIANS_PER_SCALE;
+static nf_code find_size(nf_run *run, const double *y, size_t n, double *size) {
     nf_scan scan;
     NF_TRY(nf_scan_column(run, y, n, &scan));
-    double typical = 0;
-    if (*scale < DBL_EPSILON * fmax(-scan.least, scan.greatest))
-        NF_TRY(nf_median_size(run, y, n, &typical));
-    *scale = fmax(*scale, DBL_EPSILON * typical);
+    *size = fmax(-scan.least, scan.greatest);
     return NF_OK;
+}
+
+static nf_code scale_from(nf_run *run, double median, const double *y, size_t n, double size_of_y,
+                          double *scale) {
+    double typical = 0;
+    if (MEDIANS_PER_SCALE * median < DBL_EPSILON * size_of_y)
+        NF_TRY(nf_median_size(run, y, n, &typical));
+    *scale = fmax(MEDIANS_PER_SCALE * median, DBL_EPSILON * typical);
+    return NF_OK;
+}
+
+nf_code nf_robust_scale(nf_run *run, const double *residuals, const double *y, size_t n,
+                        double *scale) {
+    double median = 0, size = 0;
+    NF_TRY(nf_median_size(run, residuals, n, &median));
+    NF_TRY(find_size(run, y, n, &size));
+    return scale_from(run, median, y, n, size, scale);
 }
 
 static bool holds_outcomes(const double *y, size_t n) {
@@ -54,15 +65,18 @@ nf_code nf_check_robust(nf_run *run, const nf_data *data, int passes) {
     return NF_OK;
 }
 
-/* The y of more than half the rows, or NaN (Boyer and Moore 1991). */
+/* The y of more than half the rows, or NaN (Boyer and Moore 1991). Unequal neighbours cancel at
+ * once. */
 static double majority_of(const double *y, size_t n) {
     double leader = NAN;
-    for (size_t i = 0, lead = 0; i < n; i++) {
+    size_t lead = 0, votes = 0;
+    for (size_t i = 0; i < n; i += 2) {
+        if (i + 1 < n ? y[i] != y[i + 1] : lead > 0)
+            continue;
         leader = lead ? leader : y[i];
         lead += y[i] == leader ? 1 : (size_t)-1;
     }
-    size_t votes = 0;
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; lead && i < n; i++)
         votes += y[i] == leader;
     return 2 * votes > n ? leader : NAN;
 }
@@ -92,13 +106,19 @@ static nf_code scale_of_others(nf_run *run, nf_row_smoother rows, const double *
     return nf_robust_scale(run, values, values, crowded, scale);
 }
 
+/* What every pass needs. */
+typedef struct known_of_y {
+    double size, majority;
+} known_of_y;
+
 /* Flat rows, which share one y or are fitted exactly, draw the median |residual| to 0, and every
  * other row would count as an outlier. So where many are flat, the scale is at least that of the
  * others, unless those are lone spikes. */
 static nf_code scale_of_pass(nf_run *run, nf_row_smoother rows, const double *residuals,
-                             double *scale) {
-    NF_TRY(nf_robust_scale(run, residuals, rows.y, rows.n, scale));
-    double majority = majority_of(rows.y, rows.n), of_others = 0;
+                             known_of_y known, double *scale) {
+    double median = 0, majority = known.majority, of_others = 0;
+    NF_TRY(nf_median_size(run, residuals, rows.n, &median));
+    NF_TRY(scale_from(run, median, rows.y, rows.n, known.size, scale));
     size_t flat = 0;
     for (size_t i = 0; i < rows.n; i++)
         flat += is_flat(rows.y[i], residuals[i], majority);
@@ -123,6 +143,8 @@ static void round_residuals(double *residuals, size_t n, double scale, double cu
 nf_code nf_bisquare_passes(nf_run *run, nf_row_smoother smoother, int passes, double cutoff,
                            nf_robustness *robustness) {
     double *spare;
+    known_of_y known = {.majority = majority_of(smoother.y, smoother.n)};
+    NF_TRY(find_size(run, smoother.y, smoother.n, &known.size));
     NF_NEW(run, spare, smoother.n);
     NF_NEW(run, robustness->residuals, smoother.n);
     for (int pass = 0; pass < passes; pass++) {
@@ -130,7 +152,7 @@ nf_code nf_bisquare_passes(nf_run *run, nf_row_smoother smoother, int passes, do
         NF_TRY(smoother.residuals(run, smoother.job, pass ? robustness : NULL, residuals));
         spare = robustness->residuals;
         robustness->residuals = residuals;
-        NF_TRY(scale_of_pass(run, smoother, residuals, &robustness->scale));
+        NF_TRY(scale_of_pass(run, smoother, residuals, known, &robustness->scale));
         if (cutoff > 0)
             round_residuals(residuals, smoother.n, robustness->scale, cutoff);
     }

@@ -6,6 +6,7 @@ import importlib
 import pkgutil
 import sys
 import warnings
+from functools import partial
 
 import bench.topics
 from bench.harness import report
@@ -47,7 +48,7 @@ def run(choice: str, arguments: argparse.Namespace) -> bool:
             continue
         record = case.measure()
         succeeded &= "seconds" in record["sides"][0]
-        for _, label, *cells in report.table_rows(record):
+        for label, *cells in map(partial(report.side_cells, record), record["sides"]):
             print(f"    {label:32}", *(f"{cell:>10}" for cell in cells), flush=True)
         if not arguments.no_save:
             names = [each.name for each in module.CASES]

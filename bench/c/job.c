@@ -1,7 +1,6 @@
 /* Prints the seconds that one call takes: the C side of bench/matrix.
- * Usage: bench_job fit|bandwidth|rd SECONDS ROWS GROUP_ROWS [COLUMN@FILE | OPTION=VALUE]...
- * A file holds raw doubles, column-major. With GROUP_ROWS above 0, each run of that many rows
- * of x and y is fitted on its own. */
+ * Usage: bench_job COMPUTATION SECONDS ROWS [COLUMN@FILE | OPTION=VALUE]...
+ * A file holds raw doubles, column-major. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,34 +27,32 @@ static double now(void) {
 }
 
 static void read_column(const char *name, const char *path, nf_data *data) {
-    const struct {
-        const char *name;
-        const double **values;
-        size_t *count;
-    } columns[] = {{"x", &data->x, &data->predictors},
-                   {"y", &data->y, &data->responses},
-                   {"covariates", &data->covariates, &data->covariate_count},
-                   {"weights", &data->weights, NULL},
-                   {"cluster", &data->cluster, NULL},
-                   {"treatment", &data->treatment, NULL}};
     struct stat status;
     FILE *file = fopen(path, "rb");
     if (!file || stat(path, &status))
         stop("a column's file cannot be opened");
     size_t count = (size_t)status.st_size / sizeof(double);
-    for (size_t i = 0; i < sizeof columns / sizeof *columns; i++) {
-        if (strcmp(name, columns[i].name) != 0)
-            continue;
-        double *values = malloc(count * sizeof *values);
-        if (!values || fread(values, sizeof *values, count, file) != count)
-            stop("a column's file cannot be read");
-        *columns[i].values = values;
-        if (columns[i].count)
-            *columns[i].count = count / data->rows;
-        (void)fclose(file);
-        return;
-    }
-    stop("no such column");
+    double *values = malloc(count * sizeof *values);
+    if (!values || fread(values, sizeof *values, count, file) != count)
+        stop("a column's file cannot be read");
+    (void)fclose(file);
+    nf_error error;
+    if (nf_set_column(data, name, values, count / data->rows, &error))
+        stop(error.message);
+}
+
+static computation *computation_named(const char *name) {
+    static const struct {
+        const char *name;
+        computation *compute;
+    } ALL[] = {{"fit", nf_fit},           {"bandwidth", nf_bandwidth}, {"rd", nf_rd},
+               {"contrast", nf_contrast}, {"shape", nf_shape},         {"decompose", nf_decompose},
+               {"density", nf_density}};
+    for (size_t i = 0; i < sizeof ALL / sizeof *ALL; i++)
+        if (strcmp(name, ALL[i].name) == 0)
+            return ALL[i].compute;
+    stop("no such computation");
+    return NULL;
 }
 
 static void set_option(const char *name, const char *value, nf_options *options) {
@@ -74,28 +71,21 @@ static void set_option(const char *name, const char *value, nf_options *options)
         stop(error.message);
 }
 
-static void call(computation *compute, nf_data data, size_t group_rows, const nf_options *options) {
-    size_t groups = group_rows ? data.rows / group_rows : 1;
-    data.rows /= groups;
-    for (size_t i = 0; i < groups; i++, data.x += data.rows, data.y += data.rows) {
-        nf_result *result = NULL;
-        nf_error error;
-        if (compute(&data, options, &result, &error))
-            stop(error.message);
-        nf_result_free(result);
-    }
+static void call(computation *compute, const nf_data *data, const nf_options *options) {
+    nf_result *result = NULL;
+    nf_error error;
+    if (compute(data, options, &result, &error))
+        stop(error.message);
+    nf_result_free(result);
 }
 
 int main(int argc, char **argv) {
-    if (argc < 6)
-        stop("Usage: bench_job COMMAND SECONDS ROWS GROUP_ROWS [COLUMN@FILE | OPTION=VALUE]...");
-    computation *compute = strcmp(argv[1], "rd") == 0          ? nf_rd
-                           : strcmp(argv[1], "bandwidth") == 0 ? nf_bandwidth
-                                                               : nf_fit;
+    if (argc < 5)
+        stop("Usage: bench_job COMPUTATION SECONDS ROWS [COLUMN@FILE | OPTION=VALUE]...");
+    computation *compute = computation_named(argv[1]);
     nf_data data = {.rows = strtoul(argv[3], NULL, 10)};
-    size_t group_rows = strtoul(argv[4], NULL, 10);
     nf_options options = nf_default_options();
-    for (int i = 5; i < argc; i++) {
+    for (int i = 4; i < argc; i++) {
         char *mark = strpbrk(argv[i], "@=");
         if (!mark)
             stop("an argument is neither a column nor an option");
@@ -110,7 +100,7 @@ int main(int argc, char **argv) {
     for (int calls = 0; !calls || (best < SLOW_SECONDS && calls < LEAST_CALLS) || now() < deadline;
          calls++) {
         double start = now();
-        call(compute, data, group_rows, &options);
+        call(compute, &data, &options);
         best = fmin(best, now() - start);
     }
     printf("%.9f\n", best);

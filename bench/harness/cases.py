@@ -20,7 +20,10 @@ Exact = Callable[[Data], tuple[Any, ArrayLike]]
 
 @dataclass(frozen=True)
 class Case:
-    """Ratios are against `ours`. Sides in `beside` are shown, but do not count as rivals."""
+    """Ratios are against `ours`. Sides in `beside` are shown, but do not count as rivals.
+
+    The cases of one `sweep` differ only as their `work` says, and share a row of the summary.
+    """
 
     name: str
     work: str
@@ -29,6 +32,7 @@ class Case:
     rivals: Sequence[Side] = ()
     beside: Sequence[Side] = ()
     exact: Exact | None = None
+    sweep: str = ""
 
     def measure(self) -> dict[str, Any]:
         """A record of plain data for the report."""
@@ -41,7 +45,7 @@ class Case:
                 for role, members in roles.items()
                 for side in members
             ]
-        return {"work": self.work, "sides": sides}
+        return {"sweep": self.sweep, "work": self.work, "sides": sides}
 
 
 def _measure(

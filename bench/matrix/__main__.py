@@ -17,7 +17,7 @@ from pathlib import Path
 from bench.harness import sides
 from bench.harness.peers import BUILD, ROOT
 from bench.matrix.interfaces import FRONT_ENDS, REPEAT_SECONDS, time_c
-from bench.matrix.jobs import JOBS, Job, draw
+from bench.matrix.jobs import JOBS, Job, data_for, draw
 
 Times = dict[str, float]  # by interface; infinite past the limit, and NaN after an error
 
@@ -36,8 +36,8 @@ def parse_arguments() -> argparse.Namespace:
 
 def measure(job: Job, rows: int, scratch: Path, arguments: argparse.Namespace) -> Times:
     """A job that is past the limit in C is not tried in the front ends."""
-    data = cached_draw(job.design, job.columns, rows)
-    folder = scratch / f"{job.design}-{job.columns}-{job.group_rows}"
+    data = data_for(job, cached_draw(job.design, job.columns, rows))
+    folder = scratch / f"{job.design}-{job.columns}"
     folder.mkdir(exist_ok=True)
     times = dict.fromkeys(["c", *arguments.through], math.nan)
     try:

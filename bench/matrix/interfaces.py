@@ -5,8 +5,6 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from bench.harness import Command, Data, Python, R
 from bench.harness.peers import BUILD
 from bench.harness.sides import Side, SideError
@@ -20,8 +18,8 @@ def as_text(value: Any) -> str:
 
 
 def time_c(job: Job, data: Data, folder: Path, limit: float) -> float:
-    rows = len(data.y)
-    words = [BUILD / "release/bench_job", job.command, REPEAT_SECONDS, rows, job.group_rows]
+    rows = len(data.x)
+    words = [BUILD / "release/bench_job", job.command, REPEAT_SECONDS, rows]
     for name, column in vars(data).items():
         if not (path := folder / f"{name}.doubles").exists():
             column.T.tofile(path)
@@ -34,13 +32,10 @@ def time_c(job: Job, data: Data, folder: Path, limit: float) -> float:
 
 
 def command(job: Job, data: Data) -> tuple[Side, Data]:
-    rows = len(data.y)
-    columns = dict(vars(data))
-    if job.group_rows:
-        columns["by"] = np.arange(rows) // job.group_rows
+    rows = len(data.x)
     words = ["nearfit", job.command, "data.csv"]
     flat: dict[str, Any] = {}
-    for role, values in columns.items():
+    for role, values in vars(data).items():
         parts = {f"{role}_{i}": part for i, part in enumerate(values.reshape(rows, -1).T)}
         words += [f"-{role}" if len(role) == 1 else f"--{role}", ",".join(parts)]
         flat |= parts
@@ -51,28 +46,17 @@ def command(job: Job, data: Data) -> tuple[Side, Data]:
 def python(job: Job, data: Data) -> tuple[Side, Data]:
     import nearfit
 
-    compute, options = getattr(nearfit, job.command), job.options_for(len(data.y))
-
-    def in_groups(d: Data) -> object:
-        groups = zip(d.x.reshape(-1, job.group_rows), d.y.reshape(-1, job.group_rows), strict=True)
-        return [compute(x, y, **options) for x, y in groups]
-
-    arguments = vars(data) | options
-    return Python("python", in_groups if job.group_rows else lambda _: compute(**arguments)), data
+    compute, arguments = getattr(nearfit, job.command), vars(data) | job.options_for(len(data.x))
+    return Python("python", lambda _: compute(**arguments)), data
 
 
 def r(job: Job, data: Data) -> tuple[Side, Data]:
     words = [f"{name} = {name}" for name in vars(data)]
-    for name, value in job.options_for(len(data.y)).items():
+    for name, value in job.options_for(len(data.x)).items():
         text = f"c({as_text(value)})" if isinstance(value, list) else json.dumps(value)
         words.append(f"{name} = {text}")
     run = f"nearfit_{'xy' if job.command == 'fit' else job.command}({', '.join(words)})"
-    setup = "library(nearfit)"
-    if job.group_rows:
-        setup += f"; by <- (seq_along(x) - 1L) %/% {job.group_rows}L"
-        setup += "; xs <- split(x, by); ys <- split(y, by)"
-        run = f"Map(function(x, y) {run}, xs, ys)"
-    return R("r", run, setup=setup), data
+    return R("r", run, setup="library(nearfit)"), data
 
 
 FRONT_ENDS = {"command": command, "python": python, "r": r}

@@ -16,6 +16,7 @@ DESIGNS: dict[str, Callable[[Generator, int], Numbers]] = {
     "uniform": lambda r, n: r.random(n),
     "sorted": lambda r, n: np.sort(r.random(n)),
     "reversed": lambda r, n: np.sort(r.random(n))[::-1].copy(),
+    "counted": lambda r, n: np.arange(float(n)),
     "even": lambda r, n: np.arange(n) / n,
     "tied": lambda r, n: r.integers(0, 40, n) / 40,
     "rounded": lambda r, n: r.integers(0, n // 5, n) / (n // 5),
@@ -40,6 +41,11 @@ COLUMNS: dict[str, Callable[[Generator, Numbers, Numbers], dict[str, Any]]] = {
     "separated": lambda r, x, m: {"y": r.logistic(40 * m) > 0},
     "counts": lambda r, x, m: {"y": r.poisson(np.exp(1 + m))},
     "treatment": lambda r, x, m: {"treatment": r.random(len(m)) < 0.2 + 0.6 * (x >= 0.4)},
+    "groups": lambda r, x, m: {"by": np.arange(len(m)) // 100},
+    "two-groups": lambda r, x, m: {"by": r.integers(0, 2, len(m))},
+    "effects": lambda r, x, m: {"absorb": r.integers(0, max(len(m) // 500, 4), (len(m), 2))},
+    "time": lambda r, x, m: {"time": np.arange(len(m))},
+    "seasons": lambda r, x, m: {"y": m + np.sin(np.arange(len(m)) * np.pi / 6) + r.random(len(m))},
     "covariates": lambda r, x, m: {"covariates": r.normal(0, 1, (len(m), 3))},
 }
 
@@ -54,7 +60,6 @@ class Job:
     design: str = "uniform"
     columns: str = ""
     command: str = "fit"
-    group_rows: int = 0
 
     @property
     def plain(self) -> str:
@@ -76,6 +81,12 @@ def draw(design: str, columns: str, rows: int) -> Data:
     return Data(**{name: np.asfortranarray(values, float) for name, values in drawn.items()})
 
 
+def data_for(job: Job, drawn: Data) -> Data:
+    if job.command != "density":
+        return drawn
+    return Data(**{name: values for name, values in vars(drawn).items() if name != "y"})
+
+
 def kind(plain: str, command: str = "fit", **shared: Any) -> Callable[..., Job]:
     """Makes jobs that are named after how they differ from the plain one."""
 
@@ -85,8 +96,7 @@ def kind(plain: str, command: str = "fit", **shared: Any) -> Callable[..., Job]:
         options = shared | changes
         if changes.keys() & {"neighbors", "bandwidth"} and "span" not in changes:
             options.pop("span", None)
-        group_rows = options.pop("by", 0)
-        return Job(name, factor, options, design or "uniform", columns, command, group_rows)
+        return Job(name, factor, options, design or "uniform", columns, command)
 
     return job
 
@@ -95,6 +105,10 @@ rows = kind("rows", at="data", span=0.2, intervals="none")
 grid = kind("grid", bandwidth=0.07, intervals="none")
 default = kind("default")
 rd = kind("rd", "rd", cutoff=0.4)
+density = kind("density", "density")
+contrast = kind("default/contrast", "contrast")
+shape = kind("default/shape", "shape")
+decompose = kind("default/decompose", "decompose", period=12)
 
 KERNELS = ["epanechnikov", "biweight", "triweight", "triangular", "tricube", "uniform", "gaussian"]
 SHAPES = ["sorted", "reversed", "even", "tied", "rounded", "skewed", "cauchy", "clustered"]
@@ -123,7 +137,7 @@ JOBS = [
     *(default(4, design, at="data", span=0.2) for design in ("", *HARD)),
     default(6, "", "clusters", at="data", span=0.2),
     rows(2, extras="residuals"),
-    rows(1, by=100),
+    rows(1, "", "groups"),
     *(rows(10, "", y, family=f) for y, f in [("binary", "binomial"), ("counts", "poisson")]),
     rows(10, "", "separated", family="binomial"),
     *(default(2, "", y, family="binomial", span=0.5, intervals="none") for y in BINARY),
@@ -150,7 +164,7 @@ JOBS = [
     default(2, at="data"),
     default(2, "", "clusters"),
     default(4, robust=3),
-    default(30, by=100),  # each group selects its own bandwidth
+    default(30, "", "groups"),  # each group selects its own bandwidth
     *(default(5, design, "binary", family="binomial") for design in ("", *HARD)),
     default(5, "", "separated", family="binomial"),
     default(5, "", "counts", family="poisson"),
@@ -164,4 +178,26 @@ JOBS = [
     rd(4, "", "covariates"),
     rd(1, variance="hc3"),
     rd(1.5, deriv=1),
+    rd(4, "", "effects"),
+    rd(2, "even", "walk"),
+    rd(2, bias="bounded"),
+    default(2, bias="bounded"),
+    default(2, "", "time"),
+    default(2, period=1),
+    *(default(4, design, "covariates") for design in ("", *HARD)),
+    default(8, "", "effects"),
+    *(contrast(3, design, "two-groups") for design in ("", *HARD)),
+    *(
+        shape(3, design, null=null)
+        for design in ("", "skewed")
+        for null in ("linear", "increasing")
+    ),
+    decompose(10, "counted", "seasons"),
+    decompose(30, "counted", "seasons", robust=3),
+    density(),
+    *(density(1, design) for design in SHAPES),
+    density(1, "", "weights"),
+    density(8, at="data"),
+    density(2, intervals="band"),
+    density(2, period=1),
 ]

@@ -8,8 +8,7 @@ time leaves out R's full garbage collections, one in about four calls that retur
 from dataclasses import replace
 
 from bench.harness import Case, Python, R
-from bench.topics.headline import SPAN, gaussian, lines, parabolas, plug_in
-from bench.topics.small import SIZES
+from bench.topics.estimates import SMALL, SPAN, gaussian, lines, parabolas, plug_in, usual_bandwidth
 
 SETUP = "library(nearfit); options(nearfit.threads = length(parallel::mcaffinity()))"
 EVERY_ROW = f"span = {SPAN}, at = 'data', intervals = 'none'"
@@ -17,9 +16,11 @@ EVERY_ROW = f"span = {SPAN}, at = 'data', intervals = 'none'"
 
 def from_r(case: Case, run: str, values: str = "result$estimate") -> Case:
     assert isinstance(case.ours, Python)
-    large = int(case.name.rpartition("-")[2]) > max(SIZES)
+    large = int(case.name.rpartition("-")[2]) > max(SMALL)
     return replace(
         case,
+        sweep="",
+        work=f"{case.sweep}, {case.work}",
         ours=R("nearfit in R", run, values, SETUP),
         rivals=[side for side in case.rivals if isinstance(side, R)],
         beside=[replace(case.ours, label="nearfit in Python")] if large else [],
@@ -46,7 +47,7 @@ def like_dpill(rows: int) -> Case:
 
 
 CASES = [
-    *(like_locpoly(rows, round(0.1 * rows**-0.2, 3)) for rows in SIZES),
+    *(like_locpoly(rows, usual_bandwidth(rows)) for rows in SMALL),
     like_locpoly(10**7, 0.01),
-    *(case(rows) for case in (like_lowess, like_loess, like_dpill) for rows in [*SIZES, 10**6]),
+    *(case(rows) for case in (like_lowess, like_loess, like_dpill) for rows in [*SMALL, 10**6]),
 ]

@@ -35,7 +35,8 @@ def record(rival_seconds):
 
 def test_a_subset_merges_and_a_lost_row_is_marked(tmp_path, monkeypatch):
     page = tmp_path / "page.md"
-    page.write_text(f"before\n{report.BEGIN}\nstale\n{report.END}\nafter\n")
+    parts = [f"{report.begin(part)}\nstale\n{report.END}" for part in ("summary", "results")]
+    page.write_text("\n".join(["before", parts[0], "between", parts[1], "after\n"]))
     for name, path in [("RESULTS", tmp_path), ("PAGE", page), ("CHART", tmp_path / "chart.svg")]:
         monkeypatch.setattr(report, name, path)
     report.save("topic", "Title.", ["a", "gone"], {"a": record(0.008), "gone": record(1)})
@@ -46,5 +47,8 @@ def test_a_subset_merges_and_a_lost_row_is_marked(tmp_path, monkeypatch):
     assert text.startswith("before\n")
     assert text.endswith("\nafter\n")
     assert "stale" not in text
-    assert "| other | 1 ms | 0.50× **lost** |" in text
-    assert "| other | 8 ms | 4.0× |" in text
+    summary, results = text.split("\nbetween\n")
+    assert "| title | 0.50× | 4.0× | w | other |" in summary
+    assert "- title: w. other takes 0.50× as long." in summary
+    assert "| other | 0.50× **lost** |" in results
+    assert "| other | 4.0× |" in results

@@ -200,7 +200,8 @@ static void add_fact(sheet *out, const job *work, nf_column fact) {
         texts[i] = texts[i] && *texts[i] ? texts[i] : NULL;
     if (count_of(work, OPTION_X) && fact.unit == NF_UNIT_X)
         place_on_axis(work, &column, 0);
-    for (size_t i = 0; g_str_has_suffix(fact.name, "curvature") && i < out->rows; i++)
+    bool is_curvature = fact.type == NF_REAL && g_str_has_suffix(fact.name, "curvature");
+    for (size_t i = 0; is_curvature && i < out->rows; i++)
         ((double *)fact.values)[i] *= work->curvature_scale;
     add_column(out, column);
 }

@@ -46,7 +46,8 @@ def sheather_jones(samples: Floats, grid: Floats) -> Floats:
 
 def improved_sheather_jones(x: Floats, grid: Floats) -> Any:
     try:
-        return np.interp(grid, *FFTKDE(bw="ISJ").fit(x).evaluate(4096), left=0, right=0)
+        points, values = FFTKDE(bw="ISJ").fit(x).evaluate(4096)
+        return np.interp(grid, points, values, left=0, right=0)
     except ValueError:  # it finds no root
         return np.full(GRID, np.nan)
 
@@ -61,9 +62,10 @@ def local_cdf(x: Floats, grid: Floats) -> Any:
 def measure(density: Any, rows: int, count: int) -> list[float]:
     """Three ratios of error; coverage within, at the bounds and of the band; relative width."""
     ends = np.array(density.support(), float)
-    grid = np.linspace(*np.where(np.isfinite(ends), ends, density.ppf([0.001, 0.999])), GRID)
+    low, high = np.where(np.isfinite(ends), ends, density.ppf([0.001, 0.999]))
+    grid = np.linspace(low, high, GRID)
     at = np.r_[density.ppf(np.linspace(0.01, 0.99, 50)), ends[np.isfinite(ends)]]
-    bounds = np.where(np.isfinite(ends), ends, np.nan)
+    bounds = np.where(np.isfinite(ends), ends, np.nan).tolist()
     random = np.random.default_rng([rows, 19])
     samples = np.array([density.rvs(size=rows, random_state=random) for _ in range(count)])
     fits = [

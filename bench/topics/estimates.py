@@ -50,7 +50,7 @@ def gaussian(rows: int, bandwidth: float, *, skewed: bool = False, **options: An
         return Data(x=x, y=d.y, ends=np.array([x.min(), x.max()]))
 
     def exact(d: Data) -> tuple[object, np.ndarray]:
-        grid = np.linspace(*d.ends, 401)
+        grid = np.linspace(d.ends[0], d.ends[1], 401)
         chosen = sample(grid, 12 if rows < 10**7 else 4)
         return chosen, local_fit(d.x, d.y, grid[chosen], kernel="gaussian", bandwidth=bandwidth)
 
@@ -86,8 +86,9 @@ def at_every_row(kernel: str, degree: int, neighbors: int, robust: Any = None) -
         if robust:
             misfit = np.abs(d.y - robust(d))
             weights = (1 - (misfit / (6 * np.median(misfit))) ** 2).clip(0) ** 2
-        settings = {"kernel": kernel, "degree": degree, "neighbors": neighbors, "weights": weights}
-        return rows, local_fit(d.x, d.y, d.x[rows], **settings)  # type: ignore[arg-type]
+        return rows, local_fit(
+            d.x, d.y, d.x[rows], kernel=kernel, degree=degree, neighbors=neighbors, weights=weights
+        )
 
     return exact
 

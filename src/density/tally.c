@@ -34,8 +34,9 @@ static void enter(const nf_tally_job *job, nf_range range, rows_in_cells *rows) 
         }
         x = rows->x, given = count;
     }
+    /* The analyser does not see that a count grows by 1 at most, here or in descend. */
     for (size_t i = 0; i < given; i++)
-        put(rows, i, &root, x[i]);
+        put(rows, i, &root, x[i]); // NOLINT(clang-analyzer-core.CallAndMessage)
     rows->count = given;
 }
 
@@ -79,7 +80,7 @@ static void descend(const nf_tally_job *job, rows_in_cells *rows, nf_cell_tally 
     }
     add_rows(job, rows, arrived, arrivals, tallies);
     const nf_division *divisions = job->divisions;
-    for (size_t k = 0; k < count; k++)
+    for (size_t k = 0; k < count; k++) // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.*)
         put(rows, k, &divisions[rows->cell[passing[k]]], rows->x[passing[k]]);
     for (size_t k = 0; job->data->weights && k < count; k++)
         rows->w[k] = rows->w[passing[k]];

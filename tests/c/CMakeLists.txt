@@ -17,3 +17,13 @@ foreach(source ${programs})
 endforeach()
 
 target_link_options(test_running PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=free)
+
+# Some programs read public data sets, which this first writes from the installed packages.
+find_program(PYTHON_OF_HOST python3 NO_CMAKE_FIND_ROOT_PATH)
+if(PYTHON_OF_HOST)
+  # By its name, so that the tests' PATH decides, and with it any virtual environment.
+  add_test(NAME real_data COMMAND python3 ${PROJECT_SOURCE_DIR}/tests/python/real_data.py)
+  set_tests_properties(real_data PROPERTIES FIXTURES_SETUP real_data)
+  set_tests_properties(test_bandwidth test_cases test_intervals test_loess test_rd
+                       PROPERTIES FIXTURES_REQUIRED real_data)
+endif()

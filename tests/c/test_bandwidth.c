@@ -94,8 +94,8 @@ TEST(gcv_and_aicc_follow_their_formulas) {
 /* KernSmooth 2.23 gives 2.02767, with its Gaussian cut off at four bandwidths. */
 TEST(plugin_agrees_with_dpill) {
     static double x[CSV_MOST_ROWS], y[CSV_MOST_ROWS];
-    nf_data data = {.rows = read_column("../shared/data/cars.csv", "speed", x), .x = x, .y = y};
-    read_column("../shared/data/cars.csv", "dist", y);
+    nf_data data = {.rows = read_column("build/data/cars.csv", "speed", x), .x = x, .y = y};
+    read_column("build/data/cars.csv", "dist", y);
     assert_near(value_of(&data, "method=plugin kernel=gaussian"), 2.02767, 0.002);
 }
 

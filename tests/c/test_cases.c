@@ -237,8 +237,8 @@ TEST(netlib_example) {
 
 /* R's saved output for loess(dist ~ speed, cars, surface = "direct"). */
 TEST(cars_example) {
-    nf_data data = {.rows = read_column("../shared/data/cars.csv", "speed", x), .x = x, .y = y};
-    read_column("../shared/data/cars.csv", "dist", y);
+    nf_data data = {.rows = read_column("build/data/cars.csv", "speed", x), .x = x, .y = y};
+    read_column("build/data/cars.csv", "dist", y);
     nf_options options = with_span(0.75, 2, 0);
     options.at = (nf_list){(double[]){5, 10, 15, 20, 25, 30}, 6};
     assert_estimates(&data, options,

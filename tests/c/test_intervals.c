@@ -221,8 +221,8 @@ TEST(a_huge_outlier_does_not_widen_distant_intervals) {
 
 TEST(the_quiet_start_of_mcycle_gets_a_narrow_prediction_interval) {
     static double x[CSV_MOST_ROWS], y[CSV_MOST_ROWS];
-    nf_data data = {.rows = read_column("../shared/data/mcycle.csv", "times", x), .x = x, .y = y};
-    read_column("../shared/data/mcycle.csv", "accel", y);
+    nf_data data = {.rows = read_column("build/data/mcycle.csv", "times", x), .x = x, .y = y};
+    read_column("build/data/mcycle.csv", "accel", y);
     nf_result *fit = fit_with(&data, "at=2.4 intervals=prediction");
     assert_true(nf_reals(fit, "pred_upper")[0] - nf_reals(fit, "pred_lower")[0] < 15);
     nf_result_free(fit);

@@ -3,9 +3,8 @@
 
 TEST(cars_gives_the_published_direct_fit) {
     static double speed[CSV_MOST_ROWS], distance[CSV_MOST_ROWS];
-    nf_data data = {read_column("../shared/data/cars.csv", "speed", speed), .x = speed,
-                    .y = distance};
-    read_column("../shared/data/cars.csv", "dist", distance);
+    nf_data data = {read_column("build/data/cars.csv", "speed", speed), .x = speed, .y = distance};
+    read_column("build/data/cars.csv", "dist", distance);
     const double at[] = {5, 10, 15, 20, 25, 30};
     const double fit[] = {7.741006, 21.865315, 41.205226, 56.445263, 95.300523, 168.190283};
     nf_options options = nf_default_options();

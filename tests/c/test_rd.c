@@ -8,8 +8,8 @@ enum { ROWS = 2000 };
 static double x[CSV_MOST_ROWS], y[CSV_MOST_ROWS], extra[CSV_MOST_ROWS];
 
 static nf_data senate(void) {
-    size_t rows = read_column("../shared/data/senate.csv", "margin", x);
-    read_column("../shared/data/senate.csv", "vote", y);
+    size_t rows = read_column("build/data/senate.csv", "margin", x);
+    read_column("build/data/senate.csv", "vote", y);
     return (nf_data){.rows = rows, .x = x, .y = y};
 }
 

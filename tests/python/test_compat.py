@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import sys
 import warnings
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,7 +15,6 @@ from scipy import signal, stats
 from nearfit import compat, fit
 from nearfit.compat import loess, lowess
 
-SHARED = Path(__file__).parents[3] / "shared"
 REAL = {
     "cars": (["speed"], "dist"),
     "mcycle": (["times"], "accel"),
@@ -27,14 +25,8 @@ EXACT = {"surface": "direct", "statistics": "exact"}
 STATISTICS = ["diagonal", "enp", "one_delta", "two_delta", "trace_hat", "residual_scale"]
 
 
-def shared(path):
-    if not (SHARED / path).exists():
-        pytest.skip(f"{path} is absent")
-    return pd.read_csv(SHARED / path)
-
-
-def real(name):
-    frame, (predictors, response) = shared(f"data/{name}.csv"), REAL[name]
+def real(read, name):
+    frame, (predictors, response) = read(name), REAL[name]
     return frame[predictors].to_numpy(float).squeeze(), frame[response].to_numpy(float)
 
 
@@ -61,8 +53,8 @@ def their_lowess():
 @pytest.mark.parametrize("name", ["cars", "mcycle"])
 @pytest.mark.parametrize("it", [0, 1, 3])
 @pytest.mark.parametrize("frac", [0.3, 2 / 3, 1])
-def test_lowess_matches_statsmodels(their_lowess, name, it, frac):
-    x, y = real(name)
+def test_lowess_matches_statsmodels(their_lowess, real_data, name, it, frac):
+    x, y = real(real_data, name)
     for more in [{}, {"return_sorted": False}, {"xvals": between(x)[::-1]}]:
         assert_same(lowess(y, x, frac, it, **more), their_lowess(y, x, frac, it, **more))
 
@@ -171,8 +163,8 @@ def assert_matches_scikit_misc(x, y, **options):
 @pytest.mark.parametrize(
     "options", [{}, {"degree": 1, "span": 0.5}, {"span": 1}, {"family": "symmetric"}], ids=str
 )
-def test_loess_matches_scikit_misc_on_real_data(name, options):
-    assert_matches_scikit_misc(*real(name), **options)
+def test_loess_matches_scikit_misc_on_real_data(real_data, name, options):
+    assert_matches_scikit_misc(*real(real_data, name), **options)
 
 
 @pytest.mark.parametrize(
@@ -193,8 +185,8 @@ def test_loess_matches_scikit_misc_in_every_option(predictors, options):
 @pytest.mark.skipif(not shutil.which("Rscript"), reason="R is absent")
 @pytest.mark.parametrize("name", REAL)
 @pytest.mark.parametrize("span", [0.75, 2.5])
-def test_loess_matches_r(name, span, tmp_path):
-    x, y = real(name)
+def test_loess_matches_r(real_data, name, span, tmp_path):
+    x, y = real(real_data, name)
     weights = np.random.default_rng(0).uniform(0.5, 2, len(y))
     np.savetxt(tmp_path / "rows", np.column_stack([y, weights, x]))
     np.savetxt(tmp_path / "new", between(x))

@@ -15,14 +15,7 @@ from bench.study import families
 pytestmark = pytest.mark.filterwarnings("ignore::nearfit.NearfitWarning")
 
 ROOT = Path(__file__).parents[2]
-DATA = ROOT.parent / "shared" / "data"
 COMMAND = ROOT / "build" / "release" / "nearfit"
-
-
-def read(name):
-    if not (DATA / name).exists():
-        pytest.skip(f"{name} is not here")
-    return pd.read_csv(DATA / name)
 
 
 def glm(x, y, family, target, bandwidth, kernel, degree, total=None, weights=None):
@@ -63,14 +56,14 @@ WINDOWS = [
 
 @pytest.mark.parametrize("options", WINDOWS)
 @pytest.mark.parametrize("column", ["age", "ldl", "sbp"])
-def test_heart_disease_matches_a_weighted_glm(column, options):
-    heart = read("saheart.csv")
+def test_heart_disease_matches_a_weighted_glm(real_data, column, options):
+    heart = real_data("saheart")
     assert_matches_glm(heart[column].to_numpy(float), heart.chd.to_numpy(), "binomial", **options)
 
 
 @pytest.mark.parametrize("options", WINDOWS)
-def test_mortality_matches_a_weighted_glm(options):
-    milan = read("milan_mortality.csv")
+def test_mortality_matches_a_weighted_glm(real_data, options):
+    milan = real_data("milan_mortality")
     heat, deaths = milan["mean.temp"].to_numpy(), milan["tot.mort"].to_numpy()
     assert_matches_glm(heat, deaths, "poisson", **options)
     lungs = milan["resp.mort"].to_numpy()

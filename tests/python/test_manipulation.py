@@ -1,16 +1,12 @@
 """The manipulation test, against rddensity and against a slow obvious version."""
 
-from pathlib import Path
-
 import numpy as np
-import pandas as pd
 import pytest
 
 import nearfit
 
 pytestmark = pytest.mark.filterwarnings("ignore::nearfit.NearfitWarning")
 
-DATA = Path(__file__).parents[3] / "shared" / "data"
 SHAPES = {
     "normal": lambda z: z,
     "thin side": lambda z: z - 1.8,
@@ -58,10 +54,8 @@ def test_it_equals_rddensity(shape, n):
 
 
 @pytest.mark.parametrize(("name", "y"), [("senate", "vote"), ("lee08", "voteshare")])
-def test_it_equals_rddensity_on_elections(name, y):
-    if not (DATA / f"{name}.csv").exists():
-        pytest.skip(f"{name}.csv is absent")
-    data = pd.read_csv(DATA / f"{name}.csv")
+def test_it_equals_rddensity_on_elections(real_data, name, y):
+    data = real_data(name)
     result = nearfit.rd("margin", y, data=data, density=True)
     assert_equals_rddensity(result, data.margin.to_numpy())
     assert not notices(result)

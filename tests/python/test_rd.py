@@ -2,7 +2,6 @@
 
 import pickle
 import warnings
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,7 +13,6 @@ import nearfit
 
 pytestmark = pytest.mark.filterwarnings("ignore::nearfit.NearfitWarning")
 
-DATA = Path(__file__).parents[3] / "shared" / "data"
 PEER_NAMES = {
     "cutoff": "c",
     "treatment": "fuzzy",
@@ -73,10 +71,8 @@ def assert_matches_peer(x, y, **options):
 @pytest.mark.parametrize(
     "options", [{}, {"deriv": 1}, {"bandwidth": "certwo"}, {"mass_points": False}], ids=str
 )
-def test_real_data(name, outcome, options):
-    if not DATA.exists():
-        pytest.skip("the real data sets are absent")
-    frame = pd.read_csv(DATA / f"{name}.csv")
+def test_real_data(real_data, name, outcome, options):
+    frame = real_data(name)
     assert_matches_peer(frame["margin"], frame[outcome], **options)
 
 

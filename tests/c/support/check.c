@@ -42,7 +42,7 @@ size_t read_column(const char *path, const char *name, double values[CSV_MOST_RO
     char line[1024];
     (void)snprintf(line, sizeof line, "%s/%s", PROJECT_ROOT, path);
     FILE *file = fopen(line, "r");
-    if (!file && strstr(path, "../shared/") == path) {
+    if (!file && strstr(path, "build/data/") == path) {
         print_message("skipped: %s is absent\n", path);
         skip();
     }

@@ -38,7 +38,8 @@ void set_options(nf_options *options, const char *text, double *numbers);
 enum { CSV_MOST_ROWS = 8192 };
 
 /* Reads a column of a plain CSV file, named from the project's root, and gives its length.
- * A cell that is not a number is NaN. Skips the test if a file under ../shared is absent. */
+ * A cell that is not a number is NaN. Skips the test if a file under build/data, which
+ * tests/python/real_data.py writes, is absent. */
 size_t read_column(const char *path, const char *name, double values[CSV_MOST_ROWS]);
 
 #endif

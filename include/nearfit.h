@@ -15,7 +15,7 @@
 extern "C" {
 #endif
 
-#define NF_VERSION "0.1.0"
+#define NF_VERSION "0.2.0"
 
 #ifdef NF_BUILD_SHARED
 #define NF_API __attribute__((visibility("default")))

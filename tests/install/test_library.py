@@ -14,7 +14,7 @@ EXAMPLE = re.search(r"```c\n(.*?)```", (ROOT / "docs/c.md").read_text(), flags=r
 PROJECT = """
 cmake_minimum_required(VERSION 3.21)
 project(example C)
-find_package(nearfit 0.1 REQUIRED)
+find_package(nearfit 0.2 REQUIRED)
 add_executable(example example.c)
 target_link_libraries(example nearfit::{target} m)
 """

@@ -48,6 +48,13 @@ lint: everything
 	@tools/venv.sh lint
 	tools/lint.sh
 
+# The site, with the Python reference. A broken link fails it.
+.PHONY: docs
+docs: everything
+	@tools/venv.sh docs
+	$(VENV)/bin/sphinx-build --quiet --fail-on-warning --fresh-env -c docs/site -d build/doctrees . build/site
+	@echo "The site is build/site/index.html."
+
 sanitize:
 	@tools/setup.sh build lint
 	tools/sanitize.sh

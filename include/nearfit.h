@@ -504,7 +504,8 @@ NF_API void nf_result_free(nf_result *result);
  * Table "fit", a row per target: x, estimate, [se, lower, upper, pred_lower,
  * pred_upper, band_lower, band_upper, corrected, robust_se,] bandwidth, count,
  * status. Table "rows", on request, a row per input row: fitted, residual,
- * leverage. Facts: rows, dropped, degree, deriv, kernel, and the window.
+ * leverage, and with robust passes weight, the share of its weight that the row kept.
+ * Facts: rows, dropped, degree, deriv, kernel, and the window.
  *
  * With covariates or absorb it is the partially linear model, and the curve is at the controls'
  * means. Table "coefficients": term, estimate, se, lower, upper, p_value. Table "bins", for a plot

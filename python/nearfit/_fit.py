@@ -63,6 +63,7 @@ class Curve(Result):
     fitted: Floats
     residual: Floats
     leverage: Floats
+    weight: Floats
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draws the curve with its intervals and flags; for two predictors, a contour map."""
@@ -298,7 +299,7 @@ def fit(
         The serial order, when it is not x.
     extras : str or list of str
         "corrected" adds `corrected` and `robust_se`; "residuals" adds `fitted`, `residual`,
-        `leverage` and the effective degrees of freedom.
+        `leverage`, the effective degrees of freedom, and with `robust` each row's robust `weight`.
     tolerance : float
         With several predictors, allows an interpolated surface with this error.
     scale : bool

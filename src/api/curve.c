@@ -46,6 +46,7 @@ typedef struct curves {
     nf_fit_columns columns;
     double *max_bias;    /* NULL unless the intervals are bounded */
     nf_row_columns rows; /* NULL unless asked for */
+    double *kept_weight; /* NULL unless those rows had robust passes */
 } curves;
 
 static nf_code fit_by(nf_run *run, method how, const nf_local_job *job, const nf_local_fits *fits) {
@@ -86,8 +87,11 @@ static nf_code fill_row_table(nf_run *run, const curves *self, size_t response,
         size_t row = nf_sample_source(&self->study->sample, i);
         residual[row] = rows->y[i] - fits.estimate[row];
         fits.leverage[row] *= nf_weight_of(rows, i);
-        if (how.robustness)
-            fits.leverage[row] *= nf_bisquare(how.robustness->residuals[i], how.robustness->scale);
+        if (how.robustness) {
+            double kept = nf_bisquare(how.robustness->residuals[i], how.robustness->scale);
+            fits.leverage[row] *= kept;
+            self->kept_weight[start + row] = kept;
+        }
     }
     return NF_OK;
 }
@@ -304,6 +308,9 @@ nf_code nf_fit_curve(nf_run *run, nf_data *data, nf_options *options, nf_result 
                                   &self.max_bias));
     if (options->extras & NF_RESIDUALS)
         NF_TRY(nf_add_row_table(run, result, data->rows, data->responses, &self.rows));
+    if (options->extras & NF_RESIDUALS && options->robust)
+        NF_TRY(nf_add_blank_reals(run, result, &result->tables[result->table_count - 1], "weight",
+                                  data->responses, &self.kept_weight));
     if (!nf_studies_rows(options) && !options->robust && options->family == NF_NORMAL &&
         !options->quantile.count) {
         NF_TRY(estimate_together(run, &self));

@@ -86,6 +86,16 @@ static void keep_within_bounds(const nf_surface_study *study, const nf_kd_tree *
                                   &kept);
 }
 
+/* To the table "rows", which is the last: the share of its weight that each row kept. */
+static nf_code add_kept_weights(nf_run *run, const nf_cloud *rows, nf_result *result) {
+    double *kept;
+    NF_TRY(nf_add_blank_reals(run, result, &result->tables[result->table_count - 1], "weight", 1,
+                              &kept));
+    for (size_t i = 0; i < rows->tree.n; i++)
+        kept[rows->tree.source[i]] = rows->w[i] / (rows->prior ? rows->prior[i] : 1);
+    return NF_OK;
+}
+
 nf_code nf_evaluate_surface(nf_run *run, const nf_surface_study *study, const nf_data *data,
                             const nf_options *options, nf_result *result) {
     const nf_surface_errors *errors = &study->errors;
@@ -101,6 +111,8 @@ nf_code nf_evaluate_surface(nf_run *run, const nf_surface_study *study, const nf
         NF_TRY(nf_add_surface_rows(
             run, result, &study->job, study->input_rows, study->row_tolerance,
             errors->is_automatic ? study->bounds : (nf_bounds){-INFINITY, INFINITY}));
+    if (options->extras & NF_RESIDUALS && options->robust)
+        NF_TRY(add_kept_weights(run, &study->job.rows, result));
     if (at_once)
         NF_TRY(nf_want_variances(run, &job, targets.complete.tree.n, &fits));
     NF_TRY(nf_fill_surface_table(run, &job, &targets, &columns, &fits));

@@ -14,6 +14,7 @@ from nearfit._fit import Curve, Fit, fit
 from nearfit._rd import Discontinuity, rd
 from nearfit._result import Result, Status
 from nearfit._shape import Shape, shape
+from nearfit._smooth import smooth
 from nearfit._weights import Weights, prediction_weights
 
 __version__ = version
@@ -42,11 +43,12 @@ __all__ = [
     "prediction_weights",
     "rd",
     "shape",
+    "smooth",
 ]
 
 
 def __getattr__(name: str) -> ModuleType:
     """Submodules load on first use, because some need optional packages."""
-    if name in ("compat", "dask", "sklearn", "theory"):
+    if name in ("compat", "dask", "plotnine", "seaborn", "sklearn", "theory"):
         return importlib.import_module(f"nearfit.{name}")
     raise AttributeError(f"module 'nearfit' has no attribute {name!r}")

@@ -7,10 +7,11 @@ from typing import Any, Literal, Self
 
 from nearfit import _core
 from nearfit._axis import axis_for
-from nearfit._call import COLUMNS, Request
+from nearfit._call import Request
 from nearfit._columns import as_array, as_numbers, unrounded
 from nearfit._core import DataError, OptionError
 from nearfit._fit import Curve
+from nearfit._frames import COLUMNS
 from nearfit._known_labels import KnownLabels
 from nearfit._times import read_date
 from nearfit._types import Bias, Column, Duration, Kernel, Targets, Variance, Window, Words

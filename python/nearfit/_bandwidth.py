@@ -26,11 +26,11 @@ class Bandwidth(Result):
     def _main(self) -> Table:
         return self.tables.get("groups") or super()._main()
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: "Axes | None" = None, **style: Any) -> "Axes":
         """Draws the criterion with the choice marked, or how "auto" varies along x."""
         from nearfit._plot import plot_criterion
 
-        return plot_criterion(self, ax)
+        return plot_criterion(self, ax, style)
 
 
 def bandwidth(

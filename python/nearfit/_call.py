@@ -13,18 +13,22 @@ from nearfit._columns import FLOAT64, as_array, as_numbers, side_by_side, unroun
 from nearfit._core import DataError, OptionError
 from nearfit._factors import with_dummies
 from nearfit._frames import (
+    COLUMNS,
+    LABELS,
+    are_words,
     column_names,
     columns_of,
     is_frame,
-    is_name,
     labels_of,
     look_up,
+    names_in,
     refuse_lazy,
     time_zone,
 )
 from nearfit._groups import Groups, find_groups
 from nearfit._index import RowIndex, index_of
 from nearfit._labels import as_codes
+from nearfit._sources import in_memory
 
 Table = dict[str, NDArray[Any]]
 # The notices' codes; the tables that have a row for each input row; and for each column or fact
@@ -32,11 +36,9 @@ Table = dict[str, NDArray[Any]]
 Traits = tuple[list[str], list[str], dict[str, bool]]
 Answer = tuple[dict[str, Table], dict[str, Any], list[str], Traits]
 
-COLUMNS = frozenset(_core.columns)
 POSITIONS = frozenset(name for name, _, _, unit in _core.options if unit == "x")
 LENGTHS = frozenset(name for name, _, _, unit in _core.options if unit == "x_distance")
 MATRICES = frozenset({"x", "y", "covariates"})
-LABELS = frozenset({"by", "cluster", "absorb"})
 PLAIN_TYPES = frozenset({str, float, int, bool})
 # What `at` and `bandwidth` take as text, besides dates and durations.
 KEYWORDS = frozenset(word for _, _, words, unit in _core.options if unit for word in words)
@@ -68,7 +70,7 @@ class Request:
         data = arguments.get("data")
         per = arguments.get("per")
         if data is not None:
-            refuse_lazy(data, "data")
+            data = in_memory(data, arguments)
         for name, value in arguments.items():
             if value is None:
                 continue
@@ -112,8 +114,7 @@ class Request:
         """The columns that an argument holds or names. Notes their names and their index."""
         if data is None and isinstance(value, str):
             raise DataError(f"{name} is the name {value!r}, so data= must hold that column")
-        if data is not None and (is_name(value) or _lists_names(value, name, data)):
-            labels = [value] if is_name(value) else value
+        if data is not None and (labels := names_in(value, name, data)):
             names, parts = list(map(str, labels)), [look_up(data, label) for label in labels]
         else:
             refuse_lazy(value, name)
@@ -146,7 +147,7 @@ class Request:
             value = self.axis.lengths(value, name).copy()
         elif isinstance(value, str | bool | np.bool_):
             value = value.item() if isinstance(value, np.generic) else value
-        elif isinstance(value, list | tuple | set | frozenset) and _are_words(value):
+        elif isinstance(value, list | tuple | set | frozenset) and are_words(value):
             value = ",".join(value)
         else:
             value = _option_numbers(value, name)
@@ -259,16 +260,3 @@ def _option_numbers(value: Any, name: str) -> NDArray[np.float64]:
         return as_numbers(value, name)
     except DataError as error:
         raise OptionError(str(error)) from None
-
-
-def _are_words(values: Any) -> bool:
-    return bool(values) and all(isinstance(value, str) for value in values)
-
-
-def _lists_names(value: Any, column: str, data: Any) -> bool:
-    """Several words may also be the labels themselves."""
-    if not isinstance(value, list | tuple) or not _are_words(value):
-        return False
-    if column in LABELS and len(value) > 1:
-        return len(set(value)) == len(value) and value[0] in labels_of(data)
-    return True

@@ -27,11 +27,11 @@ class Contrast(Result):
     band_upper: Floats
     p_value: Any
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: "Axes | None" = None, **style: Any) -> "Axes":
         """Draws the contrast with its interval and band, and the line of no difference."""
         from nearfit._plot_shape import plot_contrast
 
-        return plot_contrast(self, ax)
+        return plot_contrast(self, ax, style)
 
 
 def contrast(

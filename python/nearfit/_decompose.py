@@ -1,16 +1,17 @@
 """Trend, seasons and remainder."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nearfit._call import Request
-from nearfit._result import Result, as_text
+from nearfit._result import Result
 from nearfit._types import Bias, Column, Duration
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
@@ -37,14 +38,17 @@ class Decomposition(Result):
         value = super().__getattr__(name)
         return self.facts.get(name, value) if name == "period" else value
 
-    def plot(self) -> "Figure":
-        """Draws the data with the trend, each season and the remainder, one above the other."""
+    def plot(self, ax: "Iterable[Axes] | None" = None, **style: Any) -> "Figure":
+        """Draws the data, the trend, each season and the remainder, one above the other.
+
+        `ax` holds axes for each of them, as the `axes` of an earlier such figure do.
+        """
         from nearfit._plot_decomposition import plot_decomposition
 
-        return plot_decomposition(self)
+        return plot_decomposition(self, ax, style)
 
-    def _part_names(self, column: str, width: int) -> list[str]:
-        return [as_text(period) for period in self.tables["seasons"]["period"][:width]]
+    def _parts(self, column: str, width: int) -> dict[str, list[Any]]:
+        return {"period": list(self.tables["seasons"]["period"][:width])}
 
 
 def decompose(

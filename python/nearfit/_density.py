@@ -25,18 +25,18 @@ class Density(Result):
     band_lower: Floats
     band_upper: Floats
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: "Axes | None" = None, **style: Any) -> "Axes":
         """Draws the density with its interval and band, in a colour for each group."""
         from nearfit._plot_density import plot_density
 
-        return plot_density(self, ax)
+        return plot_density(self, ax, style)
 
 
 def density(
     x: Column,
     *,
     data: Any = None,
-    bounds: Sequence[Any] | None = None,
+    bounds: Sequence[Any] | NDArray[Any] | None = None,
     weights: Column | None = None,
     by: Column | None = None,
     period: float | Duration | None = None,

@@ -11,7 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 from nearfit import _core
 from nearfit._call import Answer, Request
 from nearfit._core import DataError, OptionError
+from nearfit._layout import grid_steps, leading_shape, shaped
 from nearfit._result import Result
+from nearfit._sources import source_of
 from nearfit._types import (
     Bias,
     Column,
@@ -34,6 +36,7 @@ TARGETS = frozenset({"at", "at_by", "grid"})
 # What a model can change without fitting again.
 OF_PREDICTIONS = frozenset(name for name, uses, _, _ in _core.options if "predict" in uses)
 ESTIMATES_ALONE = {"intervals": "none", "extras": "none"}
+MOST_VERTICES = 20_000  # far more than a figure has pixels across
 CHANGED = "the data were changed after the fit; fit again, or give fit() copies of them"
 
 
@@ -65,11 +68,35 @@ class Curve(Result):
     leverage: Floats
     weight: Floats
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draws the curve with its intervals and flags; for two predictors, a contour map."""
-        from nearfit._plot import plot_fit
+    def to_grid(self, column: str = "estimate") -> tuple[NDArray[Any], ...]:
+        """A surface in its shape: an array for each predictor, and last that of the column.
 
-        return plot_fit(self, None, ax)
+        Each has an axis for each predictor, as `contourf(*fit.to_grid())` needs. Groups add a first
+        axis, and several responses or a gradient add a last one to the column.
+        """
+        table = self.tables["fit"]
+        lead = leading_shape(table)
+        if not (steps := grid_steps(self.x, lead)):
+            raise OptionError("to_grid() needs a surface whose targets are a grid")
+        return tuple(shaped(values, lead, steps) for values in (*self.x.T, table[column]))
+
+    def plot(self, ax: "Axes | None" = None, **style: Any) -> "Axes":
+        """Draws the curve with its intervals and flags; for two predictors, a contour map.
+
+        `style` holds the keywords of matplotlib's `plot`, such as `color`, `label` and `ls`, or
+        for a map those of `contourf`. `color` and `label` may list a value for each curve.
+        `legend=False` leaves out the legend or the colour bar.
+        """
+        return self._plot(None, ax, style)
+
+    def _plot(self, rows: Request | None, ax: "Axes | None", style: dict[str, Any]) -> "Axes":
+        from nearfit._canvas import Canvas
+        from nearfit._plot import plot_curves
+        from nearfit._plot_surface import plot_surface
+
+        if self.x.size > len(self.x):
+            return plot_surface(self, rows, ax, style)
+        return plot_curves(self, rows, Canvas(ax, style))
 
 
 class Fit(Curve):
@@ -120,18 +147,22 @@ class Fit(Curve):
         request.options["at"] = request.options["at"][:1]
         return Fit(request, None, like=self).predict(at, by)
 
-    def plot(self, ax: "Axes | None" = None, *, points: bool = True) -> "Axes":
-        """Draws the rows, the curve, its intervals and flags; for two predictors, a contour map."""
-        from nearfit._plot import MOST_VERTICES, plot_fit
+    def plot(self, ax: "Axes | None" = None, *, points: bool = True, **style: Any) -> "Axes":
+        """Draws the rows, the curve, its intervals and flags; for two predictors, a contour map.
 
+        `style` is as for `Curve.plot`: `color`, `label`, `ls`, `legend` and so on.
+        """
         if points:
             self._check_intact()
-        curve = self
-        if "coarse_grid" in self.notice_codes and self._is_intact():
-            request = self._request_at(None, None)
-            request.options["grid"] = min(np.nanmax(self.resolving_grid), MOST_VERTICES)
-            curve = self._predict(request, self._changes, None)
-        return plot_fit(curve, self._request if points else None, ax)
+        return self._resolved()._plot(self._request if points else None, ax, style)
+
+    def _resolved(self) -> "Fit":
+        """On a finer grid, if the default one would miss the curve's turns."""
+        if "coarse_grid" not in self.notice_codes or not self._is_intact():
+            return self
+        request = self._request_at(None, None)
+        request.options["grid"] = min(np.nanmax(self.resolving_grid), MOST_VERTICES)
+        return self._predict(request, self._changes, None)
 
     def __getstate__(self) -> dict[str, Any]:
         """Plain data and options: no model, nor a checksum that may differ between versions."""
@@ -225,6 +256,7 @@ def fit(
     scale: bool | None = None,
     threads: int | None = None,
     instructions: str | None = None,
+    stream: bool | None = None,
 ) -> Fit:
     """Fit a local polynomial of y on x, exactly, in linear time.
 
@@ -236,8 +268,9 @@ def fit(
         The predictor, as numbers, dates or durations; or a matrix of two to four predictors.
     y : array_like
         The response, or a matrix with a column for each. Rows with missing values are dropped.
-    data : data frame or mapping
-        Lets every column be given by its name, and a matrix by a list of names.
+    data : data frame, mapping, polars LazyFrame or path
+        Lets every column be given by its name, and a matrix by a list of names. A path is that of
+        a Parquet file or a folder of them.
     by : array_like
         Labels of groups, or a list of names of such columns. Each group is fitted on its own, in
         parallel. The result gains `group`, and the table "groups" has each one's summary.
@@ -309,6 +342,9 @@ def fit(
         Results do not depend on it.
     instructions : {"baseline", "avx2", "avx512"}
         The widest vector instructions that may be used.
+    stream : bool
+        Whether to read a path or a LazyFrame in batches, in bounded memory. By default that is done
+        above a million rows, unless an option needs them all at once.
 
     Returns
     -------
@@ -325,4 +361,11 @@ def fit(
     NearfitWarning
         Once a call, if targets are flagged or the fit has something else to report.
     """
-    return Fit(Request(locals()), warn_from=2)
+    arguments = dict(locals(), stream=None)
+    if data is not None and (source := source_of(data)):
+        from nearfit._streamed import fit_source
+
+        return fit_source(source, arguments, stream)
+    if stream:
+        raise OptionError("stream cannot be used unless data is a Parquet path or a LazyFrame")
+    return Fit(Request(arguments), warn_from=2)

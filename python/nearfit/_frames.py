@@ -7,7 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from nearfit import _core
 from nearfit._core import DataError
+
+COLUMNS = frozenset(_core.columns)
+LABELS = frozenset({"by", "cluster", "absorb"})
 
 # How the names of Dask's tasks begin where it shuffles a data frame.
 SHUFFLES = ("diskshuffle", "simpleshuffle", "taskshuffle", "p2pshuffle", "hashjoinp2p")
@@ -19,6 +23,30 @@ offers: Callable[[type, str], bool] = functools.lru_cache(maxsize=1024)(hasattr)
 def is_name(value: Any) -> bool:
     """Whether an argument that comes with `data=` names a column rather than holds one."""
     return isinstance(value, str | int | np.integer)
+
+
+def are_words(values: Any) -> bool:
+    """Whether a collection holds text, and nothing else."""
+    return bool(values) and all(isinstance(value, str) for value in values)
+
+
+def names_in(value: Any, role: str, data: Any) -> list[Any]:
+    """The columns of `data` that an argument names: none if it holds the values themselves."""
+    if is_name(value):
+        return [value]
+    if not isinstance(value, list | tuple) or not are_words(value):
+        return []
+    # Several words may also be the labels themselves.
+    if role in LABELS and len(value) > 1:
+        distinct = len(set(value)) == len(value)
+        return list(value) if distinct and value[0] in labels_of(data) else []
+    return list(value)
+
+
+def columns_named(arguments: dict[str, Any], data: Any) -> list[Any]:
+    """Those of `data` that a call's arguments name, each once."""
+    each = (names_in(value, role, data) for role, value in arguments.items() if role in COLUMNS)
+    return list(dict.fromkeys(name for names in each for name in names))
 
 
 def is_frame(value: Any) -> bool:

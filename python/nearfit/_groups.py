@@ -113,8 +113,12 @@ def _taken(column: Any, rows: NDArray[np.intp]) -> NDArray[Any]:
 def _ranks(column: Any, rows: NDArray[np.intp]) -> list[int]:
     labels = list(_taken(column, rows))
     declared: Any = getattr(getattr(column, "dtype", None), "categories", None)
+    if hasattr(declared, "to_list"):
+        declared = declared.to_list()
+    elif is_arrow(column) and getattr(column.type, "ordered", False):
+        declared = column.unique().dictionary.to_pylist()
     try:
-        order = declared.to_list() if hasattr(declared, "to_list") else sorted(set(labels))
+        order = declared if isinstance(declared, list) else sorted(set(labels))
     except TypeError:
         raise DataError("the labels of by have no order, so none is the baseline") from None
     places = {label: place for place, label in enumerate(order)}

@@ -1,18 +1,21 @@
 """The picture of a density, with matplotlib."""
 
+from typing import Any
+
 from matplotlib.axes import Axes
 
+from nearfit._canvas import Canvas
 from nearfit._density import Density
-from nearfit._plot import draw_curves, new_axes
+from nearfit._plot import curves_of, draw_curves
 
 NAMES = ("density", "slope of the density", "second derivative of the density")
 
 
-def plot_density(result: Density, ax: Axes | None) -> Axes:
+def plot_density(result: Density, ax: Axes | None, style: dict[str, Any]) -> Axes:
     """A density stands on the axis."""
-    ax = new_axes(ax)
-    draw_curves(result, result.tables["density"], ax, unnamed="estimate")
-    ax.set_ylabel(NAMES[result.deriv])
+    canvas, table = Canvas(ax, style), result.tables["density"]
+    curves = curves_of(result, table, canvas, unnamed="estimate")
+    draw_curves(result, table, curves, canvas, NAMES[result.deriv])
     if not result.deriv:
-        ax.set_ylim(bottom=0)
-    return ax
+        canvas.stand_on_zero()
+    return canvas.ax

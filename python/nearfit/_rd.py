@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nearfit._call import Request, Table
+from nearfit._display import Excerpt
 from nearfit._result import Result
+from nearfit._sources import in_memory
 from nearfit._types import Column, Duration, Kernel, RdSelector
 
 if TYPE_CHECKING:
@@ -30,8 +32,8 @@ DETAILS = frozenset(
 class Check(Result):
     """One table of a `Discontinuity`, whose columns are its attributes."""
 
-    def _part_names(self, column: str, width: int) -> list[str]:
-        return ["left", "right"]
+    def _parts(self, column: str, width: int) -> dict[str, list[Any]]:
+        return {"side": ["left", "right"]}
 
 
 class Discontinuity(Result):
@@ -70,23 +72,21 @@ class Discontinuity(Result):
             return value.item() if value.ndim == 1 and value.dtype.kind != "m" else value[0]
         return int(self.facts[name]) if name in ("rows", "bias_degree") else value
 
-    def plot(self, ax: "Axes | None" = None, *, table: str | None = None) -> "Axes":
+    def plot(self, ax: "Axes | None" = None, *, table: str | None = None, **style: Any) -> "Axes":
         """Draws the binned means and the two local fits, with their intervals.
 
         `table` asks for another picture: "stages", "density", "sensitivity", "placebo" or "donut".
         """
         from nearfit._plot_rd import plot_discontinuity
 
-        return plot_discontinuity(self, ax, table)
+        return plot_discontinuity(self, ax, table, style)
 
-    def plot_sensitivity(self, ax: "Axes | None" = None) -> "Axes":
+    def plot_sensitivity(self, ax: "Axes | None" = None, **style: Any) -> "Axes":
         """Draws the estimate and its interval against the bandwidth. Needs `sensitivity=True`."""
-        from nearfit._plot_rd import plot_sensitivity
+        return self.plot(ax, table="sensitivity", **style)
 
-        return plot_sensitivity(self, ax)
-
-    def _part_names(self, column: str, width: int) -> list[str]:
-        return ["left", "right"]
+    def _parts(self, column: str, width: int) -> dict[str, list[Any]]:
+        return {"side": ["left", "right"]}
 
     def _own_tables(self) -> dict[str, Table]:
         """A sensitivity table's `multiple` is the only column of a check that is its own."""
@@ -96,8 +96,8 @@ class Discontinuity(Result):
     def _items(self) -> dict[str, None]:
         return super()._items() | dict.fromkeys(name for name in CHECKS if name in self.tables)
 
-    def _table_lines(self) -> list[str]:
-        lines = []
+    def _excerpts(self) -> list[Excerpt]:
+        excerpts = []
         for name, table in self.tables.items():
             if name == "groups":
                 tests = (column for column in table if column.endswith("_p_value"))
@@ -105,8 +105,8 @@ class Discontinuity(Result):
             elif name in CHECKS:
                 table = {column: table[column] for column in table if column not in DETAILS}
             if name not in PLOTTED_TABLES and len(table) > 1:
-                lines += ["", f"{self._title_of(name)}:", *self._lines_of(table, 2 * len(table))]
-        return lines
+                excerpts.append(self._excerpt(table, self._title_of(name), 2 * len(table)))
+        return excerpts
 
     def _title_of(self, table: str) -> str:
         title = f"{table}, {CHECKS[table]}" if table in CHECKS else table
@@ -216,6 +216,8 @@ def rd(
         `corrected` and `robust_se`.
     """
     arguments = dict(locals(), balance=None, placebo=_as_word(placebo), donut=_as_word(donut))
+    # Once, since a lazy frame may list its rows in another order each time.
+    arguments["data"] = data = in_memory(data, arguments | {"balance": balance})
     request = Request(arguments)
     names = {"covariates": request.names.get("covariates", [])}
     if balance is not None:

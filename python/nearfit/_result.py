@@ -1,8 +1,8 @@
 """What every computation returns."""
 
 import enum
-import textwrap
-from collections.abc import Sequence
+import math
+from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,13 +10,16 @@ from numpy.typing import NDArray
 
 from nearfit._axis import TimeAxis
 from nearfit._call import Answer, Request, Table
+from nearfit._containers import polars_frame
+from nearfit._display import COLUMNS_SHOWN, ROWS_SHOWN, Excerpt, as_html, as_text, plain_text
 from nearfit._index import RowIndex
+from nearfit._times import zone_name
 
 if TYPE_CHECKING:
     import pandas
+    import polars
+    import xarray
 
-ROWS_SHOWN = 10
-COLUMNS_SHOWN = 14
 SIDE_TABLES = frozenset({"coefficients", "bins", "curve"})
 TABLES_OF_TARGETS = frozenset({"fit", "targets", "target", "error", "density"})
 
@@ -52,12 +55,14 @@ class Result:
     notice_codes: Sequence[str] = ()  # what each notice is about, as "flagged" or "correlated"
     _row_index: RowIndex | None = None
     _target_index: RowIndex | None = None
+    _tables_of_rows: Sequence[str] = ("rows",)  # those with a row for each input row
 
     def __init__(self, answer: Answer, request: Request | None = None) -> None:
         self.tables, self.facts, self.notices, (self.notice_codes, of_rows, _) = answer
+        self._tables_of_rows = of_rows
         self._names = request.names if request else {}
         self._axis = request.axis if request else None
-        self._quantiles = request.options.get("quantile") if request else None
+        self._quantiles: Any = request.options.get("quantile") if request else None
         if request and (request.row_index or request.at_index):
             first = next(iter(self.tables))
             once = not request.groups or "at_by" in request.options
@@ -109,28 +114,70 @@ class Result:
         index = self._target_index if table in TABLES_OF_TARGETS else None
         index = self._row_index if table == "rows" else index
         frame = pandas.DataFrame(self._flat(self.tables[table], None), index and index.to_pandas())
-        if isinstance(self._axis, TimeAxis) and self._axis.zone and "x" in frame:
-            frame["x"] = frame["x"].dt.tz_localize("UTC").dt.tz_convert(self._axis.zone)
+        if (zone := self._zone()) and "x" in frame:
+            frame["x"] = frame["x"].dt.tz_localize("UTC").dt.tz_convert(zone)
         return frame
 
+    def to_polars(self, table: str | None = None) -> "polars.DataFrame":
+        """A table with the columns of `to_pandas`, and nulls for missing values."""
+        import polars
+
+        frame = polars_frame(self._flat(self.tables[table or next(iter(self.tables))], None))
+        if (zone := self._zone()) and "x" in frame:
+            x = frame["x"].cast(polars.Datetime) if frame["x"].dtype == polars.Date else frame["x"]
+            in_utc = x.dt.replace_time_zone("UTC")
+            frame = frame.with_columns(in_utc.dt.convert_time_zone(zone_name(zone)))
+        return frame
+
+    def to_xarray(self, table: str | None = None) -> "xarray.Dataset":
+        """A table, with dimensions for the groups, the predictors, and the responses or quantiles.
+
+        A surface's grid has its shape. The facts and notices are the attributes.
+        """
+        from nearfit._dataset import dataset_of
+
+        return dataset_of(self, table or next(iter(self.tables)))
+
     def __repr__(self) -> str:
-        facts = ", ".join(f"{name}={as_text(value)}" for name, value in self.facts.items())
-        heading = textwrap.fill(f"{type(self).__name__}({facts})", 100, subsequent_indent="    ")
-        lines = [heading, *self._table_lines()]
-        return "\n".join([*lines, *(f"Note: {notice}" for notice in self.notices)])
+        return plain_text(type(self).__name__, self.facts, self._excerpts(), self.notices)
+
+    def _repr_html_(self) -> str:
+        return as_html(type(self).__name__, self.facts, self._excerpts(), self.notices)
+
+    def _zone(self) -> Any:
+        return self._axis.zone if isinstance(self._axis, TimeAxis) else None
 
     def _main(self) -> Table:
         return next(iter(self.tables.values()), {})
 
-    def _part_names(self, column: str, width: int) -> list[str]:
-        """What tells the columns of a matrix apart."""
-        by_predictor = self._main()["x"].shape[1:] == (width,) if "x" in self._main() else False
-        names = self._names.get("x" if by_predictor else "y", [])
-        if self._quantiles is not None and not by_predictor:
-            names = [f"{quantile:g}" for quantile in np.ravel(self._quantiles)]
-        return names if len(names) == width else [str(i) for i in range(width)]
+    def _predictors(self, count: int) -> list[str]:
+        unnamed = ["x"] if count == 1 else [f"x_{i}" for i in range(count)]
+        return names if len(names := self._names.get("x", [])) == count else unnamed
 
-    def _flat(self, table: Table, rows: NDArray[Any] | None) -> Table:
+    def _parts(self, column: str, width: int) -> dict[str, list[Any]]:
+        """What varies across the columns of a matrix, slowest first, and its values."""
+        main = self._main()
+        axes = main["x"].shape[1] if "x" in main and main["x"].ndim == 2 else 1
+        curves = main["status"].shape[1] if "status" in main and main["status"].ndim == 2 else 1
+        inner: dict[str, list[Any]] = {}
+        if axes > 1 and (column == "x" or width == curves * axes):
+            inner = {"predictor": self._named("x", axes)}
+        elif np.size(self._quantiles) > 1:
+            inner = {"quantile": np.ravel(self._quantiles).tolist()}
+        responses = width // math.prod(map(len, inner.values()))
+        if responses == 1 and inner:
+            return inner
+        return {"response": self._named("y", responses), **inner}
+
+    def _named(self, role: str, count: int) -> list[Any]:
+        return names if len(names := self._names.get(role, [])) == count else list(range(count))
+
+    def _part_names(self, column: str, width: int) -> list[str]:
+        """What tells the columns of a matrix apart. Where two things vary, they are numbered."""
+        first, *more = self._parts(column, width).values()
+        return list(map(as_text, range(width) if more else first))
+
+    def _flat(self, table: Table, rows: NDArray[Any] | None, taken: Container[Any] = ()) -> Table:
         flat: Table = {}
         for name, values in table.items():
             if rows is not None:
@@ -140,13 +187,9 @@ class Result:
             if name == "group":
                 labels = values.reshape(len(values), -1).T
                 names = self._names.get("by", [name])
-                flat.update(
-                    zip(
-                        [f"{n}_group" if n in table and n != name else n for n in names],
-                        labels,
-                        strict=True,
-                    )
-                )
+                clashing = {n for n in names if (n in table or n in taken) and n != name}
+                names = [f"{n}_group" if n in clashing else n for n in names]
+                flat.update(zip(names, labels, strict=True))
             elif values.ndim == 1:
                 flat[name] = values
             else:
@@ -154,28 +197,19 @@ class Result:
                 flat.update({f"{name}_{part}": values[:, i] for i, part in enumerate(parts)})
         return flat
 
-    def _table_lines(self) -> list[str]:
-        lines = self._lines_of(self._main())
+    def _excerpts(self) -> list[Excerpt]:
+        tables = [self._main()]
         if "coefficients" in self.tables and self._main() is not self.tables["coefficients"]:
-            lines += ["", *self._lines_of(self.tables["coefficients"])]
-        return lines
+            tables.append(self.tables["coefficients"])
+        return [self._excerpt(table) for table in tables if len(next(iter(table.values()), ()))]
 
-    def _lines_of(self, table: Table, most_columns: int = COLUMNS_SHOWN) -> list[str]:
-        count = len(next(iter(table.values()), ()))
-        if not count:
-            return []
-        half = ROWS_SHOWN // 2
-        cut = count > ROWS_SHOWN
-        rows = np.r_[:half, count - half : count] if cut else np.arange(count)
+    def _excerpt(self, table: Table, title: str = "", most_columns: int = COLUMNS_SHOWN) -> Excerpt:
+        count, half = len(next(iter(table.values()))), ROWS_SHOWN // 2
+        rows = np.r_[:half, count - half : count] if count > ROWS_SHOWN else np.arange(count)
         flat = self._flat(table, rows)
         columns = [[name, *map(as_text, flat[name])] for name in list(flat)[:most_columns]]
-        widths = [max(map(len, column)) for column in columns]
-        lines = ["  ".join(map(str.rjust, row, widths)) for row in zip(*columns, strict=True)]
-        if cut:
-            lines.insert(1 + half, f"... {count - ROWS_SHOWN} more rows")
-        if len(flat) > most_columns:
-            lines.append(f"... {len(flat) - most_columns} more columns")
-        return lines
+        shown = list(zip(*columns, strict=True))
+        return Excerpt(title, shown, count - len(rows), len(flat) - len(columns))
 
 
 _STATUS_LABELS = np.array([Status(bits).label for bits in range(2 ** len(Status))], dtype=object)
@@ -202,16 +236,3 @@ def _typed(name: str, value: Any) -> Any:
         return bool(value)
     is_whole = isinstance(value, float) and value.is_integer()
     return int(value) if name in _COUNTS and is_whole else value
-
-
-def as_text(value: Any) -> str:
-    """A number, a date or a duration, briefly."""
-    if isinstance(value, float):
-        return f"{value:.0f}" if value.is_integer() and abs(value) < 1e15 else f"{value:.6g}"
-    if isinstance(value, np.datetime64):
-        return str(np.datetime_as_string(value, unit="auto"))
-    if isinstance(value, np.timedelta64) and not np.isnat(value):
-        for unit in ("D", "h", "m", "s", "ms", "us", "ns"):
-            if abs(count := value / np.timedelta64(1, unit)) >= 1:
-                return f"{count:.6g}{'min' if unit == 'm' else unit.lower()}"
-    return str(value)

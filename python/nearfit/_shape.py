@@ -31,11 +31,11 @@ class Shape(Result):
         alone = "groups" not in self.tables and "curve" in self.tables
         return value[0] if alone and name in self.tables["shape"] else value
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: "Axes | None" = None, **style: Any) -> "Axes":
         """Draws the curve of one response, and where its peak may lie."""
         from nearfit._plot_shape import plot_shape
 
-        return plot_shape(self, ax)
+        return plot_shape(self, ax, style)
 
 
 def shape(

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+import zoneinfo
 from fractions import Fraction
 from typing import Any
 
@@ -118,3 +119,9 @@ def fractional_year(date: Any) -> float:
         return np.nan
     start = date.replace(month=1, day=1, hour=0, minute=0, second=0, microsecond=0)
     return float(date.year + (date - start) / (start.replace(year=date.year + 1) - start))
+
+
+def zone_name(zone: Any) -> str:
+    """For polars, which knows zones by name alone. One that has no name stays UTC."""
+    name = str(getattr(zone, "key", None) or getattr(zone, "zone", zone))
+    return name if name in zoneinfo.available_timezones() else "UTC"

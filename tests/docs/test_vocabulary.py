@@ -41,7 +41,7 @@ def words_of(option, computation):
 
 @pytest.mark.parametrize("computation", FUNCTIONS)
 def test_a_function_has_the_options_of_its_computation(computation):
-    own = {"data", "per", "mean", *_core.columns}
+    own = {"data", "stream", "per", "mean", *_core.columns}
     arguments = set(inspect.signature(FUNCTIONS[computation]).parameters)
     assert arguments - own <= options_of(computation)
     # These are refused, or have another name there.

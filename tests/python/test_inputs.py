@@ -224,9 +224,9 @@ def test_columns_of_the_same_name_are_refused_if_they_are_used(twice):
     assert_array_equal(estimates("a", Y, data=twice), estimates(X, Y))
 
 
-def test_a_lazy_frame_must_be_collected():
+def test_a_lazy_frame_is_no_column():
     with pytest.raises(nearfit.DataError, match=r"collect\(\)"):
-        estimates("a", "a", data=pl.LazyFrame({"a": X}))
+        estimates(pl.LazyFrame({"a": X}), Y)
 
 
 @pytest.mark.parametrize("wrap", [np.asarray, pd.Series, pl.Series])

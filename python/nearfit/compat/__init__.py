@@ -1,8 +1,10 @@
 """Drop-in replacements for statsmodels' `lowess`, `STL` and `MSTL`, and scikit-misc's `loess`.
 
 All give the exact fit. docs/coming-from.md lists where they differ from the originals.
+`install` makes other libraries use them.
 """
 
+from nearfit.compat._install import install, uninstall
 from nearfit.compat._loess import loess
 from nearfit.compat._lowess import lowess
 from nearfit.compat._results import loess_confidence_intervals, loess_outputs, loess_prediction
@@ -12,6 +14,7 @@ from nearfit.compat._stl import MSTL, STL
 __all__ = [
     "MSTL",
     "STL",
+    "install",
     "loess",
     "loess_confidence_intervals",
     "loess_control",
@@ -20,4 +23,5 @@ __all__ = [
     "loess_outputs",
     "loess_prediction",
     "lowess",
+    "uninstall",
 ]

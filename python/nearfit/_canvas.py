@@ -1,6 +1,6 @@
 """Axes that may be the user's, drawn on by matplotlib's own conventions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from typing import Any, NamedTuple
 
 import matplotlib.pyplot as plt
@@ -66,7 +66,7 @@ class Canvas:
             colours = [colours] * len(names)
         if labels is None:
             labels = [unnamed if name is None else name for name in names]
-        elif not isinstance(labels, list | tuple):
+        elif isinstance(labels, str) or not isinstance(labels, Sized):
             labels = [str(labels) if name is None else f"{labels}: {name}" for name in names]
         for keyword, values in ("color", colours), ("label", labels):
             if isinstance(values, Mapping) or len(values) != len(names):

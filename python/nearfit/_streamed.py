@@ -21,7 +21,7 @@ MOST_ROWS_HELD = 1_000_000
 STREAMED_COLUMNS = ("x", "y", "weights", "by")
 FROM_BINS = (
     "the rows were streamed, so a selected bandwidth and the intervals come from bins of them, "
-    "and differ a little from those in memory: stream=True accepts that, and stream=False reads "
+    "and can differ from those in memory: stream=True accepts that, and stream=False reads "
     "the columns whole"
 )
 

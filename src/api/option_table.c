@@ -98,7 +98,7 @@ const nf_option NF_OPTIONS[] = {
     {{"deriv", DENSITY, NULL, "which derivative to estimate (0)"},
      FIELD(deriv), .kind = WHOLE, .range = &DENSITY_DERIV},
     {{"kernel", ALL & ~DENSITY, NF_KERNEL_NAMES,
-      "tricube with span or neighbors, triangular in rd, else epanechnikov"},
+      "tricube with span or neighbors, triangular in rd, biweight if no window or degree is given, else epanechnikov"},
      FIELD(kernel), .kind = WORD},
     {{"kernel", DENSITY, NF_KERNEL_NAMES, "the shape of the window (biweight)"},
      FIELD(kernel), .kind = WORD},

@@ -56,6 +56,15 @@ enum { CHOICES_BYTES = 160, GIVEN_BYTES = 60 };
 /* A command is not known yet while its options are set. */
 static const unsigned ANY_COMMAND = ~0U;
 
+/* Among words that ", " parts. An option's entries for several computations repeat some. */
+static bool is_listed(const char *words, const char *word) {
+    size_t length = strlen(word);
+    for (const char *found = words; (found = strstr(found, word)); found++)
+        if ((found == words || found[-1] == ' ') && (!found[length] || found[length] == ','))
+            return true;
+    return false;
+}
+
 /* What the option's forms for these commands accept; false if it has none. */
 static bool list_choices(const char *name, unsigned commands, char choices[CHOICES_BYTES]) {
     const char *numbers = NULL;
@@ -69,8 +78,9 @@ static bool list_choices(const char *name, unsigned commands, char choices[CHOIC
         int listed = entry->range && entry->range->hides_words ? 0 : word_count(entry);
         const char *const *offered = entry->offered ? &entry->offered : entry->info.words;
         for (int i = 0; i < (entry->offered ? 1 : listed) && length < sizeof words; i++)
-            length += (size_t)snprintf(words + length, sizeof words - length, "%s%s",
-                                       length ? ", " : "", offered[i]);
+            if (!is_listed(words, offered[i]))
+                length += (size_t)snprintf(words + length, sizeof words - length, "%s%s",
+                                           length ? ", " : "", offered[i]);
     }
     return snprintf(choices, CHOICES_BYTES, "%s%s%s%s", numbers ? numbers : "",
                     numbers && length ? " or " : "", strchr(words, ',') ? "one of " : "",

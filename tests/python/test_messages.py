@@ -53,3 +53,11 @@ def test_rd_lists_its_own_variances():
         nearfit.OptionError, match=r'one of hc0, hc1, hc2, hc3, nn, hac, not "model"$'
     ):
         nearfit.rd(**COLUMNS, variance="model")
+
+
+@pytest.mark.parametrize("name", ["kernel", "bias", "intervals", "bandwidth", "variance", "degree"])
+def test_no_choice_is_offered_twice(name):
+    for choices in refusal("fit", name, "other").split("; in rd"):
+        words = words_of(choices.partition(", not")[0])
+        assert len(words) == len(set(words))
+    assert "other" in refusal("fit", name, "other")

@@ -312,6 +312,9 @@ typedef struct nf_options {
     int replications;
     int seed;
 
+    /* nf_fit, nf_contrast and nf_density: see "Correlations" below. It has no name. */
+    bool correlations;
+
     /* How the call runs. */
     int threads;
     int instructions; /* nf_instructions: the widest set that may be used */
@@ -497,7 +500,14 @@ NF_API void nf_result_free(nf_result *result);
  * first column, "group". A last table, "groups", has a row for each, with its facts and its
  * "notice". The result's facts are those that all share, their number as "groups", and the totals
  * of rows, dropped and flagged. A group that cannot be fitted is a notice, unless none can. A row
- * with no label is dropped. */
+ * with no label is dropped.
+ *
+ * Correlations. With that option, further tables each hold a matrix in their column "correlation",
+ * once for each response, quantile or component of a gradient. Times the two standard errors, an
+ * entry is a covariance. It is NaN where an estimate has no error. Table "correlation" is among the
+ * rows of the main table, "coefficient_correlation" among the coefficients, and a fit's
+ * "cross_correlation" has the targets for each coefficient in turn. They need intervals, at most
+ * 5,000 targets and no period. Time O(targets² × rows in a window). */
 
 /* The local polynomial fit (Fan and Gijbels 1996; Cleveland 1979).
  *

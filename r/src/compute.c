@@ -90,13 +90,14 @@ static SEXP convert_result(void *call) {
 }
 
 /* `context` is NULL, or a list of any of a model's `handle`, the `functions` of a population, the
- * function `name_group`, and `with_units`. */
+ * function `name_group`, `with_units` and `correlations`. */
 static SEXP compute(SEXP name, SEXP arguments, SEXP threads, SEXP context) {
     glue_call call = {.name_group = glue_item(context, "name_group"),
                       .with_units = Rf_asLogical(glue_item(context, "with_units")) == TRUE};
     call.kept = PROTECT(Rf_cons(R_NilValue, R_NilValue));
     call.unwind = PROTECT(R_MakeUnwindCont());
     nf_code code = glue_read_arguments(&call, arguments, threads);
+    call.options.correlations = Rf_asLogical(glue_item(context, "correlations")) == TRUE;
     glue_attach(&call);
     if (code == NF_OK)
         code = run(&call, CHAR(Rf_asChar(name)), context);

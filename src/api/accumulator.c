@@ -15,6 +15,9 @@ static nf_code hand_over(nf_run *run, nf_code code, nf_accumulator **accumulator
 static nf_code settle_options(nf_run *run, nf_options *options) {
     NF_TRY(nf_check_options(run, options, NF_FOR_FIT));
     NF_TRY(nf_refuse_conflicts(run, NF_FOR_FIT | NF_IN_PIECES, &(nf_data){0}, options));
+    if (options->correlations)
+        return nf_fail_as(run, NF_BAD_OPTION, NF_CAUSE_CONFLICT,
+                          "the estimates' correlations need all the rows at once");
     double level = options->level, some_x = 0;
     NF_TRY(nf_settle_smoothing(run, &(nf_data){.rows = 1, .x = &some_x}, options));
     options->level = level;

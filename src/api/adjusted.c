@@ -7,6 +7,7 @@
 #include "api/units.h"
 #include "base/distributions.h"
 #include "base/sort.h"
+#include "infer/covariance.h"
 
 /* A binomial's coefficients are biased by about one part in the rows of a level (Neyman and Scott
  * 1948). */
@@ -76,6 +77,17 @@ static nf_code explain_controls(nf_run *run, const nf_data *data, const nf_parti
         rows_per_level(&model->given), 100 / rows_per_level(&model->given));
 }
 
+static nf_code correlate_coefficients(nf_run *run, nf_matrix covariance, nf_result *result) {
+    size_t size = covariance.size;
+    double *values;
+    NF_TRY(
+        nf_add_correlation_table(run, result, "coefficient_correlation", size, size, 1, &values));
+    for (size_t j = 0; j < size; j++)
+        memcpy(values + j * size, nf_matrix_row(covariance, j), size * sizeof *values);
+    nf_to_correlations((nf_matrix){values, size, size});
+    return NF_OK;
+}
+
 nf_code nf_report_controls(nf_run *run, const nf_data *data, const nf_options *options,
                            const nf_partial *model, const nf_coefficients *found,
                            nf_result *result) {
@@ -104,7 +116,7 @@ nf_code nf_report_controls(nf_run *run, const nf_data *data, const nf_options *o
         for (size_t k = 0; k < NF_COUNT(NAMES); k++)
             column[k][j] = values[k];
     }
-    return NF_OK;
+    return options->correlations ? correlate_coefficients(run, found->covariance, result) : NF_OK;
 }
 
 nf_code nf_smooth_hats_as_in(nf_run *run, const nf_result *fit, const nf_options *options,
@@ -165,7 +177,7 @@ nf_code nf_fit_adjusted_curve(nf_run *run, const nf_partial *model, size_t curve
     NF_TRY(nf_sample_column(run, &own, model->given.cluster, &data.cluster));
     NF_TRY(nf_sample_column(run, &own, model->given.time, &data.time));
     options.at = points, options.grid = NF_UNSET;
-    options.family = NF_NORMAL, options.intervals = NF_CONFIDENCE;
+    options.family = NF_NORMAL, options.intervals = NF_CONFIDENCE, options.correlations = false;
     nf_result *fit;
     NF_TRY(nf_result_new(run, NULL, &fit));
     nf_code code = nf_fit_curve(run, &data, &options, fit);

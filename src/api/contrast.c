@@ -6,6 +6,7 @@
 #include "api/stack.h"
 #include "base/distributions.h"
 #include "infer/band.h"
+#include "infer/covariance.h"
 #include "linalg/products.h"
 #include "shape/tests.h"
 #include "smooth/table.h"
@@ -162,6 +163,28 @@ static nf_code add_table(nf_run *run, const contrast *self, nf_result *result) {
     return nf_add_flag_summary(run, result, status, table->rows);
 }
 
+/* As the spline shows them, which is also what the band rests on. */
+static nf_code add_correlations(nf_run *run, const contrast *self, nf_result *result) {
+    size_t first = self->model.hats.curves > 1, compared = self->model.hats.curves - first;
+    size_t count = self->targets.count, listed = self->targets.listed, *rows;
+    nf_matrix matrix = {NULL, compared * listed, compared * listed};
+    NF_TRY(nf_add_correlation_table(run, result, "correlation", matrix.size, matrix.size, 1,
+                                    &matrix.values));
+    side *sides;
+    NF_NEW(run, sides, 2 * compared * count);
+    NF_NEW(run, rows, compared * count);
+    for (size_t a = 0; a < compared * count; a++) {
+        NF_TRY(nf_report(run, (double)a / (double)(compared * count)));
+        find_sides(self, first + a / count, a % count, sides + 2 * a);
+        rows[a] = a / count * listed + nf_target_slot(&self->targets, a % count);
+        for (size_t b = 0; b <= a; b++)
+            nf_matrix_row(matrix, NF_MAX(rows[a], rows[b]))[NF_MIN(rows[a], rows[b])] =
+                covariance_of_differences(self, sides + 2 * a, sides + 2 * b);
+    }
+    nf_to_correlations(matrix);
+    return NF_OK;
+}
+
 /* The labels, and the range of x that every group covers. */
 static nf_code survey_groups(nf_run *run, const nf_data *data, contrast *self, double *least,
                              double *greatest) {
@@ -241,6 +264,8 @@ static nf_code compute_contrast(nf_run *run, nf_data *data, nf_options *options,
     NF_TRY(nf_find_hat_covariance(run, model, NF_IF_KNOWN, &self->covariance));
     self->t = nf_plain_reach(options, self->covariance.df);
     NF_TRY(add_table(run, self, result));
+    if (options->correlations)
+        NF_TRY(add_correlations(run, self, result));
     NF_TRY(nf_account_for_gaps(run, result));
     NF_TRY(add_facts(run, data, self, result));
     nf_coefficients coefficients;

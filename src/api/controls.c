@@ -8,7 +8,9 @@
 #include "base/memo.h"
 #include "base/sort.h"
 #include "errors/distinct.h"
+#include "infer/covariance.h"
 #include "linalg/products.h"
+#include "partial/covariance.h"
 #include "smooth/table.h"
 
 enum {
@@ -166,8 +168,24 @@ static void widen(const nf_table *fit, size_t row, double se, double t) {
     }
 }
 
+static nf_code correlate(nf_run *run, const study *found, const nf_options *options,
+                         const nf_targets *targets, nf_result *result) {
+    size_t listed = targets->listed, controls = found->model.given.controls;
+    double *own = nf_column_values(nf_find_table(result, "correlation"), "correlation");
+    double *smoothed, *cross = NULL;
+    if (controls)
+        NF_TRY(nf_add_correlation_table(run, result, "cross_correlation", listed, controls, 1,
+                                        &cross));
+    if (!targets->count)
+        return NF_OK;
+    NF_TRY(nf_smooth_hats_as_in(run, result, options, &found->cells, targets->slot, targets->count,
+                                &smoothed));
+    nf_curve_of_hats curve = {targets, smoothed, nf_reals(result, "se"), {own, listed, listed}};
+    return nf_correlate_with_controls(run, &found->model, found->added, &curve, cross);
+}
+
 static nf_code widen_intervals(nf_run *run, const study *found, const nf_options *options,
-                               const nf_result *result) {
+                               nf_result *result) {
     nf_block *mark = nf_mark(run);
     const nf_table *fit = result->tables;
     nf_options listed = *options;
@@ -175,6 +193,8 @@ static nf_code widen_intervals(nf_run *run, const study *found, const nf_options
     nf_targets targets;
     double *variance, t = nf_t_quantile((1 + options->level) / 2, found->df);
     NF_TRY(nf_targets_prepare(run, NULL, &listed, NULL, 0, 0, &targets));
+    if (options->correlations && options->intervals)
+        NF_TRY(correlate(run, found, options, &targets, result));
     NF_NEW(run, variance, targets.count);
     if (targets.count)
         NF_TRY(find_added_variance(run, found, options, result, &targets, variance));

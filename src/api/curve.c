@@ -4,6 +4,7 @@
 #include "api/uncertainty.h"
 #include "base/memo.h"
 #include "errors/distinct.h"
+#include "infer/covariance.h"
 #include "infer/finish.h"
 #include "infer/worst_case.h"
 #include "likelihood/likelihood.h"
@@ -44,8 +45,9 @@ typedef struct curves {
     study *study;
     nf_targets targets;
     nf_fit_columns columns;
-    double *max_bias;    /* NULL unless the intervals are bounded */
-    nf_row_columns rows; /* NULL unless asked for */
+    double *max_bias;     /* NULL unless the intervals are bounded */
+    nf_row_columns rows;  /* NULL unless asked for */
+    double *correlations; /* the same */
 } curves;
 
 static nf_code fit_by(nf_run *run, method how, const nf_local_job *job, const nf_local_fits *fits) {
@@ -189,6 +191,10 @@ static nf_code evaluate_curve(nf_run *run, const curves *self, size_t response,
     NF_TRY(estimate(run, &bridges->fitted, &chosen.job, found->how, chosen.widened, &fitted));
     if (fitted.se)
         NF_TRY(nf_add_uncertainty(run, &found->uncertainty, &chosen, options->level, &fitted));
+    if (self->correlations)
+        NF_TRY(
+            nf_add_correlations(run, &found->uncertainty, &chosen, targets,
+                                self->correlations + response * targets->listed * targets->listed));
     if (self->max_bias)
         NF_TRY(nf_find_worst_biases(run, &chosen.job, fitted.bandwidth, bridges, targets,
                                     found->choice.curvature,
@@ -304,6 +310,9 @@ nf_code nf_fit_curve(nf_run *run, nf_data *data, nf_options *options, nf_result 
                                   &self.max_bias));
     if (options->extras & NF_RESIDUALS)
         NF_TRY(nf_add_row_table(run, result, data->rows, data->responses, &self.rows));
+    if (options->correlations && options->intervals)
+        NF_TRY(nf_add_correlation_table(run, result, "correlation", self.targets.listed,
+                                        self.targets.listed, self.count, &self.correlations));
     if (!nf_studies_rows(options) && !options->robust && options->family == NF_NORMAL &&
         !options->quantile.count) {
         NF_TRY(estimate_together(run, &self));

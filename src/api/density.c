@@ -3,6 +3,7 @@
 
 #include "api/call.h"
 #include "base/sort.h"
+#include "density/covariance.h"
 #include "density/evaluate.h"
 #include "density/steps.h"
 #include "kernel/kernel.h"
@@ -104,6 +105,8 @@ static nf_code add_table(nf_run *run, nf_result *result, const density *self) {
                           self->options->level};
     run->stage = "fitting";
     NF_TRY(nf_density_anywhere(run, &job, (nf_list){x, targets.count}, &columns));
+    if (self->options->correlations)
+        NF_TRY(nf_correlate_density(run, &self->study, targets, result));
     return nf_add_flag_summary(run, result, columns.status, targets.count);
 }
 

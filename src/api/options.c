@@ -246,7 +246,20 @@ static bool is_given_twice(const nf_option *given, const nf_options *options) {
     return false;
 }
 
+/* The tables of options and conflicts know only the options that have names. */
+static nf_code check_correlations(nf_run *run, const nf_options *options, unsigned command) {
+    const char *obstacle = !(command & (NF_FOR_FIT | NF_FOR_CONTRAST | NF_FOR_DENSITY)) ? "here"
+                           : options->intervals == NF_NO_INTERVALS ? "without intervals"
+                           : !isnan(options->period)               ? "with a period"
+                                                                   : NULL;
+    if (!options->correlations || !obstacle)
+        return NF_OK;
+    return nf_fail_as(run, NF_BAD_OPTION, NF_CAUSE_CONFLICT,
+                      "the estimates' correlations cannot be found %s", obstacle);
+}
+
 nf_code nf_check_options(nf_run *run, const nf_options *options, unsigned command) {
+    NF_TRY(check_correlations(run, options, command));
     EACH_OPTION(entry) {
         if (!is_given(options, entry))
             continue;

@@ -5,6 +5,7 @@
 #include "base/memo.h"
 #include "infer/finish.h"
 #include "select/select.h"
+#include "surface/covariance.h"
 #include "surface/distant.h"
 #include "surface/intervals.h"
 #include "surface/table.h"
@@ -109,6 +110,8 @@ nf_code nf_evaluate_surface(nf_run *run, const nf_surface_study *study, const nf
     nf_flag_distant(&job.rows.tree, study->near, &targets, &columns);
     if (uncertain)
         NF_TRY(nf_surface_intervals(run, &job, errors, &targets, &fits, options->level, &columns));
+    if (options->correlations && options->intervals)
+        NF_TRY(nf_correlate_surface(run, &study->job, errors, &targets, result));
     if (!job.deriv && (isfinite(study->bounds.least) || isfinite(study->bounds.greatest)))
         keep_within_bounds(study, &targets.complete.tree, &columns);
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "errors/distinct.h"
+#include "infer/covariance.h"
 #include "infer/finish.h"
 
 /* Auto's window and the model's variance need nothing but the model's nodes. */
@@ -15,7 +16,8 @@ static bool needs_residuals(const nf_options *options, const nf_choice *choice) 
 
 static bool needs_rows(const nf_options *options, const nf_choice *choice) {
     return needs_residuals(options, choice) || !nf_is_automatic(choice) || choice->periods.count ||
-           options->bias > NF_BIAS_AUTO || options->extras || (options->intervals & NF_PREDICTION);
+           options->bias > NF_BIAS_AUTO || options->extras || options->correlations ||
+           (options->intervals & NF_PREDICTION);
 }
 
 static nf_code study_rows(nf_run *run, const nf_options *options, const nf_choice *choice,
@@ -118,4 +120,14 @@ nf_code nf_add_uncertainty(nf_run *run, const nf_uncertainty *found, const nf_ch
         return nf_add_intervals(run, &job, columns);
     nf_leave_unknown(job.targets, columns);
     return NF_OK;
+}
+
+nf_code nf_add_correlations(nf_run *run, const nf_uncertainty *found, const nf_chosen_job *chosen,
+                            const nf_targets *targets, double *correlations) {
+    nf_interval_job job = found->job;
+    job.fit = chosen->job;
+    if (!shows_noise(&found->errors, &chosen->job))
+        return NF_OK;
+    return nf_correlate_curve(run, &job, &chosen->bridges, targets,
+                              (nf_matrix){correlations, targets->listed, targets->listed});
 }

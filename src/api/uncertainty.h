@@ -21,4 +21,8 @@ nf_code nf_study_errors(nf_run *run, const nf_options *options, const nf_choice 
 nf_code nf_add_uncertainty(nf_run *run, const nf_uncertainty *found, const nf_chosen_job *chosen,
                            double level, const nf_fit_columns *columns);
 
+/* Fills in the targets' matrix, which starts as NaN. */
+nf_code nf_add_correlations(nf_run *run, const nf_uncertainty *found, const nf_chosen_job *chosen,
+                            const nf_targets *targets, double *correlations);
+
 #endif

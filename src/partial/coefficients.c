@@ -91,24 +91,21 @@ nf_code nf_second_stage(nf_run *run, const nf_partial *model, const nf_options *
     return NF_OK;
 }
 
-static nf_code find_variances(nf_run *run, const nf_partial *model, const nf_regression *stage,
-                              nf_matrix factors, const double *residual, const nf_units *units,
-                              double *variance, double *df) {
+static nf_code find_covariance(nf_run *run, const nf_partial *model, const nf_regression *stage,
+                               nf_matrix factors, const double *residual, const nf_units *units,
+                               nf_matrix *covariance, double *df) {
     nf_scores scores;
-    nf_matrix covariance;
     size_t rank = model->rank + nf_count_effects(model->regression.effects, units);
     NF_TRY(nf_find_scores(run, stage, units, residual, rank, false, &scores));
-    NF_TRY(nf_coefficient_covariance(run, &scores, factors, stage->controls, &covariance));
+    NF_TRY(nf_coefficient_covariance(run, &scores, factors, stage->controls, covariance));
     /* Taking the crossing from two-way clusters can leave nothing. It is then kept. */
     bool positive = true;
     for (size_t j = 0; j < stage->controls; j++)
-        positive &= !(nf_matrix_row(covariance, j)[j] < 0);
+        positive &= !(nf_matrix_row(*covariance, j)[j] < 0);
     for (size_t u = 0; !positive && u < scores.values.size; u++)
         scores.factor[u] = fmax(0, scores.factor[u]);
     if (!positive)
-        NF_TRY(nf_coefficient_covariance(run, &scores, factors, stage->controls, &covariance));
-    for (size_t j = 0; j < stage->controls; j++)
-        variance[j] = nf_matrix_row(covariance, j)[j];
+        NF_TRY(nf_coefficient_covariance(run, &scores, factors, stage->controls, covariance));
     *df = scores.df;
     return NF_OK;
 }
@@ -118,6 +115,7 @@ nf_code nf_find_coefficients(nf_run *run, const nf_partial *model, const nf_opti
     size_t controls = model->given.controls;
     NF_NEW(run, found->estimate, controls);
     NF_NEW(run, found->se, controls);
+    NF_TRY(nf_new_matrix(run, controls, controls, &found->covariance));
     nf_block *mark = nf_mark(run);
     nf_regression stage;
     nf_matrix factors;
@@ -125,18 +123,21 @@ nf_code nf_find_coefficients(nf_run *run, const nf_partial *model, const nf_opti
     NF_TRY(nf_second_stage(run, model, options, &stage, &factors, &combination));
     NF_NEW(run, residual, stage.n);
     NF_TRY(nf_combine(run, &stage, combination, residual));
-    double *by_rows = NULL, df;
-    NF_TRY(find_variances(run, model, &stage, factors, residual, &model->units, found->se,
-                          &found->df));
+    nf_matrix by_units;
+    double df;
+    NF_TRY(find_covariance(run, model, &stage, factors, residual, &model->units, &by_units,
+                           &found->df));
     /* A stretch of a series cannot show the error of a control that lies within it. */
-    if (model->units.sets && !model->given.cluster) {
-        NF_NEW(run, by_rows, controls);
-        NF_TRY(find_variances(run, model, &stage, factors, residual, &(nf_units){0}, by_rows, &df));
-    }
+    nf_matrix by_rows = by_units;
+    if (model->units.sets && !model->given.cluster)
+        NF_TRY(
+            find_covariance(run, model, &stage, factors, residual, &(nf_units){0}, &by_rows, &df));
     for (size_t j = 0; j < controls; j++) {
         double unit = model->state[j] >= NF_CONTROL_OF_X ? NAN : 1 / model->given.deviation[j];
+        const double *row = nf_matrix_row(by_units, j);
         found->estimate[j] = -combination[j] * unit;
-        found->se[j] = sqrt(by_rows ? NF_MAX(by_rows[j], found->se[j]) : found->se[j]) * unit;
+        found->se[j] = sqrt(NF_MAX(nf_matrix_row(by_rows, j)[j], row[j])) * unit;
+        memcpy(nf_matrix_row(found->covariance, j), row, controls * sizeof *row);
     }
     nf_release(run, mark);
     return NF_OK;

@@ -94,6 +94,7 @@ double nf_greater_variance(const nf_hat_covariance *covariance, const double *we
 
 typedef struct nf_coefficients {
     double *estimate, *se; /* in the user's units; NaN for a control that was left out */
+    nf_matrix covariance;  /* in standard units, before any se is raised to that of single rows */
     double df;
 } nf_coefficients;
 

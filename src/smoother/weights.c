@@ -45,10 +45,10 @@ static void describe(const weight_tables *tables, const nf_local_weights *found,
     tables->status[slot] = found->status;
 }
 
-static nf_code weigh_fitted(nf_run *run, const weight_tables *tables, size_t fitted,
-                            nf_local_weights *found) {
-    NF_TRY(nf_local_weigh(run, tables->job, fitted, found));
-    found->status |= tables->widened && tables->widened[fitted] ? NF_WIDENED : 0;
+static nf_code weigh_fitted(nf_run *run, const nf_local_job *job, const bool *widened,
+                            size_t fitted, nf_local_weights *found) {
+    NF_TRY(nf_local_weigh(run, job, fitted, found));
+    found->status |= widened && widened[fitted] ? NF_WIDENED : 0;
     return NF_OK;
 }
 
@@ -69,15 +69,21 @@ static nf_code blend_in(nf_run *run, const nf_local_weights *second, double shar
     return NF_OK;
 }
 
+nf_code nf_weigh_target(nf_run *run, const nf_local_job *job, const nf_blend *blends,
+                        const bool *widened, size_t target, nf_local_weights *found) {
+    nf_blend blend = blends ? blends[target] : (nf_blend){.first = target};
+    NF_TRY(weigh_fitted(run, job, widened, blend.first, found));
+    if (!(blend.along > 0))
+        return NF_OK;
+    nf_local_weights second;
+    NF_TRY(weigh_fitted(run, job, widened, blend.first + 1, &second));
+    return blend_in(run, &second, blend.second, found);
+}
+
 static nf_code weigh_target(nf_run *worker, void *context, size_t target) {
     const weight_tables *tables = context;
-    nf_blend blend = tables->blends ? tables->blends[target] : (nf_blend){.first = target};
-    nf_local_weights found, second;
-    NF_TRY(weigh_fitted(worker, tables, blend.first, &found));
-    if (blend.along > 0) {
-        NF_TRY(weigh_fitted(worker, tables, blend.first + 1, &second));
-        NF_TRY(blend_in(worker, &second, blend.second, &found));
-    }
+    nf_local_weights found;
+    NF_TRY(nf_weigh_target(worker, tables->job, tables->blends, tables->widened, target, &found));
     describe(tables, &found, tables->targets->at[target], nf_target_slot(tables->targets, target));
     nf_release(worker, NULL);
     return NF_OK;

@@ -33,26 +33,46 @@ check() {
         print(nearfit::nearfit(dist ~ speed, cars))' "$root"
 }
 
-# Debian 12 has no lintr, so it comes from conda-forge with an R of its own, or else from CRAN.
-lint() {
+# Debian 12 lacks these, so they come from conda-forge with an R of their own, or else from CRAN.
+# Sets `rscript` to an R that has the named ones.
+find_r_with() {
     rscript=Rscript
-    if ! Rscript -e 'quit(status = !requireNamespace("lintr", quietly = TRUE))'; then
-        if command -v micromamba >/dev/null; then
-            rscript=$build/lintr/bin/Rscript
-            [ -x "$rscript" ] || micromamba create -q -y -p "$build/lintr" -c conda-forge r-lintr
-            unset R_LIBS
-        else
-            mkdir -p "$build/r-library"
-            Rscript -e 'install.packages("lintr", .libPaths()[1], "https://cloud.r-project.org")'
-        fi
+    absent='commandArgs(TRUE)[!vapply(commandArgs(TRUE), requireNamespace, NA, quietly = TRUE)]'
+    Rscript -e "quit(status = length($absent))" "$@" && return
+    if command -v micromamba >/dev/null; then
+        rscript=$build/conda-r/bin/Rscript
+        [ -x "$rscript" ] || micromamba create -q -y -p "$build/conda-r" -c conda-forge \
+            r-lintr r-modelsummary r-marginaleffects r-testthat r-ggplot2
+        unset R_LIBS
+    else
+        mkdir -p "$build/r-library"
+        Rscript -e "install.packages($absent, .libPaths()[1], 'https://cloud.r-project.org')" "$@"
     fi
+}
+
+# With an Rscript, and the files whose names match a pattern.
+run_tests() {
+    NOT_CRAN=true "$1" -e 'testthat::test_dir("r/tests/testthat", commandArgs(TRUE),
+        package = "nearfit", load_package = "installed", reporter = "check")' "$2"
+}
+
+test_all() {
+    install
+    run_tests Rscript .
+    find_r_with modelsummary marginaleffects
+    # A later R loads the same build, and has a later ggplot2 to try the pictures with.
+    export R_LIBS="${R_LIBS:-$build/r-library}"
+    run_tests "$rscript" 'tables|methods'
+}
+
+lint() {
+    find_r_with lintr
     git ls-files -z -co --exclude-standard '*.R' '*.Rmd' | xargs -0 "$rscript" tools/lint.R
     clang-tidy --quiet r/src/*.c -- -Iinclude -isystem "$(Rscript -e 'cat(R.home("include"))')"
 }
 
 case ${1:-} in
 install | check | lint) "$1" ;;
-test) install && NOT_CRAN=true Rscript -e 'testthat::test_dir("r/tests/testthat", package = "nearfit",
-    load_package = "installed", reporter = "check")' ;;
+test) test_all ;;
 *) echo "Usage: tools/r.sh install|test|check|lint" >&2 && exit 2 ;;
 esac

@@ -51,9 +51,14 @@ one_of <- function(value, choices, name) {
   chosen
 }
 
+# Some results do not state it.
+level_of <- function(result) {
+  c(result$facts[["level"]], attr(result, "level"), USUAL_LEVEL)[1L]
+}
+
 # A result holds no data, so it cannot be fitted again at another level.
 check_level <- function(level, result, name) {
-  if (!isTRUE(all.equal(level, result$facts[["level"]]))) {
+  if (!isTRUE(all.equal(level, level_of(result)))) {
     fail("option", name, " differs from the result's; fit again with level = ", deparse1(level))
   }
 }

@@ -5,7 +5,8 @@ nearfit_bandwidth <- function(x, ...) {
 }
 
 nearfit_bandwidth.default <- function(x, y, ...) {
-  select_bandwidth(list(x = x, y = y, ...))
+  result <- select_bandwidth(list(x = x, y = y, ...))
+  with_call(result, "nearfit_bandwidth", match.call())
 }
 
 nearfit_bandwidth.formula <- function(formula, data, weights, subset,
@@ -13,7 +14,8 @@ nearfit_bandwidth.formula <- function(formula, data, weights, subset,
                                       by, trials, exposure, cluster, time) {
   call <- match.call()
   frame <- model_frame(call, formula, data, MODEL_COLUMNS, na.action, parent.frame(), list(...))
-  select_bandwidth(frame_arguments(frame, MODEL_COLUMNS, list(...)), row_names = row.names(frame))
+  arguments <- frame_arguments(frame, MODEL_COLUMNS, list(...))
+  with_call(select_bandwidth(arguments, row_names = row.names(frame)), "nearfit_bandwidth", call)
 }
 
 select_bandwidth <- function(arguments, ...) {
@@ -42,7 +44,9 @@ nearfit_weights.nearfit <- function(x, newdata = NULL, ...) {
   rows <- if (is.null(newdata) && is_grouped(x$curve)) stats::na.omit else stats::na.pass
   targets <- if (!placed) new_targets(x, newdata, rows)
   arguments <- change(x$arguments, list(intervals = NULL, level = NULL, bias = NULL, extras = NULL))
-  if (is.numeric(unlist(lapply(arguments[WINDOWS], as.vector)))) {
+  # Only serial errors steer a selector.
+  given_window <- is.numeric(unlist(lapply(arguments[WINDOWS], as.vector)))
+  if (given_window || !identical(arguments[["variance"]], "hac")) {
     arguments[["variance"]] <- NULL
   }
   weights <- weigh(arguments_at(arguments, targets$request, list(...)), targets$request[["at_by"]])

@@ -38,19 +38,36 @@ tidy.nearfit_result <- function(x, conf.level = NULL, ..., conf.int = NULL, expo
     if (!is.null(conf.level)) check_level(conf.level, x, "conf.level")
     return(tidy_coefficients(x, conf.int, exponentiate))
   }
-  table <- if (is.null(component)) as.data.frame(x) else component_of(x, component)
+  tables <- Filter(is.data.frame, unclass(x))
+  component <- if (!is.null(component)) one_of(component, names(tables), "component")
+  # A selector that scores no candidates has only its choice to give.
+  if (is.null(component) && inherits(x, "nearfit_bandwidth") && !nrow(x$criterion)) {
+    return(tidy_table(own_estimates(x), NULL))
+  }
+  table <- if (is.null(component)) as.data.frame(x) else own_copy(tables[[component]])
   if (wants_limits(conf.int, conf.level, exponentiate)) {
     if (!any(INTERVAL_COLUMNS %in% names(table))) {
       fail("option", "conf.int and conf.level need a result that was fitted with intervals")
     }
-    check_level(c(conf.level, x$facts$level)[1L], x, "conf.level")
+    if (!is.null(conf.level)) check_level(conf.level, x, "conf.level")
   }
-  tidy_table(stack_curves(table, x), conf.int)
+  table <- stack_curves(table, x)
+  tidy_table(with_tidy_terms(table, x, component), conf.int)
 }
 
-component_of <- function(result, name) {
-  tables <- Filter(is.data.frame, unclass(result))
-  own_copy(tables[[one_of(name, names(tables), "component")]])
+with_tidy_terms <- function(table, result, component) {
+  terms <- if (identical(component, "coefficients")) {
+    return(table)
+  } else if (!is.null(component)) {
+    row_terms(table, `attr<-`(result, "compared", NULL))
+  } else {
+    switch(class(result)[1L],
+      nearfit_rd = own_estimates(result)$term,
+      nearfit_shape = prefixed(result$facts$null, table, result),
+      row_terms(table, result)
+    )
+  }
+  with_terms(table, terms)
 }
 
 tidy.nearfit <- function(x, conf.level = NULL, ..., conf.int = NULL, exponentiate = FALSE,
@@ -59,26 +76,41 @@ tidy.nearfit <- function(x, conf.level = NULL, ..., conf.int = NULL, exponentiat
   if (check_flag(parametric, "parametric")) {
     return(tidy_coefficients(curve_at_level(x, conf.level), conf.int, exponentiate))
   }
-  curve <- x$curve
   wanted <- wants_limits(conf.int, conf.level, exponentiate)
-  if (wanted && (!is.null(conf.level) || is.null(curve[["lower"]]))) {
-    intervals <- union(setdiff(interval_words(x$arguments), "none"), "confidence")
-    request <- c(list(intervals = intervals), level = conf.level)
-    curve <- curve_at(x, x$arguments[intersect(c("at", "grid"), names(x$arguments))], request)
-  }
+  curve <- if (wanted) curve_with_limits(x, conf.level) else x$curve
   table <- stack_curves(own_copy(main_table(curve)), curve)
-  tidy_table(name_predictors(table, predictor_names(x), curve), conf.int)
+  names <- predictor_names(x)
+  terms <- row_terms(table, curve, names)
+  tidy_table(with_terms(name_predictors(table, names, curve), terms), conf.int)
+}
+
+tidy.nearfit_stl <- function(x, ...) {
+  refuse_others(dot_names(...), "tidy")
+  table <- stl_table(x)
+  as_broom(with_terms(table, row_terms(table, NULL, "time")))
+}
+
+glance.nearfit_stl <- function(x, ...) {
+  refuse_others(dot_names(...), "glance")
+  windows <- stats::setNames(as.list(x$win), paste0(names(x$win), ".window"))
+  series <- x$time.series
+  facts <- c(list(nobs = nrow(series), period = stats::frequency(series)), windows)
+  as_broom(frame_of(c(facts, x[c("inner", "outer")])))
 }
 
 # Table makers give tidy() a conf.level even with conf.int = FALSE.
 wants_limits <- function(conf.int, conf.level, exponentiate) {
+  refuse_exponentiate(exponentiate)
+  if (is.null(conf.int)) !is.null(conf.level) else check_flag(conf.int, "conf.int")
+}
+
+refuse_exponentiate <- function(exponentiate) {
   if (check_flag(exponentiate, "exponentiate")) {
     fail(
       "option", "exponentiate cannot be used: probabilities and rates are not on a log scale. ",
       "For an estimate that is, apply exp() to it and its limits"
     )
   }
-  if (is.null(conf.int)) !is.null(conf.level) else check_flag(conf.int, "conf.int")
 }
 
 tidy_table <- function(table, conf.int) {

@@ -2,6 +2,9 @@
 
 CRAN_THREADS <- 2L
 
+# The argument with which vcov() asks for the tables of correlations.
+CORRELATIONS <- ".correlations"
+
 # `arguments` names the columns, x first, and the options. The answer is a list of the tables,
 # then `facts`, `notices` and `notice_codes`, in the user's units and with the user's labels.
 # A prediction has no columns: it has the `handle` of a model that was `fitted_to` other arguments.
@@ -9,6 +12,10 @@ compute <- function(computation, arguments, warn = TRUE, row_names = NULL, funct
                     handle = NULL, fitted_to = arguments) {
   axis <- groups <- NULL
   context <- list(handle = handle, functions = functions)
+  if (!is.null(arguments[[CORRELATIONS]])) {
+    context$correlations <- TRUE
+    arguments[[CORRELATIONS]] <- NULL
+  }
   given <- if (missing(fitted_to)) arguments else c(fitted_to, arguments)
   if (!.Call(C_are_plain, given) || any(c("per", "by", "covariates") %in% names(given))) {
     derivative <- computation %in% c("shape", "density") || isTRUE(fitted_to[["deriv"]] > 0) ||
@@ -29,7 +36,10 @@ compute <- function(computation, arguments, warn = TRUE, row_names = NULL, funct
   if (!is.null(axis)) {
     answer <- lapply(answer, restore_units, axis)
   }
-  if (is.null(groups)) answer else restore_labels(answer, groups)
+  if (is.null(groups)) {
+    return(answer)
+  }
+  structure(restore_labels(answer, groups), linked = if (has_linked_groups(fitted_to)) TRUE)
 }
 
 # The library counts the rows that it was given, so a model's row goes by its name in the data.

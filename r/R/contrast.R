@@ -5,7 +5,8 @@ nearfit_contrast <- function(x, ...) {
 }
 
 nearfit_contrast.default <- function(x, y, ..., reference = NULL, measure = NULL) {
-  compare(list(x = x, y = y, ..., reference = reference, measure = measure), c("x", "y"))
+  arguments <- list(x = x, y = y, ..., reference = reference, measure = measure)
+  compare(match.call(), arguments, c("x", "y"))
 }
 
 nearfit_contrast.formula <- function(formula, data, weights, subset,
@@ -16,16 +17,18 @@ nearfit_contrast.formula <- function(formula, data, weights, subset,
     list(...)
   )
   options <- list(..., reference = reference, measure = measure)
-  compare(frame_arguments(frame, FIT_COLUMNS, options), axis_names(frame), row.names(frame))
+  arguments <- frame_arguments(frame, FIT_COLUMNS, options)
+  compare(match.call(), arguments, axis_names(frame), row.names(frame))
 }
 
 nearfit_contrast.nearfit <- function(x, ..., reference = NULL, measure = NULL) {
   refuse_columns(dot_names(...), "nearfit_contrast")
   options <- list(..., reference = reference, measure = measure)
-  compare(model_arguments(x, options, "nearfit_contrast"), axis_names(x$model), row.names(x$model))
+  arguments <- model_arguments(x, options, "nearfit_contrast")
+  compare(match.call(), arguments, axis_names(x$model), row.names(x$model))
 }
 
-compare <- function(arguments, labels, row_names = NULL) {
+compare <- function(call, arguments, labels, row_names = NULL) {
   groups <- arguments[["by"]] <- in_label_order(as_groups(arguments[["by"]]))
   answer <- compute("contrast", arguments, row_names = row_names)
   baseline <- answer$facts[["baseline"]]
@@ -35,6 +38,7 @@ compare <- function(arguments, labels, row_names = NULL) {
   }
   result <- new_result(answer, c("nearfit_contrast", "nearfit_result"))
   result$p_value <- by_group(facts_of(result)[["p_value"]], result[["groups"]], result)
+  result <- with_call(result, "nearfit_contrast", call)
   structure(result, labels = labels, compared = if (!is.null(baseline)) attr(answer, "by"))
 }
 

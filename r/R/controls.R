@@ -66,6 +66,18 @@ covariates_in <- function(frame) {
   }
 }
 
+# The model's columns for new rows, with its own levels, contrasts and bases.
+covariates_at <- function(object, newdata) {
+  covariates <- attr(object$terms, "covariates")
+  held <- stats::setNames(.subset(object$model, covariates$held), names(covariates$held))
+  held <- Map(with_used_levels, held, names(held))
+  factors <- Filter(is.factor, held)
+  terms <- `attr<-`(covariates$terms, "intercept", 1L)
+  frame <- stats::model.frame(terms, newdata, na.action = NULL, xlev = lapply(factors, levels))
+  design <- stats::model.matrix(terms, frame, lapply(factors, stats::contrasts))
+  design[, colnames(object$arguments$covariates), drop = FALSE]
+}
+
 # The columns that lm() would make of these terms, less the intercept and the first `skipped` terms.
 design_matrix <- function(terms, variables, skipped = 0L) {
   wanted <- labels(terms)[seq_along(labels(terms)) > skipped]

@@ -2,7 +2,7 @@
 
 nearfit_xy <- function(x, y, ...) {
   arguments <- list(x = x, y = y, ...)
-  as_curve(compute("fit", arguments), arguments)
+  with_call(as_curve(compute("fit", arguments), arguments), "nearfit_xy", match.call())
 }
 
 fit_curve <- function(arguments, ...) {

@@ -7,7 +7,7 @@ nearfit_decompose <- function(x, ...) {
 }
 
 nearfit_decompose.default <- function(x, y, ...) {
-  split_series(list(x = x, y = y, ...), c("x", "y"))
+  split_series(match.call(), list(x = x, y = y, ...), c("x", "y"))
 }
 
 nearfit_decompose.ts <- function(x, ..., period = NULL) {
@@ -18,17 +18,17 @@ nearfit_decompose.ts <- function(x, ..., period = NULL) {
     period <- if (inherits(x, "msts")) attr(x, "msts") / stats::frequency(x) else 1
   }
   arguments <- list(x = as.double(stats::time(x)), y = as.double(x), period = period, ...)
-  split_series(arguments, c("time", deparse1(substitute(x))))
+  split_series(match.call(), arguments, c("time", deparse1(substitute(x))))
 }
 
 nearfit_decompose.formula <- function(formula, data, weights, subset, na.action = stats::na.pass,
                                       ..., by) {
   frame <- model_frame(match.call(), formula, data, "weights", na.action, parent.frame(), list(...))
   arguments <- frame_arguments(frame, "weights", list(...))
-  split_series(arguments, names(frame)[2:1], row_names = row.names(frame))
+  split_series(match.call(), arguments, names(frame)[2:1], row_names = row.names(frame))
 }
 
-split_series <- function(arguments, labels, ...) {
+split_series <- function(call, arguments, labels, ...) {
   x <- only_column(arguments[["x"]])
   per <- arguments[["per"]]
   if (!is.null(per) && !is_time(x)) {
@@ -43,16 +43,22 @@ split_series <- function(arguments, labels, ...) {
     periods <- answer$seasons$period[seq_len(ncol(answer$rows$seasonal))]
     colnames(answer$rows$seasonal) <- trimws(format(periods))
   }
-  structure(new_result(answer, c("nearfit_decomposition", "nearfit_result")), labels = labels)
+  result <- new_result(answer, c("nearfit_decomposition", "nearfit_result"))
+  structure(with_call(result, "nearfit_decompose", call), labels = labels, level = arguments[["level"]])
+}
+
+# A named column for each period.
+seasons_in <- function(rows) {
+  stats::setNames(columns_of(rows$seasonal), trimws(paste("seasonal", colnames(rows$seasonal))))
 }
 
 plot.nearfit_decomposition <- function(x, col = NULL, ...) {
   refuse_others(dot_names(...), "plot")
   rows <- main_table(x)
   rows <- rows[order(rows$x), , drop = FALSE]
-  seasons <- as.matrix(rows$seasonal)
+  seasons <- seasons_in(rows)
   old <- graphics::par(
-    mfrow = c(3L + ncol(seasons), 1L), mar = c(0.5, 4.5, 0.5, 1), oma = c(4, 0, 0.5, 0)
+    mfrow = c(3L + length(seasons), 1L), mar = c(0.5, 4.5, 0.5, 1), oma = c(4, 0, 0.5, 0)
   )
   on.exit(graphics::par(old))
   panel <- function(values, name, type, lower = NULL, upper = NULL, xaxt = "n") {
@@ -65,9 +71,7 @@ plot.nearfit_decomposition <- function(x, col = NULL, ...) {
   panel(rows$y, attr(x, "labels")[2L], "l")
   if (is_grouped(x)) group_legend(x, list(col = col))
   panel(rows$trend, "trend", "l", rows[["trend_lower"]], rows[["trend_upper"]])
-  for (k in seq_len(ncol(seasons))) {
-    panel(seasons[, k], paste(c("seasonal", colnames(seasons)[k]), collapse = " "), "l")
-  }
+  for (k in seq_along(seasons)) panel(seasons[[k]], names(seasons)[k], "l")
   panel(rows$remainder, "remainder", "p", xaxt = "s")
   graphics::abline(h = as.integer(x$facts$form == "multiplicative"))
   graphics::mtext(attr(x, "labels")[1L], side = 1L, line = 2.5, cex = graphics::par("cex"))

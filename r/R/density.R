@@ -6,7 +6,8 @@ nearfit_density <- function(x, ...) {
 
 nearfit_density.default <- function(x, bounds = NULL, ...) {
   name <- if (is.data.frame(x)) names(x)[1L] else substitute(x)
-  estimate_density(list(x = x, bounds = bounds, ...), if (is.name(name)) deparse1(name) else "x")
+  label <- if (is.name(name)) deparse1(name) else "x"
+  estimate_density(match.call(), list(x = x, bounds = bounds, ...), label)
 }
 
 nearfit_density.formula <- function(formula, data, bounds = NULL, weights, subset,
@@ -16,12 +17,14 @@ nearfit_density.formula <- function(formula, data, bounds = NULL, weights, subse
   )
   variables <- unclass(frame)[predictor_positions(attr(frame, "terms"))]
   arguments <- c(list(x = as_predictors(variables)), extra_columns(frame, "weights"))
-  estimate_density(c(arguments, list(bounds = bounds, ...)), names(variables), row.names(frame))
+  arguments <- c(arguments, list(bounds = bounds, ...))
+  estimate_density(match.call(), arguments, names(variables), row.names(frame))
 }
 
-estimate_density <- function(arguments, label, row_names = NULL) {
+estimate_density <- function(call, arguments, label, row_names = NULL) {
   answer <- compute("density", arguments, row_names = row_names)
-  structure(new_result(answer, c("nearfit_density", "nearfit_result")), labels = label)
+  result <- new_result(answer, c("nearfit_density", "nearfit_result"))
+  structure(with_call(result, "nearfit_density", call), labels = label)
 }
 
 as_density_curve <- function(result) {

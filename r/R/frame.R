@@ -69,7 +69,8 @@ FRAME_ARGUMENTS <- c("formula", "data", "subset", "na.action")
 
 # Before the options are evaluated: a stray one may name a column that only the data hold.
 check_call_names <- function(given, columns, covariates) {
-  given <- given[!given %in% c(FRAME_ARGUMENTS, columns, "by", "per", "", option_names())]
+  known <- c(FRAME_ARGUMENTS, columns, "by", "per", "", CORRELATIONS, option_names())
+  given <- given[!given %in% known]
   if (length(given)) {
     advice <- c(offset = OFFSET_ADVICE, covariates = if (covariates) "name them in the formula")
     refuse_with_advice(given, advice)

@@ -53,6 +53,7 @@ register_layer <- function(...) {
 }
 
 .onLoad <- function(libname, pkgname) {
+  register_model_class()
   setHook(packageEvent("ggplot2", "onLoad"), register_layer)
   if (isNamespaceLoaded("ggplot2")) register_layer()
 }

@@ -206,8 +206,7 @@ predictor_names <- function(object) {
 
 # The table with the labels and then the predictors first, a column each, under their own names.
 name_predictors <- function(table, names, curve) {
-  x <- table[["x"]]
-  columns <- if (is.matrix(x)) lapply(seq_len(ncol(x)), function(j) x[, j]) else list(x)
+  columns <- columns_of(table[["x"]])
   labels <- labels_in(table, curve)
   others <- unclass(table)[names(table) != "x" & seq_along(table) > length(labels)]
   frame_of(c(named_apart(c(labels, stats::setNames(columns, names)), names(others)), others))

@@ -5,6 +5,10 @@ POINT_COLOUR <- "grey55"
 
 # Past this, a scatter is a blot and slow to draw.
 MOST_POINTS <- 20000L
+MOST_ON_MAP <- 1000L
+
+# Up to this, each point can be seen by itself.
+FEW_POINTS <- 300L
 
 # The graphical parameters, by what they change.
 TEXT_PARAMETERS <- outer(c("cex", "col", "font"), c("axis", "lab", "main", "sub"), paste, sep = ".")
@@ -41,8 +45,8 @@ is_sound <- function(status) {
   status %in% c("ok", "widened")
 }
 
-thinned <- function(rows) {
-  unique(round(seq(1L, rows, length.out = min(rows, MOST_POINTS))))
+thinned <- function(rows, most = MOST_POINTS) {
+  unique(round(seq(1L, rows, length.out = min(rows, most))))
 }
 
 # The model's curve, on a finer grid if it has detail between the default targets.
@@ -54,16 +58,29 @@ resolved_curve <- function(model) {
   curve_at(model, list(grid = min(max(grid, na.rm = TRUE), MOST_POINTS)), list())
 }
 
-plot.nearfit <- function(x, points = TRUE, ..., intervals = TRUE) {
-  drawable <- x$facts$deriv == 0 || is.matrix(x$curve$x)
-  if (check_flag(points, "points") && !missing(points) && !drawable) {
+# NULL if there are none, which is an error if they were `asked` for.
+rows_to_draw <- function(model, points, asked) {
+  drawable <- model$facts$deriv == 0 || is.matrix(model$curve$x)
+  if (check_flag(points, "points") && asked && !drawable) {
     fail("option", "points cannot be drawn on the scale of a derivative")
   }
-  adjusted <- has_controls(x$arguments)
-  if (points && !missing(points) && adjusted && is.null(x$bins)) {
+  adjusted <- has_controls(model$arguments)
+  if (points && asked && adjusted && is.null(model$bins)) {
     fail("option", "points cannot be drawn for several responses with controls")
   }
-  rows <- if (points && drawable) if (adjusted) binned_rows(x$curve) else observed_rows(x$arguments)
+  if (points && drawable) if (adjusted) binned_rows(model$curve) else observed_rows(model$arguments)
+}
+
+# Points shrink and fade as they grow in number, so that their cloud stays paler than the curve.
+point_look <- function(count, coloured = FALSE) {
+  list(
+    size = min(0.8, max(0.3, 0.8 * (FEW_POINTS / count)^0.25)), crowded = count > FEW_POINTS,
+    opacity = (if (coloured) 0.45 else 1) * min(1, (FEW_POINTS / count)^0.3)
+  )
+}
+
+plot.nearfit <- function(x, points = TRUE, ..., intervals = TRUE) {
+  rows <- rows_to_draw(x, points, !missing(points))
   style <- plot_style(x$curve, rows, dot_names(...), list(...))
   plot_curve(resolved_curve(x), predictor_names(x), names(x$model)[1L], rows, intervals, style)
   invisible(x)
@@ -87,7 +104,7 @@ in_first_turn <- function(x, period) {
 binned_rows <- function(curve) {
   bins <- curve[["bins"]]
   if (!is.null(bins)) {
-    list(x = bins$x, y = as.matrix(bins$y), labels = labels_in(bins, curve), size = 1)
+    list(x = bins$x, y = as.matrix(bins$y), labels = labels_in(bins, curve))
   }
 }
 
@@ -99,8 +116,7 @@ observed_rows <- function(arguments) {
   x <- if (is.null(arguments[["period"]])) x else in_first_turn(x, arguments[["period"]])
   list(
     x = if (is.data.frame(x)) x[shown, ] else x[shown], y = y[shown, , drop = FALSE],
-    labels = lapply(attr(groups, "labels"), `[`, .subset(groups, shown)),
-    size = if (length(shown) > 1000L) 0.25 else 0.7
+    labels = lapply(attr(groups, "labels"), `[`, .subset(groups, shown))
   )
 }
 
@@ -114,11 +130,14 @@ plot_style <- function(curve, rows, given, style) {
   style
 }
 
-plot_curve <- function(curve, predictors, response, rows, intervals, style) {
+estimate_label <- function(curve, response) {
   deriv <- curve$facts$deriv
-  if (deriv > 0) {
-    response <- paste(if (deriv == 1) "slope" else paste("derivative", deriv), "of", response)
-  }
+  of <- if (deriv == 1) "slope of" else if (deriv > 1) paste("derivative", deriv, "of")
+  paste(c(of, response), collapse = " ")
+}
+
+plot_curve <- function(curve, predictors, response, rows, intervals, style) {
+  response <- estimate_label(curve, response)
   if (!check_flag(intervals, "intervals")) {
     curve[unlist(LIMITS)] <- NULL
   }
@@ -130,24 +149,32 @@ plot_curve <- function(curve, predictors, response, rows, intervals, style) {
     type = "n", xlab = predictors, ylab = response
   )
   draw(graphics::plot, frame, style, FRAME_PARAMETERS)
-  if (!is.null(rows)) {
-    scatter <- list(
-      x = as.double(rows$x), y = rows$y, pch = 16L, cex = rows$size,
-      col = if (ncol(rows$y) > 1L) grDevices::adjustcolor(COLOURS, 0.4) else POINT_COLOUR
-    )
-    if (is_grouped(curve)) {
-      scatter$x <- rep_len(scatter$x, length(rows$y))
-      scatter$col <- point_colours(rows$labels, curve, style[["col"]])
-    }
-    dots <- if (is_grouped(curve)) graphics::points else graphics::matpoints
-    draw(dots, scatter, style, POINT_PARAMETERS)
-  }
+  if (!is.null(rows)) plot_rows(rows, curve, style)
   draw(lines, list(curve), style, LINE_PARAMETERS)
   if (is_grouped(curve)) {
     group_legend(curve, style, colnames(curve$estimate))
   } else if (is.matrix(curve$estimate)) {
     key <- list("topleft", legend = colnames(curve$estimate), col = COLOURS, lwd = 2, bty = "n")
     draw(graphics::legend, key, style, c("col", "lty", "lwd"))
+  }
+}
+
+# Among many rows, the curve gets a white edge.
+plot_rows <- function(rows, curve, style) {
+  several <- ncol(rows$y) > 1L
+  look <- point_look(length(rows$y), several || is_grouped(curve))
+  colours <- if (is_grouped(curve)) {
+    point_colours(rows$labels, curve, style[["col"]], look$opacity)
+  } else {
+    grDevices::adjustcolor(if (several) COLOURS else POINT_COLOUR, look$opacity)
+  }
+  scatter <- list(x = as.double(rows$x), y = rows$y, pch = 16L, cex = look$size, col = colours)
+  if (is_grouped(curve)) scatter$x <- rep_len(scatter$x, length(rows$y))
+  dots <- if (is_grouped(curve)) graphics::points else graphics::matpoints
+  draw(dots, scatter, style, POINT_PARAMETERS)
+  if (look$crowded && is.null(style[["type"]])) {
+    width <- c(style[["lwd"]], 2)[1L] + 2.5
+    lines(curve, col = "white", lwd = width, intervals = FALSE, lty = 1L)
   }
 }
 
@@ -202,14 +229,26 @@ ribbon <- function(x, lower, upper, colour, opacity = 0.18) {
 # Outside the hull of the rows, a map is blank only where it is also distant.
 NEAR_THE_EDGE <- c("extrapolated", "extrapolated+widened")
 
-plot_surface <- function(curve, predictors, response, rows, style) {
+is_mapped <- function(status) {
+  is_sound(status) | status %in% NEAR_THE_EDGE
+}
+
+map_colours <- function() {
+  grDevices::hcl.colors(64L, "Blues", rev = TRUE)
+}
+
+check_map <- function(curve, predictors) {
   if (length(predictors) > 2L || !any(c("grid", "grid_1") %in% names(curve$facts))) {
-    fail("option", "plot() draws one predictor, or two on a grid")
+    fail("option", "a picture takes one predictor, or two on a grid")
   }
+}
+
+plot_surface <- function(curve, predictors, response, rows, style) {
+  check_map(curve, predictors)
   axes <- lapply(1:2, function(j) sort(unique(curve$x[, j])))
   cells <- cbind(match(curve$x[, 1L], axes[[1L]]), match(curve$x[, 2L], axes[[2L]]))
   estimates <- as.matrix(curve$estimate)
-  estimates[!is_sound(curve$status) & !curve$status %in% NEAR_THE_EDGE] <- NA
+  estimates[!is_mapped(curve$status)] <- NA
   if (ncol(estimates) > 1L) {
     before <- graphics::par(mfrow = c(1L, ncol(estimates)))
     on.exit(graphics::par(before))
@@ -220,16 +259,28 @@ plot_surface <- function(curve, predictors, response, rows, style) {
     heights[cells] <- estimates[, j]
     map <- list(
       x = axes[[1L]], y = axes[[2L]], z = heights, main = response[j],
-      xlab = predictors[1L], ylab = predictors[2L],
-      col = grDevices::hcl.colors(64L, "Blues", rev = TRUE)
+      xlab = predictors[1L], ylab = predictors[2L], col = map_colours()
     )
     draw(graphics::image, map, style, c(FRAME_PARAMETERS, MAP_PARAMETERS))
+    if (!is.null(rows)) plot_places(as_numbers(rows$x, "x", times = TRUE), style)
     draw(graphics::contour, c(map[c("x", "y", "z")], add = TRUE), style, CONTOUR_PARAMETERS)
-    if (!is.null(rows)) {
-      places <- list(as_numbers(rows$x, "x", times = TRUE), pch = 16L, cex = 0.4, col = COLOURS[2L])
-      draw(graphics::points, places, style, POINT_PARAMETERS)
-    }
   }
+}
+
+# They only show where the rows are, so a few suffice and the map stays in sight.
+plot_places <- function(places, style) {
+  places <- places[thinned(nrow(places), MOST_ON_MAP), , drop = FALSE]
+  colour <- grDevices::adjustcolor(COLOURS[2L], point_look(nrow(places))$opacity)
+  draw(graphics::points, list(places, pch = 16L, cex = 0.4, col = colour), style, POINT_PARAMETERS)
+}
+
+# The criterion, or else the automatic window along x.
+selection_table <- function(result) {
+  table <- if (nrow(result$criterion)) result$criterion else result[["profile"]]
+  if (is.null(table)) {
+    fail("option", "the method ", result$method, " has no criterion to plot")
+  }
+  table
 }
 
 plot.nearfit_bandwidth <- function(x, ...) {
@@ -237,10 +288,7 @@ plot.nearfit_bandwidth <- function(x, ...) {
   applying <- c(FRAME_PARAMETERS, LINE_PARAMETERS, if (marked) POINT_PARAMETERS)
   refuse_others(dot_names(...), "plot", applying)
   criterion <- x$criterion
-  table <- if (nrow(criterion)) criterion else x[["profile"]]
-  if (is.null(table)) {
-    fail("option", "the method ", x$method, " has no criterion to plot")
-  }
+  table <- selection_table(x)
   axes <- length(attr(x, "by")) + 1:2
   places <- if (nrow(criterion)) as.double(table[[axes[1L]]]) else table[[axes[1L]]]
   frame <- list(

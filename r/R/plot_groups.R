@@ -18,14 +18,19 @@ legend_order <- function(result) {
 }
 
 # The colour of each of these labels, faded for a scatter.
-point_colours <- function(labels, result, col) {
+point_colours <- function(labels, result, col, opacity) {
   known <- labels_in(result[["groups"]], result)
-  grDevices::adjustcolor(group_colours(result, col), 0.45)[match_labels(labels, known)]
+  grDevices::adjustcolor(group_colours(result, col), opacity)[match_labels(labels, known)]
 }
 
 # The places of each group's rows in the table.
 rows_by_group <- function(table, result) {
   split(seq_along(table[[1L]]), factor(groups_in(table, result), seq_len(nrow(result$groups))))
+}
+
+# The same, or all the rows as one group.
+group_members <- function(table, result) {
+  if (is_grouped(result)) rows_by_group(table, result) else list(seq_len(nrow(table)))
 }
 
 # Several `curves` of a group differ by the type of their lines.

@@ -12,22 +12,28 @@ VARIED <- list(
   donut = c("radius", "radius left out")
 )
 
-plot.nearfit_rd <- function(x, ..., table = NULL) {
+# The result, if it has this table to draw.
+drawable_rd <- function(result, table) {
   drawable <- c("stages", "density", names(VARIED))
   if (!is.null(table) && !(is.character(table) && length(table) == 1L && table %in% drawable)) {
     fail("option", "table must be one of ", paste(drawable, collapse = ", "))
   }
-  if (!is.null(table) && is.null(x[[table]])) {
+  if (!is.null(table) && is.null(result[[table]])) {
     needed <- if (table == "stages") "treatment" else table
     fail("option", "there is no table ", table, " to draw: give nearfit_rd() ", needed)
   }
+  if (is.null(result$bins[["plotted"]])) { # as saved in format 1
+    result$bins[c("plotted", "lower", "upper")] <- list(1L, NA_real_, NA_real_)
+    result$curves[c("lower", "upper")] <- NA_real_
+  }
+  result
+}
+
+plot.nearfit_rd <- function(x, ..., table = NULL) {
+  x <- drawable_rd(x, table)
   of_points <- if (!identical(table, "density")) c(POINT_PARAMETERS, "type")
   refuse_others(dot_names(...), "plot", c(FRAME_PARAMETERS, STROKE_PARAMETERS, "col", of_points))
   style <- list(...)
-  if (is.null(x$bins[["plotted"]])) { # as saved in format 1
-    x$bins[c("plotted", "lower", "upper")] <- list(1L, NA_real_, NA_real_)
-    x$curves[c("lower", "upper")] <- NA_real_
-  }
   if (is.null(table)) {
     plot_stages(x, style)
   } else if (table == "stages") {
@@ -198,31 +204,39 @@ plot_manipulation <- function(result, style) {
   mark_cutoff(result, frame)
 }
 
+# Of the two axes.
+effect_labels <- function(result, table) {
+  placebo <- table == "placebo"
+  places <- result[[table]][[VARIED[[table]][1L]]]
+  label <- if (placebo) attr(result, "labels")[1L] else VARIED[[table]][2L]
+  c(
+    if (inherits(places, "difftime")) sprintf("%s (%s)", label, units(places)) else label,
+    sprintf("%s and %g%% interval", if (placebo) "jump" else "effect", 100 * result$facts$level)
+  )
+}
+
+# The shift of the group with this `rank`, so that its bars hide no other's.
+side_by_side <- function(places, rank, groups) {
+  diff(range(as.double(places))) * min(0.015, 0.06 / groups) * (rank - (groups + 1) / 2)
+}
+
 plot_effects <- function(result, table, style) {
   series <- rd_series(result, style)
   column <- VARIED[[table]][1L]
   places <- result[[table]][[column]]
+  places <- if (inherits(places, "difftime")) as.double(places) else places
   placebo <- table == "placebo"
-  estimated <- if (placebo) "jump" else "effect"
-  label <- if (placebo) attr(result, "labels")[1L] else VARIED[[table]][2L]
-  if (inherits(places, "difftime")) {
-    label <- sprintf("%s (%s)", label, units(places))
-    places <- as.double(places)
-  }
   frame <- open_rd_frame(
     c(places, if (placebo) result$facts$cutoff),
     finite_range(0, result[[table]][c("estimate", "lower", "upper")]),
-    c(label, sprintf("%s and %g%% interval", estimated, 100 * result$facts$level)), series, NULL,
-    style
+    effect_labels(result, table), series, NULL, style
   )
   graphics::abline(h = 0, col = POINT_COLOUR)
   if (placebo) mark_cutoff(result, frame)
-  # Groups stand side by side.
-  step <- diff(range(as.double(places))) * min(0.015, 0.06 / length(series))
   for (i in seq_along(series)) {
     one <- series[[i]]
     effects <- one[[table]]
-    at <- as.double(effects[[column]]) + step * (i - (length(series) + 1) / 2)
+    at <- as.double(effects[[column]]) + side_by_side(places, i, length(series))
     bars <- list(at, effects$lower, y1 = effects$upper, col = one$col, lwd = 1.5)
     draw(graphics::segments, bars, style, STROKE_PARAMETERS)
     dots <- list(at, effects$estimate, pch = one$pch, col = one$col)

@@ -18,35 +18,52 @@ note_p_value <- function(hypothesis, p_value, style) {
   }
 }
 
+as_contrast_curve <- function(result) {
+  as_drawable(main_table(result), c(attr(result, "by"), attr(result, "compared")))
+}
+
+contrast_label <- function(result) {
+  facts <- result$facts
+  against <- if (is.null(attr(result, "compared"))) facts$reference else facts$baseline
+  measure <- sub("_", " ", facts$measure)
+  paste0(attr(result, "labels")[2L], ": ", measure, " against ", format(against))
+}
+
 plot.nearfit_contrast <- function(x, ..., intervals = TRUE) {
   style <- plot_style(x, NULL, dot_names(...), list(...))
-  by <- c(attr(x, "by"), attr(x, "compared"))
-  curve <- as_drawable(main_table(x), by)
+  curve <- as_contrast_curve(x)
   is_ratio <- x$facts$measure != "difference"
   no_difference <- as.double(is_ratio)
   limited <- if (check_flag(intervals, "intervals")) curve else curve["estimate"]
   heights <- range(vertical_range(limited, NULL), no_difference)
   ours <- list(ylim = heights, log = if (is_ratio) "y" else "")
-  against <- if (is.null(attr(x, "compared"))) x$facts$reference else x$facts$baseline
-  labels <- attr(x, "labels")
-  response <- paste0(labels[2L], ": ", sub("_", " ", x$facts$measure), " against ", format(against))
-  plot_curve(curve, labels[1L], response, NULL, intervals, utils::modifyList(ours, style))
+  ours <- utils::modifyList(ours, style)
+  plot_curve(curve, attr(x, "labels")[1L], contrast_label(x), NULL, intervals, ours)
   graphics::abline(h = no_difference, col = POINT_COLOUR)
   note_p_value("no difference", x$p_value, style)
   invisible(x)
 }
 
+as_shape_curve <- function(result) {
+  if (is.null(result[["curve"]])) {
+    fail("option", "a picture takes the shape of one response")
+  }
+  as_drawable(result$curve, attr(result, "by"), result[["groups"]])
+}
+
+# For each row of the main table.
+curve_tops <- function(result) {
+  members <- group_members(result$curve, result)[if (is_grouped(result)) groups_in(result) else 1L]
+  vapply(members, function(rows) finite_range(result$curve$estimate[rows])[2L], 0)
+}
+
 # A bar through the top of each curve spans the interval for its peak.
 plot.nearfit_shape <- function(x, ..., intervals = TRUE) {
-  if (is.null(x[["curve"]])) {
-    fail("option", "plot() draws the shape of one response")
-  }
+  curve <- as_shape_curve(x)
   style <- plot_style(x, NULL, dot_names(...), list(...))
-  curve <- as_drawable(x$curve, attr(x, "by"), x[["groups"]])
   labels <- attr(x, "labels")
   plot_curve(curve, labels[1L], labels[2L], NULL, intervals, style)
-  members <- if (is_grouped(x)) rows_by_group(x$curve, x)[groups_in(x)] else list(TRUE)
-  tops <- vapply(members, function(rows) finite_range(curve$estimate[rows])[2L], 0)
+  tops <- curve_tops(x)
   colours <- if (is_grouped(x)) group_colours(x, style[["col"]])[groups_in(x)] else COLOURS[2L]
   graphics::segments(as.double(x$peak_lower), tops, as.double(x$peak_upper), col = colours, lwd = 2)
   graphics::points(as.double(x$peak), tops, pch = 16L, col = colours)

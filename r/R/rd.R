@@ -7,7 +7,7 @@ nearfit_rd <- function(x, ...) {
 }
 
 nearfit_rd.default <- function(x, y, ...) {
-  estimate_jump(list(x = x, y = y, ...), c("x", "y"))
+  estimate_jump(match.call(), list(x = x, y = y, ...), c("x", "y"))
 }
 
 nearfit_rd.formula <- function(formula, data, weights, subset, na.action = getOption("na.action"),
@@ -30,7 +30,7 @@ nearfit_rd.formula <- function(formula, data, weights, subset, na.action = getOp
     list(covariates = covariates_of(frame)), extra_columns(frame, RD_COLUMNS), list(...)
   )
   arguments$balance <- balance[arguments[["balance"]], , drop = FALSE]
-  estimate_jump(arguments, names(frame)[c(running, 1L)], row_names = row.names(frame))
+  estimate_jump(match.call(), arguments, names(frame)[c(running, 1L)], row_names = row.names(frame))
 }
 
 # As a matrix, with every row of the data.
@@ -54,7 +54,7 @@ covariates_of <- function(frame) {
   design_matrix(terms, frame, skipped = 1L)
 }
 
-estimate_jump <- function(arguments, labels, ...) {
+estimate_jump <- function(call, arguments, labels, ...) {
   if (is_time(only_column(arguments[["x"]])) && is.null(arguments[["cutoff"]])) {
     fail("option", "x holds dates or times, so it needs a cutoff")
   }
@@ -73,7 +73,8 @@ estimate_jump <- function(arguments, labels, ...) {
   for (name in names(Filter(is.matrix, answer$effect))) {
     colnames(answer$effect[[name]]) <- unique(answer$sides$side)
   }
-  structure(new_result(answer, c("nearfit_rd", "nearfit_result")), labels = labels)
+  result <- new_result(answer, c("nearfit_rd", "nearfit_result"))
+  structure(with_call(result, "nearfit_rd", call), labels = labels)
 }
 
 RD_CHECKS <- c(
@@ -86,30 +87,16 @@ RD_DETAILS <- c(
 )
 
 # Each check has a title, and the columns that a reader needs.
-print.nearfit_rd <- function(x, digits = NULL, rows = 10L, ...) {
-  shown <- x
-  for (name in intersect(names(RD_CHECKS), names(x))) {
-    p_value <- if (name != "difference") x$facts[[paste0(name, "_p_value")]]
+titled_checks <- function(result) {
+  lapply(stats::setNames(nm = intersect(names(RD_CHECKS), names(result))), function(name) {
+    p_value <- if (name != "difference") result$facts[[paste0(name, "_p_value")]]
     title <- c(", ", RD_CHECKS[[name]], sprintf(" (p = %.3g for no jump)", as.double(p_value)))
-    shown[[name]] <- structure(x[[name]][!names(x[[name]]) %in% RD_DETAILS], title = title)
-  }
-  print.nearfit_result(shown, digits = digits, rows = rows, ...)
+    structure(result[[name]][!names(result[[name]]) %in% RD_DETAILS], title = title)
+  })
+}
+
+print.nearfit_rd <- function(x, digits = NULL, rows = 10L, ...) {
+  checks <- titled_checks(x)
+  print.nearfit_result(replace(x, names(checks), checks), digits = digits, rows = rows, ...)
   invisible(x)
-}
-
-coef.nearfit_rd <- function(object, ...) {
-  refuse_others(dot_names(...), "coef", "complete")
-  by_group(c(effect = object$estimate), object, object)
-}
-
-confint.nearfit_rd <- function(object, parm, level = object$facts$level, ...) {
-  refuse_others(dot_names(...), "confint")
-  check_level(level, object, "level")
-  known <- if (is_grouped(object)) "groups that have an effect" else "\"effect\""
-  chosen_limits(object, names(coef(object)), if (!missing(parm)) parm, level, known)
-}
-
-nobs.nearfit_rd <- function(object, ...) {
-  refuse_others(dot_names(...), "nobs", "use.fallback")
-  as.integer(object$facts$rows)
 }

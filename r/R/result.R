@@ -5,6 +5,7 @@ new_result <- function(answer, class) {
   oldClass(result) <- class
   if (!is.null(answer[["groups"]])) {
     attr(result, "by") <- attr(answer, "by")
+    attr(result, "linked") <- attr(answer, "linked")
   }
   result
 }
@@ -101,4 +102,10 @@ print_notices <- function(notices) {
   if (length(notices)) {
     writeLines(c("", strwrap(paste0("Note: ", notices, "."), exdent = 2L)))
   }
+}
+
+nobs.nearfit_result <- function(object, ...) {
+  refuse_others(dot_names(...), "nobs", "use.fallback")
+  rows <- c(object$facts[["rows"]], if (inherits(object, "nearfit_shape")) max(object[["rows"]]))
+  if (is.null(rows)) fail("option", "this result has no rows of data") else as.integer(rows[1L])
 }

@@ -4,8 +4,11 @@ SCALES <- c("response", "link")
 
 # `mean_slope` is the derivative of the mean with respect to the link, given the mean.
 LINKS <- list(
-  binomial = list(link = function(p) stats::qlogis(p), mean_slope = function(p) p * (1 - p)),
-  poisson = list(link = log, mean_slope = identity)
+  binomial = list(
+    link = function(p) stats::qlogis(p), mean = function(link) stats::plogis(link),
+    mean_slope = function(p) p * (1 - p)
+  ),
+  poisson = list(link = log, mean = exp, mean_slope = identity)
 )
 
 # `uncertain` says whether limits or standard errors are wanted too. `means()` gives the curve

@@ -5,7 +5,7 @@ nearfit_shape <- function(x, ...) {
 }
 
 nearfit_shape.default <- function(x, y, null = NULL, ...) {
-  test_shape(list(x = x, y = y, null = null, ...), c("x", "y"))
+  test_shape(match.call(), list(x = x, y = y, null = null, ...), c("x", "y"))
 }
 
 nearfit_shape.formula <- function(formula, data, null = NULL, weights, subset,
@@ -15,20 +15,21 @@ nearfit_shape.formula <- function(formula, data, null = NULL, weights, subset,
     list(...)
   )
   arguments <- frame_arguments(frame, FIT_COLUMNS, list(null = null, ...))
-  test_shape(arguments, axis_names(frame), row.names(frame))
+  test_shape(match.call(), arguments, axis_names(frame), row.names(frame))
 }
 
 nearfit_shape.nearfit <- function(x, null = NULL, ...) {
   refuse_columns(dot_names(...), "nearfit_shape")
   arguments <- model_arguments(x, list(null = null, ...), "nearfit_shape")
-  test_shape(arguments, axis_names(x$model), row.names(x$model))
+  test_shape(match.call(), arguments, axis_names(x$model), row.names(x$model))
 }
 
-test_shape <- function(arguments, labels, row_names = NULL) {
+test_shape <- function(call, arguments, labels, row_names = NULL) {
   answer <- compute("shape", arguments, row_names = row_names)
   if (NCOL(arguments[["y"]]) > 1L) {
     key <- list(response = column_names(arguments[["y"]], "y"))
     answer$shape <- with_key(answer$shape, key, answer)
   }
-  structure(new_result(answer, c("nearfit_shape", "nearfit_result")), labels = labels)
+  result <- new_result(answer, c("nearfit_shape", "nearfit_result"))
+  structure(with_call(result, "nearfit_shape", call), labels = labels, level = arguments[["level"]])
 }

@@ -38,7 +38,17 @@ nearfit_stl <- function(x, s.window, s.degree = 0, t.window = NULL, t.degree = 1
     time.series = series, weights = parts$weight, call = match.call(), win = windows,
     deg = degrees, jump = jumps, inner = as.integer(inner), outer = as.integer(outer)
   )
-  `class<-`(result, "stl")
+  `class<-`(result, c("nearfit_stl", "stl"))
+}
+
+stl_table <- function(result) {
+  series <- result$time.series
+  parts <- lapply(stats::setNames(nm = STL_PARTS), function(part) as.double(series[, part]))
+  frame_of(c(list(x = as.double(stats::time(series))), parts, list(weight = result$weights)))
+}
+
+refuse_stl_errors <- function(object, ...) {
+  fail("option", "STL has no standard errors or intervals; nearfit_decompose() bounds its trend")
 }
 
 as_seasonal_series <- function(x, na.action) {

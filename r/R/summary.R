@@ -1,9 +1,9 @@
-# Printing a model.
+# Printing a model, and the summaries of models and results.
 
 GROUPS_TO_PRINT <- 10L
 
 print_heading <- function(call, facts, groups, na.action, digits) {
-  cat("Call:", deparse(call, nlines = 5L), "", sep = "\n")
+  if (!is.null(call)) cat("Call:", deparse(call, nlines = 5L), "", sep = "\n")
   print_facts(facts, digits)
   if (!is.null(na.action)) {
     cat("(", stats::naprint(na.action), ")\n", sep = "")
@@ -57,6 +57,48 @@ print.summary.nearfit <- function(x, digits = NULL, ...) {
   print(x$targets, digits = digits, row.names = FALSE)
   cat("\nStatus of all the targets:\n")
   print(c(x$status))
+  print_notices(x$notices)
+  invisible(x)
+}
+
+# Of a long table, so many rows are shown, from all along it.
+ROWS_IN_SUMMARY <- 12L
+
+summary.nearfit_result <- function(object, ...) {
+  refuse_others(dot_names(...), "summary")
+  estimated <- length(class(object)) > 1L
+  table <- if (estimated) estimates_of(object, FALSE) else as.data.frame(object)
+  shown <- thinned(nrow(table), ROWS_IN_SUMMARY)
+  summary <- list(
+    call = attr(object, "call"), facts = object$facts, estimates = table[shown, , drop = FALSE],
+    rows = nrow(table), coefficients = if (!is.null(object[["coefficients"]])) estimates_of(object),
+    groups = if (is_grouped(object)) group_differences(object), tables = further_tables(object),
+    notices = object$notices
+  )
+  structure(summary, class = "summary.nearfit_result")
+}
+
+# What else a reader needs of this kind of result.
+further_tables <- function(result) {
+  table <- main_table(result)
+  switch(class(result)[1L],
+    nearfit_rd = c(Filter(length, result[c("sides", "stages")]), titled_checks(result)),
+    nearfit_shape = list(tests = table[!grepl("^(peak|average_slope)", names(table))]),
+    nearfit_decomposition = result["seasons"]
+  )
+}
+
+print.summary.nearfit_result <- function(x, digits = NULL, ...) {
+  refuse_others(dot_names(...), "print", PRINT_ARGUMENTS)
+  digits <- digits_to_print(digits)
+  print_heading(x$call, x$facts, x$groups, NULL, digits)
+  cat("\n", if (x$rows > nrow(x$estimates)) c("Some of the ", x$rows, " rows:\n"), sep = "")
+  print_table(x$estimates, digits, Inf)
+  print_coefficients(x$coefficients, digits, Inf)
+  for (name in names(x$tables)) {
+    cat("\n$", name, attr(x$tables[[name]], "title"), "\n", sep = "")
+    print_table(x$tables[[name]], digits, Inf)
+  }
   print_notices(x$notices)
   invisible(x)
 }

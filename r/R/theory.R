@@ -2,12 +2,14 @@
 
 nearfit_kernel <- function(kernel = NULL, ...) {
   refuse_columns(dot_names(...), "nearfit_kernel")
-  structure(compute("kernel", list(kernel = kernel, ...)), class = "nearfit_result")
+  result <- structure(compute("kernel", list(kernel = kernel, ...)), class = "nearfit_result")
+  with_call(result, "nearfit_kernel", match.call())
 }
 
 nearfit_simulate <- function(...) {
   refuse_columns(dot_names(...), "nearfit_simulate")
-  structure(compute("simulate", list(...)), class = "nearfit_result")
+  result <- structure(compute("simulate", list(...)), class = "nearfit_result")
+  with_call(result, "nearfit_simulate", match.call())
 }
 
 nearfit_population_target <- function(mean, density, ...) {
@@ -24,7 +26,8 @@ nearfit_conditional_error <- function(x, mean, at, ..., truth = NULL, sigma = NU
     x = x, y = values_at(mean, x), at = at, sigma = values_at(sigma, x),
     truth = values_at(truth, if (is.character(at)) x else at), ...
   )
-  new_result(compute("conditional_error", arguments), "nearfit_result")
+  result <- new_result(compute("conditional_error", arguments), "nearfit_result")
+  with_call(result, "nearfit_conditional_error", match.call())
 }
 
 values_at <- function(given, x) {

@@ -41,6 +41,8 @@ nearfit_density(x, ...)
   A list with \code{x}, \code{estimate}, \code{se}, \code{lower}, \code{upper}, \code{bandwidth} and
   \code{status} at each target, which \code{as.data.frame} and \code{tidy} make a table of. Its
   \code{facts} have any \code{lower_bound} and \code{upper_bound}, beyond which the density is 0.
+  It also has \code{summary}, \code{update}, \code{autoplot}, \code{confint} and
+  \code{\link[=coef.nearfit]{vcov}}.
 }
 \references{
   Loader, C. R. (1996). Local likelihood density estimation. \emph{The Annals of Statistics}, 24,

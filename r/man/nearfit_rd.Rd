@@ -35,7 +35,8 @@ nearfit_rd(x, ...)
     \item{\code{degree}, \code{bias_degree}}{of the fits, and of those that estimate their bias.}
     \item{\code{bandwidth}}{one, one for each side, or a selector. The default, \code{"mserd"}, and
       \code{"msetwo"} minimise mean squared error with one bandwidth or two; \code{"cerrd"} and
-      \code{"certwo"} minimise coverage error.}
+      \code{"certwo"} minimise coverage error. The forms \code{"msesum"}, \code{"msecomb1"} and
+      \code{"msecomb2"}, and the same with \code{cer}, serve the sum of the sides or combine the others.}
     \item{\code{bias_bandwidth}}{with a given bandwidth, that of the bias fits.}
     \item{\code{kernel}}{\code{"triangular"} by default.}
     \item{\code{bias}}{\code{"corrected"}, \code{"ignored"} for the conventional interval, or
@@ -58,7 +59,8 @@ nearfit_rd(x, ...)
   A list with the \code{estimate} and its \code{se}; the interval from \code{lower} to \code{upper},
   \code{z} and \code{p_value}, which rest on \code{corrected} and \code{robust_se}; the bandwidths;
   data frames such as \code{sides}; \code{facts} and \code{notices}. There are methods for
-  \code{plot}, \code{coef}, \code{confint}, \code{nobs}, \code{tidy} and \code{glance}. They keep to the
+  \code{summary}, \code{plot}, \code{autoplot}, \code{update}, \code{\link[=coef.nearfit]{coef}},
+  \code{confint}, \code{vcov}, \code{nobs}, \code{tidy} and \code{glance}. They keep to the
   \code{level} of the fit, and refuse another. With \code{by}, each group has its own effect and
   bandwidths, and the table \code{difference} tests that the effects are equal.
   \code{tidy(x, component = "balance")} gives a further table.
@@ -74,4 +76,8 @@ pupils$later <- with(pupils, 0.5 * score + 8 * (score >= 60) + rnorm(2000, sd = 
 jump <- nearfit_rd(later ~ score, pupils, cutoff = 60)
 confint(jump)
 plot(jump)
+
+checked <- update(jump, density = TRUE, placebo = TRUE, donut = TRUE)
+summary(checked)
+plot(checked, table = "placebo")
 }

@@ -24,7 +24,10 @@ nearfit_stl(x, s.window, s.degree = 0, t.window = NULL, t.degree = 1,
   \code{stl} drops the slope of its local lines. In a robust fit of an even number of rows, its scale
   is not quite the median's.
 }
-\value{An object of class \code{"stl"}.}
+\value{
+  An object of class \code{"stl"}, with the subclass \code{"nearfit_stl"} for \code{tidy},
+  \code{glance} and \code{autoplot}.
+}
 \examples{
 plot(nearfit_stl(log(co2), s.window = 21))
 }

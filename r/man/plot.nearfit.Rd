@@ -1,6 +1,7 @@
 \name{plot.nearfit}
 \alias{plot.nearfit}
 \alias{lines.nearfit}
+\alias{autoplot.nearfit}
 \alias{plot.nearfit_curve}
 \alias{lines.nearfit_curve}
 \title{Draw a Local Polynomial Fit}
@@ -17,7 +18,8 @@
 }
 \arguments{
   \item{x}{a result of \code{\link{nearfit}} or \code{\link{nearfit_xy}}.}
-  \item{points}{whether to draw the rows: at most 20,000, evenly picked. The curve of a derivative
+  \item{points}{whether to draw the rows: at most 20,000, evenly picked, and
+    smaller and fainter the more there are. The curve of a derivative
     has none. With controls, binned means of the adjusted response take their place.}
   \item{col, lwd}{the colour of each curve or group, and the width of the lines.}
   \item{intervals}{whether to draw the ribbons.}
@@ -30,6 +32,11 @@
   below, unless it has groups or the page is already divided. \code{table} asks for another picture:
   \code{"stages"} for the first stage alone, \code{"density"} for the manipulation test, or
   \code{"sensitivity"}, \code{"placebo"} or \code{"donut"} for those estimates with their intervals.
+}
+\section{ggplot2}{
+  \code{ggplot2::autoplot(x)} gives the picture of any model or result that \code{plot} draws, and of
+  grouped surfaces, as an object to add scales and themes to. It takes \code{points}, \code{intervals}
+  and \code{table} where \code{plot} does, and no graphical parameters.
 }
 \value{
   \code{x}, invisibly.

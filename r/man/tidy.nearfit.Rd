@@ -40,7 +40,8 @@
 }
 \value{
   A tibble, or a data frame if \pkg{tibble} is not installed. \code{tidy} has a row for each target
-  and curve, and \code{glance} one row of the fit's facts, or one for each group.
+  and curve, which its last column, \code{term}, names. \code{glance} has one row of the fit's facts,
+  or one for each group.
   \code{augment} adds \code{.fitted}, any of
   \code{.lower}, \code{.upper} and \code{.se.fit}, and for the model's own rows \code{.resid} and
   \code{.hat}. With controls, \code{.fitted} is the curve at their means, as its limits are, and

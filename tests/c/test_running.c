@@ -1,4 +1,5 @@
 /* Every kind of computation under hard conditions: no memory, cancellation, and other threads. */
+#include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -103,6 +104,15 @@ static nf_code predict(const nf_data *data, const nf_options *options, nf_result
     return code;
 }
 
+/* The option has no name. What the data hold decides the computation. */
+static nf_code correlate(const nf_data *data, const nf_options *options, nf_result **result,
+                         nf_error *error) {
+    nf_options asked = *options;
+    asked.correlations = true;
+    computation *compute = !data->y ? nf_density : isnan(asked.reference) ? nf_fit : nf_contrast;
+    return compute(data, &asked, result, error);
+}
+
 typedef struct job {
     computation *compute;
     nf_data data; /* without its rows, unless it needs a certain number */
@@ -121,6 +131,11 @@ static const job JOBS[] = {
     {nf_fit, {XY, .predictors = 2}, "span=0.05 grid=6"},
     {nf_fit, {.x = x, .y = binary}, "family=binomial grid=20"},
     {nf_fit, {XY}, "quantile=0.3 grid=20"},
+    {correlate, {XY}, "grid=5 variance=hac"},
+    {correlate, {XY, .covariates = y + LARGE, .cluster = groups}, "grid=5 span=0.5"},
+    {correlate, {XY, .predictors = 2}, "span=0.3 grid=3 deriv=1"},
+    {correlate, {XY}, "reference=0.5 grid=5 span=0.5"},
+    {correlate, {.x = x}, "grid=5 deriv=2"},
     {nf_bandwidth, {XY}, "method=cv"},
     {nf_prediction_weights, {XY}, "grid=5"},
     {nf_rd, {XY, .cluster = groups}, "cutoff=0.5"},

@@ -12,6 +12,15 @@ quietly <- function(code) {
   suppressWarnings(code, classes = "nearfit_warning")
 }
 
+# For results of different calls.
+expect_same <- function(actual, expected) {
+  testthat::expect_identical(actual, expected, ignore_attr = "call")
+}
+
+expect_alike <- function(actual, expected) {
+  testthat::expect_equal(actual, expected, ignore_attr = "call")
+}
+
 # The local linear fit with the Epanechnikov kernel, by its definition: the level and the slope.
 by_definition <- function(x, y, at, bandwidth, weights = 1) {
   kernel <- pmax(0, 1 - ((x - at) / bandwidth)^2)
@@ -100,5 +109,55 @@ whole_numbers <- function() {
   d[c("x", "y", "w")] <- ceiling(cbind(1000 * d$x, 100 * d$y, 10 * d$w - 5))
   d$y[c(3L, 8L)] <- NA
   d$id <- rep_len(1:30, nrow(d))
+  d
+}
+
+# The call for each kind of result, on the data `d`, which every_kind_of_data() gives.
+KINDS <- alist(
+  curve = nearfit(y ~ x, d, grid = 9),
+  window = nearfit(y ~ x, d, span = 0.5, at = c(0.7, 0.2, 0.25)),
+  slope = nearfit(y ~ x, d, deriv = 1, grid = 9),
+  dates = nearfit(y ~ date, d, grid = 9),
+  groups = nearfit(y ~ x, d, by = ~g, grid = 9),
+  controls = nearfit(y ~ x, d, covariates = ~ z + g, absorb = ~site, grid = 9),
+  grouped_controls = nearfit(y ~ x, d, covariates = ~ z + w, by = ~g, grid = 9),
+  responses = nearfit(cbind(y, z) ~ x, d, grid = 9),
+  surface = nearfit(y ~ x + z, d, span = 0.5, grid = 5),
+  gradient = nearfit(y ~ x + z, d, span = 0.5, grid = 5, deriv = 1),
+  grouped_surface = nearfit(y ~ x + z, d, span = 0.7, grid = 5, by = ~g),
+  binomial = nearfit(took ~ x, d, family = binomial, grid = 9),
+  poisson = nearfit(count ~ x, d, family = poisson, covariates = ~z, grid = 9),
+  quantile = nearfit(y ~ x, d, quantile = 0.5, grid = 9),
+  quantiles = nearfit(y ~ x, d, quantile = c(0.25, 0.75), by = ~g, grid = 9),
+  robust = nearfit(y ~ x, d, robust = 2, span = 0.4, grid = 9),
+  vectors = nearfit_xy(d$x, d$y, grid = 9),
+  rd = nearfit_rd(y ~ x, d,
+    cutoff = 0.5, treatment = took, balance = ~ z + w, density = TRUE, placebo = TRUE, donut = TRUE,
+    sensitivity = TRUE
+  ),
+  grouped_rd = nearfit_rd(y ~ x + z, d, cutoff = 0.5, by = ~g, placebo = TRUE, balance = ~w),
+  dated_rd = nearfit_rd(y ~ date, d, cutoff = as.Date("2021-05-01"), donut = TRUE),
+  density = nearfit_density(~y, d, grid = 9),
+  densities = nearfit_density(d$y, by = d$g),
+  contrast = nearfit_contrast(y ~ x, d, by = ~g, grid = 9),
+  ratio = nearfit_contrast(count ~ x, d,
+    family = poisson, reference = 0.5, measure = "ratio", at = 1:9 / 10, by = ~g
+  ),
+  shape = nearfit_shape(y ~ x, d),
+  shapes = nearfit_shape(y ~ date, d, "linear", by = ~g),
+  decomposition = nearfit_decompose(y ~ x, d, period = 0.1),
+  stl = nearfit_stl(stats::ts(d$y, frequency = 12), 7),
+  bandwidth = nearfit_bandwidth(y ~ x, d, method = "gcv"),
+  bandwidths = nearfit_bandwidth(y ~ date, d, by = ~g),
+  kernel = nearfit_kernel("triangular")
+)
+
+every_kind_of_data <- function(seed = 1L) {
+  d <- wave(600L, seed)
+  d$g <- rep_len(c("b", "a"), nrow(d))
+  d$site <- rep(1:20, each = 30L)
+  d$date <- as.Date("2020-01-01") + round(1000 * d$x)
+  d$took <- stats::rbinom(nrow(d), 1L, 0.2 + 0.6 * (d$x > 0.5))
+  d$count <- stats::rpois(nrow(d), exp(1 + d$x + d$z))
   d
 }

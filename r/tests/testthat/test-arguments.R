@@ -18,6 +18,7 @@ odds <- quietly(update(chance, covariates = ~ z + w))
 contrast <- quietly(nearfit_contrast(model, reference = 0.5, grid = 9))
 shape <- quietly(nearfit_shape(model))
 density <- nearfit_density(d$x)
+classic <- nearfit_stl(UKgas, 7)
 
 # No value is a default. An argument that is not listed gets 2, which has to be refused.
 VALUES <- list(
@@ -60,6 +61,7 @@ drawn <- function(x, values = list(), idle = NULL) {
   case(x = x, main = "Title", sub = "Note", values = c(values, GRAPHICAL), idle = c(idle, "bg"))
 }
 
+OF_CURVE <- list(parametric = FALSE)
 SEASONAL <- list(period = 0.3, seasonal_bandwidth = 0.7, multiplicative = TRUE)
 CLASSIC <- list(
   x = nottem, s.window = 9, s.degree = 1, t.window = 21, t.degree = 0, l.window = 21, l.degree = 0,
@@ -132,7 +134,7 @@ CASES <- list(
   hatvalues.nearfit = list(case(model = model)),
   model.frame.nearfit = list(case(formula = model)),
   nobs.nearfit = list(case(object = model)),
-  nobs.nearfit_rd = list(case(object = jump)),
+  nobs.nearfit_result = list(case(object = jump)),
   predict.nearfit = list(
     case(object = chance, newdata = new, values = list(na.action = na.omit)),
     case(object = model, interval = "confidence", values = list(type = "terms"))
@@ -155,11 +157,25 @@ CASES <- list(
     case(x = curve), case(x = jump), case(x = contrast), case(x = shape),
     case(x = odds$curve, parametric = TRUE, idle = "parametric")
   ),
-  coef.nearfit = list(case(object = adjusted)),
-  coef.nearfit_result = list(case(object = adjusted$curve)),
-  confint.nearfit = list(case(object = adjusted)),
-  coef.nearfit_rd = list(case(object = jump)),
-  confint.nearfit_rd = list(case(object = jump)),
+  coef.nearfit = list(case(object = adjusted, values = OF_CURVE)),
+  coef.nearfit_result = list(case(object = adjusted$curve, values = OF_CURVE), case(object = jump)),
+  confint.nearfit = list(case(object = adjusted, values = OF_CURVE), case(object = model)),
+  confint.nearfit_result = list(case(object = jump), case(object = density)),
+  vcov.nearfit = list(case(object = adjusted, values = OF_CURVE), case(object = model)),
+  vcov.nearfit_result = list(case(object = jump)),
+  summary.nearfit_result = list(case(object = jump)),
+  print.summary.nearfit_result = list(case(x = summary(jump))),
+  tidy.nearfit_stl = list(case(x = classic)),
+  glance.nearfit_stl = list(case(x = classic)),
+  autoplot.nearfit = list(case(object = model, values = GRAPHICAL)),
+  autoplot.nearfit_bandwidth = list(case(object = choice)),
+  autoplot.nearfit_contrast = list(case(object = contrast, values = GRAPHICAL)),
+  autoplot.nearfit_curve = list(case(object = curve, values = GRAPHICAL)),
+  autoplot.nearfit_decomposition = list(case(object = nearfit_decompose(UKgas))),
+  autoplot.nearfit_density = list(case(object = density, values = GRAPHICAL)),
+  autoplot.nearfit_rd = list(case(object = jump)),
+  autoplot.nearfit_shape = list(case(object = shape, values = GRAPHICAL)),
+  autoplot.nearfit_stl = list(case(object = classic)),
   # A map has no ribbons, and its axes are tight already.
   plot.nearfit = list(drawn(model), drawn(surface, list(xaxs = "r", yaxs = "r"), "intervals")),
   plot.nearfit_curve = list(drawn(curve)),
@@ -195,7 +211,7 @@ WITH_GROUPS <- list(
   print.nearfit_result = case(x = jumps, values = list(rows = 1)),
   tidy.nearfit = case(x = apart),
   glance.nearfit = case(x = apart),
-  confint.nearfit_rd = case(object = jumps, values = list(parm = 2)),
+  confint.nearfit_result = case(object = jumps, values = list(parm = 2)),
   plot.nearfit = drawn(apart),
   plot.nearfit_bandwidth = drawn(choices, list(log = "y", xaxp = c(0.1, 1, 1)), "asp"),
   plot.nearfit_rd = drawn(jumps),
@@ -222,13 +238,25 @@ CASES[paste0(GENERICS, ".default")] <- CASES[GENERICS]
 # What R's own functions pass to whatever object they are given.
 PASSED_ALONG <- list(
   print = c("quote", "na.print", "print.gap", "right", "max", "width", "useSource"),
-  nobs = "use.fallback", coef = "complete", model.frame = "xlev"
+  nobs = "use.fallback", coef = "complete", vcov = "complete", model.frame = "xlev"
 )
 
 declared <- parseNamespaceFile("nearfit", dirname(system.file(package = "nearfit")))
 generic_of <- c(declared$exports, declared$S3methods[, 1L])
 names(generic_of) <- c(
   declared$exports, paste(declared$S3methods[, 1L], declared$S3methods[, 2L], sep = ".")
+)
+
+function_of <- function(name) {
+  given <- c(rep(NA, length(declared$exports)), declared$S3methods[, 3L])[names(generic_of) == name]
+  if (is.na(given)) name else given
+}
+
+# These hand their arguments on, refuse every call, or are called only by another package.
+WITHOUT_CASES <- c(
+  "update.nearfit_result", "getCall.nearfit_result", "autoplot.nearfit_result",
+  "confint.nearfit_stl", "vcov.nearfit_stl",
+  names(generic_of)[grepl("^(model_p|get_|set_|find_)", generic_of)]
 )
 
 arguments_of_peers <- function(generic) {
@@ -248,13 +276,19 @@ CALLED <- list(method = "|bandwidth", family = "|poisson", log = "|Logarithmic",
 SEEN <- list(
   print = utils::capture.output,
   plot = picture,
+  autoplot = function(drawn) lapply(drawn$layers, function(layer) layer$data),
   lines = function(code) picture(list(graphics::plot(0.5, 0, xlim = c(0.2, 0.8)), code)),
   nearfit = function(model) unclass(model)[c("curve", "na.action")]
 )
 
+# The call would show every argument, heeded or not.
+uncalled <- function(value) {
+  if (inherits(value, "nearfit_result")) `attr<-`(value, "call", NULL) else value
+}
+
 outcome <- function(name, arguments) {
-  see <- c(SEEN[[generic_of[[name]]]], identity)[[1L]]
-  see(do.call(name, arguments, envir = asNamespace("nearfit")))
+  see <- c(SEEN[[generic_of[[name]]]], uncalled)[[1L]]
+  see(do.call(function_of(name), arguments, envir = asNamespace("nearfit")))
 }
 
 fault_of <- function(name, case, argument, usual) {
@@ -275,13 +309,14 @@ fault_of <- function(name, case, argument, usual) {
 }
 
 test_that("every function and method has a case", {
-  expect_setequal(names(CASES), names(generic_of))
+  expect_setequal(c(names(CASES), WITHOUT_CASES), names(generic_of))
 })
 
 for (name in names(CASES)) {
   test_that(paste(name, "honours or refuses each argument"), {
     generic <- generic_of[[name]]
-    own <- names(formals(get(name, asNamespace("nearfit"))))
+    if (generic == "autoplot") skip_if_not_installed("ggplot2")
+    own <- names(formals(get(function_of(name), asNamespace("nearfit"))))
     tried <- c(own, option_names(), names(VALUES), arguments_of_peers(generic), "misspelt")
     if (generic %in% c("plot", "lines")) {
       tried <- c(tried, names(GRAPHICAL), FRAME_PARAMETERS, graphics:::.Pars)
@@ -299,7 +334,7 @@ for (name in names(CASES)) {
 
 test_that("an argument without a name is refused once the named ones are used up", {
   for (name in setdiff(names(CASES), c("nearfit_options", "nearfit_stl", "$.nearfit"))) {
-    own <- formals(get(name, asNamespace("nearfit")))
+    own <- formals(get(function_of(name), asNamespace("nearfit")))
     own <- as.list(own)[seq_len(match("...", names(own)) - 1L)]
     arguments <- CASES[[name]][[1L]]$arguments
     unset <- setdiff(names(own), names(arguments))

@@ -6,7 +6,7 @@ test_that("covariates are expanded and named as lm's are", {
     design <- model.matrix(right, d)[, -1L, drop = FALSE]
     model <- quietly(nearfit(y ~ x, d, covariates = right))
     expect_named(coef(model), colnames(design))
-    expect_identical(model$curve, quietly(nearfit_xy(d$x, d$y, covariates = design)))
+    expect_same(model$curve, quietly(nearfit_xy(d$x, d$y, covariates = design)))
   }
 })
 
@@ -23,7 +23,7 @@ test_that("covariates may be values, or all the other variables", {
   expect_named(coef(nearfit(y ~ x, d, covariates = cbind(z, w^2))), c("z", "covariate2"))
   expect_named(coef(nearfit(y ~ x, d, covariates = data.frame(x = z))), "x")
   expect_named(coef(nearfit_xy(d$x, d$y, covariates = d$z)), "covariate1")
-  expect_null(coef(nearfit(y ~ x, d, covariates = ~1)))
+  expect_null(nearfit(y ~ x, d, covariates = ~1)$coefficients)
 })
 
 test_that("absorb and cluster take labels of any type, and their crossings", {
@@ -35,10 +35,10 @@ test_that("absorb and cluster take labels of any type, and their crossings", {
     covariates = d["z"], absorb = cbind(codes(d$kind, d$state), codes(d$year)),
     cluster = d[c("state", "year")]
   )
-  expect_equal(model$curve, by_codes)
+  expect_alike(model$curve, by_codes)
   expect_false(isTRUE(all.equal(confint(model), confint(update(model, cluster = ~state)))))
   crossed <- nearfit(y ~ x, d, cluster = ~ state:kind)
-  expect_equal(crossed$curve, nearfit_xy(d$x, d$y, cluster = codes(d$state, d$kind)))
+  expect_alike(crossed$curve, nearfit_xy(d$x, d$y, cluster = codes(d$state, d$kind)))
 })
 
 test_that("subset and na.action reach every control, and unused levels go", {
@@ -82,7 +82,7 @@ test_that("coefficients are printed and tidied, for groups and responses too", {
   expect_output(print(summary(model)), "Coefficients:.*kindc")
   expect_identical(confint(model, level = 0.8), confint(update(model, level = 0.8)))
   expect_identical(confint(update(model, intervals = "none")), confint(model))
-  expect_error(confint(nearfit(y ~ x, d)), "only a fit with covariates")
+  expect_error(confint(nearfit(y ~ x, d), parametric = TRUE), "only a fit with covariates")
   apart <- update(model, covariates = ~z, by = ~kind)
   alone <- update(apart, by = NULL, subset = kind == "b")
   expect_identical(coef(apart)[["b: z"]], coef(alone)[["z"]])

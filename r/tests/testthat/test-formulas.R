@@ -20,7 +20,7 @@ test_that("each operator between two variables is honoured or refused", {
   for (operator in operators) {
     formula <- eval(call("~", quote(y), call(operator, quote(x), quote(z))))
     if (operator %in% c("+", "*")) {
-      expect_identical(fit(formula), surface)
+      expect_same(fit(formula), surface)
     } else if (operator %in% c("&", "<", ">=", "==", "%%", "%/%")) {
       computed <- eval(formula[[3L]], d)
       made <- model_frame(quote(f()), formula, d, NULL, NULL, globalenv(), list())
@@ -29,10 +29,10 @@ test_that("each operator between two variables is honoured or refused", {
       refused_by_all(formula, "cannot be used in the formula")
     }
   }
-  expect_identical(fit(y ~ (x + z)^2), surface)
-  expect_identical(fit(y ~ x + z + x:z + 1), surface)
-  expect_identical(fit(y ~ . - w - g - state - high - y), surface)
-  expect_identical(fit("y ~ x + z"), surface)
+  expect_same(fit(y ~ (x + z)^2), surface)
+  expect_same(fit(y ~ x + z + x:z + 1), surface)
+  expect_same(fit(y ~ . - w - g - state - high - y), surface)
+  expect_same(fit("y ~ x + z"), surface)
 })
 
 test_that("arithmetic outside I() is refused", {
@@ -84,8 +84,8 @@ test_that("a column may be named by a formula of one variable", {
   }
   expect_identical(fit(y ~ x, cluster = by_state), fit(y ~ x, cluster = d$state))
   expected <- nearfit_rd(y ~ x, d, cutoff = 0.5, cluster = state)
-  expect_identical(nearfit_rd(y ~ x, d, cutoff = 0.5, cluster = ~state), expected)
-  expect_identical(
+  expect_same(nearfit_rd(y ~ x, d, cutoff = 0.5, cluster = ~state), expected)
+  expect_same(
     nearfit_bandwidth(y ~ x, d, cluster = ~state), nearfit_bandwidth(y ~ x, d, cluster = state)
   )
   for (cluster in c(~ state * g, ~ state^g, y ~ state)) {

@@ -30,7 +30,8 @@ for (call in FITS) {
     expect_identical(names(tidied)[1L], "g")
     for (label in names(alone)) {
       own <- `row.names<-`(tidied[tidied$g == label, -1L], NULL)
-      expect_equal(own, as.data.frame(generics::tidy(alone[[label]])))
+      expected <- as.data.frame(generics::tidy(alone[[label]]))
+      expect_equal(own[names(own) != "term"], expected[names(expected) != "term"])
       rows <- row.names(alone[[label]]$model)
       expect_equal(as.matrix(residuals(model))[rows, ], drop(residuals(alone[[label]])))
       added <- quietly(generics::augment(model, d))[row.names(d) %in% rows, ]
@@ -161,7 +162,7 @@ test_that("each group has its own bandwidth, effect and weights", {
   expect_identical(jumps$covariates[-1L], stacked(lapply(alone, `[[`, "covariates")))
   expect_identical(coef(jumps), vapply(alone, coef, 0))
   expect_identical(c(confint(jumps, "east")), c(confint(alone$east)))
-  expect_error(confint(jumps, "effect"), "parm must be groups")
+  expect_error(confint(jumps, "effect"), "parm must be terms such as \"north\"")
   expect_output(print(jumps), "groups: 3.*east")
 
   weights <- nearfit_weights(d$x, at = c(0.2, 0.6), span = 0.5, by = d$g)

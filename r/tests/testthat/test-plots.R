@@ -73,3 +73,20 @@ test_that("a discontinuity is drawn with its intervals, its first stage and its 
   expect_error(plot(sharp, table = "stages"), "treatment")
   expect_error(plot(sharp, table = "bins"), "table must be")
 })
+
+test_that("many rows are drawn small and faint, under a curve with a white edge", {
+  skip_if_not_installed("ggplot2")
+  layers_of <- function(rows) {
+    ggplot2::ggplot_build(ggplot2::autoplot(nearfit(y ~ x, wave(rows), span = 0.3)))$data
+  }
+  few <- layers_of(100L)
+  many <- layers_of(30000L)
+  expect_identical(c(nrow(few[[1L]]), nrow(many[[1L]])), c(100L, 20000L))
+  expect_lt(many[[1L]]$alpha[1L] * many[[1L]]$size[1L]^2, few[[1L]]$size[1L]^2 / 20)
+  expect_identical(c(many[[2L]]$colour[1L], many[[4L]]$colour[1L]), c("white", "#0072B2"))
+
+  lines_in <- function(rows) sum(drawing(plot(nearfit(y ~ x, wave(rows))))$steps == "C_plotXY")
+  expect_gt(lines_in(30000L), lines_in(100L))
+  opacities <- grep("/ca 0[.]2[0-9]", picture(plot(nearfit(y ~ x, wave(30000L)))), useBytes = TRUE)
+  expect_length(opacities, 1L)
+})

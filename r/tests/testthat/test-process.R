@@ -23,7 +23,7 @@ test_that("the option sets the threads, which do not change a result", {
   d <- wave(1e5L)
   fit <- function(...) nearfit_xy(d$x, d$y, span = 0.1, at = "data", intervals = "none", ...)
   expected <- fit()
-  expect_identical(fit(threads = 1), expected)
+  expect_same(fit(threads = 1), expected)
   before <- options(nearfit.threads = 0)
   on.exit(options(before))
   expect_error(fit(), "nearfit.threads must be")

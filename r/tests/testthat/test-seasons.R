@@ -2,7 +2,8 @@ exact_stl <- function(...) stats::stl(..., s.jump = 1, t.jump = 1, l.jump = 1)
 
 expect_same_stl <- function(ours, theirs) {
   ours$call <- theirs$call
-  testthat::expect_equal(ours, theirs, tolerance = 1e-9)
+  testthat::expect_s3_class(ours, "stl")
+  testthat::expect_equal(unclass(ours), unclass(theirs), tolerance = 1e-9)
 }
 
 test_that("nearfit_stl gives the result of stl", {

@@ -3,15 +3,15 @@ test_that("a model, a formula and vectors give the same contrast and shape", {
   model <- nearfit(y ~ x, d, w, by = ~arm, covariates = ~z, span = 0.5, level = 0.9, grid = 3)
   for (test in list(nearfit_contrast, nearfit_shape)) {
     expected <- test(model)
-    expect_identical(
+    expect_same(
       test(y ~ x, d, weights = w, by = ~arm, covariates = ~z, span = 0.5, level = 0.9), expected
     )
     vectors <- test(d$x, d$y,
       weights = d$w, by = d["arm"], covariates = d["z"], span = 0.5, level = 0.9
     )
-    expect_identical(vectors, expected)
+    expect_same(vectors, expected)
     narrower <- update(model, span = NULL, bandwidth = 0.2)
-    expect_identical(test(model, bandwidth = 0.2), test(narrower))
+    expect_same(test(model, bandwidth = 0.2), test(narrower))
   }
 })
 
@@ -80,9 +80,9 @@ test_that("what a model has and a test cannot honour is refused", {
     expect_error(nearfit_shape(changed), paste("cannot honour the model's", name))
     expect_error(nearfit_contrast(changed, reference = 0.5), paste("model's", name))
     without <- do.call(nearfit_shape, c(list(changed), stats::setNames(list(NULL), name)))
-    expect_identical(without, nearfit_shape(model))
+    expect_same(without, nearfit_shape(model))
   }
-  expect_identical(nearfit_shape(update(model, deriv = 0, robust = 0)), nearfit_shape(model))
+  expect_same(nearfit_shape(update(model, deriv = 0, robust = 0)), nearfit_shape(model))
 })
 
 test_that("a contrast is drawn with both ribbons, and a ratio on a log axis", {

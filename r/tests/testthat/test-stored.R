@@ -53,3 +53,20 @@ test_that("the other methods take saved models", {
     expect_equal(added$.fitted, unname(quietly(predict(model))))
   }
 })
+
+test_that("saved objects have terms, summaries, limits, covariances and pictures", {
+  skip_if_not_installed("ggplot2")
+  for (object in stored) {
+    expect_identical(generics::tidy(object)$term, names(coef(object)))
+    expect_output(print(summary(object)), "estimate")
+    expect_identical(rownames(confint(object)), names(coef(object)))
+  }
+  for (object in stored[names(stored) != "vectors"]) {
+    expect_identical(rownames(vcov(object)), names(coef(object)))
+  }
+  for (object in stored[names(stored) != "surface"]) {
+    expect_silent(drawing(print(ggplot2::autoplot(object))))
+  }
+  expect_error(vcov(stored$vectors), "saved by version 0.1")
+  expect_error(update(stored$rd), "saved by version 0.1")
+})

@@ -39,6 +39,7 @@ test_that("tidy gives a row for each target and curve, and glance one row", {
 
   long <- generics::tidy(update(model, cbind(z, y) ~ .))
   expect_identical(long$response, rep(c("z", "y"), each = 9L))
+  tidied$term <- paste0("response = y, ", tidied$term)
   expect_equal(long[10:18, names(tidied)], tidied, ignore_attr = TRUE)
 
   glanced <- generics::glance(update(model, intervals = "none"))

@@ -1,7 +1,7 @@
 test_that("a selected bandwidth is the one that a fit uses", {
   d <- wave()
   choice <- nearfit_bandwidth(y ~ x, d, weights = w, method = "cv")
-  expect_identical(choice, nearfit_bandwidth(d$x, d$y, weights = d$w, method = "cv"))
+  expect_same(choice, nearfit_bandwidth(d$x, d$y, weights = d$w, method = "cv"))
   expect_identical(choice$value, nearfit(y ~ x, d, weights = w, bandwidth = "cv")$facts$bandwidth)
   expect_identical(with(choice$criterion, bandwidth[which.min(score)]), choice$value)
   expect_output(print(choice), "method: cv")

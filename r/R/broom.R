@@ -58,6 +58,8 @@ tidy.nearfit_result <- function(x, conf.level = NULL, ..., conf.int = NULL, expo
 with_tidy_terms <- function(table, result, component) {
   terms <- if (identical(component, "coefficients")) {
     return(table)
+  } else if (identical(component, "difference")) {
+    component
   } else if (!is.null(component)) {
     row_terms(table, `attr<-`(result, "compared", NULL))
   } else {

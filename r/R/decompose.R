@@ -44,7 +44,8 @@ split_series <- function(call, arguments, labels, ...) {
     colnames(answer$rows$seasonal) <- trimws(format(periods))
   }
   result <- new_result(answer, c("nearfit_decomposition", "nearfit_result"))
-  structure(with_call(result, "nearfit_decompose", call), labels = labels, level = arguments[["level"]])
+  result <- with_call(result, "nearfit_decompose", call)
+  structure(result, labels = labels, level = arguments[["level"]])
 }
 
 # A named column for each period.

@@ -47,7 +47,7 @@ link_at_knots <- function(model, correlated = FALSE) {
 }
 
 # NaN for a covariate that was left out, and for a knot whose window is empty.
-nudged_values <- function(model, knots) {
+coefficients_with <- function(model, knots) {
   values <- c(knots$estimate, model$coefficients$estimate)
   terms <- c(sprintf("knot %d", seq_along(knots$estimate)), coefficient_names(model))
   stats::setNames(values, terms)
@@ -61,13 +61,15 @@ margins_coef <- function(model, ...) {
   if (is.matrix(model$curve$x) || is.matrix(model$curve$estimate)) {
     return(NULL)
   }
-  values <- nudged_values(model, link_at_knots(model))
+  values <- coefficients_with(model, link_at_knots(model))
+  nudges <- attr(model, "nudges")
+  if (!is.null(nudges)) values <- values + c(nudges$knots$estimate, nudges$coefficients)
   values[is.finite(values)]
 }
 
 margins_set_coef <- function(model, coefs, ...) {
   knots <- link_at_knots(model)
-  values <- nudged_values(model, knots)
+  values <- coefficients_with(model, knots)
   nudges <- replace(coefs[names(values)] - values, !is.finite(values), 0)
   on_knots <- seq_along(knots$estimate)
   knots$estimate <- nudges[on_knots] + 0 * knots$estimate
@@ -92,7 +94,7 @@ margins_vcov <- function(model, vcov = NULL, ...) {
     cross <- cross_covariance(knots)
     covariance <- rbind(cbind(covariance, cross), cbind(t(cross), covariance_of(knots, TRUE)))
   }
-  values <- nudged_values(model, knots)
+  values <- coefficients_with(model, knots)
   kept <- is.finite(values)
   `dimnames<-`(covariance, rep(list(names(values)), 2L))[kept, kept, drop = FALSE]
 }

@@ -43,6 +43,8 @@ performance_of <- function(model, ...) {
     facts$bandwidth <- as.double(model$bandwidth)
   }
   known <- intersect(names(PERFORMANCE_NAMES), names(facts))
-  table <- frame_of(c(list(nobs = nobs(model)), `names<-`(facts[known], PERFORMANCE_NAMES[known])))
+  # A table would print all the digits of a statistic that it does not know.
+  shown <- lapply(facts[known], function(fact) if (is.numeric(fact)) signif(fact, 4L) else fact)
+  table <- frame_of(c(list(nobs = nobs(model)), `names<-`(shown, PERFORMANCE_NAMES[known])))
   `class<-`(table, c("performance_model", "data.frame"))
 }

@@ -6,7 +6,7 @@ sandwich_of <- function(peer, errors, design, cluster = seq_along(errors)) {
 
 # How far the mean correlations of vcov() are from those of the estimates in many samples.
 miss_in_samples <- function(fit) {
-  fits <- lapply(1:300, function(i) quietly(fit()))
+  fits <- lapply(1:300, function(i) suppressWarnings(fit(), classes = "nearfit_warning"))
   seen <- stats::cor(do.call(rbind, lapply(fits, coef, parametric = FALSE)))
   stated <- lapply(fits[1:20], function(one) stats::cov2cor(vcov(one, parametric = FALSE)))
   max(abs(Reduce(`+`, stated) / length(stated) - seen))

@@ -94,6 +94,8 @@ test_that("marginaleffects takes each row's own covariates", {
   effects <- marginaleffects::avg_slopes(model, variables = c("z", "kind"))
   expect_equal(effects$estimate, unname(coef(model)[c(2L, 3L, 1L)]), tolerance = 1e-6)
   expect_equal(effects$std.error, model$coefficients$se[c(2L, 3L, 1L)], tolerance = 1e-3)
+  gap <- marginaleffects::hypotheses(model, "kindb - kindc = 0")
+  expect_equal(gap$std.error, sqrt(sum(c(1, -1, -1, 1) * vcov(model)[2:3, 2:3])), tolerance = 1e-3)
   others <- quietly(list(
     update(model, weights = w, covariates = ~ poly(z, 2) * kind, subset = z > 0.3),
     update(model, by = ~kind, covariates = ~ log(z)), update(model, span = 0.5),
@@ -135,7 +137,8 @@ test_that("marginaleffects takes a saved model, missing rows and a transformed p
   own <- quietly(predict(saved, new, se.fit = TRUE))
   expect_equal(found$estimate, unname(own$fit))
   expect_equal(found$std.error, unname(own$se.fit), tolerance = 0.03)
-  model <- quietly(nearfit(Ozone ~ log(Wind), airquality, covariates = ~ factor(Month), span = 1))
+  air <- transform(airquality, Month = factor(Month))
+  model <- quietly(nearfit(Ozone ~ log(Wind), air, covariates = ~Month, span = 1))
   expect_equal(marginaleffects::predictions(model)$estimate, unname(fitted(model)))
   months <- marginaleffects::avg_comparisons(model, variables = "Month")
   expect_equal(months$estimate, unname(coef(model)))

@@ -62,8 +62,6 @@ margins_coef <- function(model, ...) {
     return(NULL)
   }
   values <- coefficients_with(model, link_at_knots(model))
-  nudges <- attr(model, "nudges")
-  if (!is.null(nudges)) values <- values + c(nudges$knots$estimate, nudges$coefficients)
   values[is.finite(values)]
 }
 
@@ -72,8 +70,24 @@ margins_set_coef <- function(model, coefs, ...) {
   values <- coefficients_with(model, knots)
   nudges <- replace(coefs[names(values)] - values, !is.finite(values), 0)
   on_knots <- seq_along(knots$estimate)
-  knots$estimate <- nudges[on_knots] + 0 * knots$estimate
-  `attr<-`(model, "nudges", list(knots = knots, coefficients = nudges[-on_knots]))
+  knots$estimate <- unname(nudges[on_knots]) + 0 * knots$estimate
+  # hypotheses() reads what coef() gives.
+  curve <- model$curve
+  link <- on_scale(curve, "link")$estimate + nudge_at(curve, knots)
+  curve$estimate <- if (model$facts$deriv == 0) as_mean(link, model) else link
+  if (!is.null(curve[["coefficients"]])) {
+    curve$coefficients$estimate <- curve$coefficients$estimate + unname(nudges[-on_knots])
+  }
+  model[["curve"]] <- curve
+  `attr<-`(model, "nudged_knots", knots)
+}
+
+family_of <- function(model) {
+  LINKS[[c(model$facts[["family"]], "gaussian")[1L]]]
+}
+
+as_mean <- function(link, model) {
+  if (is.null(family_of(model))) link else family_of(model)$mean(link)
 }
 
 margins_vcov <- function(model, vcov = NULL, ...) {
@@ -119,17 +133,16 @@ refuse_several_curves <- function(model) {
 margins_predict <- function(model, newdata = margins_data(model), type = "response", ...) {
   refuse_several_curves(model)
   type <- one_of(type, SCALES, "type")
-  family <- LINKS[[c(model$facts[["family"]], "gaussian")[1L]]]
-  if (!is.null(family) && model$facts$deriv > 0 && type == "response") {
+  if (!is.null(family_of(model)) && model$facts$deriv > 0 && type == "response") {
     fail("option", "this model's derivative is that of its link; give type = \"link\"")
   }
   newdata <- as.data.frame(newdata)
   curve <- on_scale(curve_at(model, new_targets(model, newdata)$request, ESTIMATES_ALONE), "link")
-  link <- curve$estimate + nudge_at(curve, attr(model, "nudges")$knots)
+  link <- curve$estimate + nudge_at(curve, attr(model, "nudged_knots"))
   if (!is.null(model$coefficients) && model$facts$deriv == 0) {
     link <- link + covariates_part(model, newdata, curve)
   }
-  estimate <- if (is.null(family) || type == "link") link else family$mean(link)
+  estimate <- if (type == "link") link else as_mean(link, model)
   data.frame(rowid = if (is.null(newdata$rowid)) seq_along(link) else newdata$rowid, estimate)
 }
 
@@ -165,8 +178,7 @@ covariate_means <- function(model) {
 }
 
 covariates_part <- function(model, newdata, curve) {
-  nudges <- attr(model, "nudges")$coefficients
-  coefficients <- model$coefficients$estimate + if (is.null(nudges)) 0 else nudges
+  coefficients <- model$coefficients$estimate
   coefficients[is.na(coefficients)] <- 0
   design <- covariates_at(model, newdata)
   means <- covariate_means(model)

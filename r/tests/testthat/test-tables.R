@@ -83,6 +83,9 @@ test_that("marginaleffects predicts as the model does, between its knots", {
   rise <- marginaleffects::avg_comparisons(model, variables = list(x = c(0.2, 0.3)))
   expect_equal(rise$estimate, diff(model$curve$estimate))
   expect_equal(rise$std.error, sqrt(sum(c(1, -1, -1, 1) * vcov(model))), tolerance = 0.01)
+  tested <- marginaleffects::hypotheses(model, difference ~ sequential)
+  expect_equal(c(tested$estimate), rise$estimate)
+  expect_equal(tested$std.error, rise$std.error, tolerance = 1e-3)
 })
 
 test_that("marginaleffects takes each row's own covariates", {

@@ -59,27 +59,31 @@ test_that("fits that are cut short or fail keep no memory", {
 
 test_that("results survive a collection at every allocation", {
   skip_on_cran()
-  x <- 1:12
-  arguments <- list(
-    x = x, y = cbind(x %% 3L, x), grid = 3L, span = 1, intervals = c("confidence", "band")
-  )
-  calls <- function() {
-    handle <- .Call(C_new_handle)
-    context <- list(handle = handle, with_units = TRUE, name_group = as.character)
-    list(
-      .Call(C_compute, "model", c(arguments, list(by = x %/% 12L)), 1L, context),
-      .Call(C_compute, "predict", list(at = 2, at_by = 0), 1L, context),
-      .Call(C_copy, list(arguments, x), handle),
-      .Call(C_compute, "fit", arguments, 1L, NULL),
-      .Call(C_compute, "fit", list(x = x, y = 1), 1L, NULL)
+  code <- quote({
+    x <- 1:12
+    arguments <- list(
+      x = x, y = cbind(x %% 3L, x), grid = 3L, span = 1, intervals = c("confidence", "band")
     )
-  }
-  expected <- calls()
-  on.exit(gctorture(FALSE))
-  gctorture(TRUE)
-  tortured <- calls()
-  gctorture(FALSE)
-  expect_identical(tortured, expected)
+    calls <- function() {
+      handle <- .Call(C_new_handle)
+      context <- list(handle = handle, with_units = TRUE, name_group = as.character)
+      list(
+        .Call(C_compute, "model", c(arguments, list(by = x %/% 12L)), 1L, context),
+        .Call(C_compute, "predict", list(at = 2, at_by = 0), 1L, context),
+        .Call(C_copy, list(arguments, x), handle),
+        .Call(C_compute, "fit", arguments, 1L, NULL),
+        .Call(C_compute, "fit", list(x = x, y = 1), 1L, NULL)
+      )
+    }
+    expected <- calls()
+    gctorture(TRUE)
+    tortured <- calls()
+    gctorture(FALSE)
+    cat(identical(tortured, expected))
+  })
+  # A collection takes longer for each package that other tests have loaded.
+  script <- deparse(bquote(local(.(code), new.env(parent = asNamespace("nearfit")))))
+  expect_identical(in_new_session(script), "TRUE")
 })
 
 test_that("models that are no longer used are freed, though R allocates little", {

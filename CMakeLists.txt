@@ -5,7 +5,12 @@ string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(nearfit VERSION ${version} DESCRIPTION "Exact local polynomial regression in linear time"
         LANGUAGES C)
 
-option(NEARFIT_CLI "Build the nearfit command" ON)
+if(MSVC OR CMAKE_C_SIMULATE_ID STREQUAL MSVC)
+  message(FATAL_ERROR "nearfit needs GNU C's vectors and POSIX threads, which Visual Studio lacks. "
+                      "Put the gcc of MinGW-w64 on PATH, and set CC=gcc and CMAKE_GENERATOR=Ninja.")
+endif()
+
+option(NEARFIT_CLI "Build the nearfit command, which needs a Unix" ${UNIX})
 option(NEARFIT_TESTS "Build the tests and benchmarks" OFF)
 option(NEARFIT_PYTHON "Build the Python extension into python/nearfit" OFF)
 
@@ -18,6 +23,11 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options(-Wall -Wextra -Wshadow -Wvla)
+
+if(WIN32)
+  # MinGW's runtime and threads are DLLs that Windows does not have.
+  add_link_options(-static)
+endif()
 
 include(GNUInstallDirs)
 find_package(Threads REQUIRED)
@@ -51,6 +61,8 @@ include(cmake/install.cmake)
 if(NEARFIT_TESTS)
   enable_testing()
   add_subdirectory(tests/c)
+endif()
+if(NEARFIT_TESTS AND UNIX)
   add_subdirectory(bench/c)
 endif()
 if(NEARFIT_CLI)

@@ -17,7 +17,9 @@ extern "C" {
 
 #define NF_VERSION "0.1.0"
 
-#ifdef NF_BUILD_SHARED
+#if defined(NF_BUILD_SHARED) && defined(_WIN32)
+#define NF_API __declspec(dllexport)
+#elif defined(NF_BUILD_SHARED)
 #define NF_API __attribute__((visibility("default")))
 #else
 #define NF_API

@@ -7,7 +7,8 @@
 
 #include <R_ext/Rdynload.h>
 
-#include "nearfit.h"
+/* Not in quotes, which could find a link that was checked out as text: see Makevars. */
+#include <nearfit.h>
 
 #define GLUE_COUNT(array) (sizeof(array) / sizeof *(array))
 

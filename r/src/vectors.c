@@ -3,7 +3,9 @@
 
 #include <R_ext/Altrep.h>
 #include <string.h>
+#ifdef __linux__
 #include <sys/mman.h>
+#endif
 
 enum { PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20 };
 
@@ -16,6 +18,8 @@ void *glue_in_huge_pages(void *values, size_t bytes) {
     size_t before = (uintptr_t)values % PAGE_BYTES;
     if (bytes >= HUGE_PAGE_BYTES)
         (void)madvise((char *)values - before, before + bytes, MADV_HUGEPAGE);
+#else
+    (void)bytes;
 #endif
     return values;
 }

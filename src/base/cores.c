@@ -12,15 +12,17 @@
 
 #include "base/run.h"
 
-enum { LINE_BYTES = 4096 };
-
 static int allowed_cores(void) {
 #ifdef __linux__
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
         return CPU_COUNT(&allowed);
 #endif
+#ifdef _WIN32
+    long online = pthread_num_processors_np();
+#else
     long online = sysconf(_SC_NPROCESSORS_ONLN);
+#endif
     return online > 1 ? (int)online : 1;
 }
 
@@ -34,6 +36,9 @@ static int limit_in_environment(const char *name) {
     const char *text = getenv(name);
     return as_limit(text ? (double)strtol(text, NULL, 10) : 0);
 }
+
+#ifdef __linux__
+enum { LINE_BYTES = 4096 };
 
 /* The first two numbers of a group's file; 0 for any that it lacks. */
 static void read_setting(const char *folder, const char *name, double numbers[2]) {
@@ -105,10 +110,19 @@ static void read_own_quota(void) {
     own_quota = nf_cpu_quota("/proc/self/cgroup", "/sys/fs/cgroup");
 }
 
-int nf_available_cores(void) {
+static int quota_of_process(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     (void)pthread_once(&once, read_own_quota);
-    const int limits[] = {own_quota, limit_in_environment("OMP_NUM_THREADS"),
+    return own_quota;
+}
+#else
+static int quota_of_process(void) {
+    return INT_MAX;
+}
+#endif
+
+int nf_available_cores(void) {
+    const int limits[] = {quota_of_process(), limit_in_environment("OMP_NUM_THREADS"),
                           limit_in_environment("OMP_THREAD_LIMIT")};
     int least = allowed_cores();
     for (size_t i = 0; i < NF_COUNT(limits); i++)

@@ -2,7 +2,9 @@
 #include "base/run.h"
 
 #include <stdlib.h>
+#ifdef __linux__
 #include <sys/mman.h>
+#endif
 
 enum {
     VECTOR_BYTES = 64,

@@ -50,7 +50,7 @@ void nf_drop_fact(nf_result *result, const char *name);
 void nf_drop_disputed_facts(nf_result *result, const nf_result *other);
 
 nf_code nf_add_notice(nf_run *run, nf_result *result, nf_notice_code code, const char *format, ...)
-    __attribute__((format(printf, 4, 5)));
+    NF_PRINTF(4, 5);
 void nf_drop_notices(nf_result *result, nf_notice_code code);
 
 /* In a result of groups: how many have a notice with some code, the first one's label, and its

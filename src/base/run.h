@@ -41,6 +41,13 @@ typedef struct nf_run {
             return NF_NO_MEMORY;                                                                   \
     } while (0)
 
+/* To GCC on Windows, plain `printf` means Microsoft's old one, which lacks %zu. */
+#ifdef __clang__
+#define NF_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#else
+#define NF_PRINTF(text, first) __attribute__((format(gnu_printf, text, first)))
+#endif
+
 #define NF_COUNT(array) (sizeof(array) / sizeof *(array))
 #define NF_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define NF_MAX(a, b) ((a) > (b) ? (a) : (b))
@@ -50,8 +57,7 @@ nf_run nf_run_begin(const nf_options *options);
 /* Frees the run's memory, hands its error over if `code` is a failure, and returns `code`. */
 nf_code nf_run_end(nf_run *run, nf_code code, nf_error *error);
 
-void nf_explain(nf_error *error, nf_cause cause, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+void nf_explain(nf_error *error, nf_cause cause, const char *format, ...) NF_PRINTF(3, 4);
 
 /* Makes a message that mentions "row 12" give this input row, counted from 0. */
 void nf_blame_row(nf_error *error, size_t row);

@@ -76,7 +76,7 @@ static nf_code set_window(selection *self, candidate *trial) {
     const nf_ball_rule *asked = &self->asked->window;
     if (self->form == NF_BY_SPAN) {
         trial->rows = (double)job->rows.tree.n * exp(job->rows.tree.axes * trial->log_width[0]);
-        job->window.neighbors = NF_MAX(nf_least_neighbors(job), (size_t)lround(trial->rows));
+        job->window.neighbors = NF_MAX(nf_least_neighbors(job), (size_t)llround(trial->rows));
         return NF_OK;
     }
     double bandwidth[NF_AXES], widest = WIDEST_BANDWIDTH * nf_radius_ratio(asked->kernel);

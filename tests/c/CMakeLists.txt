@@ -6,9 +6,16 @@ add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(test_support PUBLIC PROJECT_ROOT="${PROJECT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC nearfit_static PkgConfig::cmocka Threads::Threads m)
+if(WIN32)
+  # cmocka's header has its formats checked as those of Microsoft's old printf, which lacks %zu.
+  target_compile_options(test_support PUBLIC -Wno-format)
+endif()
 
 # Each test_<name>.c is one program.
 file(GLOB programs CONFIGURE_DEPENDS test_*.c)
+if(APPLE)
+  list(FILTER programs EXCLUDE REGEX test_running) # it needs objcopy
+endif()
 foreach(source ${programs})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
@@ -16,4 +23,15 @@ foreach(source ${programs})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
-target_link_options(test_running PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=free)
+# A copy of the library whose allocations test_running counts and fails. The linker's --wrap would
+# take in those of MinGW's printf and threads too.
+if(TARGET test_running)
+  set(counted ${CMAKE_CURRENT_BINARY_DIR}/libcounted.a)
+  add_custom_command(OUTPUT ${counted} DEPENDS nearfit_static
+                     COMMAND ${CMAKE_OBJCOPY} --redefine-sym malloc=counted_malloc
+                             --redefine-sym calloc=counted_calloc --redefine-sym free=counted_free
+                             $<TARGET_FILE:nearfit_static> ${counted})
+  target_sources(test_running PRIVATE ${counted})
+  set_property(TARGET test_running PROPERTY LINK_DEPENDS ${counted})
+  target_link_options(test_running PRIVATE LINKER:--whole-archive,${counted},--no-whole-archive)
+endif()

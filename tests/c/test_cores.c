@@ -8,6 +8,11 @@
 #include "base/cores.h"
 #include "support/check.h"
 
+#ifdef _WIN32
+#define setenv(name, text, overwrite) _putenv_s(name, text)
+#define unsetenv(name) _putenv_s(name, "")
+#endif
+
 TEST(the_openmp_variables_limit_the_default_alone) {
     const char *const names[] = {"OMP_NUM_THREADS", "OMP_THREAD_LIMIT"};
     unsetenv(names[0]), unsetenv(names[1]);
@@ -27,6 +32,7 @@ TEST(the_openmp_variables_limit_the_default_alone) {
     }
 }
 
+#ifdef __linux__
 /* `files` are paths and their contents in turn. A path that ends in a slash is a folder. */
 static int quota_among(const char *const *files) {
     char root[] = "/tmp/nearfit-cgroup-XXXXXX", path[256];
@@ -79,13 +85,16 @@ TEST(version_1_in_a_container_that_sees_its_group_as_the_root) {
                                  "cpu/cpu.cfs_quota_us", "-1\n"),
                      INT_MAX);
 }
+#endif
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_openmp_variables_limit_the_default_alone),
+#ifdef __linux__
         cmocka_unit_test(a_quota_is_rounded_up_to_whole_cores),
         cmocka_unit_test(the_tightest_of_a_group_and_its_ancestors_counts),
         cmocka_unit_test(version_1_in_a_container_that_sees_its_group_as_the_root),
+#endif
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,11 +9,7 @@
 #include "support/check.h"
 #include "support/designs.h"
 
-/* The linker sends the library's allocations through these. */
-void *__real_malloc(size_t size);
-void *__real_calloc(size_t count, size_t size);
-void __real_free(void *block);
-
+/* The build sends the library's allocations through counted_malloc and its like. */
 static atomic_long live_blocks, until_failure = -1;
 
 static void *counted(void *block) {
@@ -21,17 +17,17 @@ static void *counted(void *block) {
     return block;
 }
 
-void *__wrap_malloc(size_t size) {
-    return until_failure-- == 0 ? NULL : counted(__real_malloc(size));
+void *counted_malloc(size_t size) {
+    return until_failure-- == 0 ? NULL : counted(malloc(size));
 }
 
-void *__wrap_calloc(size_t count, size_t size) {
-    return until_failure-- == 0 ? NULL : counted(__real_calloc(count, size));
+void *counted_calloc(size_t count, size_t size) {
+    return until_failure-- == 0 ? NULL : counted(calloc(count, size));
 }
 
-void __wrap_free(void *block) {
+void counted_free(void *block) {
     live_blocks -= block != NULL;
-    __real_free(block);
+    free(block);
 }
 
 enum { LARGE = 70000, SMALL = 300, CALLERS = 3, STACK_BYTES = 64 << 10 };
@@ -101,6 +97,7 @@ static nf_code predict(const nf_data *data, const nf_options *options, nf_result
                        nf_error *error) {
     static const double AT[] = {0.3, 0.7}, LABELS[] = {1, 0};
     nf_options request = nf_default_options();
+    request.instructions = NF_UNSET; /* the model has its own */
     request.at = (nf_list){AT, 2}, request.at_by = (nf_list){LABELS, data->by ? 2 : 0};
     nf_model *model = NULL;
     *result = NULL;

@@ -41,6 +41,7 @@ test_that("a model's columns outlast it, and are not changed through a copy", {
 })
 
 test_that("workers predict from a model that is sent to them", {
+  skip_on_os("windows")
   skip_on_cran()
   model <- nearfit(y ~ x, wave())
   expected <- lapply(c(0.2, 0.7), predict, object = model)

@@ -13,6 +13,7 @@ test_that("a saved model predicts in another session", {
 })
 
 test_that("forked workers fit after the parent has used threads", {
+  skip_on_os("windows")
   d <- wave(2e5L)
   fit <- function(span) nearfit_xy(d$x, d$y, span = span, at = "data", intervals = "none")$estimate
   expected <- lapply(c(0.1, 0.2), fit)
@@ -30,6 +31,7 @@ test_that("the option sets the threads, which do not change a result", {
 })
 
 test_that("an interrupt stops a long fit, and is R's own condition", {
+  skip_on_os("windows")
   skip_on_cran()
   stop_soon <- function() {
     system2("sh", c("-c", shQuote(paste("sleep 0.2; kill -INT", Sys.getpid()))), wait = FALSE)

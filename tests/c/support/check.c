@@ -4,6 +4,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+nf_options default_test_options(void) {
+    nf_options options = (nf_default_options)();
+    const char *instructions = getenv("TEST_INSTRUCTIONS");
+    nf_error error;
+    if (instructions && nf_set_text(&options, "instructions", instructions, &error) != NF_OK)
+        fail_msg("%s", error.message);
+    return options;
+}
+
 nf_result *must(computation *compute, const nf_data *data, const nf_options *options) {
     nf_result *result = NULL;
     nf_error error;

@@ -14,6 +14,10 @@
 
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 
+/* TEST_INSTRUCTIONS=baseline or avx2 in the environment narrows the default of every test. */
+nf_options default_test_options(void);
+#define nf_default_options() default_test_options()
+
 #define assert_near(actual, expected, tolerance)                                                   \
     do {                                                                                           \
         double actual_ = (actual), expected_ = (expected), tolerance_ = (tolerance);               \

@@ -3,7 +3,6 @@
 #ifndef NF_PYTHON_GLUE_H
 #define NF_PYTHON_GLUE_H
 
-#define Py_LIMITED_API 0x030B0000
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 

@@ -82,6 +82,10 @@ PyMODINIT_FUNC PyInit__core(void) {
         add_error(module, "nearfit.OptionError", "An option, or a pair of them, is not valid.",
                   &glue_option_error) &&
         add_error(module, "nearfit.DataError", "The data cannot be fitted.", &glue_data_error);
+#ifdef Py_GIL_DISABLED
+    /* The glue's globals are set only here, and Accumulator holds a lock of its own. */
+    ready = ready && PyUnstable_Module_SetGIL(module, Py_MOD_GIL_NOT_USED) == 0;
+#endif
     if (!ready)
         Py_CLEAR(module);
     return module;

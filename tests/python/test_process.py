@@ -44,6 +44,19 @@ def test_concurrent_fits_do_not_disturb_each_other():
         assert_array_equal(list(pool.map(threaded_fit, spans)), list(map(threaded_fit, spans)))
 
 
+def test_threads_may_share_a_fit_and_an_accumulator():
+    options = {"bandwidth": 0.1, "grid": 5, "intervals": "none"}
+    fit, sums = nearfit.fit(X, Y, **options), nearfit.Accumulator(**options)
+    places, pieces = np.linspace(0, 1, 64).reshape(-1, 1), np.split(np.arange(len(X)), 100)
+    with ThreadPoolExecutor(8) as pool:
+        assert_array_equal(list(pool.map(fit, places)), list(map(fit, places)))
+        list(pool.map(lambda rows: sums.add(X[rows], Y[rows]), pieces))
+        while sums.end_pass():
+            list(pool.map(lambda rows: sums.add(X[rows], Y[rows]), pieces))
+    assert sums.finish().estimate == pytest.approx(fit.estimate, abs=1e-9)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no timer signals")
 def test_an_interrupt_stops_a_job_that_would_take_hours():
     previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
     signal.setitimer(signal.ITIMER_REAL, 0.2)
@@ -54,6 +67,7 @@ def test_an_interrupt_stops_a_job_that_would_take_hours():
         signal.signal(signal.SIGALRM, previous)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot fork")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_forked_child_can_fit_after_its_parent():
     expected = threaded_fit()

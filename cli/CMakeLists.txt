@@ -3,6 +3,7 @@ enable_language(CXX)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
+find_package(Iconv REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -15,7 +16,7 @@ find_library(READSTAT_LIBRARY readstat REQUIRED)
 add_library(reader_dependencies INTERFACE)
 target_include_directories(reader_dependencies SYSTEM INTERFACE ${READSTAT_INCLUDE_DIR})
 target_link_libraries(reader_dependencies INTERFACE FastFloat::fast_float ZLIB::ZLIB PkgConfig::glib
-                                                    ${READSTAT_LIBRARY} Threads::Threads m)
+                                                    Iconv::Iconv ${READSTAT_LIBRARY} Threads::Threads m)
 
 add_subdirectory(plot)
 

@@ -11,7 +11,7 @@ typedef struct command {
     const char *name;
     unsigned bit; /* NF_FOR_FIT and so on */
     computation *compute;
-    plot_function *plot;
+    plot_function *plot; /* NULL in a build without plots */
     /* Tables, each between spaces, that a terminal shows only when --table names them. */
     const char *long_tables;
     const char *purpose, *examples;

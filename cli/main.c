@@ -24,6 +24,17 @@ static void handle_signals(void) {
     (void)signal(SIGXFSZ, SIG_IGN);
 }
 
+static void stop_unless_able_to_draw(void) {
+#ifdef WITHOUT_PLOTS
+    stop(BAD_DATA, "--plot needs cairo and Pango, and this nearfit was built without them; install "
+                   "them (libpango1.0-dev on Debian, pango in Homebrew) and build it again");
+#else
+    if (!plot_has_font())
+        stop(BAD_DATA, "--plot needs a font, and none is installed; install one, such as DejaVu "
+                       "(fonts-dejavu-core on Debian)");
+#endif
+}
+
 int main(int argument_count, char **arguments) {
     before_leaving(discard_drafts);
     stop_when_glib_lacks_memory();
@@ -32,9 +43,8 @@ int main(int argument_count, char **arguments) {
     if (!asked.given[OPTION_QUIET])
         enable_progress();
 
-    if (asked.given[OPTION_PLOT] && !plot_has_font())
-        stop(BAD_DATA, "--plot needs a font, and none is installed; install one, such as DejaVu "
-                       "(fonts-dejavu-core on Debian)");
+    if (asked.given[OPTION_PLOT])
+        stop_unless_able_to_draw();
 
     /* A path that cannot be written should be known before the work, not after. */
     destination *table = open_destination(asked.given[OPTION_OUTPUT]);

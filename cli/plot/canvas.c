@@ -17,15 +17,6 @@ __attribute__((visibility("default"))) const char *__lsan_default_suppressions(v
     return "leak:libfontconfig\n";
 }
 
-bool plot_format_of(const char *path, plot_format *format) {
-    static const char *const ENDINGS[] = {[PLOT_PNG] = ".png", ".svg", ".pdf"};
-    const char *ending = strrchr(path, '.');
-    for (*format = PLOT_PNG; ending && *format <= PLOT_PDF; ++*format)
-        if (g_ascii_strcasecmp(ending, ENDINGS[*format]) == 0)
-            return true;
-    return false;
-}
-
 bool plot_has_font(void) {
     PangoFontMap *fonts = pango_cairo_font_map_get_default();
     PangoContext *context = pango_font_map_create_context(fonts);

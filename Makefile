@@ -7,12 +7,15 @@ JOBS := $(shell getconf _NPROCESSORS_ONLN)
 
 .PHONY: all demo test routes bench lint sanitize install deb clean everything
 
+# The library and the command. Neither this nor `install` installs any system package.
 all:
-	@tools/setup.sh build
-	@cmake --preset release --log-level=WARNING >/dev/null
-	@cmake --build $(BUILD) --target nearfit nearfit_shared
+	@cmake --preset release -DNEARFIT_TESTS=OFF -DNEARFIT_PYTHON=OFF --log-level=WARNING >/dev/null || \
+	    tools/setup.sh --explain command
+	@cmake --build $(BUILD)
 
-demo: all
+demo:
+	@tools/setup.sh command plots
+	@$(MAKE) --no-print-directory all
 	nearfit fit examples/engel.csv -x income -y foodexp --grid 9 --format table
 	nearfit fit examples/engel.csv -x income -y foodexp --plot build/engel.png >/dev/null 2>&1
 	@echo "The picture is build/engel.png."
@@ -55,8 +58,9 @@ sanitize:
 install: all
 	cmake --install $(BUILD)
 
-deb: all
-	@tools/setup.sh deb
+deb:
+	@tools/setup.sh command plots deb
+	@$(MAKE) --no-print-directory all
 	cd $(BUILD) && cpack
 
 clean:

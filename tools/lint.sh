@@ -11,4 +11,11 @@ python -c 'import json; print(*{e["file"] for e in json.load(open("build/release
 ruff format --check
 ruff check
 mypy
+# Debian 12 has no actionlint. It checks the workflows' scripts with shellcheck.
+if ! command -v actionlint >/dev/null; then
+    [ -x build/actionlint/bin/actionlint ] ||
+        micromamba create -q -y -p "$PWD/build/actionlint" -c conda-forge actionlint shellcheck
+    PATH=$PATH:$PWD/build/actionlint/bin
+fi
+actionlint
 tools/r.sh lint

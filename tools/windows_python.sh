@@ -1,0 +1,34 @@
+#!/bin/sh
+# Cross-builds the wheel for Windows, and runs the package's tests on Windows's Python under Wine.
+# Needs Debian and micromamba. Arguments go to pytest.
+set -eu
+cd "$(dirname "$0")/.."
+tools/setup.sh command windows
+tools/venv.sh test
+. tools/ucrt_gcc.sh
+host=build/venv/bin/python
+version=$($host -c 'import sys; print(*sys.version_info[:2], sep=".")')
+python=$PWD/build/windows-python
+packages=$python/Lib/site-packages
+[ -f "$python/python.exe" ] ||
+    micromamba create -q -y -p "$python" --platform win-64 -c conda-forge "python=$version"
+[ -d "$packages/numpy" ] ||
+    $host -m pip install --quiet --platform win_amd64 --only-binary :all: --target "$packages" \
+        cftime colorama matplotlib mpmath numpy pandas polars psutil pyarrow pytest scikit-learn \
+        scipy statsmodels tzdata
+
+rm -rf build/windows-wheel/dist "$packages"/nearfit*
+define=-Ccmake.define
+_PYTHON_HOST_PLATFORM=win_amd64 CC=$ucrt-gcc $host -m pip wheel --quiet --no-deps \
+    --no-build-isolation -w build/windows-wheel/dist -Cbuild-dir=build/windows-wheel \
+    $define.CMAKE_SYSTEM_NAME=Windows $define.Python_INCLUDE_DIR="$python/include" \
+    $define.Python_LIBRARY="$python/libs/python$(echo "$version" | tr -d .).lib" \
+    $define.Python_SABI_LIBRARY="$python/libs/python3.lib" \
+    $define.Python_NumPy_INCLUDE_DIR="$packages/numpy/_core/include" .
+unzip -q build/windows-wheel/dist/*-abi3-win_amd64.whl -d "$packages"
+tools/check_dll.sh "$packages/nearfit/_core.pyd"
+
+. tools/wine.sh
+# Microsoft's own C runtime, which comes with Python, has functions for NumPy that Wine's lacks.
+WINEDLLOVERRIDES=ucrtbase=n wine "$python/python.exe" -m pytest -q -p no:cacheprovider \
+    -o pythonpath=. tests/python --ignore tests/python/test_dask.py "$@" </dev/null

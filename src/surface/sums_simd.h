@@ -168,10 +168,15 @@ static bool next_batch(const nf_ball *ball, const double *w, const double *y,
     return rows->count > 0;
 }
 
+/* The columns are aligned, and saying so saves GCC some copies between registers. */
+NF_INLINE vec load_weighed(const double *column, size_t i) {
+    return *(const vec *)(column + i);
+}
+
 NF_INLINE void load_offsets(const nf_weighed_rows *rows, size_t i, int axes, vec *u) {
     NF_UNROLL
     for (int axis = 0; axis < NF_AXES; axis++)
-        u[axis] = axis < axes ? vec_load(rows->u[axis] + i) : (vec){0};
+        u[axis] = axis < axes ? load_weighed(rows->u[axis], i) : (vec){0};
 }
 
 /* to[j] = the sum of the lanes of from[j]. */
@@ -192,10 +197,10 @@ NF_INLINE void sum_window(const nf_ball *ball, const double *w, const double *y,
         for (size_t i = 0; isnan(origin) && i < rows->count; i++)
             origin = rows->w[i] > 0 ? rows->y[i] : NAN;
         for (size_t i = 0; i < rows->count; i += NF_LANES) {
-            vec u[NF_AXES], weight = vec_load(rows->w + i);
+            vec u[NF_AXES], weight = load_weighed(rows->w, i);
             load_offsets(rows, i, axes, u);
             add_monomials(gram, weight, u, axes, 2 * degree);
-            add_monomials(response, weight * (vec_load(rows->y + i) - origin), u, axes, degree);
+            add_monomials(response, weight * (load_weighed(rows->y, i) - origin), u, axes, degree);
         }
     }
     moments->origin = origin;
@@ -224,11 +229,11 @@ NF_INLINE nf_spread spread_window(const nf_ball *ball, const double *w, const do
         for (size_t i = 0; i < rows->count; i += NF_LANES) {
             vec u[NF_AXES];
             load_offsets(rows, i, axes, u);
-            vec weight = vec_load(rows->w + i) * evaluate(coefficients, u, axes, degree);
+            vec weight = load_weighed(rows->w, i) * evaluate(coefficients, u, axes, degree);
             vec square = weight * weight;
             squares += square;
             fourth += square * square;
-            variance += vec_keep(square > 0, square * vec_load(rows->y + i));
+            variance += vec_keep(square > 0, square * load_weighed(rows->y, i));
         }
     }
     return (nf_spread){vec_sum(squares), vec_sum(v ? variance : squares), vec_sum(fourth)};

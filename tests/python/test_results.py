@@ -89,7 +89,7 @@ def test_bandwidths_of_old_targets_are_not_reused(wave):
 def test_a_pickle_is_plain_data_and_options(wave):
     fit = nearfit.fit(*wave, span=0.3)
     saved = pickle.dumps(fit)
-    assert "nearfit._core" not in {argument for _, argument, _ in pickletools.genops(saved)}
+    assert "nearfit._core" not in [argument for _, argument, _ in pickletools.genops(saved)]
     loaded = pickle.loads(saved)
     assert repr(loaded) == repr(fit)
     assert_array_equal(loaded([0.25]), fit([0.25]))

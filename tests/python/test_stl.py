@@ -103,7 +103,7 @@ def test_a_missing_value_is_refused_by_its_row():
         STL(np.r_[1, 2, np.nan, np.arange(30)], 4).fit()
 
 
-ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(__file__).resolve().parents[2] / "python")}
+ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(nearfit.__file__).parents[1])}
 
 
 def test_the_result_needs_no_statsmodels():

@@ -14,7 +14,6 @@ rm -rf "$folder/dist"
 "$python" -m pip install --quiet --force-reinstall --no-deps "$folder"/dist/*.tar.gz
 "$python" -I -c 'import sys, nearfit; sys.exit("nearfit turned the GIL on" if sys._is_gil_enabled() else 0)'
 
-# The tests' other packages may not turn it on either. Polars has no build for this Python.
+# The tests' other packages may not turn it on either.
 # shellcheck disable=SC2046
-PYTHON_GIL=0 "$python" -m pytest -q -o pythonpath=. tests/python \
-    $(grep -lE '^import (polars|dask)' tests/python/*.py | sed 's/^/--ignore=/') "$@"
+PYTHON_GIL=0 "$python" -m pytest -q -o pythonpath=. tests/python $(tools/ignore_polars.sh) "$@"

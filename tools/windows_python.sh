@@ -1,7 +1,7 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # Cross-builds the wheel for Windows, and runs the package's tests on Windows's Python under Wine.
 # Needs Debian and micromamba. Arguments go to pytest.
-set -eu
+set -euo pipefail
 cd "$(dirname "$0")/.."
 tools/setup.sh command windows
 tools/venv.sh test
@@ -14,7 +14,7 @@ packages=$python/Lib/site-packages
     micromamba create -q -y -p "$python" --platform win-64 -c conda-forge "python=$version"
 [ -d "$packages/numpy" ] ||
     $host -m pip install --quiet --platform win_amd64 --only-binary :all: --target "$packages" \
-        cftime colorama matplotlib mpmath numpy pandas polars psutil pyarrow pytest scikit-learn \
+        cftime colorama matplotlib mpmath numpy pandas psutil pyarrow pytest scikit-learn \
         scipy statsmodels tzdata
 
 rm -rf build/windows-wheel/dist "$packages"/nearfit*
@@ -30,5 +30,7 @@ tools/check_dll.sh "$packages/nearfit/_core.pyd"
 
 . tools/wine.sh
 # Microsoft's own C runtime, which comes with Python, has functions for NumPy that Wine's lacks.
+# Under Wine, Python cannot start with its output in a file, hence the pipe.
+# shellcheck disable=SC2046
 WINEDLLOVERRIDES=ucrtbase=n wine "$python/python.exe" -m pytest -q -p no:cacheprovider \
-    -o pythonpath=. tests/python --ignore tests/python/test_dask.py "$@" </dev/null
+    -o pythonpath=. tests/python $(tools/ignore_polars.sh) "$@" </dev/null 2>&1 | cat

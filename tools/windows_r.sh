@@ -17,11 +17,12 @@ git ls-files -z include src r | git -c core.symlinks=false checkout-index -z --s
 } >"$copy/R.def"
 "$ucrt-dlltool" -d "$copy/R.def" -l "$copy/libR.a"
 
-# The rule and the flags that R adds to Makevars.
+# The rule and the flags that R adds to Makevars. This GCC, like Debian's, is patched to avoid
+# aligned moves; the last flag undoes that, so that the check is of nearfit's own remedy.
 make -s -j "$(getconf _NPROCESSORS_ONLN)" -C "$copy/r/src" -f Makevars -f - SHLIB=nearfit.dll \
     CC="$ucrt-gcc" R_HEADERS="$(R CMD config --cppflags)" <<'END'
 ALL_CPPFLAGS = $(R_HEADERS) -DNDEBUG $(PKG_CPPFLAGS)
-ALL_CFLAGS = $(PKG_CFLAGS) -O2 -Wall -mfpmath=sse -msse2 -mstackrealign
+ALL_CFLAGS = $(PKG_CFLAGS) -O2 -Wall -mfpmath=sse -msse2 -mstackrealign -malign-vector-insn
 $(SHLIB): $(OBJECTS)
 	$(CC) -shared -static -o $@ $(OBJECTS) $(PKG_LIBS) -L../.. -lR
 END

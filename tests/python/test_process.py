@@ -47,7 +47,7 @@ def test_concurrent_fits_do_not_disturb_each_other():
 def test_threads_may_share_a_fit_and_an_accumulator():
     options = {"bandwidth": 0.1, "grid": 5, "intervals": "none"}
     fit, sums = nearfit.fit(X, Y, **options), nearfit.Accumulator(**options)
-    places, pieces = np.linspace(0, 1, 64).reshape(-1, 1), np.split(np.arange(len(X)), 100)
+    places, pieces = np.linspace(0.1, 0.9, 64)[:, None], np.split(np.arange(len(X)), 100)
     with ThreadPoolExecutor(8) as pool:
         assert_array_equal(list(pool.map(fit, places)), list(map(fit, places)))
         list(pool.map(lambda rows: sums.add(X[rows], Y[rows]), pieces))

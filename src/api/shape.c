@@ -221,8 +221,10 @@ static nf_code shape_many(nf_run *run, responses *self, nf_result *result) {
     size_t count = self->data->responses, failed = 0, first[2] = {count, count};
     run->stage = "testing responses";
     NF_TRY(nf_parallel(run, count, NANOSECONDS_PER_RESPONSE * (double)count, shape_response, self));
-    for (size_t r = count; r-- > 0;)
-        failed += isnan(self->columns[ROWS][r]), first[isnan(self->columns[ROWS][r]) != 0] = r;
+    for (size_t r = count; r-- > 0;) {
+        bool lacks_result = isnan(self->columns[ROWS][r]); /* MinGW's gives -1 */
+        failed += lacks_result, first[lacks_result] = r;
+    }
     shape *found;
     NF_NEW(run, found, 1);
     for (size_t i = 0; i < 2; i++) {

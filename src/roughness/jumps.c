@@ -16,6 +16,9 @@ static const double NOISY_BLOCK = 2.5;
 /* A jump's square is this many times the mean of the others: about 8 standard deviations of the
  * noise. Smaller ones are left to the roughness. */
 static const double JUMP_RATIO = 60;
+/* Noise passes that ratio once in 1e7 x values, and r times it r^7 times more rarely. So in a
+ * longer series than this it rises, to keep a false jump as rare. */
+static const double LONG_SERIES = 2000, TAIL_POWER = 7;
 
 /* From the x value before to this one, less what the slope explains, in standard deviations. */
 static double squared_difference(const nf_rows *distinct, size_t point, double slope) {
@@ -61,7 +64,8 @@ static bool is_jump(const nf_rows *distinct, size_t point, double least_noise) {
     for (size_t i = 0; i < kept; i++)
         sum += others[i];
     /* Fewer differences give a less certain mean. */
-    double threshold = JUMP_RATIO * pow((double)REACH / (double)reach, 2);
+    double threshold = JUMP_RATIO * pow((double)REACH / (double)reach, 2) *
+                       pow(fmax(1, (double)distinct->n / LONG_SERIES), 1 / TAIL_POWER);
     return squared_difference(distinct, point, slope) >
                threshold * (sum / (double)kept + least_noise) &&
            lasts(distinct, point, slope);

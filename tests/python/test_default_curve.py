@@ -157,3 +157,11 @@ def test_a_separate_time_gives_the_true_standard_error(blur):
     truth = np.sqrt(weights @ (0.7 ** np.abs(time - time[:, None]) / (1 - 0.49)) @ weights)
     errors = [nearfit.fit(x, ar1(random, 1000), time=time, **settings).se[0] for _ in range(20)]
     assert np.mean(errors) == pytest.approx(truth, rel=0.15)
+
+
+@pytest.mark.parametrize(("rows", "seed"), [(10**5, 3), (10**5, 17), (10**6, 3), (10**6, 28)])
+def test_noise_in_a_long_series_is_not_taken_for_a_jump(rows, seed):
+    random = np.random.default_rng(seed)
+    x = np.sort(random.random(rows))
+    fit = nearfit.fit(x, np.sin(6 * x) + random.standard_normal(rows), grid=1000)
+    assert fit.se.max() < 5 * np.median(fit.se)

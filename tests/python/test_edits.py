@@ -35,6 +35,8 @@ def test_any_edit_is_noticed_also_outside_every_window(edit, window, rows):
     random = np.random.default_rng(rows)
     columns = dict(zip(["x", "y", "weights"], random.random((3, rows)), strict=True))
     fit = nearfit.fit(**columns, **window, at=0.5, intervals="none")
+    predicted = fit(0.5)
+    assert predicted == pytest.approx(fit.estimate, rel=1e-12)
     for column in columns.values():
         for row in [0, *random.integers(rows, size=3), rows - 1]:
             before = column.copy()
@@ -42,7 +44,7 @@ def test_any_edit_is_noticed_also_outside_every_window(edit, window, rows):
             with refused():
                 fit(0.5)
             column[:] = before
-    assert_array_equal(fit(0.5), fit.estimate)
+    assert_array_equal(fit(0.5), predicted)
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,9 @@ nf_code nf_end_call(nf_run *run, nf_code code, const nf_options *options, nf_res
         nf_result_free(*result);
         *result = NULL;
     }
-    return nf_run_end(run, code, error);
+    code = nf_run_end(run, code, error);
+    nf_free_spare(run, SIZE_MAX);
+    return code;
 }
 
 nf_code nf_call(unsigned command, nf_computation compute, const nf_data *data,
@@ -72,6 +74,7 @@ nf_code nf_call(unsigned command, nf_computation compute, const nf_data *data,
     if (!result)
         return nf_run_end(&run, nf_fail(&run, NF_BAD_OPTION, "result must not be NULL"), error);
     *result = NULL;
+    run.spare = &(nf_block *){NULL};
     nf_code code = nf_begin_call(&run, command, &own_data, &own_options, result);
     if (code == NF_OK)
         code = command & NF_KEEPS_GROUPS

@@ -81,6 +81,7 @@ static nf_code fit_model(nf_run *run, const nf_data *data, const nf_options *opt
     NF_TRY(nf_begin_call(run, NF_FOR_FIT, &model->data, options, result));
     nf_run learner;
     nf_code code = nf_part_begin(run, NULL, &model->memo, true, &learner);
+    learner.spare = run->spare;
     if (code == NF_OK)
         code = learn(&learner, model, options, *result);
     return nf_part_end(run, &learner, code);
@@ -95,6 +96,7 @@ nf_code nf_model_new(const nf_data *data, const nf_options *options, nf_model **
     nf_result *unwanted = NULL;
     result = result ? result : &unwanted;
     *result = NULL;
+    run.spare = &(nf_block *){NULL};
     *model = calloc(1, sizeof **model);
     nf_code code = *model ? fit_model(&run, data, &own, *model, result)
                           : nf_fail(&run, NF_NO_MEMORY, "out of memory for the model");

@@ -14,6 +14,7 @@ typedef struct nf_memo nf_memo;                     /* base/memo.h */
 typedef struct nf_run {
     nf_error error;
     nf_block *blocks; /* newest first */
+    nf_block **spare; /* NULL, or a list of released blocks: fresh pages would have to be zeroed */
     int threads;
     nf_instructions instructions;
     nf_progress progress;
@@ -77,6 +78,9 @@ nf_code nf_report(nf_run *run, double fraction);
 
 /* Aligned for any vector. On failure, records the error and gives NULL. */
 void *nf_allocate(nf_run *run, size_t count, size_t size);
+
+/* Gives back at least so much of the spare blocks, or all. */
+void nf_free_spare(nf_run *run, size_t bytes);
 
 /* nf_release frees what was allocated since nf_mark. */
 static inline nf_block *nf_mark(const nf_run *run) {

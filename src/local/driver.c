@@ -40,6 +40,8 @@ bool nf_wants_only_windows(const nf_local_fits *fits) {
 static bool lacks_tree(const nf_plan *plan, const nf_batch *batch, bool pending) {
     if (plan->tree.leaves || plan->job.rows.n <= LEAST_FOR_TREE)
         return false;
+    if (!pending && batch->greatest_window <= LEAST_FOR_TREE)
+        return false;
     for (size_t i = 0; i < batch->count; i++)
         if (batch->end[i] - batch->begin[i] > LEAST_FOR_TREE && (!pending || batch->pending[i]))
             return true;
@@ -50,7 +52,8 @@ static void count_flags(fit_job *job, nf_batch *batch) {
     for (size_t i = 0; job->plan->of_cells && i < batch->count; i++)
         batch->status[i] |= batch->pending[i] ? NF_UNCONVERGED : 0;
     size_t flagged = 0;
-    for (size_t i = 0; job->fits->flagged && i < batch->count; i++)
+    for (size_t i = nf_all_are(0, batch->status, batch->count) ? batch->count : 0; i < batch->count;
+         i++)
         flagged += batch->status[i] != 0;
     if (flagged)
         atomic_fetch_add(&job->flagged, flagged);
@@ -73,7 +76,8 @@ static nf_code solve_batch(nf_run *worker, fit_job *job, worker_space *space, bo
         atomic_store(&job->needs_tree, true);
         return NF_OK;
     }
-    NF_TRY(nf_fit_directly(worker, plan, batch, &space->direct));
+    if (!nf_all_are(0, batch->pending, batch->count))
+        NF_TRY(nf_fit_directly(worker, plan, batch, &space->direct));
     count_flags(job, batch);
     *solved = true;
     return NF_OK;
@@ -126,6 +130,13 @@ static double nanoseconds_for(const nf_plan *plan) {
     return each * (double)(job->targets * plan->channel_count);
 }
 
+/* Longer leaves are quicker to build, and tiles of many targets hardly feel their loose rows. */
+static size_t leaf_rows(const nf_plan *plan) {
+    const nf_local_job *job = &plan->job;
+    return job->rows.n > 100 * (size_t)LEAF_ROWS && 2 * job->targets > job->rows.n ? 2 * LEAF_ROWS
+                                                                                   : LEAF_ROWS;
+}
+
 nf_code nf_fit_plan(nf_run *run, nf_plan *plan, const nf_local_fits *fits) {
     size_t targets = plan->job.targets;
     double nanoseconds = nanoseconds_for(plan);
@@ -136,7 +147,7 @@ nf_code nf_fit_plan(nf_run *run, nf_plan *plan, const nf_local_fits *fits) {
      * were done by then depends on the threads, and the results must not. */
     for (bool needs_tree = foresees_tree(plan, fits);; needs_tree = true) {
         if (needs_tree)
-            NF_TRY(nf_provide_tree(run, plan, LEAF_ROWS));
+            NF_TRY(nf_provide_tree(run, plan, leaf_rows(plan)));
         fit_job job = {plan, fits, size, .flagged = 0};
         NF_TRY(nf_write_usual_values(run, plan, fits, &job.usual));
         NF_TRY(nf_parallel(run, nf_chunk_count(targets, size), nanoseconds, fit_batch, &job));

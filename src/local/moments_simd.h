@@ -52,12 +52,9 @@ static nf_code fit_tile(nf_run *run, const nf_plan *plan, const solver *constant
     for (size_t c = 0; c < moment_channels(plan); c++)
         tile_channel(plan, batch, targets, points, left, c, space->sums,
                      moments + moment_offset(plan, c), stride);
-    double inverse = 1 / targets->scale;
-    for (size_t i = targets->first; i < targets->first + targets->count;
-         i += NF_LANES, moments += stride) {
-        local.at = (vec_load(batch->at + i) - targets->origin) * inverse;
-        solve_targets(plan, constants, moments, &local, batch, i);
-    }
+    solve_tiled(plan, constants, targets,
+                (nf_range){targets->first, targets->first + targets->count}, moments, &local,
+                batch);
     return NF_OK;
 }
 

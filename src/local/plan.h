@@ -3,6 +3,7 @@
 #define NF_LOCAL_PLAN_H
 
 #include <float.h>
+#include <string.h>
 
 #include "base/distributions.h"
 #include "base/parallel.h"
@@ -107,7 +108,13 @@ typedef struct nf_batch {
     double *estimate; /* a column of `stride` for each response */
     double *leverage, *variance[NF_MOST_VARIANCES];
     size_t stride;
+    int32_t greatest_window; /* in rows */
 } nf_batch;
+
+/* Of at least one value. */
+static inline bool nf_all_are(int32_t value, const int32_t *values, size_t count) {
+    return *values == value && memcmp(values, values + 1, (count - 1) * sizeof *values) == 0;
+}
 
 /* One window as the direct fit sees it. Edges are in two parts, like points. */
 typedef struct nf_window {

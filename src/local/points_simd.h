@@ -104,23 +104,36 @@ NF_INLINE vec sum_each(const vec *vectors) {
     return sums[0];
 }
 
+/* So many channels share one recurrence. */
+enum { CHANNELS_AT_ONCE = 3 };
+typedef double chebyshev_moments[CHANNELS_AT_ONCE][NF_MOST_QUADRATURE_NODES];
+
 /* Σ value × T_j(s) for j < m, by the recurrence T_(j+1) = 2s T_j - T_(j-1). */
-NF_INLINE void sum_chebyshev(const double *twice_s, const double *values, size_t count, size_t m,
-                             double *moments) {
-    vec sums[NF_MOST_QUADRATURE_NODES];
-    for (size_t j = 0; j < m; j++)
-        sums[j] = vec_all(0);
+NF_INLINE void sum_chebyshev(const double *twice_s, const double *values, size_t stride,
+                             size_t channels, size_t count, size_t m, chebyshev_moments moments) {
+    vec sums[CHANNELS_AT_ONCE][NF_MOST_QUADRATURE_NODES];
+    for (size_t c = 0; c < channels; c++)
+        for (size_t j = 0; j < m; j++)
+            sums[c][j] = vec_all(0);
     for (size_t i = 0; i < count; i += BLOCK_POINTS) {
-        vec twice[BLOCK], even[BLOCK], odd[BLOCK];
+        vec twice[BLOCK], even[BLOCK], odd[BLOCK], value[CHANNELS_AT_ONCE][BLOCK];
         NF_UNROLL
         for (size_t b = 0; b < BLOCK; b++) {
             twice[b] = vec_load(twice_s + i + b * NF_LANES);
-            even[b] = vec_load(values + i + b * NF_LANES);
-            odd[b] = 0.5 * twice[b] * even[b];
+            even[b] = vec_all(1), odd[b] = 0.5 * twice[b];
+            NF_UNROLL
+            for (size_t c = 0; c < channels; c++)
+                value[c][b] = vec_load(values + c * stride + i + b * NF_LANES);
         }
         for (size_t j = 0; j < m; j += 2) {
-            sums[j] += (even[0] + even[1]) + (even[2] + even[3]);
-            sums[j + 1] += (odd[0] + odd[1]) + (odd[2] + odd[3]);
+            NF_UNROLL
+            for (size_t c = 0; c < channels; c++) {
+                vec of_even = sums[c][j], of_odd = sums[c][j + 1];
+                NF_UNROLL
+                for (size_t b = 0; b < BLOCK; b++)
+                    of_even += value[c][b] * even[b], of_odd += value[c][b] * odd[b];
+                sums[c][j] = of_even, sums[c][j + 1] = of_odd;
+            }
             NF_UNROLL
             for (size_t b = 0; b < BLOCK; b++) {
                 even[b] = twice[b] * odd[b] - even[b];
@@ -128,8 +141,9 @@ NF_INLINE void sum_chebyshev(const double *twice_s, const double *values, size_t
             }
         }
     }
-    for (size_t j = 0; j < m; j += NF_LANES)
-        vec_store(moments + j, sum_each(sums + j));
+    for (size_t c = 0; c < channels; c++)
+        for (size_t j = 0; j < m; j += NF_LANES)
+            vec_store(moments[c] + j, sum_each(sums[c] + j));
 }
 
 /* The quadrature nodes of rows begin to end, from the points at `from` and after. */
@@ -145,9 +159,17 @@ static void condense(const nf_plan *plan, nf_points *points, size_t from, size_t
                                 vec_load(points->offset + from + i)) *
                                        scale -
                                    2);
+    chebyshev_moments some;
     for (size_t c = 0; c < plan->channel_count; c++) {
-        double moments[NF_MOST_QUADRATURE_NODES];
-        sum_chebyshev(twice_s, channel_column(points, c) + from, count, m, moments);
+        const double *values = channel_column(points, c) + from,
+                     *moments = some[c % CHANNELS_AT_ONCE];
+        size_t together = c % CHANNELS_AT_ONCE ? 0 : plan->channel_count - c;
+        if (together >= CHANNELS_AT_ONCE)
+            sum_chebyshev(twice_s, values, points->capacity, CHANNELS_AT_ONCE, count, m, some);
+        else if (together == 2)
+            sum_chebyshev(twice_s, values, points->capacity, 2, count, m, some);
+        else if (together == 1)
+            sum_chebyshev(twice_s, values, points->capacity, 1, count, m, some);
         for (size_t k = 0; k < m; k += NF_LANES) {
             const double *row = plan->tree.from_moments + k;
             vec even = {0}, odd = {0};

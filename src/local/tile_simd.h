@@ -232,3 +232,14 @@ static void tile_channel(const nf_plan *plan, const nf_batch *batch, const tile 
             moments[count] = error + piece_error;
     }
 }
+
+/* `moments` are those of the first of these targets, and the others' follow. */
+static void solve_tiled(const nf_plan *plan, const solver *constants, const tile *targets,
+                        nf_range some, const vec *moments, frame *local, nf_batch *batch) {
+    double inverse = 1 / targets->scale;
+    size_t stride = moment_offset(plan, moment_channels(plan));
+    for (size_t i = some.begin; i < some.end; i += NF_LANES, moments += stride) {
+        local->at = (vec_load(batch->at + i) - targets->origin) * inverse;
+        solve_targets(plan, constants, moments, local, batch, i);
+    }
+}

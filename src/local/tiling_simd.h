@@ -22,6 +22,14 @@ NF_INLINE void bound_rows(const int32_t *rows, size_t count, size_t *least, size
     *greatest = (size_t)vec_greatest(__builtin_convertvector(high, vec));
 }
 
+NF_INLINE void bound_edges(const int32_t *rows, size_t count, bool ascending, size_t *least,
+                           size_t *greatest) {
+    if (ascending)
+        *least = (size_t)rows[0], *greatest = (size_t)rows[count - 1];
+    else
+        bound_rows(rows, count, least, greatest);
+}
+
 NF_INLINE double tile_width(const nf_plan *plan) {
     if (plan->job.window.kernel == NF_UNIFORM)
         return UNIFORM_TILE_WIDTH;
@@ -62,7 +70,8 @@ NF_INLINE bool might_tile(const nf_plan *plan, const nf_batch *batch, size_t fir
     if (slight >= LEAST_GROUP) {
         int32_t most =
             plan->kinked ? NF_MAX(moved, batch->middle[last] - batch->middle[first]) : moved;
-        size_t size = NF_MIN(slight * count / (size_t)NF_MAX(most, 1), count) / NF_LANES * NF_LANES;
+        size_t size = NF_MIN(slight * count / (size_t)NF_MAX(most, 1), NF_MIN(count, MOST_TILED)) /
+                      NF_LANES * NF_LANES;
         if (size >= LEAST_GROUP && ascend(batch->begin + first, count) &&
             ascend(batch->end + first, count))
             *group = size;
@@ -73,11 +82,12 @@ NF_INLINE bool might_tile(const nf_plan *plan, const nf_batch *batch, size_t fir
 static bool form_tile(const nf_plan *plan, const nf_batch *batch, size_t first, size_t count,
                       size_t group, tile *targets) {
     *targets = (tile){.first = first, .count = count, .group = group};
-    bound_rows(batch->begin + first, count, &targets->lowest, &targets->begin);
-    bound_rows(batch->end + first, count, &targets->end, &targets->highest);
+    bound_edges(batch->begin + first, count, group, &targets->lowest, &targets->begin);
+    bound_edges(batch->end + first, count, group, &targets->end, &targets->highest);
     targets->least_middle = targets->greatest_middle = targets->begin;
     if (plan->kinked)
-        bound_rows(batch->middle + first, count, &targets->least_middle, &targets->greatest_middle);
+        bound_edges(batch->middle + first, count, true, &targets->least_middle,
+                    &targets->greatest_middle);
     vec least = vec_all(INFINITY), greatest = {0};
     for (size_t i = first; i < first + count; i += NF_LANES) {
         least = vec_min(least, vec_load(batch->bandwidth + i));

@@ -211,54 +211,69 @@ typedef struct bounded_channels {
     double greatest_power; /* of |v| in a moment */
 } bounded_channels;
 
+typedef struct target_group {
+    fringes rows;
+    double mass[1 + NF_MOST_VARIANCES][3]; /* of each fringe in each bounded channel */
+    group_sums sums;                       /* from its own on */
+} target_group;
+
+/* The moments of the targets from `first` on, whose error depends on whether the fringes will be
+ * added. */
+NF_INLINE void expand_group(const nf_plan *plan, const nf_batch *batch, const tile *targets,
+                            const bounded_channels *bounded, const target_group *own, size_t first,
+                            bool with_fringes, vec *moments) {
+    const size_t count = moment_count(plan, 0), length = own->sums.length;
+    vec at = vec_load(batch->at + first), inverse = 1 / vec_load(batch->bandwidth + first);
+    vec rounding = vec_all(MOMENT_ROUNDING);
+    fringe_weights most = with_fringes ? (fringe_weights){rounding, rounding, rounding}
+                                       : bound_fringes(plan, &own->rows, at, inverse);
+    for (size_t b = 0; b < bounded->count; b++) {
+        size_t c = bounded->channel[b];
+        const vec *plain = sums_of_group(own->sums, 0, c);
+        expansion kernel = {(targets->origin - at) * inverse,
+                            targets->scale * inverse,
+                            (const double *)plain,
+                            (const double *)(plain + length),
+                            count,
+                            moments + moment_offset(plan, c),
+                            b ? 0 : plan->job.rows.responses,
+                            2 * length * NF_LANES};
+        int power = plan->channels[c].power;
+        const double *mass = own->mass[b];
+        /* K² is below K, and changes by under three times as much at the kink. */
+        kernel.moments[count] =
+            bounded->piece_error[b] + mass[0] * most.left + mass[1] * most.right +
+            (b ? 3 : 1) * mass[2] * most.middle +
+            apply_to_shared_sums(plan, &kernel, power, kernel_degree(plan, targets, power));
+    }
+}
+
+/* Each step has a loop of its own, short enough for the processor to overlap its turns. */
 static void fit_group(const nf_plan *plan, const solver *constants, nf_batch *batch,
-                      const tile *targets, size_t group, group_sums sums,
+                      const tile *targets, size_t index, group_sums sums,
                       const bounded_channels *bounded, frame *local, vec *moments) {
-    const fringes rows = fringes_of(plan, batch, targets, group);
-    const nf_range each[] = {rows.left, rows.right, rows.middle};
-    const size_t count = moment_count(plan, 0);
-    double mass[1 + NF_MOST_VARIANCES][3], inverse_scale = 1 / targets->scale;
-    size_t loose_rows = 0;
-    for (size_t k = 0; k < 3; k++) {
+    target_group own = {fringes_of(plan, batch, targets, index), .sums = sums};
+    own.sums.values = sums_of_group(sums, index, 0);
+    const nf_range each[] = {own.rows.left, own.rows.right, own.rows.middle};
+    size_t loose_rows = 0, stride = moment_offset(plan, moment_channels(plan));
+    for (size_t k = 0; k < NF_COUNT(each); k++) {
         loose_rows += each[k].end - each[k].begin;
         for (size_t b = 0; b < bounded->count; b++)
-            mass[b][k] = bounded->greatest_power *
-                         mass_of(plan, &plan->channels[bounded->channel[b]], each[k]);
+            own.mass[b][k] = bounded->greatest_power *
+                             mass_of(plan, &plan->channels[bounded->channel[b]], each[k]);
     }
-    nf_range own = nf_chunk(targets->count, targets->group, group);
-    for (size_t i = targets->first + own.begin; i < targets->first + own.end; i += NF_LANES) {
-        vec at = vec_load(batch->at + i), inverse = 1 / vec_load(batch->bandwidth + i);
-        vec rounding[1 + NF_MOST_VARIANCES];
-        fringe_weights most = bound_fringes(plan, &rows, at, inverse);
-        for (size_t b = 0; b < bounded->count; b++) {
-            size_t c = bounded->channel[b];
-            const vec *plain = sums_of_group(sums, group, c);
-            expansion kernel = {(targets->origin - at) * inverse,
-                                targets->scale * inverse,
-                                (const double *)plain,
-                                (const double *)(plain + sums.length),
-                                count,
-                                moments + moment_offset(plan, c),
-                                b ? 0 : plan->job.rows.responses,
-                                2 * sums.length * NF_LANES};
-            int power = plan->channels[c].power;
-            rounding[b] =
-                bounded->piece_error[b] +
-                apply_to_shared_sums(plan, &kernel, power, kernel_degree(plan, targets, power));
-            /* K² is below K, and changes by under three times as much at the kink. */
-            kernel.moments[count] = rounding[b] + mass[b][0] * most.left + mass[b][1] * most.right +
-                                    (b ? 3 : 1) * mass[b][2] * most.middle;
-        }
-        local->at = (at - targets->origin) * inverse_scale;
-        solve_targets(plan, constants, moments, local, batch, i);
-        if (!any_pending(batch, i) || loose_rows > MOST_FRINGE)
+    nf_range range = nf_chunk(targets->count, targets->group, index);
+    range.begin += targets->first, range.end += targets->first;
+    for (size_t i = range.begin, k = 0; i < range.end; i += NF_LANES, k += stride)
+        expand_group(plan, batch, targets, bounded, &own, i, false, moments + k);
+    solve_tiled(plan, constants, targets, range, moments, local, batch);
+    for (size_t i = range.begin; i < range.end && loose_rows <= MOST_FRINGE; i += NF_LANES) {
+        if (!any_pending(batch, i))
             continue;
-        for (size_t k = 0; k < 3; k++)
-            add_fringe(plan, batch, targets, i, &rows, each[k], moments);
-        for (size_t b = 0; b < bounded->count; b++)
-            moments[moment_offset(plan, bounded->channel[b]) + count] =
-                rounding[b] + MOMENT_ROUNDING * (mass[b][0] + mass[b][1] + mass[b][2]);
-        solve_targets(plan, constants, moments, local, batch, i);
+        expand_group(plan, batch, targets, bounded, &own, i, true, moments);
+        for (size_t k = 0; k < NF_COUNT(each); k++)
+            add_fringe(plan, batch, targets, i, &own.rows, each[k], moments);
+        solve_tiled(plan, constants, targets, (nf_range){i, i + NF_LANES}, moments, local, batch);
     }
 }
 

@@ -215,13 +215,18 @@ static void find_middles(const nf_plan *plan, nf_batch *batch, size_t padded) {
     edge_search search = {plan->job.rows.x, plan->job.rows.n, 0, 0, 0};
     /* A row at the target may count on either side, so a target that is a row is its own middle. */
     if (plan->job.at == plan->job.rows.x) {
-        for (size_t i = 0; i < padded; i++)
-            batch->middle[i] = (int32_t)(batch->first + NF_MIN(i, batch->count - 1));
+        vec last = vec_all((double)(batch->first + batch->count - 1));
+        for (size_t i = 0; i < padded; i += NF_LANES)
+            store_integers(batch->middle + i,
+                           __builtin_convertvector(
+                               vec_min(vec_lanes() + (double)(batch->first + i), last), ivec));
         return;
     }
     if (plan->job.rows.rank && plan->job.at == plan->job.window.ruler) {
-        for (size_t i = 0; i < padded; i++)
-            batch->middle[i] = plan->job.rows.rank[batch->first + NF_MIN(i, batch->count - 1)];
+        memcpy(batch->middle, plan->job.rows.rank + batch->first,
+               batch->count * sizeof *batch->middle);
+        for (size_t i = batch->count; i < padded; i++)
+            batch->middle[i] = batch->middle[i - 1];
         return;
     }
     for (size_t i = 0; i < padded; i += NF_LANES)
@@ -270,6 +275,11 @@ static void find_windows(const nf_plan *plan, nf_batch *batch) {
         find_edges(BEGIN, &begins, targets, vec_load(batch->radius + i), batch->begin + i);
         find_edges(END, &ends, targets, vec_load(batch->radius + i), batch->end + i);
     }
+    vec greatest = {0};
+    for (size_t i = 0; i < padded; i += NF_LANES)
+        greatest =
+            vec_max(greatest, load_integers(batch->end + i) - load_integers(batch->begin + i));
+    batch->greatest_window = (int32_t)vec_greatest(greatest);
     if (plan->kinked)
         find_middles(plan, batch, padded);
 }

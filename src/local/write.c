@@ -74,14 +74,25 @@ static void scatter_reals(double *to, const double *from, const uint32_t *slot,
 /* `usual` is NULL unless the column holds it already. */
 static void scatter_integers(int32_t *to, const int32_t *from, const uint32_t *slot,
                              const nf_batch *batch, const int32_t *usual) {
-    if (!usual || *from != *usual || memcmp(from, from + 1, (batch->count - 1) * sizeof *from) != 0)
+    if (!usual || !nf_all_are(*usual, from, batch->count))
         scatter(to, from, sizeof *to, slot, batch);
 }
 
-static int32_t rows_between(const nf_plan *plan, int32_t begin, int32_t end) {
-    if (!plan->of_cells)
-        return end - begin;
-    return (int32_t)NF_MIN(plan->rows_before[end] - plan->rows_before[begin], INT32_MAX);
+typedef uint32_t quartet __attribute__((vector_size(4 * sizeof(uint32_t))));
+
+/* Leaves each window's number of rows in `end`, which has room for whole vectors. */
+static void count_rows(const nf_plan *plan, nf_batch *batch) {
+    const int32_t *begin = batch->begin;
+    int32_t *end = batch->end;
+    for (size_t i = 0; plan->of_cells && i < batch->count; i++)
+        end[i] =
+            (int32_t)NF_MIN(plan->rows_before[end[i]] - plan->rows_before[begin[i]], INT32_MAX);
+    for (size_t i = 0, count = plan->of_cells ? 0 : batch->count; i < count; i += 4) {
+        quartet first, last;
+        memcpy(&first, begin + i, sizeof first), memcpy(&last, end + i, sizeof last);
+        last -= first;
+        memcpy(end + i, &last, sizeof last);
+    }
 }
 
 void nf_write_batch(const nf_plan *plan, nf_batch *batch, const nf_local_fits *fits,
@@ -101,7 +112,7 @@ void nf_write_batch(const nf_plan *plan, nf_batch *batch, const nf_local_fits *f
     scatter_reals(fits->leverage, batch->leverage, slot, batch);
     scatter_integers(fits->first_row, batch->begin, slot, batch, NULL);
     scatter_integers(fits->status, batch->status, slot, batch, usual.filled ? &(int32_t){0} : NULL);
-    for (size_t i = 0; fits->count && i < count; i++)
-        batch->end[i] = rows_between(plan, batch->begin[i], batch->end[i]);
+    if (fits->count)
+        count_rows(plan, batch);
     scatter_integers(fits->count, batch->end, slot, batch, usual.count ? &usual.count : NULL);
 }

@@ -82,13 +82,12 @@ NF_INLINE bool add_block(const nf_lattice *lattice, const nf_rows *rows, nf_latt
     return true;
 }
 
-/* The usual block is a constant, so that its loops have no tail. */
 static bool add_to_lattice(const nf_lattice *lattice, const nf_rows *given,
                            nf_lattice_table *table) {
     const nf_rows rows = *given;
-    if (rows.n == NF_CELL_BLOCK && !rows.w)
-        return add_block(lattice, &(nf_rows){NF_CELL_BLOCK, rows.x, .y = rows.y}, table);
-    return add_block(lattice, &rows, table);
+    if (rows.w)
+        return add_block(lattice, &rows, table);
+    return add_block(lattice, &(nf_rows){rows.n, rows.x, .y = rows.y}, table);
 }
 
 /* `cell` is the pattern's first. */

@@ -7,7 +7,7 @@
 static const double TILE_WIDTH = 0.5, LOW_DEGREE_TILE_WIDTH = 1, UNIFORM_TILE_WIDTH = 1.7;
 
 /* With fewer targets in a group, or a window of fewer rows, each target's own sums are as quick. */
-enum { LEAST_GROUP = 16, MOST_GROUPS = NF_BATCH / LEAST_GROUP, LEAST_WIDE = 512 };
+enum { LEAST_GROUP = 8, LEAST_SLIGHT = 10, MOST_GROUPS = NF_BATCH / LEAST_GROUP, LEAST_WIDE = 512 };
 
 NF_INLINE void bound_rows(const int32_t *rows, size_t count, size_t *least, size_t *greatest) {
     ivec32 low, high, next;
@@ -38,7 +38,7 @@ NF_INLINE double tile_width(const nf_plan *plan) {
 
 /* How many rows at an edge of such a window will, as a rule, weigh too little to matter. */
 NF_INLINE size_t slight_rows(const nf_plan *plan, size_t window) {
-    static const double SHARE_BY_SMOOTHNESS[] = {0, 0, 1e-4, 6e-4}, GAUSSIAN_SHARE = 1.0 / 16;
+    static const double SHARE_BY_SMOOTHNESS[] = {0, 0, 1e-4, 7e-4}, GAUSSIAN_SHARE = 1.0 / 16;
     enum { MOST_SLIGHT = 128 }; /* more would save no time */
     if (!plan->shape.inner)
         return window < LEAST_WIDE ? 0 : (size_t)(GAUSSIAN_SHARE * (double)window);
@@ -65,9 +65,9 @@ NF_INLINE bool might_tile(const nf_plan *plan, const nf_batch *batch, size_t fir
         return false;
     int32_t moved =
         NF_MAX(batch->begin[last] - batch->begin[first], batch->end[last] - batch->end[first]);
-    size_t slight = slight_rows(plan, (size_t)(batch->end[first] - batch->begin[last]));
+    size_t slight = slight_rows(plan, (size_t)(batch->end[first] - batch->begin[first]));
     *group = 0;
-    if (slight >= LEAST_GROUP) {
+    if (slight >= LEAST_SLIGHT) {
         int32_t most =
             plan->kinked ? NF_MAX(moved, batch->middle[last] - batch->middle[first]) : moved;
         size_t size = NF_MIN(slight * count / (size_t)NF_MAX(most, 1), NF_MIN(count, MOST_TILED)) /

@@ -181,12 +181,13 @@ static void add_fringe(const nf_plan *plan, const nf_batch *batch, const tile *t
     const double *x = plan->job.rows.x, *w = plan->job.rows.w;
     vec at = vec_load(batch->at + first), radius = vec_load(batch->radius + first);
     vec inverse = 1 / vec_load(batch->bandwidth + first);
+    double inverse_scale = 1 / targets->scale;
     for (size_t row = rows.begin; row < rows.end; row++) {
         vec u = (x[row] - at) * inverse, counted = {0};
         vec due = vec_keep(vec_abs(x[row] - at) <= radius, kernel_from(plan->shape, vec_abs(u)));
         if (row >= group->left.end && row < group->right.begin)
             counted = kernel_from(plan->shape, row < group->kink ? -u : u);
-        double v = (x[row] - targets->origin) / targets->scale, weight = w ? w[row] : 1;
+        double v = (x[row] - targets->origin) * inverse_scale, weight = w ? w[row] : 1;
         for (size_t c = 0; c < moment_channels(plan); c++) {
             const nf_channel *channel = &plan->channels[c];
             vec term = (due - counted) * weight, *own = moments + moment_offset(plan, c);

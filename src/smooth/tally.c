@@ -4,8 +4,8 @@
 #include "smooth/sample.h"
 #include "smooth/targets.h"
 
-/* A share's table has to be cleared and merged, which this many rows a cell repay. */
-enum { SHARES = 16, ROWS_PER_CELL = 64, COLUMNS = 3 };
+/* Clearing and merging a share's table takes as long as adding this many rows to each cell. */
+enum { SHARES = 16, ROWS_PER_CELL = 12, COLUMNS = 3 };
 
 nf_code nf_clean_block(nf_run *run, const nf_data *data, nf_range range, nf_row_block *block) {
     size_t kept = 0;
@@ -69,7 +69,10 @@ typedef struct sharing {
 } sharing;
 
 static sharing share_out(nf_run *run, const nf_data *data, size_t cells) {
-    size_t share = NF_MAX(nf_chunk_count(data->rows, SHARES), ROWS_PER_CELL * cells);
+    size_t shares = 1; /* as many as keep all the tables' time below that of one share's rows */
+    while (shares < SHARES && 4 * shares * shares * ROWS_PER_CELL * cells <= data->rows)
+        shares *= 2;
+    size_t share = nf_chunk_count(data->rows, shares);
     sharing rows = {data, .share = NF_MIN(share, NF_MOST_ROWS_PER_SUM)};
     rows.shares = nf_chunk_count(data->rows, rows.share);
     rows.share = nf_chunk_count(data->rows, rows.shares);
@@ -123,7 +126,7 @@ nf_code nf_tally_lattice(nf_run *run, const nf_lattice *lattice, const nf_data *
         NF_TRY(nf_lattice_sums_new(run, lattice, &job.sums[i]));
     for (; rows->first_share < rows->shares; rows->first_share += tables) {
         size_t count = NF_MIN(tables, rows->shares - rows->first_share);
-        NF_TRY(nf_parallel(run, count, 1.5 * (double)(count * rows->share), tally_lattice_share,
+        NF_TRY(nf_parallel(run, count, 2.5 * (double)(count * rows->share), tally_lattice_share,
                            &job));
         bool first = rows->first_share == 0;
         if (first)
@@ -160,7 +163,7 @@ nf_code nf_tally(nf_run *run, const nf_cells *cells, const nf_data *data, nf_cel
         job.tables[i] = nf_cell_sums_in(cells, block + i * length);
     for (; job.rows.first_share < shares; job.rows.first_share += tables) {
         size_t count = NF_MIN(tables, shares - job.rows.first_share);
-        NF_TRY(nf_parallel(run, count, 1.5 * (double)(count * job.rows.share), tally_share, &job));
+        NF_TRY(nf_parallel(run, count, 2.5 * (double)(count * job.rows.share), tally_share, &job));
         for (size_t i = 0; i < count; i++)
             nf_cell_sums_merge(cells, sums, job.tables[i]);
     }

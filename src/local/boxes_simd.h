@@ -116,6 +116,7 @@ NF_INLINE void centre_on_boxes(const nf_plan *plan, vec at, vec reach, size_t bo
     const nf_boxes *boxes = &plan->boxes;
     size_t responses = plan->job.rows.responses;
     box = NF_MIN(box, boxes->count - 1);
+    memset(local->range, 0, responses * sizeof *local->range);
     for (size_t lane = 0; lane < NF_LANES; lane++) {
         while (box + 1 < boxes->count && at[lane] - boxes->first[box] > reach[0])
             box++;

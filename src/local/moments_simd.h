@@ -30,8 +30,20 @@ static nf_code allocate_tile_space(nf_run *run, const nf_plan *plan, size_t stri
     return NF_OK;
 }
 
+/* Of a few of the rows that are in all the tile's windows. */
+static double range_within(const tile *targets, const double *y) {
+    enum { PROBES = 8 };
+    double least = y[targets->begin], greatest = least;
+    for (size_t i = 1; i <= PROBES; i++) {
+        double value = y[targets->begin + (targets->end - 1 - targets->begin) * i / PROBES];
+        least = NF_MIN(least, value), greatest = NF_MAX(greatest, value);
+    }
+    return greatest - least;
+}
+
+/* If the tile's groups will not do, it sets `may_group` to false, and fits nothing. */
 static nf_code fit_tile(nf_run *run, const nf_plan *plan, const solver *constants, nf_batch *batch,
-                        const tile *targets, nf_points *points, nf_tile_space *space) {
+                        tile *targets, nf_points *points, nf_tile_space *space, bool *may_group) {
     size_t stride = moment_offset(plan, moment_channels(plan)), left = 0;
     if (!space->moments)
         NF_TRY(allocate_tile_space(run, plan, stride, space));
@@ -39,14 +51,16 @@ static nf_code fit_tile(nf_run *run, const nf_plan *plan, const solver *constant
     vec *moments = space->moments;
     frame local;
     local.scale = vec_all(targets->scale), local.level_error = vec_all(0);
-    for (size_t r = 0; r < plan->job.rows.responses; r++)
-        local.centre[r] = vec_all(plan->channels[r + 1].values[targets->begin]);
+    for (size_t r = 0; r < plan->job.rows.responses; r++) {
+        const double *y = plan->channels[r + 1].values;
+        local.centre[r] = vec_all(y[targets->begin]), local.range[r] = range_within(targets, y);
+    }
     if (targets->group) {
         group_sums *groups = &space->of_groups;
         if (!groups->values)
             NF_NEW(run, groups->values, 2 * groups->length * groups->channels * MOST_GROUPS);
-        fit_wide_tile(plan, constants, batch, targets, points, left, space->sums, *groups, &local,
-                      moments);
+        *may_group = fit_wide_tile(plan, constants, batch, targets, points, left, space->sums,
+                                   *groups, &local, moments);
         return NF_OK;
     }
     for (size_t c = 0; c < moment_channels(plan); c++)
@@ -120,6 +134,7 @@ static nf_code fit_by_moments(nf_run *run, const nf_plan *plan, nf_batch *batch,
     const solver constants = prepare_solver(plan);
     size_t padded = (batch->count + NF_LANES - 1) / NF_LANES * NF_LANES;
     size_t halved = NF_BATCH; /* recovers by a vector for each good tile */
+    bool may_group = true;
     size_t uneven_until = may_use_stencil(plan) ? 0 : padded;
     for (size_t first = 0, longest = NF_BATCH; first < padded;) {
         if (first >= uneven_until) {
@@ -134,8 +149,11 @@ static nf_code fit_by_moments(nf_run *run, const nf_plan *plan, nf_batch *batch,
         tile targets;
         bool boxed = plan->boxes.count && end - begin > MOST_SWEPT / 2;
         if (!boxed && end - begin > rows_worth_sweeping(plan) &&
-            find_tile(plan, batch, first, NF_MIN(padded - first, longest), &targets)) {
-            NF_TRY(fit_tile(run, plan, &constants, batch, &targets, points, space));
+            find_tile(plan, batch, first, NF_MIN(padded - first, longest), may_group, &targets)) {
+            bool grouped = targets.group;
+            NF_TRY(fit_tile(run, plan, &constants, batch, &targets, points, space, &may_group));
+            if (grouped && !may_group)
+                continue;
             if (is_worth_halving(batch, &targets)) {
                 longest = halved = targets.count / 2 / NF_LANES * NF_LANES;
                 continue;

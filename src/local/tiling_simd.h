@@ -7,7 +7,7 @@
 static const double TILE_WIDTH = 0.5, LOW_DEGREE_TILE_WIDTH = 1, UNIFORM_TILE_WIDTH = 1.7;
 
 /* With fewer targets in a group, or a window of fewer rows, each target's own sums are as quick. */
-enum { LEAST_GROUP = 8, LEAST_SLIGHT = 10, MOST_GROUPS = NF_BATCH / LEAST_GROUP, LEAST_WIDE = 512 };
+enum { LEAST_GROUP = 8, MOST_GROUPS = NF_BATCH / LEAST_GROUP, LEAST_WIDE = 512 };
 
 NF_INLINE void bound_rows(const int32_t *rows, size_t count, size_t *least, size_t *greatest) {
     ivec32 low, high, next;
@@ -36,9 +36,9 @@ NF_INLINE double tile_width(const nf_plan *plan) {
     return plan->shape.inner && plan->shape.outer <= 1 ? LOW_DEGREE_TILE_WIDTH : TILE_WIDTH;
 }
 
-/* How many rows at an edge of such a window will, as a rule, weigh too little to matter. */
+/* How many rows at an edge of such a window may weigh too little to matter. */
 NF_INLINE size_t slight_rows(const nf_plan *plan, size_t window) {
-    static const double SHARE_BY_SMOOTHNESS[] = {0, 0, 1e-4, 7e-4}, GAUSSIAN_SHARE = 1.0 / 16;
+    static const double SHARE_BY_SMOOTHNESS[] = {0, 0, 1e-4, 9e-4}, GAUSSIAN_SHARE = 1.0 / 16;
     enum { MOST_SLIGHT = 128 }; /* more would save no time */
     if (!plan->shape.inner)
         return window < LEAST_WIDE ? 0 : (size_t)(GAUSSIAN_SHARE * (double)window);
@@ -57,7 +57,7 @@ NF_INLINE bool ascend(const int32_t *rows, size_t count) {
 
 /* Judges a tile by its two ends, which costs little and is nearly always right. */
 NF_INLINE bool might_tile(const nf_plan *plan, const nf_batch *batch, size_t first, size_t count,
-                          size_t *group) {
+                          bool may_group, size_t *group) {
     size_t last = first + count - 1;
     if (batch->at[last] - batch->at[first] >
             tile_width(plan) * NF_MIN(batch->bandwidth[first], batch->bandwidth[last]) ||
@@ -67,7 +67,7 @@ NF_INLINE bool might_tile(const nf_plan *plan, const nf_batch *batch, size_t fir
         NF_MAX(batch->begin[last] - batch->begin[first], batch->end[last] - batch->end[first]);
     size_t slight = slight_rows(plan, (size_t)(batch->end[first] - batch->begin[first]));
     *group = 0;
-    if (slight >= LEAST_SLIGHT) {
+    if (may_group && slight >= LEAST_GROUP) {
         int32_t most =
             plan->kinked ? NF_MAX(moved, batch->middle[last] - batch->middle[first]) : moved;
         size_t size = NF_MIN(slight * count / (size_t)NF_MAX(most, 1), NF_MIN(count, MOST_TILED)) /
@@ -120,10 +120,10 @@ static bool form_tile(const nf_plan *plan, const nf_batch *batch, size_t first, 
 
 /* The longest tile from `first` on, of at most `count` targets. */
 static bool find_tile(const nf_plan *plan, const nf_batch *batch, size_t first, size_t count,
-                      tile *targets) {
+                      bool may_group, tile *targets) {
     for (size_t group; count > 0;
          count = NF_MAX(count * 3 / 4 / NF_LANES * NF_LANES, count > MOST_TILED ? MOST_TILED : 0))
-        if (might_tile(plan, batch, first, count, &group) &&
+        if (might_tile(plan, batch, first, count, may_group, &group) &&
             form_tile(plan, batch, first, count, group, targets))
             return targets->least_bandwidth > 0;
     return false;

@@ -112,29 +112,44 @@ NF_INLINE vec *sums_of_group(group_sums sums, size_t group, size_t channel) {
     return sums.values + (group * sums.channels + channel) * 2 * sums.length;
 }
 
-/* Returns the error of the shared rows' quadrature. */
-static double sum_wide_channel(const nf_plan *plan, const nf_batch *batch, const tile *targets,
-                               nf_points *points, size_t left, size_t c, running_sums running,
-                               group_sums sums) {
+NF_INLINE size_t rounded_powers(const nf_plan *plan, const tile *targets, size_t c) {
+    return (moment_count(plan, c) + (size_t)kernel_degree(plan, targets, plan->channels[c].power) +
+            3) /
+           4 * 4;
+}
+
+/* Gives the first group the sums of the rows that the whole tile shares, and returns their error.
+ */
+static double start_wide_channel(const nf_plan *plan, const tile *targets, nf_points *points,
+                                 size_t left, size_t c, group_sums sums) {
+    vec *plain = sums_of_group(sums, 0, c), *signs = plain + sums.length;
+    size_t powers = rounded_powers(plan, targets, c);
+    double error = sum_shared_rows(plan, points, left, c, powers, plain, signs);
+    for (size_t j = 0; j * NF_LANES < powers; j++) {
+        vec before = plain[j];
+        plain[j] += signs[j], signs[j] -= before;
+    }
+    return error;
+}
+
+static void finish_wide_channel(const nf_plan *plan, const nf_batch *batch, const tile *targets,
+                                size_t c, running_sums running, group_sums sums) {
     const nf_channel *channel = &plan->channels[c];
-    size_t powers = moment_count(plan, c) + (size_t)kernel_degree(plan, targets, channel->power);
-    size_t rounded = (powers + 3) / 4 * 4, vectors = nf_chunk_count(rounded, NF_LANES);
-    vec before[MOST_VECTORS], after[MOST_VECTORS];
-    double error = sum_shared_rows(plan, points, left, c, rounded, before, after);
+    size_t rounded = rounded_powers(plan, targets, c), vectors = nf_chunk_count(rounded, NF_LANES);
     sum_groups(plan, batch, targets, channel, LEFTWARD, rounded, running.left);
     sum_groups(plan, batch, targets, channel, RIGHTWARD, rounded, running.right);
     if (plan->kinked)
         sum_groups(plan, batch, targets, channel, ACROSS_THE_KINK, rounded, running.middle);
-    for (size_t group = 0, groups = group_count(targets), i = 0; group < groups; group++) {
+    const vec *shared = sums_of_group(sums, 0, c);
+    for (size_t group = group_count(targets); group-- > 0;) {
         vec *own = sums_of_group(sums, group, c);
-        for (size_t j = 0; j < vectors; j++, i++) {
-            vec on_left = before[j] + running.left[i], on_right = after[j] + running.right[i];
-            own[j] = on_right + on_left;
+        for (size_t j = 0, i = group * vectors; j < vectors; j++, i++) {
+            own[j] = shared[j] + (running.right[i] + running.left[i]);
             if (plan->kinked)
-                own[sums.length + j] = (on_right - on_left) - 2 * running.middle[i];
+                own[sums.length + j] = shared[sums.length + j] +
+                                       (running.right[i] - running.left[i]) - 2 * running.middle[i];
         }
     }
-    return error;
 }
 
 /* Of a channel that is never negative. */
@@ -249,20 +264,52 @@ NF_INLINE void expand_group(const nf_plan *plan, const nf_batch *batch, const ti
     }
 }
 
+/* The masses are multiplied by `margin`. */
+NF_INLINE void weigh_group(const nf_plan *plan, const bounded_channels *bounded, double margin,
+                           target_group *own) {
+    const nf_range each[] = {own->rows.left, own->rows.right, own->rows.middle};
+    for (size_t b = 0; b < bounded->count; b++)
+        for (size_t k = 0; k < NF_COUNT(each); k++)
+            own->mass[b][k] = margin * bounded->greatest_power *
+                              mass_of(plan, &plan->channels[bounded->channel[b]], each[k]);
+}
+
+/* Shrinks the groups until both ends of the first would pass with room to spare, judged by the
+ * shared rows alone. False if even the least would not. It spoils those targets' results. */
+static bool size_groups(const nf_plan *plan, const solver *constants, nf_batch *batch,
+                        tile *targets, group_sums sums, const bounded_channels *bounded,
+                        frame *local, vec *moments) {
+    static const double MARGIN = 3;
+    size_t first = targets->first;
+    for (; targets->group >= LEAST_GROUP;
+         targets->group = targets->group * 3 / 4 / NF_LANES * NF_LANES) {
+        target_group own = {fringes_of(plan, batch, targets, 0), .sums = sums};
+        weigh_group(plan, bounded, MARGIN, &own);
+        bool passes = true;
+        for (size_t end = 0; end < 2 && passes; end++) {
+            size_t i = first + end * (targets->group - NF_LANES);
+            expand_group(plan, batch, targets, bounded, &own, i, false, moments);
+            solve_tiled(plan, constants, targets, (nf_range){i, i + NF_LANES}, moments, local,
+                        batch);
+            passes = !any_pending(batch, i);
+        }
+        if (passes)
+            return true;
+    }
+    return false;
+}
+
 /* Each step has a loop of its own, short enough for the processor to overlap its turns. */
 static void fit_group(const nf_plan *plan, const solver *constants, nf_batch *batch,
                       const tile *targets, size_t index, group_sums sums,
                       const bounded_channels *bounded, frame *local, vec *moments) {
     target_group own = {fringes_of(plan, batch, targets, index), .sums = sums};
     own.sums.values = sums_of_group(sums, index, 0);
+    weigh_group(plan, bounded, 1, &own);
     const nf_range each[] = {own.rows.left, own.rows.right, own.rows.middle};
     size_t loose_rows = 0, stride = moment_offset(plan, moment_channels(plan));
-    for (size_t k = 0; k < NF_COUNT(each); k++) {
+    for (size_t k = 0; k < NF_COUNT(each); k++)
         loose_rows += each[k].end - each[k].begin;
-        for (size_t b = 0; b < bounded->count; b++)
-            own.mass[b][k] = bounded->greatest_power *
-                             mass_of(plan, &plan->channels[bounded->channel[b]], each[k]);
-    }
     nf_range range = nf_chunk(targets->count, targets->group, index);
     range.begin += targets->first, range.end += targets->first;
     for (size_t i = range.begin, k = 0; i < range.end; i += NF_LANES, k += stride)
@@ -278,8 +325,9 @@ static void fit_group(const nf_plan *plan, const solver *constants, nf_batch *ba
     }
 }
 
-static void fit_wide_tile(const nf_plan *plan, const solver *constants, nf_batch *batch,
-                          const tile *targets, nf_points *points, size_t left, running_sums running,
+/* False, with nothing fitted, if the targets need sums of their own. */
+static bool fit_wide_tile(const nf_plan *plan, const solver *constants, nf_batch *batch,
+                          tile *targets, nf_points *points, size_t left, running_sums running,
                           group_sums sums, frame *local, vec *moments) {
     const double *x = plan->job.rows.x;
     double farthest =
@@ -287,10 +335,15 @@ static void fit_wide_tile(const nf_plan *plan, const solver *constants, nf_batch
     bounded_channels bounded = {.greatest_power = __builtin_powi(
                                     NF_MAX(farthest / targets->scale, 1), 2 * plan->job.degree)};
     for (size_t c = 0; c < moment_channels(plan); c++) {
-        double error = sum_wide_channel(plan, batch, targets, points, left, c, running, sums);
+        double error = start_wide_channel(plan, targets, points, left, c, sums);
         if (!plan->channels[c].centred)
             bounded.channel[bounded.count] = c, bounded.piece_error[bounded.count++] = error;
     }
+    if (!size_groups(plan, constants, batch, targets, sums, &bounded, local, moments))
+        return false;
+    for (size_t c = 0; c < moment_channels(plan); c++)
+        finish_wide_channel(plan, batch, targets, c, running, sums);
     for (size_t group = 0; group < group_count(targets); group++)
         fit_group(plan, constants, batch, targets, group, sums, &bounded, local, moments);
+    return true;
 }

@@ -81,7 +81,6 @@ static nf_code fit_model(nf_run *run, const nf_data *data, const nf_options *opt
     NF_TRY(nf_begin_call(run, NF_FOR_FIT, &model->data, options, result));
     nf_run learner;
     nf_code code = nf_part_begin(run, NULL, &model->memo, true, &learner);
-    learner.spare = run->spare;
     if (code == NF_OK)
         code = learn(&learner, model, options, *result);
     return nf_part_end(run, &learner, code);

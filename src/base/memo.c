@@ -42,7 +42,7 @@ nf_code nf_part_memos(nf_run *run, size_t count, nf_memo ***memos) {
 nf_code nf_part_begin(const nf_run *run, const nf_memo *whole, nf_memo **place, bool learning,
                       nf_run *part) {
     *part = *run;
-    part->blocks = NULL, part->spare = NULL, part->scratch = NULL;
+    part->blocks = NULL, part->scratch = NULL;
     part->memo = place ? *place : NULL;
     part->learning = false;
     if (!place || !learning)

@@ -21,6 +21,7 @@ typedef struct team {
 typedef struct worker {
     team *team;
     nf_run run;
+    nf_block *spare;
     pthread_t thread;
     bool leads; /* runs on the calling thread, so it may report progress */
     nf_code code;
@@ -41,6 +42,7 @@ static bool relay_progress(void *context, const char *stage, double fraction) {
 static void *work(void *context) {
     worker *self = context;
     team *shared = self->team;
+    self->run.spare = self->leads && shared->caller->spare ? shared->caller->spare : &self->spare;
     while (self->code == NF_OK &&
            (self->chunk = atomic_fetch_add(&shared->next, 1)) < shared->chunks) {
         if (relay_progress(self, NULL, 0))
@@ -86,6 +88,8 @@ nf_code nf_parallel(nf_run *run, size_t chunks, double nanoseconds, nf_task task
         if (done->code != NF_OK && (!failed || done->chunk < failed->chunk))
             failed = done;
         nf_release(&done->run, NULL);
+        if (done->spare)
+            nf_free_spare(&done->run, SIZE_MAX);
     }
     nf_code code = failed ? failed->code : NF_OK;
     if (failed)

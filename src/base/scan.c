@@ -11,11 +11,18 @@ static const nf_scan NO_VALUES = {INFINITY, -INFINITY, true, true};
 
 typedef bool order_check(const double *values, size_t count);
 typedef nf_scan scanner(const double *values, size_t count);
+typedef uint64_t marker(const double *values, size_t count, double low, double high);
+NF_DECLARE_SETS(marker, nf_bits_outside);
 NF_DECLARE_SETS(order_check, nf_is_ascending);
 NF_DECLARE_SETS(scanner, nf_scan_block);
 
 bool nf_is_ascending(const double *values, size_t count) {
     return nf_is_ascending_baseline(values, count);
+}
+
+uint64_t nf_bits_outside(const nf_run *run, const double *values, size_t count, double low,
+                         double high) {
+    return NF_CHOOSE(run, nf_bits_outside)(values, count, low, high);
 }
 
 nf_scan nf_scan_block(const double *values, size_t count) {

@@ -14,6 +14,10 @@ nf_code nf_scan_column(nf_run *run, const double *values, size_t count, nf_scan 
 
 bool nf_is_ascending(const double *values, size_t count);
 
+/* A bit for each of up to 64 values that is below `low`, or not below `high`. */
+uint64_t nf_bits_outside(const nf_run *run, const double *values, size_t count, double low,
+                         double high);
+
 /* On the calling thread, for short columns. */
 nf_scan nf_scan_block(const double *values, size_t count);
 

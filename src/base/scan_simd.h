@@ -44,3 +44,12 @@ nf_scan NF_PER_SET(nf_scan_block)(const double *values, size_t count) {
     return (nf_scan){vec_least(least), vec_greatest(greatest), vec_sum(zeros) == 0,
                      NF_PER_SET(nf_is_ascending)(values, count)};
 }
+
+uint64_t NF_PER_SET(nf_bits_outside)(const double *values, size_t count, double low, double high) {
+    uint64_t bits = 0;
+    for (size_t i = 0; i < count; i += NF_LANES) {
+        vec value = vec_load_some(values + i, count - i, NAN);
+        bits |= (uint64_t)vec_bits((value < low) | (value >= high)) << i;
+    }
+    return bits;
+}

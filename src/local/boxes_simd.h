@@ -104,8 +104,8 @@ static void see_boxes(const nf_plan *plan, vec at, vec radius, vec reach, seen_b
         vec u = vec_keep(inside, ((low - at) + box_half_width(low, high)) * inverse);
         vec root = vec_keep(inside, vec_exp(-0.25 * u * u));
         seen->box[count] = box, seen->u[count] = u, seen->kernel[count++] = root * root;
-        last_sums += vec_keep(inside, vec_all(sums[NF_BOX_TERMS]));
-        own_error += root * (1.15 + u * u / 16) * sums[NF_BOX_ERROR];
+        vec fade = root * (1.15 + u * u / 16);
+        last_sums += fade * sums[NF_BOX_TERMS], own_error += fade * sums[NF_BOX_ERROR];
     }
     seen->next = box, seen->count = count;
     seen->last_sums = last_sums, seen->edge_weight = edge_weight, seen->own_error = own_error;
@@ -125,8 +125,8 @@ NF_INLINE void centre_on_boxes(const nf_plan *plan, vec at, vec reach, size_t bo
     }
 }
 
-NF_INLINE void add_boxes_as(const nf_plan *plan, const seen_boxes *seen, size_t terms,
-                            const frame *local, vec *moments) {
+NF_INLINE void add_boxes_as(const nf_plan *plan, const seen_boxes *seen, size_t terms, frame *local,
+                            vec *moments) {
     size_t responses = plan->job.rows.responses, count = 2 * terms - 1;
     for (size_t i = 0; i < seen->count; i++) {
         size_t box = seen->box[i];
@@ -142,6 +142,7 @@ NF_INLINE void add_boxes_as(const nf_plan *plan, const seen_boxes *seen, size_t 
             moments[k] += own[k] = hermite_moment(sums, hermite + k);
         for (size_t r = 0; r < responses; r++) {
             vec shift = plan->boxes.centre[box * responses + r] - local->centre[r];
+            local->range[r] = vec_max(local->range[r], vec_keep(hermite[0] > 0, vec_abs(shift)));
             NF_UNROLL
             for (size_t k = 0; k < terms; k++)
                 moments[(r + 2) * terms + k] +=
@@ -150,8 +151,7 @@ NF_INLINE void add_boxes_as(const nf_plan *plan, const seen_boxes *seen, size_t 
     }
 }
 
-static void add_boxes(const nf_plan *plan, const seen_boxes *seen, const frame *local,
-                      vec *moments) {
+static void add_boxes(const nf_plan *plan, const seen_boxes *seen, frame *local, vec *moments) {
     if (plan->job.degree == 0)
         add_boxes_as(plan, seen, 1, local, moments);
     else if (plan->job.degree == 1)

@@ -53,7 +53,8 @@ static nf_code fit_tile(nf_run *run, const nf_plan *plan, const solver *constant
     local.scale = vec_all(targets->scale), local.level_error = vec_all(0);
     for (size_t r = 0; r < plan->job.rows.responses; r++) {
         const double *y = plan->channels[r + 1].values;
-        local.centre[r] = vec_all(y[targets->begin]), local.range[r] = range_within(targets, y);
+        local.centre[r] = vec_all(y[targets->begin]),
+        local.range[r] = vec_all(range_within(targets, y));
     }
     if (targets->group) {
         group_sums *groups = &space->of_groups;

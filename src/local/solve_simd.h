@@ -15,7 +15,7 @@ typedef struct frame {
     vec at;    /* v of the target */
     vec scale; /* the length of a unit of v */
     vec centre[NF_MOST_RESPONSES];
-    double range[NF_MOST_RESPONSES]; /* of some y that are in every window; 0 if none are known */
+    vec range[NF_MOST_RESPONSES]; /* of some y that are in the window; 0 if none are known */
     vec level_error; /* in a moment of y, if that was not summed less a value in the window */
 } frame;
 
@@ -145,7 +145,7 @@ NF_INLINE void centre_on_windows(const nf_plan *plan, const nf_batch *batch, siz
             centre[lane] =
                 plan->channels[r + 1]
                     .values[NF_MIN((size_t)batch->begin[first + lane], plan->job.rows.n - 1)];
-        local->centre[r] = centre, local->range[r] = 0;
+        local->centre[r] = centre, local->range[r] = vec_all(0);
     }
 }
 
@@ -188,8 +188,8 @@ NF_INLINE void solve_terms(const nf_plan *plan, const solver *constants, int ter
         NF_UNROLL
         for (int j = 0; j < terms; j++)
             estimate += taylor[j] * fitted.c[j];
-        vec range_squared = vec_max(vec_all(local->range[r] * local->range[r]),
-                                    fitted.energy * gram.inverse_diagonal[0]);
+        vec range_squared =
+            vec_max(local->range[r] * local->range[r], fitted.energy * gram.inverse_diagonal[0]);
         sound &=
             (from_fit * from_fit <= spare * spare * range_squared) & (range_squared < INFINITY);
         vec_store(batch->estimate + r * batch->stride + first,

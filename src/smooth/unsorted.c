@@ -78,18 +78,41 @@ typedef struct marking {
     const nf_lookup *lookup;
     const bool *needs_cell;
     uint64_t *marks;
+    double low, high; /* no row between them is needed */
 } marking;
 
+/* Thin windows lie in the tails as a rule, so most rows can be passed over without a look-up. This
+ * finds the run of cells that are not needed, and that holds most of a few rows. */
+static void find_bulk(const nf_cells *cells, marking *job) {
+    enum { PROBES = 16 };
+    size_t cell_of[PROBES], most = 0;
+    for (size_t i = 0; i < PROBES; i++)
+        cell_of[i] = nf_lookup_find(job->lookup, job->data->x[i * (job->data->rows / PROBES)]);
+    for (size_t begin = 0, end = 0; begin < cells->count; begin = ++end) {
+        while (end < cells->count && !job->needs_cell[end])
+            end++;
+        size_t held = 0;
+        for (size_t i = 0; begin < end && i < PROBES; i++)
+            held += cell_of[i] >= begin && cell_of[i] < end;
+        if (held > most)
+            most = held, job->low = begin ? job->lookup->cuts[begin - 1] : -INFINITY,
+            job->high = job->lookup->cuts[end - 1];
+    }
+}
+
 static nf_code mark_rows(nf_run *worker, void *context, size_t chunk) {
-    (void)worker;
     const marking job = *(marking *)context;
     const nf_lookup lookup = *job.lookup;
     nf_range range = nf_chunk(job.data->rows, MARK_CHUNK, chunk);
     for (size_t first = range.begin; first < range.end; first += WORD_BITS) {
         const double *x = job.data->x + first;
         uint64_t word = 0;
-        for (size_t i = 0; i < NF_MIN(range.end - first, WORD_BITS); i++)
+        uint64_t outside =
+            nf_bits_outside(worker, x, NF_MIN(range.end - first, WORD_BITS), job.low, job.high);
+        for (; outside; outside &= outside - 1) {
+            int i = __builtin_ctzll(outside);
             word |= (uint64_t)job.needs_cell[nf_lookup_find(&lookup, x[i])] << i;
+        }
         job.marks[first / WORD_BITS] = word;
     }
     return NF_OK;
@@ -98,7 +121,8 @@ static nf_code mark_rows(nf_run *worker, void *context, size_t chunk) {
 /* The rows in the cells that a redo needs. */
 static nf_code copy_needed(nf_run *run, const nf_data *data, const nf_cells *cells,
                            const nf_redo *redo, nf_data *needed) {
-    marking job = {data, &cells->lookup, redo->needs_cell, NULL};
+    marking job = {data, &cells->lookup, redo->needs_cell, .low = 0, .high = 0};
+    find_bulk(cells, &job);
     size_t words = nf_chunk_count(data->rows, WORD_BITS), count = 0;
     NF_NEW(run, job.marks, words);
     NF_TRY(nf_parallel(run, nf_chunk_count(data->rows, MARK_CHUNK), (double)data->rows, mark_rows,

@@ -122,7 +122,7 @@ nf_code nf_stream_derive(nf_run *run, nf_accumulator *accumulator) {
     restore_options(accumulator);
     nf_release(&accumulator->memory, NULL);
     accumulator->memory = *run;
-    accumulator->memory.blocks = NULL;
+    accumulator->memory.blocks = NULL, accumulator->memory.spare = NULL;
     nf_buffer_free(&accumulator->recent);
     nf_code code = derive(&accumulator->memory, accumulator);
     run->error = accumulator->memory.error;

@@ -95,6 +95,7 @@ nf_code nf_model_new(const nf_data *data, const nf_options *options, nf_model **
     nf_result *unwanted = NULL;
     result = result ? result : &unwanted;
     *result = NULL;
+    run.spare = &(nf_block *){NULL};
     *model = calloc(1, sizeof **model);
     nf_code code = *model ? fit_model(&run, data, &own, *model, result)
                           : nf_fail(&run, NF_NO_MEMORY, "out of memory for the model");

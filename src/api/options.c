@@ -56,6 +56,15 @@ enum { CHOICES_BYTES = 160, GIVEN_BYTES = 60 };
 /* A command is not known yet while its options are set. */
 static const unsigned ANY_COMMAND = ~0U;
 
+/* Among words that ", " parts. An option's entries for several computations repeat some. */
+static bool is_listed(const char *words, const char *word) {
+    size_t length = strlen(word);
+    for (const char *found = words; (found = strstr(found, word)); found++)
+        if ((found == words || found[-1] == ' ') && (!found[length] || found[length] == ','))
+            return true;
+    return false;
+}
+
 /* What the option's forms for these commands accept; false if it has none. */
 static bool list_choices(const char *name, unsigned commands, char choices[CHOICES_BYTES]) {
     const char *numbers = NULL;
@@ -69,8 +78,9 @@ static bool list_choices(const char *name, unsigned commands, char choices[CHOIC
         int listed = entry->range && entry->range->hides_words ? 0 : word_count(entry);
         const char *const *offered = entry->offered ? &entry->offered : entry->info.words;
         for (int i = 0; i < (entry->offered ? 1 : listed) && length < sizeof words; i++)
-            length += (size_t)snprintf(words + length, sizeof words - length, "%s%s",
-                                       length ? ", " : "", offered[i]);
+            if (!is_listed(words, offered[i]))
+                length += (size_t)snprintf(words + length, sizeof words - length, "%s%s",
+                                           length ? ", " : "", offered[i]);
     }
     return snprintf(choices, CHOICES_BYTES, "%s%s%s%s", numbers ? numbers : "",
                     numbers && length ? " or " : "", strchr(words, ',') ? "one of " : "",
@@ -246,7 +256,20 @@ static bool is_given_twice(const nf_option *given, const nf_options *options) {
     return false;
 }
 
+/* The tables of options and conflicts know only the options that have names. */
+static nf_code check_correlations(nf_run *run, const nf_options *options, unsigned command) {
+    const char *obstacle = !(command & (NF_FOR_FIT | NF_FOR_CONTRAST | NF_FOR_DENSITY)) ? "here"
+                           : options->intervals == NF_NO_INTERVALS ? "without intervals"
+                           : !isnan(options->period)               ? "with a period"
+                                                                   : NULL;
+    if (!options->correlations || !obstacle)
+        return NF_OK;
+    return nf_fail_as(run, NF_BAD_OPTION, NF_CAUSE_CONFLICT,
+                      "the estimates' correlations cannot be found %s", obstacle);
+}
+
 nf_code nf_check_options(nf_run *run, const nf_options *options, unsigned command) {
+    NF_TRY(check_correlations(run, options, command));
     EACH_OPTION(entry) {
         if (!is_given(options, entry))
             continue;

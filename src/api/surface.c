@@ -5,6 +5,7 @@
 #include "base/memo.h"
 #include "infer/finish.h"
 #include "select/select.h"
+#include "surface/covariance.h"
 #include "surface/distant.h"
 #include "surface/intervals.h"
 #include "surface/table.h"
@@ -86,6 +87,16 @@ static void keep_within_bounds(const nf_surface_study *study, const nf_kd_tree *
                                   &kept);
 }
 
+/* To the table "rows", which is the last: the share of its weight that each row kept. */
+static nf_code add_kept_weights(nf_run *run, const nf_cloud *rows, nf_result *result) {
+    double *kept;
+    NF_TRY(nf_add_blank_reals(run, result, &result->tables[result->table_count - 1], "weight", 1,
+                              &kept));
+    for (size_t i = 0; i < rows->tree.n; i++)
+        kept[rows->tree.source[i]] = rows->w[i] / (rows->prior ? rows->prior[i] : 1);
+    return NF_OK;
+}
+
 nf_code nf_evaluate_surface(nf_run *run, const nf_surface_study *study, const nf_data *data,
                             const nf_options *options, nf_result *result) {
     const nf_surface_errors *errors = &study->errors;
@@ -101,6 +112,8 @@ nf_code nf_evaluate_surface(nf_run *run, const nf_surface_study *study, const nf
         NF_TRY(nf_add_surface_rows(
             run, result, &study->job, study->input_rows, study->row_tolerance,
             errors->is_automatic ? study->bounds : (nf_bounds){-INFINITY, INFINITY}));
+    if (options->extras & NF_RESIDUALS && options->robust)
+        NF_TRY(add_kept_weights(run, &study->job.rows, result));
     if (at_once)
         NF_TRY(nf_want_variances(run, &job, targets.complete.tree.n, &fits));
     NF_TRY(nf_fill_surface_table(run, &job, &targets, &columns, &fits));
@@ -109,6 +122,8 @@ nf_code nf_evaluate_surface(nf_run *run, const nf_surface_study *study, const nf
     nf_flag_distant(&job.rows.tree, study->near, &targets, &columns);
     if (uncertain)
         NF_TRY(nf_surface_intervals(run, &job, errors, &targets, &fits, options->level, &columns));
+    if (options->correlations && options->intervals)
+        NF_TRY(nf_correlate_surface(run, &study->job, errors, &targets, result));
     if (!job.deriv && (isfinite(study->bounds.least) || isfinite(study->bounds.greatest)))
         keep_within_bounds(study, &targets.complete.tree, &columns);
 

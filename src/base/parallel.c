@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 
 enum { MOST_THREADS = 64 };
 
@@ -20,6 +21,7 @@ typedef struct team {
 typedef struct worker {
     team *team;
     nf_run run;
+    nf_block *spare;
     pthread_t thread;
     bool leads; /* runs on the calling thread, so it may report progress */
     nf_code code;
@@ -40,6 +42,7 @@ static bool relay_progress(void *context, const char *stage, double fraction) {
 static void *work(void *context) {
     worker *self = context;
     team *shared = self->team;
+    self->run.spare = self->leads && shared->caller->spare ? shared->caller->spare : &self->spare;
     while (self->code == NF_OK &&
            (self->chunk = atomic_fetch_add(&shared->next, 1)) < shared->chunks) {
         if (relay_progress(self, NULL, 0))
@@ -58,7 +61,10 @@ nf_code nf_parallel(nf_run *run, size_t chunks, double nanoseconds, nf_task task
         wanted = (size_t)(nanoseconds / NANOSECONDS_PER_THREAD);
 
     team shared = {.caller = run, .task = task, .job = job, .chunks = chunks};
-    worker workers[MOST_THREADS];
+    /* A whole team would take half of a small stack. Without memory for it, one does all. */
+    worker alone, *workers = wanted > 1 ? malloc(wanted * sizeof *workers) : NULL;
+    if (!workers)
+        workers = &alone, wanted = 1;
     size_t started = 0;
     do {
         worker *next = &workers[started];
@@ -82,9 +88,13 @@ nf_code nf_parallel(nf_run *run, size_t chunks, double nanoseconds, nf_task task
         if (done->code != NF_OK && (!failed || done->chunk < failed->chunk))
             failed = done;
         nf_release(&done->run, NULL);
+        if (done->spare)
+            nf_free_spare(&done->run, SIZE_MAX);
     }
-    if (!failed)
-        return NF_OK;
-    run->error = failed->run.error;
-    return failed->code;
+    nf_code code = failed ? failed->code : NF_OK;
+    if (failed)
+        run->error = failed->run.error;
+    if (workers != &alone)
+        free(workers);
+    return code;
 }

@@ -14,6 +14,7 @@ typedef struct nf_memo nf_memo;                     /* base/memo.h */
 typedef struct nf_run {
     nf_error error;
     nf_block *blocks; /* newest first */
+    nf_block **spare; /* NULL, or a list of released blocks: fresh pages would have to be zeroed */
     int threads;
     nf_instructions instructions;
     nf_progress progress;
@@ -41,6 +42,13 @@ typedef struct nf_run {
             return NF_NO_MEMORY;                                                                   \
     } while (0)
 
+/* To GCC on Windows, plain `printf` means Microsoft's old one, which lacks %zu. */
+#ifdef __clang__
+#define NF_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#else
+#define NF_PRINTF(text, first) __attribute__((format(gnu_printf, text, first)))
+#endif
+
 #define NF_COUNT(array) (sizeof(array) / sizeof *(array))
 #define NF_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define NF_MAX(a, b) ((a) > (b) ? (a) : (b))
@@ -50,8 +58,7 @@ nf_run nf_run_begin(const nf_options *options);
 /* Frees the run's memory, hands its error over if `code` is a failure, and returns `code`. */
 nf_code nf_run_end(nf_run *run, nf_code code, nf_error *error);
 
-void nf_explain(nf_error *error, nf_cause cause, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+void nf_explain(nf_error *error, nf_cause cause, const char *format, ...) NF_PRINTF(3, 4);
 
 /* Makes a message that mentions "row 12" give this input row, counted from 0. */
 void nf_blame_row(nf_error *error, size_t row);
@@ -71,6 +78,9 @@ nf_code nf_report(nf_run *run, double fraction);
 
 /* Aligned for any vector. On failure, records the error and gives NULL. */
 void *nf_allocate(nf_run *run, size_t count, size_t size);
+
+/* Gives back at least so much of the spare blocks, or all. */
+void nf_free_spare(nf_run *run, size_t bytes);
 
 /* nf_release frees what was allocated since nf_mark. */
 static inline nf_block *nf_mark(const nf_run *run) {

@@ -13,12 +13,17 @@
 #include "local/tile_simd.h"
 
 #include "local/boxes_simd.h"
+#include "local/even_simd.h"
+#include "local/tiling_simd.h"
+#include "local/wide_simd.h"
 
+#include "local/lattice_simd.h"
 #include "local/moments_simd.h"
 
 const nf_routines *NF_PER_SET(nf_local_routines)(void) {
     static const nf_routines ROUTINES = {
-        append_rows, append_quadrature, condense,  one_radius, find_windows, add_to_cells,
-        sum_box,     fit_by_moments,    form_gram, influence,  sum_weights};
+        append_rows,    append_quadrature, condense,       one_radius,   find_windows,
+        add_to_cells,   sum_box,           add_to_lattice, carry_to_box, fit_from_boxes,
+        fit_by_moments, form_gram,         influence,      sum_weights};
     return &ROUTINES;
 }

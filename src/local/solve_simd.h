@@ -15,6 +15,8 @@ typedef struct frame {
     vec at;    /* v of the target */
     vec scale; /* the length of a unit of v */
     vec centre[NF_MOST_RESPONSES];
+    vec range[NF_MOST_RESPONSES]; /* of some y that are in the window; 0 if none are known */
+    vec level_error; /* in a moment of y, if that was not summed less a value in the window */
 } frame;
 
 /* The channels' moments lie one after another: 2 degree + 1 moments and a bound on their
@@ -143,7 +145,7 @@ NF_INLINE void centre_on_windows(const nf_plan *plan, const nf_batch *batch, siz
             centre[lane] =
                 plan->channels[r + 1]
                     .values[NF_MIN((size_t)batch->begin[first + lane], plan->job.rows.n - 1)];
-        local->centre[r] = centre;
+        local->centre[r] = centre, local->range[r] = vec_all(0);
     }
 }
 
@@ -182,11 +184,12 @@ NF_INLINE void solve_terms(const nf_plan *plan, const solver *constants, int ter
     for (size_t r = 0; r < plan->job.rows.responses; r++, moments += terms) {
         solution fitted;
         solve_factored(&gram, terms, moments, &fitted);
-        vec estimate = {0}, from_fit = error * weights.size * fitted.size;
+        vec estimate = {0}, from_fit = (error * fitted.size + local->level_error) * weights.size;
         NF_UNROLL
         for (int j = 0; j < terms; j++)
             estimate += taylor[j] * fitted.c[j];
-        vec range_squared = fitted.energy * gram.inverse_diagonal[0];
+        vec range_squared =
+            vec_max(local->range[r] * local->range[r], fitted.energy * gram.inverse_diagonal[0]);
         sound &=
             (from_fit * from_fit <= spare * spare * range_squared) & (range_squared < INFINITY);
         vec_store(batch->estimate + r * batch->stride + first,

@@ -14,6 +14,7 @@ typedef struct reweighing {
     size_t *start; /* each chunk's count of kept rows, then its place among them */
     const double *from[COLUMNS];
     double *to[COLUMNS], *weights;
+    int32_t *rank; /* NULL unless the rows are the whole ruler */
 } reweighing;
 
 static nf_range rows_of(const reweighing *job, size_t chunk) {
@@ -42,6 +43,8 @@ static nf_code copy_kept(nf_run *worker, void *context, size_t chunk) {
     const reweighing job = *(reweighing *)context;
     nf_range range = rows_of(&job, chunk);
     for (size_t row = range.begin, next = job.start[chunk]; row < range.end; row++) {
+        if (job.rank)
+            job.rank[row] = (int32_t)next;
         if (!is_kept(job.residuals[row], job.scale))
             continue;
         job.weights[next] =
@@ -72,14 +75,22 @@ nf_code nf_reweigh(nf_run *run, const double *residuals, double scale, nf_range 
     for (size_t column = 0; column < COLUMNS; column++)
         if (work.from[column])
             NF_NEW(run, work.to[column], kept);
+    if (!job->window.ruler && count == job->rows.n) {
+        NF_NEW(run, work.rank, count + 1);
+        work.rank[count] = (int32_t)kept;
+    }
     NF_TRY(nf_parallel(run, chunks, 3.0 * (double)count, copy_kept, &work));
 
     if (!job->window.ruler) {
         job->window.ruler = job->rows.x;
         job->window.ruler_count = job->rows.n;
     }
-    job->rows =
-        (nf_rows){.n = kept, .x = work.to[0], .w = work.weights, .y = work.to[1], .responses = 1};
+    job->rows = (nf_rows){.n = kept,
+                          .x = work.to[0],
+                          .w = work.weights,
+                          .y = work.to[1],
+                          .responses = 1,
+                          .rank = work.rank};
     job->row_variance[0] = work.to[2];
     job->row_variance[1] = work.to[3];
     return NF_OK;

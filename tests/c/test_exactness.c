@@ -11,7 +11,14 @@
 #include "support/reference.h"
 #include "support/sorting.h"
 
-enum { MOST_ROWS = 6000, MOST_TARGETS = MOST_ROWS, CHECKS = 10, SETS = 3, CASES = 1500 };
+enum {
+    USUAL_ROWS = 6000,
+    MOST_ROWS = 200000,
+    MOST_TARGETS = MOST_ROWS,
+    CHECKS = 10,
+    SETS = 3,
+    CASES = 1500
+};
 
 typedef struct trial {
     char name[160];
@@ -35,9 +42,7 @@ static double log_uniform(nf_random *random, double least, double greatest) {
     return least * pow(greatest / least, nf_random_uniform(random));
 }
 
-static void draw_rows(nf_random *random, design kind, double x_unit, trial *t) {
-    size_t n =
-        below(random, 4) ? MOST_ROWS - below(random, 5000) : (size_t)log_uniform(random, 1, 1000);
+static void draw_rows(nf_random *random, design kind, size_t n, double x_unit, trial *t) {
     draw_design(kind, random, n, t->x);
     sort_doubles(t->x, n);
     draw_response(random, n, t->x, t->y);
@@ -65,7 +70,7 @@ static void draw_targets(nf_random *random, double x_unit, trial *t) {
     t->job.targets = n;
     if (below(random, 2)) {
         t->job.at = t->at;
-        t->job.targets = (size_t)log_uniform(random, 1, MOST_TARGETS);
+        t->job.targets = (size_t)log_uniform(random, 1, USUAL_ROWS);
         double from = t->x[n / 50] - 0.05 * x_unit, to = t->x[n - 1 - n / 50] + 0.05 * x_unit;
         for (size_t i = 0; i < t->job.targets; i++)
             t->at[i] = from + (to - from) * ((double)i + 0.5) / (double)t->job.targets;
@@ -86,16 +91,66 @@ static void draw_targets(nf_random *random, double x_unit, trial *t) {
         window->bandwidth = bandwidth;
 }
 
-static void draw_trial(size_t index, nf_random *random, trial *t) {
+typedef design drawer(size_t index, nf_random *random, trial *t);
+
+static design draw_any(size_t index, nf_random *random, trial *t) {
     design kind = (design)(index % DESIGN_COUNT);
     nf_local_job *job = &t->job;
     *job = (nf_local_job){.window.kernel = (nf_kernel)(index / DESIGN_COUNT % (NF_GAUSSIAN + 1))};
     job->degree = (int)below(random, below(random, 2) ? 4 : NF_MAX_DEGREE + 1);
     job->deriv = below(random, 2) ? 0 : (int)below(random, (size_t)job->degree + 1);
     double x_unit = (double[]){1, 1, 1e12, 1e-12}[below(random, 4)];
-    draw_rows(random, kind, x_unit, t);
+    size_t n =
+        below(random, 4) ? USUAL_ROWS - below(random, 5000) : (size_t)log_uniform(random, 1, 1000);
+    draw_rows(random, kind, n, x_unit, t);
     draw_targets(random, x_unit, t);
     t->with_variance = !below(random, 3);
+    return kind;
+}
+
+/* At every row, with a kernel that fades smoothly and windows in which a few rows hardly count. */
+static design draw_wide(size_t index, nf_random *random, trial *t) {
+    static const nf_kernel SMOOTH[] = {NF_TRICUBE, NF_GAUSSIAN, NF_TRIWEIGHT, NF_TRICUBE,
+                                       NF_BIWEIGHT};
+    design kind = (design)(index % DESIGN_COUNT);
+    nf_local_job *job = &t->job;
+    *job = (nf_local_job){.window.kernel = SMOOTH[index % NF_COUNT(SMOOTH)],
+                          .degree = (int)below(random, 4)};
+    job->deriv = (int)(below(random, 2) * below(random, (size_t)job->degree + 1));
+    size_t n = job->window.kernel == NF_BIWEIGHT ? MOST_ROWS : 50000 + below(random, 1000);
+    draw_rows(random, kind, n, 1, t);
+    job->at = t->x, job->targets = n;
+    double share =
+        job->window.kernel == NF_BIWEIGHT ? 0.85 : 0.55 + 0.4 * nf_random_uniform(random);
+    share /= NF_KERNEL_SHAPES[job->window.kernel].reach;
+    job->window.bandwidth = share / 2;
+    job->window.neighbors = below(random, 3) ? (size_t)(share * (double)n) : 0;
+    t->with_variance = !below(random, 3);
+    return kind;
+}
+
+/* Even but for rounding, a few gaps, and in some cases a jitter on either side of what matters. */
+static design draw_even(size_t index, nf_random *random, trial *t) {
+    nf_local_job *job = &t->job;
+    *job =
+        (nf_local_job){.window.kernel = NF_UNIFORM, .degree = (int)(index % (NF_MAX_DEGREE + 1))};
+    job->deriv = (int)(below(random, 2) * below(random, (size_t)job->degree + 1));
+    size_t n = 300 + below(random, 3000), half = (size_t)log_uniform(random, 1, 100);
+    draw_rows(random, UNIFORM_X, n, 1, t);
+    double step = log_uniform(random, 1e-9, 1e9), place = log_uniform(random, 1, 1e7);
+    double jitter = below(random, 2) ? 0 : log_uniform(random, 1e-11, 1e-7);
+    for (size_t i = 0; i < n; i++, place += below(random, 1000) ? 1 : 2)
+        t->x[i] = step * (place + jitter * nf_random_uniform(random));
+    job->rows.w = NULL, job->at = t->x, job->targets = n;
+    job->window.bandwidth = step * ((double)half + 0.5);
+    job->window.neighbors = below(random, 2) * (2 * half + 1);
+    t->with_variance = false;
+    return UNIFORM_X;
+}
+
+static void draw_trial(drawer *draw, size_t index, nf_random *random, trial *t) {
+    design kind = draw(index, random, t);
+    nf_local_job *job = &t->job;
     job->row_variance[0] = t->v;
     t->problem =
         (reference_problem){job->rows.n,        t->x,        t->y,       job->rows.w,          t->v,
@@ -141,14 +196,14 @@ static size_t setting(const char *name, size_t otherwise) {
     return text ? strtoul(text, NULL, 10) : otherwise;
 }
 
-static void check_cases(size_t first, size_t count) {
+static void check_cases(drawer *draw, size_t first, size_t count) {
     static trial t;
     static outcome got[SETS];
     size_t failures = 0;
     double worst = 0;
     for (size_t index = first; index < first + count; index++) {
         nf_random random = {index};
-        draw_trial(index, &random, &t);
+        draw_trial(draw, index, &random, &t);
         for (int set = 0; set < SETS; set++)
             run_trial(&t, set, &got[set]);
         double used = 0;
@@ -168,17 +223,27 @@ static void check_cases(size_t first, size_t count) {
 }
 
 TEST(every_path_keeps_the_promise) {
-    check_cases(setting("EXACTNESS_FIRST", 0), setting("EXACTNESS_CASES", CASES));
+    check_cases(draw_any, setting("EXACTNESS_FIRST", 0), setting("EXACTNESS_CASES", CASES));
+}
+
+TEST(wide_windows_keep_the_promise) {
+    check_cases(draw_wide, setting("EXACTNESS_FIRST", 0), setting("EXACTNESS_CASES", CASES) / 40);
+}
+
+TEST(even_rows_keep_the_promise) {
+    check_cases(draw_even, setting("EXACTNESS_FIRST", 0), setting("EXACTNESS_CASES", CASES) / 4);
 }
 
 TEST(flags_are_right_when_a_wide_run_stands_in_for_an_unstable_window) {
-    check_cases(3833, 1);
-    check_cases(11902, 1);
+    check_cases(draw_any, 3833, 1);
+    check_cases(draw_any, 11902, 1);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_path_keeps_the_promise),
+        cmocka_unit_test(wide_windows_keep_the_promise),
+        cmocka_unit_test(even_rows_keep_the_promise),
         cmocka_unit_test(flags_are_right_when_a_wide_run_stands_in_for_an_unstable_window),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

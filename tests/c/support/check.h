@@ -14,6 +14,10 @@
 
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 
+/* TEST_INSTRUCTIONS=baseline or avx2 in the environment narrows the default of every test. */
+nf_options default_test_options(void);
+#define nf_default_options() default_test_options()
+
 #define assert_near(actual, expected, tolerance)                                                   \
     do {                                                                                           \
         double actual_ = (actual), expected_ = (expected), tolerance_ = (tolerance);               \
@@ -38,7 +42,8 @@ void set_options(nf_options *options, const char *text, double *numbers);
 enum { CSV_MOST_ROWS = 8192 };
 
 /* Reads a column of a plain CSV file, named from the project's root, and gives its length.
- * A cell that is not a number is NaN. Skips the test if a file under ../shared is absent. */
+ * A cell that is not a number is NaN. Skips the test if a file under build/data, which
+ * tests/python/real_data.py writes, is absent. */
 size_t read_column(const char *path, const char *name, double values[CSV_MOST_ROWS]);
 
 #endif

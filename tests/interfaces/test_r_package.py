@@ -19,7 +19,7 @@ def output_of(*words, cwd=ROOT):
 def test_it_builds_from_every_file_of_the_core():
     rule = "list: ; @echo $(SOURCES) $(HEADERS)"
     listed = output_of("make", "-s", "-f", "Makevars", "--eval", rule, "list", cwd=ROOT / "r/src")
-    reached = {(ROOT / "r/src" / name).resolve() for name in listed}
+    reached = {(ROOT / way / name).resolve() for name in listed for way in ("r/src", "r/src/core")}
     core = {path for folder in ("src", "include") for path in (ROOT / folder).rglob("*.*")}
     assert core - reached == set()
 

@@ -35,7 +35,7 @@ def test_any_edit_is_noticed_also_outside_every_window(edit, window, rows):
     random = np.random.default_rng(rows)
     columns = dict(zip(["x", "y", "weights"], random.random((3, rows)), strict=True))
     fit = nearfit.fit(**columns, **window, at=0.5, intervals="none")
-    predicted = fit(0.5)
+    predicted = nearfit.fit(**columns, **window, at=0.5, intervals="none")(0.5)
     assert predicted == pytest.approx(fit.estimate, rel=1e-12)
     for column in columns.values():
         for row in [0, *random.integers(rows, size=3), rows - 1]:

@@ -60,8 +60,10 @@ nf_code nf_pyramid_build(nf_run *run, const nf_weighted_points *distinct, size_t
     pyramid->count = 0;
     pooling job = {distinct, .origin = pyramid->origin,
                    .count = distinct->points.n / NF_FIRST_BLOCK};
+    double *room; /* for five columns of each tier, and each is half as long as the last */
+    NF_NEW(run, room, 10 * job.count);
     for (; job.count >= 3 && (pyramid->count == 0 || 2 * job.count > fewest); job.count /= 2) {
-        NF_NEW(run, job.x, 5 * job.count);
+        job.x = room, room += 5 * job.count;
         job.y = job.x + job.count, job.precision = job.y + job.count;
         job.weight = job.precision + job.count, job.noise = job.weight + job.count;
         NF_TRY(nf_parallel(run, nf_chunk_count(job.count, BLOCKS_PER_CHUNK),

@@ -1,11 +1,13 @@
 """A job that nearfit and its rivals each do on the same data."""
 
 import math
+import os
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -36,6 +38,11 @@ class Case:
 
     def measure(self) -> dict[str, Any]:
         """A record of plain data for the report."""
+        # A Dask cluster leaves OMP_NUM_THREADS=1 behind, which would slow every later case.
+        with mock.patch.dict(os.environ):
+            return self._measure_sides()
+
+    def _measure_sides(self) -> dict[str, Any]:
         data = self.data()
         exact = self.exact(data) if self.exact else None
         roles = {"ours": [self.ours], "rival": self.rivals, "beside": self.beside}

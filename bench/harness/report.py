@@ -72,9 +72,8 @@ def _sweeps(topics: list[Record]) -> dict[str, list[Race]]:
             ours, rival = case["sides"][0], _fastest_rival(case)
             if rival and "seconds" in ours:
                 race = Race(rival["seconds"] / ours["seconds"], case["work"], rival["label"])
-                sweeps.setdefault(case.get("sweep") or title[0].lower() + title[1:], []).append(
-                    race
-                )
+                name = case.get("sweep") or title
+                sweeps.setdefault(name[0].upper() + name[1:], []).append(race)
     return {name: sorted(races) for name, races in sweeps.items()}
 
 

@@ -48,7 +48,7 @@ def test_a_subset_merges_and_a_lost_row_is_marked(tmp_path, monkeypatch):
     assert text.endswith("\nafter\n")
     assert "stale" not in text
     summary, results = text.split("\nbetween\n")
-    assert "| title | 0.50× | 4.0× | w | other |" in summary
-    assert "- title: w. other takes 0.50× as long." in summary
+    assert "| Title | 0.50× | 4.0× | w | other |" in summary
+    assert "- Title: w. other takes 0.50× as long." in summary
     assert "| other | 0.50× **lost** |" in results
     assert "| other | 4.0× |" in results

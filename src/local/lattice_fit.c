@@ -151,7 +151,7 @@ nf_code nf_lattice_fit(nf_run *run, const nf_lattice *lattice, nf_lattice_sums *
     nf_block *mark = nf_mark(run);
     nf_local_job job = lattice->job;
     const nf_row_summary *summary = &sums->summary;
-    job.rows = (nf_rows){.responses = 1};
+    job.rows = (nf_rows){.y = sums->centre, .responses = 1};
     job.window.ruler = (const double[]){summary->least, summary->greatest};
     job.window.ruler_count = 2;
     nf_plan plan;

@@ -221,6 +221,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         tell(&input, " reference=%g", options.reference = data.x[0]);
     if (job->command & (NF_FOR_DECOMPOSE | NF_FOR_STL) && data.rows && choose(&input, 4))
         give_period(job->command, &data, &options);
+    if (job->compute == nf_fit || job->compute == nf_contrast || job->compute == nf_density)
+        tell(&input, " correlations=%d", options.correlations = choose(&input, 4) == 1);
     keep_short(job->command, &data, &options);
     if (getenv("FUZZ_TELL"))
         (void)fprintf(stderr, "call:%s\n", input.story);

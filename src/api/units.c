@@ -16,13 +16,6 @@ typedef struct units {
     int x, y;
 } units;
 
-static nf_code find_size(nf_run *run, const double *values, size_t count, double *size) {
-    nf_scan scan;
-    NF_TRY(nf_scan_column(run, values, count, &scan));
-    *size = fmax(0, fmax(-scan.least, scan.greatest));
-    return NF_OK;
-}
-
 static bool is_within(double size, double limit) {
     return size == 0 || (size <= limit && size >= 1 / limit);
 }
@@ -30,7 +23,7 @@ static bool is_within(double size, double limit) {
 nf_code nf_check_size(nf_run *run, const char *name, const double *values, size_t count,
                       double limit) {
     double size = 0;
-    NF_TRY(find_size(run, values, count, &size));
+    NF_TRY(nf_scan_size(run, values, count, &size));
     if (is_within(size, limit))
         return NF_OK;
     return nf_fail(run, NF_BAD_DATA,
@@ -44,7 +37,7 @@ static nf_code choose_power(nf_run *run, const double *values, size_t rows, size
                             double moderate, int *power) {
     double size = 0, *sizes = NULL;
     *power = 0;
-    NF_TRY(find_size(run, values, rows * columns, &size));
+    NF_TRY(nf_scan_size(run, values, rows * columns, &size));
     if (is_within(size, moderate) || isinf(size))
         return NF_OK;
     nf_block *mark = nf_mark(run);
@@ -57,7 +50,7 @@ static nf_code choose_power(nf_run *run, const double *values, size_t rows, size
     nf_release(run, mark);
     bool serves = true;
     for (size_t column = 0; column < columns; column++) {
-        NF_TRY(find_size(run, values + column * rows, rows, &size));
+        NF_TRY(nf_scan_size(run, values + column * rows, rows, &size));
         serves &= is_within(size / median, NF_LARGEST_TO_SQUARE / 2);
     }
     *power = serves ? ilogb(median) : 0;

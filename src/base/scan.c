@@ -70,3 +70,10 @@ nf_code nf_scan_column(nf_run *run, const double *values, size_t count, nf_scan 
         *scan = joined(*scan, job.parts[chunk]);
     return NF_OK;
 }
+
+nf_code nf_scan_size(nf_run *run, const double *values, size_t count, double *size) {
+    nf_scan scan;
+    NF_TRY(nf_scan_column(run, values, count, &scan));
+    *size = fmax(0, fmax(-scan.least, scan.greatest));
+    return NF_OK;
+}

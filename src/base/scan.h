@@ -12,6 +12,9 @@ typedef struct nf_scan {
 
 nf_code nf_scan_column(nf_run *run, const double *values, size_t count, nf_scan *scan);
 
+/* The greatest |value|, or 0 if there is none. */
+nf_code nf_scan_size(nf_run *run, const double *values, size_t count, double *size);
+
 bool nf_is_ascending(const double *values, size_t count);
 
 /* A bit for each of up to 64 values that is below `low`, or not below `high`. */

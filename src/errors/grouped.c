@@ -39,7 +39,7 @@ static size_t sum_groups(const nf_grouped_errors *errors, const double *variance
                          double alone[2]) {
     size_t count = 0;
     for (size_t i = 0; i < weights.count; i++) {
-        size_t row = weights.rows ? (size_t)weights.rows[i] : weights.first + i;
+        size_t row = nf_weighted_row(weights, i);
         double weight = weights.values[i];
         if (weight == 0)
             continue;

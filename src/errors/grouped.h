@@ -20,6 +20,10 @@ typedef struct nf_row_weights {
     const double *rows;
 } nf_row_weights;
 
+static inline size_t nf_weighted_row(nf_row_weights weights, size_t i) {
+    return weights.rows ? (size_t)weights.rows[i] : weights.first + i;
+}
+
 /* The first two are ratios to the variances that independent rows would give. */
 typedef struct nf_group_effects {
     double expected, seen;

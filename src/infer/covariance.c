@@ -43,16 +43,12 @@ typedef struct sandwich {
     nf_matrix covariance;
 } sandwich;
 
-static size_t row_of(nf_row_weights weights, size_t i) {
-    return weights.rows ? (size_t)weights.rows[i] : weights.first + i;
-}
-
 static double weighted_sum(nf_row_weights weights, const double *column) {
     if (!weights.rows)
         return nf_dot(weights.values, column + weights.first, weights.count);
     double sum = 0;
     for (size_t i = 0; i < weights.count; i++)
-        sum += weights.values[i] * column[row_of(weights, i)];
+        sum += weights.values[i] * column[nf_weighted_row(weights, i)];
     return sum;
 }
 
@@ -77,7 +73,7 @@ static nf_code add_shared_errors(nf_run *run, const nf_row_errors *errors, nf_ro
     NF_NEW(run, sums, groups->count);
     memset(sums, 0, groups->count * sizeof *sums);
     for (size_t i = 0; i < weights.count; i++) {
-        size_t row = row_of(weights, i);
+        size_t row = nf_weighted_row(weights, i);
         sums[groups->of[row]] += weights.values[i] * shared_size(errors, row);
     }
     spread_over_periods(errors->grouped->persistence, groups->count, sums);
@@ -95,7 +91,7 @@ static nf_code apply_errors(nf_run *run, const nf_row_errors *errors, nf_row_wei
     NF_NEW(run, *product, errors->rows);
     memset(*product, 0, errors->rows * sizeof **product);
     for (size_t i = 0; i < weights.count; i++) {
-        size_t row = row_of(weights, i);
+        size_t row = nf_weighted_row(weights, i);
         if (weights.values[i] != 0)
             (*product)[row] = own * errors->variance[row] * weights.values[i];
     }

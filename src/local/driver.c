@@ -40,10 +40,10 @@ bool nf_wants_only_windows(const nf_local_fits *fits) {
 static bool lacks_tree(const nf_plan *plan, const nf_batch *batch, bool pending) {
     if (plan->tree.leaves || plan->job.rows.n <= LEAST_FOR_TREE)
         return false;
-    if (!pending && batch->greatest_window <= LEAST_FOR_TREE)
-        return false;
+    if (!pending)
+        return batch->greatest_window > LEAST_FOR_TREE;
     for (size_t i = 0; i < batch->count; i++)
-        if (batch->end[i] - batch->begin[i] > LEAST_FOR_TREE && (!pending || batch->pending[i]))
+        if (batch->end[i] - batch->begin[i] > LEAST_FOR_TREE && batch->pending[i])
             return true;
     return false;
 }
@@ -51,12 +51,12 @@ static bool lacks_tree(const nf_plan *plan, const nf_batch *batch, bool pending)
 static void count_flags(fit_job *job, nf_batch *batch) {
     for (size_t i = 0; job->plan->of_cells && i < batch->count; i++)
         batch->status[i] |= batch->pending[i] ? NF_UNCONVERGED : 0;
+    if (!job->fits->flagged || nf_all_are(0, batch->status, batch->count))
+        return;
     size_t flagged = 0;
-    for (size_t i = nf_all_are(0, batch->status, batch->count) ? batch->count : 0; i < batch->count;
-         i++)
+    for (size_t i = 0; i < batch->count; i++)
         flagged += batch->status[i] != 0;
-    if (flagged)
-        atomic_fetch_add(&job->flagged, flagged);
+    atomic_fetch_add(&job->flagged, flagged);
 }
 
 /* Leaves `solved` false if the batch has to wait for the tree. */

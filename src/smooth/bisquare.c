@@ -16,13 +16,6 @@ static const double MANY_FLAT = 1.0 / 3;
 /* Rows that stand out are spikes if no more than this share of their neighbours do too. */
 static const double LONE = 1.0 / 6;
 
-static nf_code find_size(nf_run *run, const double *y, size_t n, double *size) {
-    nf_scan scan;
-    NF_TRY(nf_scan_column(run, y, n, &scan));
-    *size = fmax(-scan.least, scan.greatest);
-    return NF_OK;
-}
-
 static nf_code scale_from(nf_run *run, double median, const double *y, size_t n, double size_of_y,
                           double *scale) {
     double typical = 0;
@@ -36,7 +29,7 @@ nf_code nf_robust_scale(nf_run *run, const double *residuals, const double *y, s
                         double *scale) {
     double median = 0, size = 0;
     NF_TRY(nf_median_size(run, residuals, n, &median));
-    NF_TRY(find_size(run, y, n, &size));
+    NF_TRY(nf_scan_size(run, y, n, &size));
     return scale_from(run, median, y, n, size, scale);
 }
 
@@ -144,7 +137,7 @@ nf_code nf_bisquare_passes(nf_run *run, nf_row_smoother smoother, int passes, do
                            nf_robustness *robustness) {
     double *spare;
     known_of_y known = {.majority = majority_of(smoother.y, smoother.n)};
-    NF_TRY(find_size(run, smoother.y, smoother.n, &known.size));
+    NF_TRY(nf_scan_size(run, smoother.y, smoother.n, &known.size));
     NF_NEW(run, spare, smoother.n);
     NF_NEW(run, robustness->residuals, smoother.n);
     for (int pass = 0; pass < passes; pass++) {

@@ -97,6 +97,13 @@ static nf_code add_share(nf_run *worker, adder *add, const void *layout, const s
     return NF_OK;
 }
 
+/* Runs the task on `count` shares from the first on. */
+static nf_code tally_shares(nf_run *run, const sharing *rows, size_t count, nf_task task,
+                            void *job) {
+    static const double NANOSECONDS_PER_ROW = 2.5;
+    return nf_parallel(run, count, NANOSECONDS_PER_ROW * (double)(count * rows->share), task, job);
+}
+
 typedef struct lattice_tally {
     const nf_lattice *lattice;
     sharing rows;
@@ -126,8 +133,7 @@ nf_code nf_tally_lattice(nf_run *run, const nf_lattice *lattice, const nf_data *
         NF_TRY(nf_lattice_sums_new(run, lattice, &job.sums[i]));
     for (; rows->first_share < rows->shares; rows->first_share += tables) {
         size_t count = NF_MIN(tables, rows->shares - rows->first_share);
-        NF_TRY(nf_parallel(run, count, 2.5 * (double)(count * rows->share), tally_lattice_share,
-                           &job));
+        NF_TRY(tally_shares(run, rows, count, tally_lattice_share, &job));
         bool first = rows->first_share == 0;
         if (first)
             *sums = job.sums[0];
@@ -163,7 +169,7 @@ nf_code nf_tally(nf_run *run, const nf_cells *cells, const nf_data *data, nf_cel
         job.tables[i] = nf_cell_sums_in(cells, block + i * length);
     for (; job.rows.first_share < shares; job.rows.first_share += tables) {
         size_t count = NF_MIN(tables, shares - job.rows.first_share);
-        NF_TRY(nf_parallel(run, count, 2.5 * (double)(count * job.rows.share), tally_share, &job));
+        NF_TRY(tally_shares(run, &job.rows, count, tally_share, &job));
         for (size_t i = 0; i < count; i++)
             nf_cell_sums_merge(cells, sums, job.tables[i]);
     }
